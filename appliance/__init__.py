@@ -1,0 +1,1 @@
+"""Interactive tag on a projected floor."""

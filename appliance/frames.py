@@ -1,0 +1,27 @@
+"""Depth frames, and the one interface by which every kind of sensor delivers them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Depth = NDArray[np.uint16]
+"""Millimetres along the optical axis, row by row. 0 is no reading."""
+
+Shape = tuple[int, int]
+"""Rows and columns of a depth image."""
+
+KINECT_SHAPE: Shape = (480, 640)
+KINECT_PERIOD = 2_002_155 / 60e6  # ticks per frame of the camera's 60 MHz clock
+
+
+class Frame(NamedTuple):
+    sensor: int  # position in the site's list of sensors
+    t: float
+    depth: Depth
+
+
+class FrameSource(Protocol):
+    def frames_until(self, deadline: float) -> Iterator[Frame]:
+        """Frames as they arrive, up to the deadline. Each is valid until the next is taken."""

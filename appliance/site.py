@@ -1,0 +1,130 @@
+"""The site model: the field, its sensors and projectors, and the settings that people choose."""
+
+import math
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict
+
+MAX_SENSORS = 64
+MAX_TILT_DEGREES = 60
+
+Number = Annotated[float, Strict()]
+Pixels = Annotated[int, Strict(), Field(ge=0, le=32768)]
+Extent = Annotated[Pixels, Field(gt=0)]
+Coordinate = Annotated[Number, Field(ge=-100, le=100)]
+Side = Annotated[Number, Field(ge=1, le=50)]
+Place = tuple[Coordinate, Coordinate]
+Corners = tuple[Place, Place, Place, Place]
+
+
+def _looks_down(rotation: tuple[float, float, float]) -> tuple[float, float, float]:
+    downward = math.cos(math.radians(rotation[0])) * math.cos(math.radians(rotation[1]))
+    if downward < math.cos(math.radians(MAX_TILT_DEGREES)):
+        raise ValueError(f"the sensor is tilted over {MAX_TILT_DEGREES} degrees from straight down")
+    return rotation
+
+
+def _names_a_folder(name: str) -> str:
+    if name != name.strip() or name.startswith(".") or "/" in name or not name.isprintable():
+        raise ValueError("it cannot name a folder")
+    return name
+
+
+def _is_convex(corners: Corners) -> Corners:
+    turns = []
+    for index in range(4):
+        (ax, ay), (bx, by), (cx, cy) = (corners[(index + step) % 4] for step in range(3))
+        turns.append((bx - ax) * (cy - by) - (by - ay) * (cx - bx))
+    if not (min(turns) > 0 or max(turns) < 0):
+        raise ValueError("the corners do not go round a picture in order")
+    return corners
+
+
+class Section(BaseModel):
+    """A table of the site file. Each key's description is the remedy shown for a wrong value."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class PlayField(Section):
+    size: tuple[Side, Side] = Field(description="width and depth in metres, as in [7.0, 6.0]")
+
+    def contains(self, x: float, y: float, margin: float = 0.0) -> bool:
+        width, depth = self.size
+        return -margin <= x <= width + margin and -margin <= y <= depth + margin
+
+
+class Sensor(Section):
+    name: Annotated[str, AfterValidator(_names_a_folder)] = Field(
+        min_length=1, max_length=60, description='a short name of its own, as in "south-west"'
+    )
+    position: tuple[Coordinate, Coordinate, Annotated[Number, Field(ge=1.5, le=10)]] = Field(
+        description="x, y and height in metres, as in [1.8, 1.6, 5.3]"
+    )
+    rotation: Annotated[tuple[Number, Number, Number], AfterValidator(_looks_down)] = Field(
+        default=(0.0, 0.0, 0.0),
+        description="degrees about x, y and z; [0, 0, 0] looks straight down",
+    )
+    serial: str | None = Field(
+        default=None, min_length=1, description='the Kinect\'s own serial, as in "A00362A01234567A"'
+    )
+    focal: Annotated[Number, Field(ge=20, le=20000)] | None = Field(
+        default=None, description="the focal length in pixels, as in 575.8"
+    )
+    centre: tuple[Number, Number] | None = Field(
+        default=None, description="the optical centre in pixels, as in [319.5, 239.5]"
+    )
+
+
+class Projector(Section):
+    corners: Annotated[Corners, AfterValidator(_is_convex)] = Field(
+        description="where the picture's top left, top right, bottom right and bottom left land "
+        "on the floor, in metres, as in [[0, 6], [7, 6], [7, 0], [0, 0]]"
+    )
+    viewport: tuple[Pixels, Pixels, Extent, Extent] | None = Field(
+        default=None,
+        description="left, top, width and height in screen pixels, as in [0, 0, 1920, 1080]",
+    )
+
+
+class GameSettings(Section):
+    radius: Number = Field(default=0.45, ge=0.2, le=1.5, description="metres, as in 0.45")
+
+
+class DisplaySettings(Section):
+    delay: Number = Field(
+        default=0.1,
+        ge=0,
+        le=0.3,
+        description="seconds lost in the sensor and the projector, as in 0.1",
+    )
+
+
+class LogSettings(Section):
+    tracks: Annotated[bool, Strict()] = Field(default=False, description="true or false")
+
+
+class Site(Section):
+    field: PlayField = Field(description="a [field] table with its size")
+    sensors: tuple[Sensor, ...] = Field(
+        min_length=1,
+        max_length=MAX_SENSORS,
+        description=f"a [[sensors]] table for each of 1 to {MAX_SENSORS} sensors",
+    )
+    projectors: tuple[Projector, ...] = Field(
+        default=(), description="a [[projectors]] table for each projector"
+    )
+    game: GameSettings = Field(default=GameSettings(), description="a [game] table")
+    display: DisplaySettings = Field(default=DisplaySettings(), description="a [display] table")
+    log: LogSettings = Field(default=LogSettings(), description="a [log] table")
+
+
+REFERENCE_SITE = Site(
+    field=PlayField(size=(7.0, 6.0)),
+    sensors=(
+        Sensor(name="south-west", position=(1.8, 1.6, 5.3)),
+        Sensor(name="south-east", position=(5.2, 1.6, 5.3)),
+        Sensor(name="north-west", position=(1.8, 4.4, 5.3)),
+        Sensor(name="north-east", position=(5.2, 4.4, 5.3)),
+    ),
+)

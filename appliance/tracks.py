@@ -1,0 +1,13 @@
+"""What perception knows about a person."""
+
+from typing import NamedTuple
+
+
+class Track(NamedTuple):
+    id: int
+    x: float
+    y: float
+    vx: float
+    vy: float
+    stature: float  # standing height, which crouching does not change
+    measured: bool  # False while the track coasts on its last velocity

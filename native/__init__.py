@@ -1,0 +1,1 @@
+"""Compiled kernels and C bindings: arrays in, arrays out."""
