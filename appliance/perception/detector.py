@@ -1,0 +1,82 @@
+"""Heads in the room, from the frames of all its sensors."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from appliance.camera import Camera
+from appliance.frames import KINECT_PERIOD, Depth, Frame
+from native.compiling import Record, Records
+from native.detection import detect_heads
+from native.foreground import Points
+from native.heightmap import CELL
+from native.seams import Guides
+from native.views import VIEW
+
+NO_GUIDES: Guides = np.zeros((0, 5), np.float32)
+
+_FARTHEST = 9.0  # metres; a Kinect's readings mean little beyond
+_SAMPLED_AT_HEIGHT = 1.0  # samples are a cell apart at the smallest player's head
+_BLIND_SHARE = 8 / 640  # a Kinect's right-hand columns
+
+
+class Detector:
+    def __init__(self, cameras: Sequence[Camera], backgrounds: Sequence[Depth | None]) -> None:
+        """Without a background, a sensor takes the room for a bare floor."""
+        self.views = np.zeros(len(cameras), VIEW)
+        self._shapes = [camera.shape for camera in cameras]
+        self._empty_rooms = []
+        capacity = 0
+        for view, camera, background in zip(self.views, cameras, backgrounds, strict=True):
+            _describe(view, camera)
+            limits, readable = _empty_room(camera, background, int(view["stride"]))
+            self._empty_rooms.append((limits, readable))
+            view["first_point"] = capacity
+            capacity += 2 * limits.size + 1  # its own samples, and as many borrowed
+        self._points = np.zeros((capacity, 3), np.float32)
+
+    def detect(self, frame: Frame, guides: Guides = NO_GUIDES) -> Records:
+        """The HEAD records that this frame measures."""
+        sensor, t, depth = frame
+        if depth.shape != self._shapes[sensor]:  # kernels do not check bounds
+            raise ValueError(f"sensor {sensor} gave {depth.shape}, not {self._shapes[sensor]}")
+        limits, readable = self._empty_rooms[sensor]
+        return detect_heads(self.views, sensor, t, depth, limits, readable, self._points, guides)
+
+    def foreground(self, since: float) -> Points:
+        """The points of each sensor's newest frame, unless it is older than `since`."""
+        clouds = [
+            self._points[view["first_point"] :][: view["point_count"]]
+            for view in self.views[self.views["t"] >= since]
+        ]
+        return np.vstack([self._points[:0], *clouds])
+
+
+def _describe(view: Record, camera: Camera) -> None:
+    rows, columns = camera.shape
+    farthest = min(camera.depth_at_height(_SAMPLED_AT_HEIGHT, 8).max(), _FARTHEST)
+    edges = np.array([0, columns * (1 - _BLIND_SHARE), 0, rows]) - 0.5
+    view["position"], view["axes"] = camera.position, camera.axes.T
+    view["focal"], view["centre"] = camera.focal, camera.centre
+    view["window"] = (edges - np.repeat(camera.centre, 2)) / camera.focal
+    view["stride"] = max(1, int(1.05 * CELL * camera.focal / farthest))
+    view["t"], view["period"] = -np.inf, KINECT_PERIOD
+
+
+def _empty_room(
+    camera: Camera, background: Depth | None, stride: int
+) -> tuple[Depth, NDArray[np.bool_]]:
+    """For each sample, the depth up to which it is foreground, and whether the room reads there."""
+    floor = np.minimum(camera.depth_at_height(0.0, stride), _FARTHEST)
+    # Depth errors grow with its square. An unmeasured floor needs room for the warp as well.
+    limits = floor - (0.08 + 0.008 * floor**2)
+    readable = np.ones(floor.shape, bool)
+    if background is not None:
+        readable = background[::stride, ::stride] > 0
+        # Outlines flicker by a pixel or two, so take the nearest surface round each sample.
+        nearby = cv2.erode(background - np.uint16(1), np.ones((3, 3), np.uint8))
+        room = np.minimum(nearby[::stride, ::stride] / 1000, _FARTHEST)
+        limits = np.where(room < _FARTHEST, room - (0.04 + 0.0025 * room**2), limits)
+    return (1000 * limits.clip(0)).astype(np.uint16), readable

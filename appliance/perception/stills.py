@@ -1,0 +1,28 @@
+"""Heads in a single picture, where no track can vouch for them."""
+
+from typing import NamedTuple
+
+from appliance.camera import Camera
+from appliance.frames import Depth, Frame
+from appliance.perception.detector import Detector
+from native.tracking import START_HEIGHT
+
+_CROWN_TO_CENTRE = 0.05  # of the part of a head that is seen from above
+
+
+class Head(NamedTuple):
+    u: float
+    v: float
+    x: float
+    y: float
+    height: float
+
+
+def heads_in(depth: Depth, camera: Camera, background: Depth | None) -> list[Head]:
+    """Those that would start a track."""
+    found = Detector([camera], [background]).detect(Frame(0, 0.0, depth))
+    return [
+        Head._make([*camera.project([x, y, height - _CROWN_TO_CENTRE]).tolist(), x, y, height])
+        for x, y, height, clear in found[["x", "y", "height", "clear"]].tolist()
+        if clear and height >= START_HEIGHT
+    ]

@@ -1,0 +1,184 @@
+"""Heads in the height map, by a Difference of Gaussians sized in metres.
+
+The filter is applied at each summit, to the top slice beneath it. So a head scores the same at any
+height, and a child beside an adult is not drowned by the taller body.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from native.compiling import Record, Records, step
+from native.heightmap import BORDER, BOTTOM, CELL, COLUMNS, LEFT, ROWS, START, Cells, close_and_open
+from native.seams import Guides
+
+HEAD = np.dtype(
+    [
+        ("x", np.float32),
+        ("y", np.float32),
+        ("height", np.float32),
+        ("core", np.float32),  # the narrow Gaussian's response: low for hands and arms
+        ("response", np.float32),  # the difference: low for backs and furniture too
+        ("shoulders", np.float32),  # square metres of body beneath; a ball has none
+        ("guided", np.bool_),  # found where a track was expected, and not at a summit
+        ("clear", np.bool_),  # a head on shoulders, where others are just some part of a body
+    ],
+    align=True,
+)
+
+MOST_HEADS = 512
+
+_NARROW, _WIDE = 0.05, 0.12  # the two Gaussians' sigmas
+_SLICE = 170  # mm beneath the top, down to which a cell counts as head
+_OVERHEAD = 90  # mm above the top, from which a cell is something else
+_SHOULDERS = (150, 520)  # mm beneath the top
+_REACH = 8  # cells; the window runs from -8 to 7
+_LOWEST_SUMMIT = 350  # mm
+
+
+def _window(weight: NDArray[np.float64]) -> NDArray[np.float32]:
+    return np.array(weight / weight.sum(), np.float32).ravel()
+
+
+_OFFSETS = np.arange(-_REACH, _REACH) * CELL
+_RADII = np.hypot(_OFFSETS, _OFFSETS[:, None])
+_NARROW_WEIGHTS = _window(np.exp(-0.5 * (_RADII / _NARROW) ** 2))
+_WIDE_WEIGHTS = _window(np.exp(-0.5 * (_RADII / _WIDE) ** 2) * (_RADII < _REACH * CELL))
+_CENTRING_WEIGHTS = _window(np.clip((0.135 - _RADII) / 0.04, 0, 1))
+_X_OFFSETS = np.tile(_OFFSETS, 2 * _REACH).astype(np.float32)
+_Y_OFFSETS = np.repeat(_OFFSETS, 2 * _REACH).astype(np.float32)
+
+
+@step
+def _cut_window(patch: Cells, columns: int, row: int, column: int, window: Cells) -> None:
+    window[:] = 0
+    first, last = max(0, column - _REACH), min(columns, column + _REACH)
+    for y in range(max(0, row - _REACH), min(len(patch) // columns, row + _REACH)):
+        source = np.uintp(y * columns + first)
+        target = np.uintp((y - row + _REACH) * 2 * _REACH + first - column + _REACH)
+        for x in range(np.uintp(last - first)):
+            window[target + x] = patch[source + x]
+
+
+@step
+def _in_slice(height: int, top: int) -> np.float32:
+    share = np.float32(height - top + _SLICE) * np.float32(1.6 / _SLICE)
+    share = min(max(share, np.float32(0)), np.float32(1))
+    return share if 0 < height <= top + _OVERHEAD else np.float32(0)
+
+
+@step
+def _centre_of_slice(window: Cells, top: int) -> tuple[float, float]:
+    total, x, y = np.float32(1e-6), np.float32(0), np.float32(0)
+    for index in range(4 * _REACH * _REACH):
+        weight = _CENTRING_WEIGHTS[index] * _in_slice(window[index], top)
+        total += weight
+        x += weight * _X_OFFSETS[index]
+        y += weight * _Y_OFFSETS[index]
+    return float(x / total), float(y / total)
+
+
+@step
+def _score(window: Cells, top: int, head: Record) -> None:
+    narrow, wide, shoulders = np.float32(0), np.float32(0), np.float32(0)
+    for index in range(4 * _REACH * _REACH):
+        share = _in_slice(window[index], top)
+        narrow += share * _NARROW_WEIGHTS[index]
+        wide += share * _WIDE_WEIGHTS[index]
+        beneath = max(top - _SHOULDERS[1], 0) < window[index] < top - _SHOULDERS[0]
+        shoulders += np.float32(beneath)
+    head.core, head.response, head.shoulders = narrow, narrow - wide, shoulders * CELL * CELL
+    head.clear = head.response > 0.44 and head.core > 0.6 and head.shoulders > 0.012
+
+
+@step
+def _examine(
+    patch: Cells, place: NDArray[np.int64], cell: int, window: Cells, head: Record, moves: int
+) -> None:
+    """From a cell, move to the middle of the top slice there, and judge its shape."""
+    columns = place[COLUMNS]
+    row, column = divmod(cell, columns)
+    top = patch[cell]
+    for move in range(moves + 1):
+        _cut_window(patch, columns, row, column, window)
+        dx, dy = _centre_of_slice(window, top)
+        across, up = round(dx / CELL), round(dy / CELL)
+        if move == moves or (across == 0 and up == 0):
+            break
+        row, column = row + up, column + across
+    head.x = (place[LEFT] + column + 0.5) * CELL + dx
+    head.y = (place[BOTTOM] + row + 0.5) * CELL + dy
+    head.height = top * 0.001
+    _score(window, top, head)
+
+
+@step
+def _is_near_any(heads: Records, x: float, y: float, height: float, reach: float) -> bool:
+    for index in range(len(heads)):
+        head = heads[index]
+        if (head.x - x) ** 2 + (head.y - y) ** 2 < reach**2 and abs(head.height - height) < 0.1:
+            return True
+    return False
+
+
+@step
+def _belongs_to(part: Record, head: Record) -> bool:
+    """Whether a candidate is the shoulder, back or hand of a better one."""
+    distance = math.hypot(part.x - head.x, part.y - head.y)
+    if part.clear:
+        return distance < 0.23
+    return distance < (0.3 if head.clear else 0.25)
+
+
+@step
+def _one_per_body(candidates: Records) -> Records:
+    merit = np.empty(len(candidates), np.float32)
+    for index in range(len(candidates)):
+        head = candidates[index]
+        merit[index] = 10 + head.response if head.clear else head.height * head.core + head.guided
+    heads = np.empty_like(candidates)
+    count = 0
+    for _ in range(len(candidates)):
+        best = merit.argmax()
+        merit[best] = -1
+        heads[count] = candidates[best]
+        for better in range(count):
+            if _belongs_to(heads[count], heads[better]):
+                break
+        else:
+            count += 1
+    return heads[:count]
+
+
+@step
+def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Records:
+    candidates = np.empty(MOST_HEADS, HEAD)
+    window = np.empty(4 * _REACH * _REACH, np.int16)
+    count = 0
+    for place in patches:
+        rows, columns, first = place[ROWS], place[COLUMNS], count
+        patch = cells[place[START] : place[START] + rows * columns]
+        lowest = close_and_open(patch, columns)
+        for cell in range(len(patch)):
+            if lowest[cell] > _LOWEST_SUMMIT and lowest[cell] == patch[cell] and count < MOST_HEADS:
+                x = (place[LEFT] + cell % columns + 0.5) * CELL
+                y = (place[BOTTOM] + cell // columns + 0.5) * CELL
+                if not _is_near_any(candidates[first:count], x, y, patch[cell] * 0.001, 0.09):
+                    _examine(patch, place, cell, window, candidates[count], 3)
+                    candidates[count].guided = False
+                    count += 1
+        # Someone lying, or half hidden, has no summit of their own.
+        for guide in range(len(guides)):
+            x, y, height = guides[guide, 0], guides[guide, 1], guides[guide, 4]
+            column, row = math.floor(x / CELL) - place[LEFT], math.floor(y / CELL) - place[BOTTOM]
+            if not (BORDER <= row < rows - BORDER and BORDER <= column < columns - BORDER):
+                continue
+            cell = row * columns + column
+            if count == MOST_HEADS or _is_near_any(candidates[first:count], x, y, height, 0.12):
+                continue
+            if 0 < patch[cell] < height * 1000 + 150:
+                _examine(patch, place, cell, window, candidates[count], 0)
+                candidates[count].guided = True
+                count += 1
+    return _one_per_body(candidates[:count])

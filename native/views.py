@@ -1,0 +1,40 @@
+"""What each sensor can see, and the state of its newest frame."""
+
+import numpy as np
+
+from native.compiling import Record, step
+
+VIEW = np.dtype(
+    [
+        ("position", np.float32, 3),
+        ("axes", np.float32, (3, 3)),  # rows: image right, image down, optical axis
+        ("focal", np.float32),
+        ("centre", np.float32, 2),
+        ("window", np.float32, 4),  # left, right, top and bottom of the view at unit depth
+        ("stride", np.int32),  # pixels from one sample to the next
+        ("first_point", np.int32),  # where this sensor's points lie in the shared array
+        ("point_count", np.int32),
+        ("cut", np.float32, 4),  # low x, high x, low y, high y of bodies that the view's edge cuts
+        ("t", np.float64),
+        ("period", np.float64),
+    ],
+    align=True,
+)
+
+
+@step
+def sees(view: Record, x: float, y: float, z: float) -> bool:
+    dx, dy, dz = x - view.position[0], y - view.position[1], z - view.position[2]
+    right = view.axes[0, 0] * dx + view.axes[0, 1] * dy + view.axes[0, 2] * dz
+    down = view.axes[1, 0] * dx + view.axes[1, 1] * dy + view.axes[1, 2] * dz
+    depth = view.axes[2, 0] * dx + view.axes[2, 1] * dy + view.axes[2, 2] * dz
+    return bool(
+        view.window[0] * depth <= right <= view.window[1] * depth
+        and view.window[2] * depth <= down <= view.window[3] * depth
+    )
+
+
+@step
+def is_fresh(view: Record, t: float) -> bool:
+    """Whether the sensor's newest frame can still stand for time t."""
+    return bool(abs(t - view.t) < min(1.5 * view.period, 0.12))
