@@ -1,0 +1,26 @@
+"""Something to do alone: a spark that jumps elsewhere when it is stepped on."""
+
+import math
+import random
+
+from appliance.scene import Point
+from appliance.site import PlayField
+from appliance.tracks import Track
+
+_INSET = 0.2  # of the field's size, so that nobody is drawn toward a wall
+
+
+class Spark:
+    def __init__(self, field: PlayField, rng: random.Random) -> None:
+        self._size, self._rng = field.size, rng
+        self.place: Point = (field.size[0] / 2, field.size[1] / 2)
+
+    def is_caught_by(self, track: Track, radius: float) -> bool:
+        return track.measured and math.dist(self.place, (track.x, track.y)) < radius
+
+    def jump(self) -> None:
+        def anywhere() -> Point:
+            x, y = (side * self._rng.uniform(_INSET, 1 - _INSET) for side in self._size)
+            return x, y
+
+        self.place = max((anywhere() for _ in range(4)), key=lambda to: math.dist(to, self.place))

@@ -1,0 +1,1 @@
+"""Players, bodies and Kinects that stand in for a playground."""

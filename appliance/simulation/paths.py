@@ -1,0 +1,55 @@
+"""Simulated bodies that follow given paths."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from appliance.camera import Floats
+from appliance.scene import Scene
+from appliance.simulation.people import push_apart, varied_people, walk
+from appliance.site import PlayField
+from native.compiling import Records
+
+Path = Floats
+"""Rows of t, x and y, in order of time."""
+
+_EDGE = 0.3
+_VELOCITY_SPAN = 0.1
+
+
+class Followers:
+    """Each person is in the room from the first row of their path to the last."""
+
+    def __init__(self, paths: Sequence[Path], seed: int) -> None:
+        self._paths = [np.ascontiguousarray(path.T) for path in paths]
+        self.people = varied_people(len(paths), np.random.default_rng(seed))
+        self._t = 0.0
+
+    def watch(self, scene: Scene) -> None:
+        """They go their way whatever is drawn."""
+
+    def at(self, t: float) -> Records:
+        people = self.people
+        times = t + np.array([-_VELOCITY_SPAN / 2, 0.0, _VELOCITY_SPAN / 2])
+        present = np.array([path[0, 0] <= t <= path[0, -1] for path in self._paths], bool)
+        for index in np.flatnonzero(present):
+            path = self._paths[index]
+            before, now, after = np.transpose([np.interp(times, path[0], at) for at in path[1:]])
+            people["position"][index] = now
+            people["velocity"][index] = (after - before) / _VELOCITY_SPAN
+        walk(people, t - self._t)
+        self._t = t
+        shown: Records = people[present]
+        push_apart(shown["position"])
+        return shown
+
+
+def fitted(paths: Sequence[Path], field: PlayField, speed: float = 1.0) -> list[Path]:
+    """The paths from time 0, and stretched to the field unless they lie on it already."""
+    rows = np.vstack(paths)
+    low, high = rows.min(axis=0), rows.max(axis=0)
+    scale, offset = np.array([1 / speed, 1.0, 1.0]), np.array([-low[0] / speed, 0.0, 0.0])
+    if not all(field.contains(x, y, _EDGE) for _, x, y in (low, high)):
+        scale[1:] = (np.array(field.size) - 2 * _EDGE) / np.maximum(high - low, 1.0)[1:]
+        offset[1:] = _EDGE - low[1:] * scale[1:]
+    return [path * scale + offset for path in paths]

@@ -1,0 +1,156 @@
+"""Simulated players of differing speed and skill who chase, flee, feint, rest and bump."""
+
+import numpy as np
+
+from appliance.camera import Floats
+from appliance.scene import Scene
+from appliance.simulation.people import push_apart, varied_people, walk
+from appliance.site import PlayField
+from native.compiling import Records
+
+_STEP = 1 / 60
+_EDGE = 0.25  # how near the boundary a head comes
+_OWN_CIRCLE = 0.6  # a player takes the nearest circle within this for their own
+_THREAT_RANGE = 2.8
+_FEINT_RANGE = 1.8
+_FEINT_SECONDS = 0.45
+# Lift and spread of both arms: hanging, one raised, both raised, outstretched.
+_GESTURES = np.array(
+    [[[0, 0], [0, 0]], [[2.9, 0], [1.2, 0]], [[2.7, 2.7], [1.4, 1.4]], [[1.5, 1.5], [1.5, 1.5]]]
+)
+
+
+class Players:
+    """They learn their roles as children do, by watching the floor."""
+
+    def __init__(self, field: PlayField, count: int, seed: int) -> None:
+        self._rng = rng = np.random.default_rng([seed, count])
+        self._size = np.array(field.size)
+        self._people = varied_people(count, rng)
+        self._people["position"] = self._places(count)
+        for _ in range(20):
+            self._keep_apart()
+        self._before, self._t = self._people.copy(), 0.0
+        self._top_speed = rng.uniform(2.6, 5.0, count)
+        self._skill = rng.random(count)
+        self._stamina = rng.uniform(0.5, 1.0, count)
+        self._resting = np.zeros(count, bool)
+        self._goal = self._places(count)
+        self._wanted = np.zeros((count, 2))
+        self._decide_at, self._feint_until = np.zeros(count), np.zeros(count)
+        self._gesture = np.zeros((count, 2, 2))
+        self._tagger: int | None = None
+        self._protected = np.zeros(count, bool)
+        self._spark: Floats | None = None
+
+    def watch(self, scene: Scene) -> None:
+        tagger, self._protected[:] = None, False
+        self._spark = None if scene.spark is None else np.array(scene.spark)
+        for circle in scene.circles if len(self._people) else ():
+            distances = np.hypot(*(self._people["position"] - (circle.x, circle.y)).T)
+            owner = int(distances.argmin())
+            if distances[owner] < _OWN_CIRCLE:
+                self._protected[owner] = circle.protection > 0
+                tagger = owner if circle.role == "tagger" else tagger
+        if tagger is not None and tagger != self._tagger:
+            self._wanted[tagger] *= 0.3
+            self._decide_at[tagger] = self._t + 1.1 - 0.5 * self._skill[tagger]
+        self._tagger = tagger
+
+    def at(self, t: float) -> Records:
+        while self._t < t:
+            self._advance()
+        people = self._people.copy()
+        back = min((self._t - t) / _STEP, 1.0)
+        people["position"] += back * (self._before["position"] - people["position"])
+        return people
+
+    def _advance(self) -> None:
+        people = self._people
+        self._before = people.copy()
+        self._t += _STEP
+        for player in np.flatnonzero(self._decide_at <= self._t):
+            self._decide(int(player))
+        change = self._wanted + self._steering_clear() - people["velocity"]
+        most = (9 + 11 * self._skill) * _STEP
+        share = np.minimum(most / (np.hypot(*change.T) + 1e-9), 10 * _STEP)
+        people["position"] += (people["velocity"] + change * share[:, None]) * _STEP
+        self._keep_apart()
+        people["velocity"] = (people["position"] - self._before["position"]) / _STEP
+        walk(people, _STEP)
+        effort = np.hypot(*people["velocity"].T) / self._top_speed
+        self._stamina = np.clip(self._stamina + _STEP * (0.07 - 0.4 * effort**2), 0, 1)
+        self._resting = np.where(self._resting, self._stamina < 0.4, self._stamina < 0.05)
+        ease = 6 * _STEP
+        people["crouch"] += ease * (0.6 * (self._resting & (effort < 0.15)) - people["crouch"])
+        people["arm_lift"] += ease * (self._gesture[:, 0] - people["arm_lift"])
+        people["arm_spread"] += ease * (self._gesture[:, 1] - people["arm_spread"])
+
+    def _decide(self, player: int) -> None:
+        self._decide_at[player] = self._t + 0.3 - 0.18 * self._skill[player]
+        if self._rng.random() < 0.08:
+            self._gesture[player] = _GESTURES[self._rng.choice(4, p=[0.7, 0.1, 0.1, 0.1])]
+        if player == self._tagger:
+            self._chase(player)
+        elif self._tagger is None or not self._flee(player, self._tagger):
+            self._roam(player)
+
+    def _chase(self, player: int) -> None:
+        offsets = self._people["position"] - self._people["position"][player]
+        distances = np.hypot(*offsets.T) + 100 * self._protected
+        distances[player] = np.inf
+        prey = int(distances.argmin())
+        lead = 0.3 * self._skill[player] * self._people["velocity"][prey]
+        self._head_along(player, offsets[prey] + lead, 1.0 if distances[prey] < 50 else 0.15)
+        if distances[prey] < 1.5:
+            self._gesture[player] = [[1.5, 0.0], [0.2, 0.0]]
+
+    def _flee(self, player: int, tagger: int) -> bool:
+        here = self._people["position"][player]
+        away = here - self._people["position"][tagger]
+        distance = float(np.hypot(*away)) + 1e-9
+        if distance > _THREAT_RANGE:
+            return False
+        if self._t < self._feint_until[player]:
+            return True
+        inward = (self._size / 2 - here) / (self._size / 2)
+        sideways = np.array([-away[1], away[0]]) / distance
+        sideways *= np.sign(sideways @ inward) or 1.0
+        if distance < _FEINT_RANGE and self._rng.random() < 0.3 * self._skill[player]:
+            self._feint_until[player] = self._t + _FEINT_SECONDS
+            against = -np.sign(sideways @ self._people["velocity"][player]) or 1.0
+            self._head_along(player, against * sideways + 0.2 * away / distance, 1.0)
+        else:
+            cornered = float(np.abs(inward).max()) ** 3
+            direction = away / distance + inward**3 + 1.5 * cornered * sideways
+            self._head_along(player, direction, min(1.0, 1.5 - 1.2 * distance / _THREAT_RANGE))
+        return True
+
+    def _roam(self, player: int) -> None:
+        if self._rng.random() < 0.07:
+            self._goal[player] = self._places(1)[0]
+        goal = self._goal[player] if self._spark is None else self._spark
+        offset = goal - self._people["position"][player]
+        pace = 0.0 if self._resting[player] else min(0.4, 0.4 * float(np.hypot(*offset)))
+        self._head_along(player, offset, pace)
+
+    def _head_along(self, player: int, direction: Floats, pace: float) -> None:
+        speed = self._top_speed[player] * pace * (0.6 if self._resting[player] else 1.0)
+        self._wanted[player] = direction / (np.hypot(*direction) + 1e-9) * speed
+
+    def _steering_clear(self) -> Floats:
+        """A wish to avoid others and the boundary, too weak to prevent every bump."""
+        ahead = self._people["position"] + 0.25 * self._people["velocity"]
+        offsets = ahead[:, None] - ahead[None]
+        crowding = np.maximum(0.7 - np.hypot(offsets[..., 0], offsets[..., 1]), 0.0)
+        overshoot = ahead - np.clip(ahead, _EDGE, self._size - _EDGE)
+        steering: Floats = 8 * (offsets * crowding[..., None]).sum(axis=1) - 8 * overshoot
+        return steering
+
+    def _keep_apart(self) -> None:
+        positions = self._people["position"]
+        push_apart(positions)
+        np.clip(positions, _EDGE, self._size - _EDGE, out=positions)
+
+    def _places(self, count: int) -> Floats:
+        return self._rng.uniform(_EDGE + 0.15, self._size - _EDGE - 0.15, (count, 2))

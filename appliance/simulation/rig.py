@@ -1,0 +1,56 @@
+"""A site's sensors, each on its own beat, looking at a simulated crowd."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from appliance.camera import Camera, Floats
+from appliance.frames import KINECT_PERIOD, KINECT_SHAPE, Depth, Frame, Shape
+from appliance.simulation.bodies import body_capsules
+from appliance.simulation.kinect import Room, SimulatedKinect
+from appliance.simulation.people import Crowd
+from appliance.site import Site
+from native.raycast import CAPSULE_COLUMNS
+
+Props = Callable[[float], Floats]
+"""The capsules of things that are not people, at a time."""
+
+_NOTHING = np.zeros((0, CAPSULE_COLUMNS))
+
+
+class SimulatedRig:
+    def __init__(
+        self,
+        site: Site,
+        crowd: Crowd,
+        seed: int,
+        room: Room | None = None,
+        props: Props = lambda _: _NOTHING,
+        shape: Shape = KINECT_SHAPE,
+    ) -> None:
+        rng = np.random.default_rng(seed)
+        self._crowd, self._props = crowd, props
+        self.cameras = [Camera.of(sensor, shape) for sensor in site.sensors]
+        self._kinects = [
+            SimulatedKinect(camera, room or Room(), *rng.spawn(1)) for camera in self.cameras
+        ]
+        self._due = rng.uniform(0, KINECT_PERIOD, len(site.sensors))
+
+    @property
+    def next_due(self) -> float:
+        return float(self._due.min())
+
+    def empty_room(self, sensor: int) -> list[Depth]:
+        """What an installer would capture before letting anyone in."""
+        return [self._kinects[sensor].capture(_NOTHING) for _ in range(15)]
+
+    def frames_until(self, deadline: float) -> Iterator[Frame]:
+        while (t := self.next_due) <= deadline:
+            sensor = int(self._due.argmin())
+            self._due[sensor] += KINECT_PERIOD
+            capsules = np.vstack([body_capsules(self._crowd.at(t)), self._props(t)])
+            yield Frame(sensor, t, self._kinects[sensor].capture(capsules))
+
+    def skip_to(self, t: float) -> None:
+        """Lose the frames that were due before t, as a busy USB bus would."""
+        self._due += np.ceil(np.maximum(t - self._due, 0.0) / KINECT_PERIOD) * KINECT_PERIOD

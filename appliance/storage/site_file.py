@@ -1,0 +1,127 @@
+"""The site file. A wrong one gets all its errors at once, each with key, value and remedy."""
+
+import difflib
+import json
+import tomllib
+import typing
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from appliance.errors import UserError
+from appliance.site import Section, Site
+from appliance.storage.text import read_text
+
+_MOST_BYTES = 1 << 20
+
+
+def load_site(path: Path) -> Site:
+    if not path.exists():
+        raise UserError(f"there is no site file at {path}. Write one; docs/site.md shows how.")
+    text = read_text(path, _MOST_BYTES)
+    try:
+        document = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UserError(
+            f"{path} is not valid TOML: {error}. "
+            "Put text in straight quotes, and write decimals with a point."
+        ) from None
+    problems = _clashes(document)
+    try:
+        site = Site.model_validate(document)
+    except ValidationError as error:
+        problems = _problems(document, error.errors()) + problems
+    if problems:
+        raise UserError("\n  ".join([f"{path} needs correcting:", *problems]))
+    return site
+
+
+def site_text(site: Site) -> str:
+    return tomli_w.dumps(site.model_dump(exclude_defaults=True))
+
+
+def _problems(document: dict[str, Any], errors: list[ErrorDetails]) -> list[str]:
+    """A line for each wrong key, from its first error."""
+    lines: dict[str, str] = {}
+    for error in errors:
+        key, line = _explain(document, error)
+        # A list whose tables are all wrong also counts as too short.
+        if not any(known.startswith(f"{key}[") for known in lines):
+            lines.setdefault(key, line)
+    return list(lines.values())
+
+
+def _explain(document: dict[str, Any], error: ErrorDetails) -> tuple[str, str]:
+    section: type[Section] | None = Site
+    value: Any = document
+    key, remedy = "", ""
+    for part in error["loc"]:
+        if section is None:
+            break
+        if isinstance(part, int):
+            key, value = f"{key}[{part + 1}]", value[part]
+            continue
+        key = f"{key}.{part}".lstrip(".")
+        if part not in section.model_fields:
+            known = list(section.model_fields)
+            close = difflib.get_close_matches(part.lower(), known, n=1)
+            hint = (
+                f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(known)}."
+            )
+            return key, f"{key} = {_shown(value[part])}: unknown key. {hint}"
+        field = section.model_fields[part]
+        remedy = f"Give {field.description}."
+        if part not in value:
+            return key, f"{key} is missing. {remedy}"
+        value, section = value[part], _section_in(field.annotation)
+    return key, f"{key} = {_shown(value)}: {_cause(error)}. {remedy}"
+
+
+def _section_in(annotation: Any) -> type[Section] | None:
+    for candidate in (annotation, *typing.get_args(annotation)):
+        if isinstance(candidate, type) and issubclass(candidate, Section):
+            return candidate
+    return None
+
+
+def _cause(error: ErrorDetails) -> str:
+    plain = {
+        "missing": "too few values",
+        "too_short": "too few values",
+        "too_long": "too many values",
+        "tuple_type": "not a list",
+        "model_type": "not a table",
+    }
+    message = error["msg"].removeprefix("Value error, ")
+    return plain.get(error["type"], message.replace("Input", _shown(error["input"]), 1))
+
+
+def _shown(value: object) -> str:
+    text = json.dumps(value, default=str, ensure_ascii=False)
+    return text if len(text) <= 70 else f"{text[:67]}..."
+
+
+def _clashes(document: dict[str, Any]) -> list[str]:
+    """Checked on the raw tables, so that they show beside other errors."""
+
+    def tables(name: str) -> list[dict[str, Any]]:
+        found = document.get(name)
+        return [one for one in found if isinstance(one, dict)] if isinstance(found, list) else []
+
+    lines = [
+        f"sensors.{key} = {value}: used {count} times. Give each sensor its own."
+        for key in ("name", "serial")
+        for value, count in Counter(_shown(s[key]) for s in tables("sensors") if key in s).items()
+        if count > 1
+    ]
+    if len(projectors := tables("projectors")) > 1:
+        lines += [
+            f"projectors[{number}].viewport is missing. Give each of several projectors its own."
+            for number, projector in enumerate(projectors, 1)
+            if "viewport" not in projector
+        ]
+    return lines
