@@ -1,0 +1,42 @@
+"""The `tagfloor` command. Each subcommand imports its work when run, so that help is instant."""
+
+import logging
+from typing import Any
+
+import click
+
+from appliance.cli.demo import demo
+from appliance.cli.detect import detect
+from appliance.cli.services import display, run
+from appliance.cli.track import track
+from appliance.errors import UserError
+
+
+class _Mistake(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise _Mistake(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            raise _Mistake(f"{cause}. Check the path, its permissions and the disk.") from None
+
+
+@click.group(
+    cls=_Commands,
+    commands=[demo, run, display, detect, track],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+    epilog="Example: tagfloor demo",
+)
+@click.version_option(package_name="tagfloor")
+def main() -> None:
+    """Interactive tag on a projected floor, tracked by ceiling Kinects."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("appliance").setLevel(logging.INFO)

@@ -1,0 +1,59 @@
+"""`tagfloor demo`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from appliance.cli.options import FILE, NEW_FOLDER, Seconds, json_option
+from appliance.cli.output import ENGINE_SUMMARY, print_figures, progress, tell
+
+_DEFAULT_OUT = Path("demo-out")
+
+
+@click.command(epilog="Example: tagfloor demo --players 12 --seconds 20 --out demo-out")
+@click.option("--players", type=click.IntRange(0, 100), default=8, help="How many play.")
+@click.option("--seconds", type=Seconds(), default=30.0, help="How long they play.")
+@click.option("--seed", type=click.IntRange(min=0), default=1, help="Chooses who they are.")
+@click.option("--site", "site_file", type=FILE, help="A site to use in place of the 7 x 6 m rig.")
+@click.option("--follow", type=FILE, help="A tracks file, whose first session the bodies follow.")
+@click.option("--out", type=NEW_FOLDER, help="Save pictures, a video and the game log here.")
+@json_option
+def demo(
+    players: int,
+    seconds: float,
+    seed: int,
+    site_file: Path | None,
+    follow: Path | None,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Play tag with simulated players and sensors.
+
+    It opens a window and runs in real time. With --out, or without a display, it runs on a
+    virtual clock and saves what it saw, by default in demo-out.
+    """
+    from appliance.demo.film import film_demo
+    from appliance.demo.live import live_demo
+    from appliance.demo.playground import Playground
+    from appliance.simulation.paths import fitted
+    from appliance.site import REFERENCE_SITE, LogSettings
+    from appliance.storage.site_file import load_site
+    from appliance.storage.tracks_file import read_clips
+
+    site = load_site(site_file) if site_file else REFERENCE_SITE
+    site = site.model_copy(update={"log": LogSettings(tracks=True)})
+    paths = None
+    if follow:
+        first_clip = next(iter(read_clips(follow).values()))
+        paths = fitted(list(first_clip.values()), site.field)
+    playground = Playground(site, seed, players, paths)
+    tell("Starting. The first run compiles for about 20 seconds.")
+    if out is None and os.environ.get("DISPLAY"):
+        figures = live_demo(playground, seconds)
+    else:
+        out = out or _DEFAULT_OUT
+        with progress("Playing", seconds) as on_progress:
+            figures = film_demo(playground, seconds, out, on_progress)
+        tell(f"Saved floor.png, demo.png, demo.mp4 and the game log in {out}")
+    print_figures({"input": "simulated", **figures}, as_json, f"Simulated: {ENGINE_SUMMARY}")

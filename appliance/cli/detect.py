@@ -1,0 +1,83 @@
+"""`tagfloor detect`."""
+
+import csv
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from appliance.cli.options import FILE, json_option
+from appliance.errors import UserError
+
+if TYPE_CHECKING:
+    from appliance.frames import Depth
+    from appliance.site import Sensor, Site
+
+_COLUMNS = ("file", "u", "v", "x", "y", "height")
+_DECIMALS = (1, 1, 3, 3, 3)
+
+
+@click.command(epilog="Example: tagfloor detect frames/*.png --background empty.png")
+@click.argument("images", metavar="IMAGE...", nargs=-1, required=True, type=FILE)
+@click.option("--background", type=FILE, help="The same view with nobody in it.")
+@click.option("--site", "site_file", type=FILE, help="A site file with the sensor's pose.")
+@click.option("--sensor", help="Which of the site's sensors.  [default: the image's folder]")
+@json_option
+def detect(
+    images: tuple[Path, ...],
+    background: Path | None,
+    site_file: Path | None,
+    sensor: str | None,
+    as_json: bool,
+) -> None:
+    """Find the heads in depth images, and print them as CSV.
+
+    Images are 16-bit PNGs in millimetres. u and v are pixels; x, y and height are metres. Without
+    a site file the sensor is taken for a Kinect v1 above the origin, and the floor is fitted.
+    """
+    from appliance.camera import Camera
+    from appliance.perception.stills import heads_in
+    from appliance.storage.images import image_shape, read_depth
+    from appliance.storage.site_file import load_site
+
+    if sensor and not site_file:
+        raise UserError("--sensor names a sensor of a site file. Give --site too.")
+    site = load_site(site_file) if site_file else None
+    empty = read_depth(background) if background else None
+    fitted = _fitted(background, empty) if background and empty is not None and not site else None
+    rows = []
+    for image in images:
+        depth = read_depth(image, image_shape(background) if background else None)
+        posed = _named(site, sensor, image) if site else fitted or _fitted(image, depth)
+        for head in heads_in(depth, Camera.of(posed, image_shape(image)), empty):
+            rows.append([str(image), *map(round, head, _DECIMALS)])
+    if as_json:
+        click.echo(json.dumps([dict(zip(_COLUMNS, row, strict=True)) for row in rows], indent=2))
+    else:
+        table = csv.writer(sys.stdout, lineterminator="\n")
+        table.writerows([_COLUMNS, *([_as_text(str(row[0])), *row[1:]] for row in rows)])
+
+
+def _fitted(path: Path, depth: "Depth") -> "Sensor":
+    from appliance.perception.floor import sensor_above_floor
+
+    try:
+        return sensor_above_floor(depth)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def _named(site: "Site", name: str | None, image: Path) -> "Sensor":
+    sensors = {sensor.name: sensor for sensor in site.sensors}
+    if name is None and len(sensors) == 1:
+        return site.sensors[0]
+    if found := sensors.get(name or image.absolute().parent.name):
+        return found
+    raise UserError(f"say which sensor took {image}, with --sensor {' or '.join(sensors)}.")
+
+
+def _as_text(path: str) -> str:
+    """The same path, spelt so that a spreadsheet does not take it for a formula."""
+    return f"./{path}" if path[0] in "=+-@\t\r" else path

@@ -1,0 +1,46 @@
+"""Options that several commands share, and where things are kept by default."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import click
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+INSTALLED_SITE = Path("/etc/tagfloor/site.toml")
+
+
+class Seconds(click.FloatRange):
+    name = "seconds"
+
+    def __init__(self) -> None:
+        super().__init__(min=0, min_open=True)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        if not math.isfinite(seconds):
+            self.fail(f"{value} is not a number of seconds.", param, ctx)
+        return seconds
+
+
+def installed_or_home(installed: str, name: str) -> Path:
+    """A path in the appliance's own folder where that exists, and otherwise in the user's."""
+    folder = Path(installed)
+    return (folder if folder.is_dir() else Path.home() / ".local/state/tagfloor") / name
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+site_option = click.option(
+    "--site", "site_file", type=FILE, help=f"The site file.  [default: {INSTALLED_SITE}]"
+)
+socket_option = click.option(
+    "--socket",
+    type=NEW_FILE,
+    default=lambda: installed_or_home("/run/tagfloor", "engine.sock"),
+    show_default="engine.sock in /run/tagfloor, or else in ~/.local/state/tagfloor",
+    help="The engine's socket.",
+)

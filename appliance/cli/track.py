@@ -1,0 +1,48 @@
+"""`tagfloor track`."""
+
+from pathlib import Path
+
+import click
+
+from appliance.cli.options import FILE, FOLDER, NEW_FILE, json_option
+from appliance.cli.output import print_figures, progress, tell
+from appliance.errors import UserError
+
+_SUMMARY = (
+    "{tracks} tracks in {frames} frames over {seconds:.1f} s; {skipped} frames skipped. "
+    "Perception took {perception_ms:.3f} ms per round of frames."
+)
+
+
+@click.command(epilog="Example: tagfloor track monday --out monday.csv")
+@click.argument("folder", metavar="RECORDING", type=FOLDER)
+@click.option("--out", type=NEW_FILE, required=True, help="The tracks file to write.")
+@click.option("--site", "site_file", type=FILE, help="A site file to use in place of its own.")
+@json_option
+def track(folder: Path, out: Path, site_file: Path | None, as_json: bool) -> None:
+    """Track the people in a recording, with the code that runs live."""
+    from appliance.runtime.replay import Replay
+    from appliance.storage.atomic import replacing
+    from appliance.storage.recording import Recording
+    from appliance.storage.site_file import load_site
+    from appliance.storage.tracks_file import COLUMNS, track_row
+
+    recording = Recording(folder, load_site(site_file) if site_file else None)
+    ids: set[int] = set()
+    with replacing(out) as file, progress("Tracking", len(recording)) as on_progress:
+        replay = Replay(recording)
+        file.write(f"{','.join(COLUMNS)}\n".encode())
+        for t, tracks in replay.instants(lambda damage: tell(f"Skipped a frame: {damage}")):
+            file.write("".join(f"{track_row(t, one)}\n" for one in tracks).encode())
+            ids.update(one.id for one in tracks)
+            on_progress(replay.frames)
+        if not replay.frames:
+            raise UserError(f"no frame of {folder} could be read.")
+    figures = {
+        "tracks": len(ids),
+        "frames": replay.frames,
+        "skipped": len(recording) - replay.frames,
+        "seconds": round(recording.end - recording.start, 3),
+        "perception_ms": round(replay.perception_ms(), 4),
+    }
+    print_figures(figures, as_json, _SUMMARY)

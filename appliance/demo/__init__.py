@@ -1,0 +1,1 @@
+"""The whole appliance on simulated sensors."""

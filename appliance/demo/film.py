@@ -1,0 +1,92 @@
+"""The demo on a virtual clock, saved as pictures, a video and a game log."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from appliance.clock import VirtualClock
+from appliance.demo.playground import Playground, commissioned_tracker
+from appliance.demo.split_screen import SIZE, SplitScreen
+from appliance.display.screen import grab, open_window
+from appliance.errors import UserError
+from appliance.link import Topic
+from appliance.runtime.engine import Engine
+from appliance.runtime.scheduler import TICK_SECONDS
+from appliance.scene import Scene, SensorView
+from appliance.simulation.people import Crowd
+from appliance.site import Site
+from appliance.storage.atomic import replace_file
+from appliance.storage.game_log import GameLog
+
+
+class _Onlookers:
+    """Keeps the engine's newest messages, and lets the players see the floor."""
+
+    def __init__(self, crowd: Crowd) -> None:
+        self._crowd = crowd
+        self.newest: dict[Topic, Any] = {}
+
+    def admit(self) -> None:
+        """They are all here from the start."""
+
+    def wants(self, topic: Topic) -> bool:
+        return True
+
+    def publish(self, topic: Topic, message: Any) -> None:
+        self.newest[topic] = message
+        if topic == "scene":
+            self._crowd.watch(message)
+
+
+class _Film:
+    def __init__(self, site: Site, folder: Path) -> None:
+        self._folder, self._window = folder, open_window(SIZE, headless=True)
+        self._screen, self._t = SplitScreen(site), 0.0
+        path, codec = folder / "demo.mp4", cv2.VideoWriter.fourcc(*"mp4v")
+        self._video = cv2.VideoWriter(str(path.resolve()), codec, 1 / TICK_SECONDS, SIZE)
+        if not self._video.isOpened():
+            raise UserError(f"cannot write {path}. Choose another --out.")
+
+    def add(self, scene: Scene, view: SensorView) -> None:
+        self._t = scene.t
+        self._screen.show_scene(scene)
+        self._screen.show_view(view)
+        self._screen.draw(scene.t)
+        self._video.write(grab(self._window))
+
+    def close(self) -> None:
+        self._video.release()
+        self._save("demo.png")
+        self._window.clear()
+        self._screen.draw_floor_alone(self._t)
+        self._save("floor.png")
+        self._window.close()
+
+    def _save(self, name: str) -> None:
+        replace_file(self._folder / name, cv2.imencode(".png", grab(self._window))[1].tobytes())
+
+
+def film_demo(
+    playground: Playground, seconds: float, folder: Path, on_progress: Callable[[float], None]
+) -> dict[str, Any]:
+    site = playground.site
+    with (
+        closing(GameLog(folder, site, "simulation")) as log,
+        closing(_Film(site, folder)) as film,
+    ):
+        crowd, rig = playground.populate()
+        onlookers = _Onlookers(crowd)
+
+        def after_each_tick(played: float) -> bool:
+            if onlookers.newest:
+                film.add(onlookers.newest["scene"], onlookers.newest["view"])
+            on_progress(played)
+            return played >= seconds
+
+        tracker = commissioned_tracker(rig)
+        engine = Engine(site, tracker, rig, VirtualClock(), onlookers, log, playground.seed)
+        engine.run(after_each_tick)
+    return engine.figures()

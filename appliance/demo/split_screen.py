@@ -1,0 +1,55 @@
+"""The demo's picture: the projected floor beside what the sensors see."""
+
+import cv2
+import numpy as np
+import pyglet
+
+from appliance.display.motion import Motion
+from appliance.display.projection import from_above
+from appliance.display.renderer import FloorRenderer
+from appliance.display.sensor_picture import MARGIN, sensor_picture, write
+from appliance.scene import Scene, SensorView
+from appliance.site import Site
+
+_PANEL, _CAPTION_HEIGHT = (640, 560), 40
+SIZE = (2 * _PANEL[0], _PANEL[1] + _CAPTION_HEIGHT)
+
+
+class SplitScreen:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._renderer = FloorRenderer(site.field)
+        self._motion = Motion(delay=0.0)  # simulated sensors and a monitor lose no time
+        self._scene = Scene(0.0)
+        self._backdrop = np.zeros((SIZE[1], SIZE[0], 3), np.uint8)
+        for left, caption in (
+            (44, "The projected floor"),
+            (44 + _PANEL[0], "What the sensors see (simulated)"),
+        ):
+            write(self._backdrop, caption, (left, 30), (225, 225, 225), scale=0.7)
+        self._texture = pyglet.image.Texture.create(*SIZE)
+        self._upload()
+
+    def show_scene(self, scene: Scene) -> None:
+        self._scene = scene
+        self._motion.show(scene)
+
+    def show_view(self, view: SensorView) -> None:
+        picture = sensor_picture(self._site, view, self._scene, _PANEL)
+        self._backdrop[_CAPTION_HEIGHT:, _PANEL[0] :] = picture
+        self._upload()
+
+    def draw(self, now: float) -> None:
+        pyglet.gl.glViewport(0, 0, *SIZE)
+        pyglet.gl.glDisable(pyglet.gl.GL_BLEND)
+        self._texture.blit(0, 0)
+        floor = from_above(self._site.field, (0, _CAPTION_HEIGHT, *_PANEL), MARGIN)
+        self._renderer.draw(self._motion.sprites(now), now, [floor], SIZE[1])
+
+    def draw_floor_alone(self, now: float) -> None:
+        floor = from_above(self._site.field, (0, 0, *SIZE))
+        self._renderer.draw(self._motion.sprites(now), now, [floor], SIZE[1])
+
+    def _upload(self) -> None:
+        pixels = cv2.cvtColor(cv2.flip(self._backdrop, 0), cv2.COLOR_BGR2RGBA)
+        self._texture.blit_into(pyglet.image.ImageData(*SIZE, "RGBA", pixels.tobytes()), 0, 0, 0)

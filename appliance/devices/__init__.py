@@ -1,0 +1,1 @@
+"""Sources of live data, kept outside the engine's tick."""

@@ -1,0 +1,112 @@
+"""One sensor's frames, from another process through shared memory: never torn, newest wins.
+
+There are three slots, so the writer always finds one that is neither being read nor the newest.
+A slot is held by a kernel lock, which orders memory on any processor and dies with its process.
+"""
+
+import fcntl
+import mmap
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import numpy as np
+
+from appliance.frames import Depth, Shape
+
+_SLOTS = 3
+
+
+def _slot_type(shape: Shape) -> np.dtype[np.void]:
+    # Frames are numbered from 1. A slot's number is 0 while it is being written.
+    fields = [("number", np.uint64), ("t", np.float64), ("depth", np.uint16, shape)]
+    return np.dtype(fields, align=True)
+
+
+class _Slots:
+    def __init__(self, memory: int, shape: Shape) -> None:
+        self._memory = memory
+        slots = np.frombuffer(mmap.mmap(memory, 0), _slot_type(shape))
+        self.numbers, self.times = slots["number"], slots["t"]
+        self.depths: list[Depth] = list(slots["depth"])
+
+    @contextmanager
+    def hold(self, slot: int) -> Iterator[bool]:
+        """Yields whether the slot was free. Never waits."""
+        try:
+            fcntl.lockf(self._memory, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, slot)
+        except (BlockingIOError, PermissionError):
+            yield False
+            return
+        try:
+            yield True
+        finally:
+            fcntl.lockf(self._memory, fcntl.LOCK_UN, 1, slot)
+
+
+class Mailbox:
+    """The engine's end. It outlives its writers, of which there is one at a time."""
+
+    def __init__(self, shape: Shape) -> None:
+        self._shape = shape
+        self._memory = os.memfd_create("tagfloor-frames")
+        os.ftruncate(self._memory, _SLOTS * _slot_type(shape).itemsize)
+        self._slots = _Slots(self._memory, shape)
+        self._bell, self._button = socket.socketpair(type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
+        self.received = self.used = 0
+
+    def address(self) -> "Address":
+        """For one new writer, to be passed to its process."""
+        socket.send_fds(self._bell, [b"memory"], [self._memory])
+        return self._button, self._shape
+
+    def fileno(self) -> int:
+        """Readable when a frame may be waiting."""
+        return self._bell.fileno()
+
+    @property
+    def newest_time(self) -> float:
+        return float(self._slots.times[self._slots.numbers.argmax()])
+
+    def take(self) -> Iterator[tuple[float, Depth]]:
+        """The newest frame, if it is new. It is read in place, and held until the loop moves on."""
+        with suppress(BlockingIOError):
+            while True:
+                self._bell.recv(1)
+        slot = int(self._slots.numbers.argmax())
+        with self._slots.hold(slot) as is_held:
+            if is_held and (number := int(self._slots.numbers[slot])) > self.received:
+                self.received, self.used = number, self.used + 1
+                yield float(self._slots.times[slot]), self._slots.depths[slot]
+
+    def close(self) -> None:
+        self._bell.close()
+        self._button.close()
+        os.close(self._memory)
+
+
+Address = tuple[socket.socket, Shape]
+
+
+class Sender:
+    """The writer's end."""
+
+    def __init__(self, address: Address) -> None:
+        self._button, shape = address
+        self._button.setblocking(False)
+        _, (memory,), _, _ = socket.recv_fds(self._button, 16, 1)
+        self._slots = _Slots(memory, shape)
+
+    def send(self, t: float, depth: Depth) -> None:
+        slots = self._slots
+        number = slots.numbers.max() + 1
+        for slot in slots.numbers.argsort()[:-1].tolist():
+            with slots.hold(slot) as is_held:
+                if is_held:
+                    slots.numbers[slot] = 0
+                    slots.times[slot], slots.depths[slot][...] = t, depth
+                    slots.numbers[slot] = number
+                    break
+        with suppress(BlockingIOError):  # the engine has yet to answer earlier rings
+            self._button.send(b"!")

@@ -1,0 +1,1 @@
+"""Scenes to light on the floor."""

@@ -1,0 +1,68 @@
+"""Windows: full screen, on a desktop, or with no screen at all."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyglet
+from numpy.typing import NDArray
+
+from appliance.errors import UserError
+
+Window = Any
+Picture = NDArray[np.uint8]
+"""Rows from the top, in OpenCV's blue, green, red."""
+
+_USUAL_RATE = 60
+_PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libfontconfig1"
+
+
+def open_window(size: tuple[int, int] | None, headless: bool = False) -> Window:
+    """With no size it covers every screen. A process's windows are all headless, or none is."""
+    pyglet.options.headless = headless
+    pyglet.options.shadow_window = pyglet.options.debug_gl = False
+    try:
+        config = pyglet.gl.Config(double_buffer=True, major_version=3, minor_version=3)
+        if size:
+            return pyglet.window.Window(*size, caption="tagfloor", config=config)
+        return _cover_screens(config)
+    except Exception as error:  # pyglet has no common class for its failures
+        where = "" if headless else "Check that DISPLAY names a running X server. "
+        raise UserError(
+            f"cannot draw with OpenGL 3.3: {error}. {where}On Debian: apt install {_PACKAGES}"
+        ) from None
+
+
+def _cover_screens(config: Any) -> Window:
+    screens = pyglet.display.get_display().get_screens()
+    if len(screens) == 1:
+        window = pyglet.window.Window(fullscreen=True, caption="tagfloor", config=config)
+    else:
+        width = max(screen.x + screen.width for screen in screens)
+        height = max(screen.y + screen.height for screen in screens)
+        window = pyglet.window.Window(width, height, style="borderless", config=config)
+        window.set_location(0, 0)
+    window.set_mouse_visible(False)
+    return window
+
+
+def screen_frames(window: Window) -> Iterator[float]:
+    """Yields the time for each picture, and shows what was drawn, until the window is closed."""
+    # Vertical sync sets the pace where there is any. Elsewhere this keeps the loop from spinning.
+    shortest = 0.9 / (getattr(window.screen.get_mode(), "rate", 0) or _USUAL_RATE)
+    while not window.has_exit:
+        now = time.monotonic()
+        window.clear()
+        yield now
+        window.flip()
+        window.dispatch_events()
+        time.sleep(max(0.0, now + shortest - time.monotonic()))
+
+
+def grab(window: Window) -> Picture:
+    width, height = window.get_framebuffer_size()
+    pixels = np.empty((height, width, 4), np.uint8)
+    gl = pyglet.gl
+    gl.glReadPixels(0, 0, width, height, gl.GL_BGRA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
+    return np.ascontiguousarray(pixels[::-1, :, :3])

@@ -1,0 +1,80 @@
+"""A fixed tick, whose stages each have a budget."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from time import perf_counter
+
+from appliance.clock import Clock
+
+TICK_SECONDS = 0.05
+ON_TIME_SECONDS = 0.015  # a tick's work should be over this long after it is due
+
+_REMEMBERED_TICKS = 1200
+
+
+@dataclass
+class Timing:
+    """The seconds that something took, over the last minute of ticks."""
+
+    recent: deque[float] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_TICKS))
+
+    def summary(self) -> dict[str, float]:
+        ordered = sorted(self.recent) or [0.0]
+        return {
+            name: round(1000 * ordered[int(share * (len(ordered) - 1) + 0.5)], 3)
+            for name, share in (("median_ms", 0.5), ("p99_ms", 0.99), ("worst_ms", 1.0))
+        }
+
+
+@dataclass
+class Stage:
+    name: str
+    run: Callable[[float], None]  # given the time at which the tick is due
+    budget: float
+    optional: bool = False
+    timing: Timing = field(default_factory=Timing)
+    overruns: int = 0
+    shed: int = 0
+
+
+class Scheduler:
+    def __init__(self, stages: Sequence[Stage], clock: Clock) -> None:
+        self.stages, self._clock = stages, clock
+        self._start, self._beat = clock.now(), 1
+        self.ticks = self.late = self.missed = 0
+
+    @property
+    def due(self) -> float:
+        return self._start + self._beat * TICK_SECONDS
+
+    def tick(self) -> float:
+        """Wait for the next beat and run the stages. Returns the seconds that they took."""
+        self._clock.sleep_until(self.due)
+        self._skip_beats_before(self._clock.now() - TICK_SECONDS / 2)
+        self._clock.sleep_until(self.due)
+        due, work = self.due, 0.0
+        owed = sum(stage.budget for stage in self.stages if not stage.optional)
+        for stage in self.stages:
+            if not stage.optional:
+                owed -= stage.budget
+            elif self._clock.now() + stage.budget + owed > due + ON_TIME_SECONDS:
+                stage.shed += 1
+                continue
+            started = perf_counter()
+            stage.run(due)
+            took = perf_counter() - started
+            stage.timing.recent.append(took)
+            stage.overruns += took > stage.budget
+            work += took
+        self.ticks += 1
+        self.late += self._clock.now() > due + ON_TIME_SECONDS
+        self._beat += 1
+        return work
+
+    def _skip_beats_before(self, t: float) -> None:
+        """After a stall the game goes on from now; it never catches up in a burst."""
+        if self.due < t:
+            skipped = int((t - self.due) / TICK_SECONDS) + 1
+            self._beat += skipped
+            self.missed += skipped

@@ -1,0 +1,79 @@
+"""Simulated scenes with their ground truth, for tests and benchmarks."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from appliance.demo.playground import commissioned_tracker
+from appliance.frames import KINECT_PERIOD, KINECT_SHAPE
+from appliance.game.classic import ClassicTag
+from appliance.simulation.paths import Followers, fitted
+from appliance.simulation.players import Players
+from appliance.simulation.rig import SimulatedRig
+from appliance.site import REFERENCE_SITE, Site
+from appliance.storage.tracks_file import read_clips
+from appliance.tracks import Track
+
+DATA = Path(os.environ["TAGFLOOR_DATA"]) if os.environ.get("TAGFLOOR_DATA") else None
+
+
+class SelfRefereed:
+    """Players whose game is judged on their true positions, so that no tracker can change it."""
+
+    def __init__(self, site, count, seed):
+        self._players = Players(site.field, count, seed)
+        self.game = ClassicTag(site, seed)
+
+    def watch(self, scene):
+        """They have a game of their own."""
+
+    def at(self, t):
+        people = self._players.at(t)
+        if t >= self.game.scene.t + 0.05:
+            self.game.step(t, true_tracks(people))
+            self._players.watch(self.game.scene)
+        return people
+
+
+def true_tracks(people):
+    return [
+        Track(int(one["id"]), *one["position"], *one["velocity"], one["stature"], True)
+        for one in people
+    ]
+
+
+@dataclass
+class Stage:
+    crowd: object
+    seed: int = 0
+    site: Site = REFERENCE_SITE
+    seconds: float = 20.0
+    shape: tuple = KINECT_SHAPE
+    rig_options: dict = field(default_factory=dict)
+
+    def __post_init__(self):
+        self.rig = SimulatedRig(
+            self.site, self.crowd, self.seed, shape=self.shape, **self.rig_options
+        )
+
+    def tracker(self):
+        return commissioned_tracker(self.rig)
+
+    def rounds(self):
+        """A frame from every sensor, and the people at the time of the last."""
+        for beat in np.arange(1, self.seconds / KINECT_PERIOD):
+            frames = list(self.rig.frames_until(beat * KINECT_PERIOD))
+            yield frames, self.crowd.at(frames[-1].t)
+
+
+def tag_stage(players, seed, seconds=20.0, site=REFERENCE_SITE, **options):
+    return Stage(SelfRefereed(site, players, seed), seed, site, seconds, **options)
+
+
+def basketball_stages(clips):
+    """Real paths, stretched to the field and played at double speed."""
+    for seed, clip in list(enumerate(read_clips(DATA / "basketball.csv").values()))[clips]:
+        paths = fitted(list(clip.values()), REFERENCE_SITE.field, speed=2.0)
+        yield Stage(Followers(paths, seed), seed, seconds=min(path[-1, 0] for path in paths))
