@@ -31,11 +31,11 @@ LOCK_OPTIONS := --quiet --universal --python-version 3.11 --no-header --no-annot
 
 run-tools:
 	@deploy/need-packages $(RUN_PACKAGES)
-	@$(MAKE) --silent .venv/run.stamp .venv/kernels.stamp
+	@$(MAKE) --silent .venv/run.stamp
 
 test-tools:
 	@deploy/need-packages $(TEST_PACKAGES)
-	@$(MAKE) --silent .venv/test.stamp .venv/kernels.stamp
+	@$(MAKE) --silent .venv/test.stamp
 
 .venv/run.stamp: requirements.txt pyproject.toml
 	echo "Installing tagfloor and its Python packages into .venv"
@@ -47,9 +47,4 @@ test-tools:
 .venv/test.stamp: .venv/run.stamp requirements-dev.txt
 	echo "Installing the test tools into .venv"
 	$(BIN)/pip install --quiet -r requirements-dev.txt
-	touch $@
-
-# numba notices a change to a kernel's own file, but not to the files that it calls into.
-.venv/kernels.stamp: .venv/run.stamp $(wildcard native/*.py)
-	rm -rf native/__pycache__
 	touch $@

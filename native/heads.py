@@ -18,23 +18,25 @@ HEAD = np.dtype(
         ("x", np.float32),
         ("y", np.float32),
         ("height", np.float32),
-        ("core", np.float32),  # the narrow Gaussian's response: low for hands and arms
-        ("response", np.float32),  # the difference: low for backs and furniture too
-        ("shoulders", np.float32),  # square metres of body beneath; a ball has none
+        ("likeness", np.float32),  # log odds of a head on shoulders, against other body parts
+        ("extent", np.float32),  # the longer side of the cluster that it is part of
         ("guided", np.bool_),  # found where a track was expected, and not at a summit
-        ("clear", np.bool_),  # a head on shoulders, where others are just some part of a body
+        ("cut", np.bool_),  # partly outside every sensor's view
     ],
     align=True,
 )
 
 MOST_HEADS = 512
+CLEAR = 3.0  # the likeness above which a candidate is surely a head
+_PLAUSIBLE = 0.0
 
 _NARROW, _WIDE = 0.05, 0.12  # the two Gaussians' sigmas
-_SLICE = 170  # mm beneath the top, down to which a cell counts as head
+_SLICE = 150  # mm beneath the top, down to which a cell counts as head
 _OVERHEAD = 90  # mm above the top, from which a cell is something else
-_SHOULDERS = (150, 520)  # mm beneath the top
+_SHOULDERS = (125, 520)  # mm beneath the top
 _REACH = 8  # cells; the window runs from -8 to 7
 _LOWEST_SUMMIT = 350  # mm
+_LEAST_SUPPORT = 0.005  # a ball in the air has none
 
 
 def _window(weight: NDArray[np.float64]) -> NDArray[np.float32]:
@@ -45,6 +47,7 @@ _OFFSETS = np.arange(-_REACH, _REACH) * CELL
 _RADII = np.hypot(_OFFSETS, _OFFSETS[:, None])
 _NARROW_WEIGHTS = _window(np.exp(-0.5 * (_RADII / _NARROW) ** 2))
 _WIDE_WEIGHTS = _window(np.exp(-0.5 * (_RADII / _WIDE) ** 2) * (_RADII < _REACH * CELL))
+_DIFFERENCE_WEIGHTS = _NARROW_WEIGHTS - _WIDE_WEIGHTS
 _CENTRING_WEIGHTS = _window(np.clip((0.135 - _RADII) / 0.04, 0, 1))
 _X_OFFSETS = np.tile(_OFFSETS, 2 * _REACH).astype(np.float32)
 _Y_OFFSETS = np.repeat(_OFFSETS, 2 * _REACH).astype(np.float32)
@@ -80,16 +83,21 @@ def _centre_of_slice(window: Cells, top: int) -> tuple[float, float]:
 
 
 @step
-def _score(window: Cells, top: int, head: Record) -> None:
-    narrow, wide, shoulders = np.float32(0), np.float32(0), np.float32(0)
+def _likeness(window: Cells, top: int) -> float:
+    """The weights are a logistic fit to simulated crowds, rounded."""
+    response = shoulders = overhang = xx = yy = xy = np.float32(0)
     for index in range(4 * _REACH * _REACH):
-        share = _in_slice(window[index], top)
-        narrow += share * _NARROW_WEIGHTS[index]
-        wide += share * _WIDE_WEIGHTS[index]
-        beneath = max(top - _SHOULDERS[1], 0) < window[index] < top - _SHOULDERS[0]
-        shoulders += np.float32(beneath)
-    head.core, head.response, head.shoulders = narrow, narrow - wide, shoulders * CELL * CELL
-    head.clear = head.response > 0.44 and head.core > 0.6 and head.shoulders > 0.012
+        height, x, y = window[index], _X_OFFSETS[index], _Y_OFFSETS[index]
+        share = _in_slice(height, top)
+        response += share * _DIFFERENCE_WEIGHTS[index]
+        shoulders += np.float32(max(top - _SHOULDERS[1], 0) < height < top - _SHOULDERS[0])
+        overhang += np.float32(height > top + _OVERHEAD) * _CENTRING_WEIGHTS[index]
+        weight = share * _WIDE_WEIGHTS[index]
+        xx, yy, xy = xx + weight * x * x, yy + weight * y * y, xy + weight * x * y
+    stretch = math.sqrt((xx - yy) ** 2 + 4 * xy * xy) / (xx + yy + 1e-9)  # 1 for an arm
+    support = float(shoulders) * (1000 * CELL / top) ** 2  # area, for a body of unit height
+    likeness = 45 * (response - 0.44) - 4.6 * stretch - 18 * overhang + 280 * min(support, 0.02)
+    return float(likeness if support > _LEAST_SUPPORT else min(likeness, 0.0))
 
 
 @step
@@ -110,7 +118,8 @@ def _examine(
     head.x = (place[LEFT] + column + 0.5) * CELL + dx
     head.y = (place[BOTTOM] + row + 0.5) * CELL + dy
     head.height = top * 0.001
-    _score(window, top, head)
+    head.likeness = _likeness(window, top)
+    head.extent, head.cut = (max(place[ROWS], columns) - 2 * BORDER) * CELL, False
 
 
 @step
@@ -126,9 +135,7 @@ def _is_near_any(heads: Records, x: float, y: float, height: float, reach: float
 def _belongs_to(part: Record, head: Record) -> bool:
     """Whether a candidate is the shoulder, back or hand of a better one."""
     distance = math.hypot(part.x - head.x, part.y - head.y)
-    if part.clear:
-        return distance < 0.23
-    return distance < (0.3 if head.clear else 0.25)
+    return distance < (0.23 if part.likeness > _PLAUSIBLE or head.likeness <= CLEAR else 0.27)
 
 
 @step
@@ -136,12 +143,17 @@ def _one_per_body(candidates: Records) -> Records:
     merit = np.empty(len(candidates), np.float32)
     for index in range(len(candidates)):
         head = candidates[index]
-        merit[index] = 10 + head.response if head.clear else head.height * head.core + head.guided
+        is_clear = head.likeness > _PLAUSIBLE
+        merit[index] = (
+            100 + head.likeness + 6 * head.height
+            if is_clear
+            else head.likeness + 25 * head.height + 5 * head.guided
+        )
     heads = np.empty_like(candidates)
     count = 0
     for _ in range(len(candidates)):
         best = merit.argmax()
-        merit[best] = -1
+        merit[best] = -np.inf
         heads[count] = candidates[best]
         for better in range(count):
             if _belongs_to(heads[count], heads[better]):

@@ -14,6 +14,7 @@ _BORROWED_REACH = 0.3  # beyond a cut, for the rest of a head and its shoulders
 _BORROWED_ABOVE = 0.5
 _BODY_REACH = 0.7
 _HEAD_CENTRE_DEPTH = 0.1
+_PIECED_DOUBT = 1.0  # two views' halves of an arm can look like a head
 _WHOLE_HEAD = 0.055  # a head is judged only if this much round its centre is in view
 
 
@@ -66,11 +67,13 @@ def keep_own_heads(views: Records, sensor: int, heads: Records) -> Records:
     kept = 0
     for index in range(len(heads)):
         head = heads[index]
-        z = head.height - _HEAD_CENTRE_DEPTH
+        z, is_pieced = head.height - _HEAD_CENTRE_DEPTH, False
         for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)):
             x, y = head.x + dx * _WHOLE_HEAD, head.y + dy * _WHOLE_HEAD
-            if not (sees(view, x, y, z) or _anyone_sees(views, view.t, x, y, z)):
-                head.clear = False
+            if not sees(view, x, y, z):
+                is_pieced = True
+                head.cut |= not _anyone_sees(views, view.t, x, y, z)
+        head.likeness = min(head.likeness - _PIECED_DOUBT * is_pieced, 0.0 if head.cut else np.inf)
         if sees(view, head.x, head.y, z) or not _anyone_sees(views, view.t, head.x, head.y, z):
             heads[kept] = head
             kept += 1

@@ -1,4 +1,4 @@
-"""Tracks: what each pairing with a head costs, and how tracks start, live and end."""
+"""How tracks start, live and end."""
 
 import math
 
@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from native.compiling import Record, Records, kernel, step
-from native.kalman import coast, correct, predicted_covariance
+from native.heads import CLEAR
+from native.kalman import coast, correct
 from native.seams import Guides
 
 TRACK = np.dtype(
@@ -35,14 +36,9 @@ COUNT, LAST_ID = 0, 1  # the entries of `tally`
 TRIAL_SECONDS, TRIAL_SHARE, UNSEEN_SECONDS = 0.25, 0.6, 0.75
 
 START_HEIGHT = 0.85  # above a gym ball; a track that has started is kept at any height
-_START_CLEARANCE = 0.25
-_CLEAR_VARIANCE, _UNCLEAR_VARIANCE = 0.015**2, 0.06**2
+_START_CLEARANCE, _INHERIT_REACH = 0.25, 1.2
+_HEAD_SIGMA, _SIGMA_PER_DOUBT, _SURE_LIKENESS = 0.015, 0.008, 6.0
 _FIRST_VELOCITY_VARIANCE = 9.0
-
-# Costs are roughly negative log likelihoods, with heavy tails for dodges and ducking.
-_NO_MATCH, _UNCLEAR, _UNCONFIRMED = 16.0, 4.0, 4.0
-_GATE, _GATE_SPEED, _UNCLEAR_GATE = 0.35, 3.5, 0.35
-_HEIGHT_SIGMA = 0.05
 
 
 @step
@@ -74,44 +70,15 @@ def expect(tracks: Records, tally: NDArray[np.int64], t: float) -> Guides:
 
 
 @step
-def _cost(track: Record, head: Record, distance2: float, t: float) -> float:
-    unseen = max(t - track.t, 0.0)
-    if head.clear:
-        if distance2 > (_GATE + _GATE_SPEED * unseen) ** 2:
-            return _NO_MATCH
-    elif (
-        track.id == 0
-        or distance2 > _UNCLEAR_GATE**2
-        # Another sensor has just seen it better.
-        or t - track.clear_at < 0.95 * track.period
-    ):
-        return _NO_MATCH
-    spread = predicted_covariance(track, t)[0] + 0.03**2
-    moved = 3 * math.log1p(distance2 / (4 * spread)) + 0.5 * math.log(spread / 0.03**2)
-    grown = 1.5 * math.log1p(((head.height - track.height) / _HEIGHT_SIGMA) ** 2 / 2)
-    return moved + grown + _UNCLEAR * (not head.clear) + _UNCONFIRMED * (not track.id)
-
-
-@kernel
-def pairing_costs(tracks: Records, guides: Guides, heads: Records, t: float) -> NDArray[np.float64]:
-    """A row per track. Negative for pairs worth making, so that assignment forces no bad pair."""
-    costs = np.zeros((len(guides), len(heads)))
-    for row in range(len(guides)):
-        for column in range(len(heads)):
-            head = heads[column]
-            distance2 = (head.x - guides[row, 0]) ** 2 + (head.y - guides[row, 1]) ** 2
-            costs[row, column] = min(_cost(tracks[row], head, distance2, t) - _NO_MATCH, 0.0)
-    return costs
-
-
-@step
 def _measure(track: Record, head: Record, t: float, period: float) -> None:
     elapsed = min(max(t - track.t, 0.0), period)
     track.seen_for += elapsed
     track.period = period
-    correct(track, t, head.x, head.y, _CLEAR_VARIANCE if head.clear else _UNCLEAR_VARIANCE)
-    track.height += (0.4 if head.clear else 0.2) * (head.height - track.height)
-    if head.clear:
+    is_clear = head.likeness > CLEAR
+    doubt = min(max(_SURE_LIKENESS - head.likeness, 0.0), 7.0)
+    correct(track, t, head.x, head.y, (_HEAD_SIGMA + _SIGMA_PER_DOUBT * doubt) ** 2)
+    track.height += (0.4 if is_clear else 0.25) * (head.height - track.height)
+    if is_clear:
         track.clear_at = max(track.clear_at, t)
         # Standing up shows within a second; a minute of crouching changes little.
         rate = 2.0 if track.height > track.stature else 0.5 * (track.height > track.stature - 0.15)
@@ -123,7 +90,7 @@ def _start(track: Record, head: Record, t: float, period: float) -> None:
     track.id, track.t, track.born, track.clear_at = 0, t, t, t
     track.period, track.seen_for = period, min(period, TRIAL_SECONDS / 3)
     track.x, track.y, track.vx, track.vy = head.x, head.y, 0.0, 0.0
-    track.position_variance, track.covariance = _CLEAR_VARIANCE, 0.0
+    track.position_variance, track.covariance = _HEAD_SIGMA**2, 0.0
     track.velocity_variance = _FIRST_VELOCITY_VARIANCE
     track.height = track.stature = head.height
 
@@ -136,6 +103,25 @@ def _is_crowded(tracks: Records, head: Record, t: float) -> bool:
         if is_current and math.hypot(track.x - head.x, track.y - head.y) < _START_CLEARANCE:
             return True
     return False
+
+
+@step
+def _confirm(tracks: Records, new: Record, tally: NDArray[np.int64]) -> None:
+    """Give it the id of a track of its height that lost its head nearby, or else a new one."""
+    nearest, heir = _INHERIT_REACH, -1
+    for index in range(len(tracks)):
+        old = tracks[index]
+        distance = math.hypot(old.x - new.x, old.y - new.y)
+        is_alike = min(abs(old.stature - new.height), abs(old.height - new.height)) < 0.12
+        if old.id and old.clear_at <= new.born and is_alike and distance < nearest:
+            nearest, heir = distance, index
+    if heir < 0:
+        tally[LAST_ID] += 1
+        new.id = tally[LAST_ID]
+    else:
+        old = tracks[heir]
+        new.id, new.stature = old.id, old.stature
+        old.id, old.born = 0, -np.inf  # which fails its trial
 
 
 @kernel
@@ -158,11 +144,10 @@ def take_heads(
             track = tracks[rows[pair]]
             _measure(track, heads[columns[pair]], t, period)
             if track.id == 0 and track.seen_for >= TRIAL_SHARE * TRIAL_SECONDS - 1e-6:
-                tally[LAST_ID] += 1
-                track.id = tally[LAST_ID]
+                _confirm(tracks[: tally[COUNT]], track, tally)
     for column in range(len(heads)):
         head = heads[column]
-        if taken[column] or not head.clear or head.height < START_HEIGHT:
+        if taken[column] or head.likeness <= CLEAR or head.height < START_HEIGHT:
             continue
         if tally[COUNT] < len(tracks) and not _is_crowded(tracks[: tally[COUNT]], head, t):
             _start(tracks[tally[COUNT]], head, t, period)

@@ -7,6 +7,7 @@ import numpy as np
 from appliance.camera import Camera
 from appliance.frames import Depth, Frame
 from appliance.perception.detector import Detector
+from native.heads import CLEAR
 from native.tracking import START_HEIGHT
 
 _BODY_REACH = 0.75
@@ -22,7 +23,7 @@ def learn_background(camera: Camera, frames: Iterable[Depth]) -> Depth:
     for depth in frames:
         is_person = np.zeros(camera.shape, bool)
         heads = detector.detect(Frame(0, 0.0, depth))
-        heads = heads[heads["clear"] & (heads["height"] >= START_HEIGHT)]
+        heads = heads[(heads["likeness"] > CLEAR) & (heads["height"] >= START_HEIGHT)]
         if len(heads):
             raised = rays[..., 2] * depth / 1000 + camera.position[2] > _ANKLE_HEIGHT
             raised &= depth > 0

@@ -9,7 +9,8 @@ from appliance.camera import Camera
 from appliance.frames import Depth, Frame
 from appliance.perception.detector import Detector
 from appliance.tracks import Track
-from native.tracking import TRACK, expect, pairing_costs, report, take_heads
+from native.pairing import pairing_costs
+from native.tracking import TRACK, expect, report, take_heads
 
 MAX_TRACKS = 256
 

@@ -43,9 +43,9 @@ class Baseline:
             past_detections_length=0,
         )
 
-    def update(self, depths):
-        """One image from every sensor, to (id, x, y) for each player."""
-        heads = [self._heads(sensor, depth) for sensor, depth in enumerate(depths)]
+    def update(self, frames):
+        """One frame from every sensor, to (id, x, y) for each player."""
+        heads = [self._heads(sensor, depth) for sensor, _, depth in frames]
         detections = [norfair.Detection(place[None]) for place in self._merged(heads)]
         return [(track.id, *track.estimate[0]) for track in self._tracker.update(detections)]
 

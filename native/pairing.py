@@ -1,0 +1,79 @@
+"""Which head belongs to which track: a gain for each pair, for a global assignment."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from native.compiling import Record, Records, kernel, step
+from native.heads import CLEAR
+from native.kalman import predicted_covariance
+from native.seams import Guides
+
+# Gains are rough log likelihood ratios, with heavy tails for dodges and ducking.
+_BASE_GAIN, _BEST_LIKENESS = 7.0, 7.0
+_POSITION_SIGMA, _HEIGHT_SIGMA = 0.03, 0.05
+# A track gives up a stand-in, and a track on trial its head, for a confirmed track's fair match.
+_STAND_IN_WORTH, _ON_TRIAL_WORTH = 0.3, 0.25
+
+# The gate opens at twice a sprint for a sudden reversal, and after that at a run.
+_GATE, _DODGE_SPEED, _DODGE_SECONDS, _RUNNING_SPEED = 0.2, 7.0, 0.05, 3.0
+_STAND_IN_GATE = 0.3
+_ASTRAY_SPEED = 1.0  # at which stand-ins may lead a track away from its head
+
+_ARM_REACH, _DOUBT_SECONDS = 0.8, 0.6
+_SUDDEN_DROP, _LYING_EXTENT, _LYING_HEIGHT = 0.5, 0.9, 0.55
+
+
+@step
+def _may_stand_in(track: Record, part: Record, heads: Records, t: float) -> bool:
+    """Whether something that is not clearly a head can keep a track going."""
+    if not track.id or t - track.clear_at < 0.95 * track.period:  # another sensor sees it better
+        return False
+    if part.cut and part.height < 0.7 * track.stature:  # the legs of someone who has left
+        return False
+    drop = track.height - part.height
+    if drop > _SUDDEN_DROP and part.extent < _LYING_EXTENT:  # a bag, where someone vanished
+        return False
+    is_doubtful = abs(drop) > 0.2 or part.likeness < -4 or t - track.clear_at > _DOUBT_SECONDS
+    if is_doubtful and max(part.height, track.height - 0.2) > _LYING_HEIGHT:
+        for index in range(len(heads)):
+            head = heads[index]
+            within_reach = (head.x - part.x) ** 2 + (head.y - part.y) ** 2 < _ARM_REACH**2
+            if within_reach and head.likeness > CLEAR:  # then it is more likely their limb
+                return False
+    return True
+
+
+@step
+def _gain(track: Record, head: Record, distance2: float, t: float) -> float:
+    is_clear = head.likeness > CLEAR
+    spread = predicted_covariance(track, t)[0] + _POSITION_SIGMA**2
+    if is_clear:
+        spread += min(_ASTRAY_SPEED * (track.t - track.clear_at), _STAND_IN_GATE) ** 2
+    moved = 3 * math.log1p(distance2 / (4 * spread)) + 0.5 * math.log(spread / _POSITION_SIGMA**2)
+    grown = 1.5 * math.log1p(((head.height - track.height) / _HEIGHT_SIGMA) ** 2 / 2)
+    if not is_clear:  # a fall changes height fast, and the limits on stand-ins are applied already
+        return _STAND_IN_WORTH * (_BASE_GAIN + 1 - moved - min(grown, 3.0))
+    gain = _BASE_GAIN + min(float(head.likeness), _BEST_LIKENESS) - moved - grown
+    return gain if track.id else gain * _ON_TRIAL_WORTH
+
+
+@kernel
+def pairing_costs(tracks: Records, guides: Guides, heads: Records, t: float) -> NDArray[np.float64]:
+    """A row per track. Negative for pairs worth making, so that assignment forces no bad pair."""
+    costs = np.zeros((len(guides), len(heads)))
+    for row in range(len(guides)):
+        track = tracks[row]
+        unsure = max(t - track.t, min(t - track.clear_at, 0.15), 0.0)
+        gate = _GATE + _DODGE_SPEED * min(unsure, _DODGE_SECONDS)
+        gate += _RUNNING_SPEED * max(unsure - _DODGE_SECONDS, 0.0)
+        for column in range(len(heads)):
+            head = heads[column]
+            distance2 = (head.x - guides[row, 0]) ** 2 + (head.y - guides[row, 1]) ** 2
+            if distance2 < gate**2 and (
+                head.likeness > CLEAR
+                or (distance2 < _STAND_IN_GATE**2 and _may_stand_in(track, head, heads, t))
+            ):
+                costs[row, column] = -max(_gain(track, head, distance2, t), 0.0)
+    return costs
