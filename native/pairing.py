@@ -9,6 +9,7 @@ from native.compiling import Record, Records, kernel, step
 from native.heads import CLEAR
 from native.kalman import predicted_covariance
 from native.seams import Guides
+from native.views import sees
 
 # Gains are rough log likelihood ratios, with heavy tails for dodges and ducking.
 _BASE_GAIN, _BEST_LIKENESS = 7.0, 7.0
@@ -18,7 +19,7 @@ _STAND_IN_WORTH, _ON_TRIAL_WORTH = 0.3, 0.25
 
 # The gate opens at twice a sprint for a sudden reversal, and after that at a run.
 _GATE, _DODGE_SPEED, _DODGE_SECONDS, _RUNNING_SPEED = 0.2, 7.0, 0.05, 3.0
-_STAND_IN_GATE = 0.3
+_STAND_IN_GATE, _OUT_OF_VIEW_GATE, _IN_PLACE = 0.3, 0.15, 0.13
 _ASTRAY_SPEED = 1.0  # at which stand-ins may lead a track away from its head
 
 _ARM_REACH, _DOUBT_SECONDS = 0.8, 0.6
@@ -26,23 +27,37 @@ _SUDDEN_DROP, _LYING_EXTENT, _LYING_HEIGHT = 0.5, 0.9, 0.55
 
 
 @step
-def _may_stand_in(track: Record, part: Record, heads: Records, t: float) -> bool:
+def _is_near_another(tracks: Records, guides: Guides, row: int, part: Record) -> bool:
+    for other in range(len(guides)):
+        distance2 = (guides[other, 0] - part.x) ** 2 + (guides[other, 1] - part.y) ** 2
+        is_better = tracks[other].clear_at > tracks[row].clear_at and tracks[other].id > 0
+        if is_better and distance2 < _ARM_REACH**2:
+            return True
+    return False
+
+
+@step
+def _may_stand_in(
+    tracks: Records, guides: Guides, row: int, part: Record, distance2: float, t: float
+) -> bool:
     """Whether something that is not clearly a head can keep a track going."""
-    if not track.id or t - track.clear_at < 0.95 * track.period:  # another sensor sees it better
+    track = tracks[row]
+    if not track.id or distance2 > _STAND_IN_GATE**2:
+        return False
+    if t - track.clear_at < 0.95 * track.period:  # another sensor sees it better
         return False
     if part.cut and part.height < 0.7 * track.stature:  # the legs of someone who has left
         return False
     drop = track.height - part.height
     if drop > _SUDDEN_DROP and part.extent < _LYING_EXTENT:  # a bag, where someone vanished
         return False
-    is_doubtful = abs(drop) > 0.2 or part.likeness < -4 or t - track.clear_at > _DOUBT_SECONDS
-    if is_doubtful and max(part.height, track.height - 0.2) > _LYING_HEIGHT:
-        for index in range(len(heads)):
-            head = heads[index]
-            within_reach = (head.x - part.x) ** 2 + (head.y - part.y) ** 2 < _ARM_REACH**2
-            if within_reach and head.likeness > CLEAR:  # then it is more likely their limb
-                return False
-    return True
+    if max(part.height, track.height - 0.2) < _LYING_HEIGHT:
+        return True
+    is_in_place = distance2 < _IN_PLACE**2 and drop < 0.2  # the head, or hands above it
+    is_fair = is_in_place or (abs(drop) < 0.2 and part.likeness > -4)
+    is_recent = t - track.clear_at < _DOUBT_SECONDS
+    # A doubtful part within reach of someone else is more likely their limb.
+    return bool(is_fair and is_recent) or not _is_near_another(tracks, guides, row, part)
 
 
 @step
@@ -59,21 +74,30 @@ def _gain(track: Record, head: Record, distance2: float, t: float) -> float:
     return gain if track.id else gain * _ON_TRIAL_WORTH
 
 
+@step
+def _gate(track: Record, guide: Guides, view: Record) -> float:
+    unseen = max(view.t - track.t, 0.0)
+    if unseen < 1.6 * track.period and not sees(view, guide[0], guide[1], track.height - 0.1):
+        return _OUT_OF_VIEW_GATE
+    dodging = min(unseen, _DODGE_SECONDS)
+    return float(_GATE + _DODGE_SPEED * dodging + _RUNNING_SPEED * (unseen - dodging))
+
+
 @kernel
-def pairing_costs(tracks: Records, guides: Guides, heads: Records, t: float) -> NDArray[np.float64]:
+def pairing_costs(
+    tracks: Records, guides: Guides, heads: Records, views: Records, sensor: int
+) -> NDArray[np.float64]:
     """A row per track. Negative for pairs worth making, so that assignment forces no bad pair."""
+    t = views[sensor].t
     costs = np.zeros((len(guides), len(heads)))
     for row in range(len(guides)):
         track = tracks[row]
-        unsure = max(t - track.t, min(t - track.clear_at, 0.15), 0.0)
-        gate = _GATE + _DODGE_SPEED * min(unsure, _DODGE_SECONDS)
-        gate += _RUNNING_SPEED * max(unsure - _DODGE_SECONDS, 0.0)
+        gate = _gate(track, guides[row], views[sensor])
         for column in range(len(heads)):
             head = heads[column]
             distance2 = (head.x - guides[row, 0]) ** 2 + (head.y - guides[row, 1]) ** 2
             if distance2 < gate**2 and (
-                head.likeness > CLEAR
-                or (distance2 < _STAND_IN_GATE**2 and _may_stand_in(track, head, heads, t))
+                head.likeness > CLEAR or _may_stand_in(tracks, guides, row, head, distance2, t)
             ):
                 costs[row, column] = -max(_gain(track, head, distance2, t), 0.0)
     return costs

@@ -77,7 +77,9 @@ def _measure(track: Record, head: Record, t: float, period: float) -> None:
     is_clear = head.likeness > CLEAR
     doubt = min(max(_SURE_LIKENESS - head.likeness, 0.0), 7.0)
     correct(track, t, head.x, head.y, (_HEAD_SIGMA + _SIGMA_PER_DOUBT * doubt) ** 2)
-    track.height += (0.4 if is_clear else 0.25) * (head.height - track.height)
+    # Only a head can show that someone is taller than they have been; hands do not.
+    height = head.height if is_clear else min(head.height, track.stature)
+    track.height += (0.4 if is_clear else 0.25) * (height - track.height)
     if is_clear:
         track.clear_at = max(track.clear_at, t)
         # Standing up shows within a second; a minute of crouching changes little.

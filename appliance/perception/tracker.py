@@ -29,9 +29,9 @@ class Tracker:
     def update(self, frame: Frame) -> None:
         guides = expect(self._tracks, self._tally, frame.t)
         heads = self.detector.detect(frame, guides)
-        costs = pairing_costs(self._tracks, guides, heads, frame.t)
-        rows, columns = linear_sum_assignment(costs)
         views = self.detector.views
+        costs = pairing_costs(self._tracks, guides, heads, views, frame.sensor)
+        rows, columns = linear_sum_assignment(costs)
         take_heads(self._tracks, self._tally, heads, costs, rows, columns, views, frame.sensor)
 
     def tracks(self, t: float) -> list[Track]:
