@@ -30,24 +30,28 @@ MOST_HEADS = 512
 CLEAR = 3.0  # the likeness above which a candidate is surely a head
 _PLAUSIBLE = 0.0
 
-_NARROW, _WIDE = 0.05, 0.12  # the two Gaussians' sigmas
+_SIGMAS = (0.037, 0.05, 0.062)  # of the narrow Gaussian: for a small child, most people, big hair
+_WIDENING = 2.4
 _SLICE = 150  # mm beneath the top, down to which a cell counts as head
 _OVERHEAD = 90  # mm above the top, from which a cell is something else
-_SHOULDERS = (125, 520)  # mm beneath the top
+_SHOULDERS = (100, 560)  # mm beneath the top
 _REACH = 8  # cells; the window runs from -8 to 7
 _LOWEST_SUMMIT = 350  # mm
-_LEAST_SUPPORT = 0.005  # a ball in the air has none
+_LEAST_SUPPORT = 0.004  # square metres; a ball in the air has none
 
 
 def _window(weight: NDArray[np.float64]) -> NDArray[np.float32]:
     return np.array(weight / weight.sum(), np.float32).ravel()
 
 
+def _gaussian(sigma: float) -> NDArray[np.float32]:
+    return _window(np.exp(-0.5 * (_RADII / sigma) ** 2) * (_RADII < _REACH * CELL))
+
+
 _OFFSETS = np.arange(-_REACH, _REACH) * CELL
 _RADII = np.hypot(_OFFSETS, _OFFSETS[:, None])
-_NARROW_WEIGHTS = _window(np.exp(-0.5 * (_RADII / _NARROW) ** 2))
-_WIDE_WEIGHTS = _window(np.exp(-0.5 * (_RADII / _WIDE) ** 2) * (_RADII < _REACH * CELL))
-_DIFFERENCE_WEIGHTS = _NARROW_WEIGHTS - _WIDE_WEIGHTS
+_WIDE_WEIGHTS = _gaussian(_SIGMAS[1] * _WIDENING)
+_SMALL, _MEDIUM, _LARGE = (_gaussian(sigma) - _gaussian(sigma * _WIDENING) for sigma in _SIGMAS)
 _CENTRING_WEIGHTS = _window(np.clip((0.135 - _RADII) / 0.04, 0, 1))
 _X_OFFSETS = np.tile(_OFFSETS, 2 * _REACH).astype(np.float32)
 _Y_OFFSETS = np.repeat(_OFFSETS, 2 * _REACH).astype(np.float32)
@@ -85,29 +89,34 @@ def _centre_of_slice(window: Cells, top: int) -> tuple[float, float]:
 @step
 def _likeness(window: Cells, top: int) -> float:
     """The weights are a logistic fit to simulated crowds, rounded."""
-    response = shoulders = overhang = xx = yy = xy = np.float32(0)
+    small = medium = large = shoulders = overhang = xx = yy = xy = np.float32(0)
     for index in range(4 * _REACH * _REACH):
         height, x, y = window[index], _X_OFFSETS[index], _Y_OFFSETS[index]
         share = _in_slice(height, top)
-        response += share * _DIFFERENCE_WEIGHTS[index]
+        small += share * _SMALL[index]
+        medium += share * _MEDIUM[index]
+        large += share * _LARGE[index]
         shoulders += np.float32(max(top - _SHOULDERS[1], 0) < height < top - _SHOULDERS[0])
         overhang += np.float32(height > top + _OVERHEAD) * _CENTRING_WEIGHTS[index]
         weight = share * _WIDE_WEIGHTS[index]
         xx, yy, xy = xx + weight * x * x, yy + weight * y * y, xy + weight * x * y
     stretch = math.sqrt((xx - yy) ** 2 + 4 * xy * xy) / (xx + yy + 1e-9)  # 1 for an arm
-    support = float(shoulders) * (1000 * CELL / top) ** 2  # area, for a body of unit height
-    likeness = 45 * (response - 0.44) - 4.6 * stretch - 18 * overhang + 280 * min(support, 0.02)
+    # A small child has a small head, which hides most of their shoulders.
+    childlike = min(max((1600 - top) / 500, 0.0), 1.0)
+    support = float(shoulders) * CELL**2
+    response = max(small - 0.11 + 0.08 * childlike, medium, large - 0.05 * childlike)
+    likeness = 45 * (response - 0.44) - 4.6 * stretch - 18 * overhang
+    likeness += 5.6 * min(support / (0.05 - 0.036 * childlike), 1.0)
     return float(likeness if support > _LEAST_SUPPORT else min(likeness, 0.0))
 
 
 @step
 def _examine(
-    patch: Cells, place: NDArray[np.int64], cell: int, window: Cells, head: Record, moves: int
+    patch: Cells, place: NDArray[np.int64], cell: int, top: int, window: Cells, head: Record, moves: int
 ) -> None:
     """From a cell, move to the middle of the top slice there, and judge its shape."""
     columns = place[COLUMNS]
     row, column = divmod(cell, columns)
-    top = patch[cell]
     for move in range(moves + 1):
         _cut_window(patch, columns, row, column, window)
         dx, dy = _centre_of_slice(window, top)
@@ -171,13 +180,13 @@ def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Reco
     for place in patches:
         rows, columns, first = place[ROWS], place[COLUMNS], count
         patch = cells[place[START] : place[START] + rows * columns]
-        lowest = close_and_open(patch, columns)
+        opened, lowest = close_and_open(patch, columns)
         for cell in range(len(patch)):
-            if lowest[cell] > _LOWEST_SUMMIT and lowest[cell] == patch[cell] and count < MOST_HEADS:
+            if lowest[cell] > _LOWEST_SUMMIT and lowest[cell] == opened[cell] and count < MOST_HEADS:
                 x = (place[LEFT] + cell % columns + 0.5) * CELL
                 y = (place[BOTTOM] + cell // columns + 0.5) * CELL
-                if not _is_near_any(candidates[first:count], x, y, patch[cell] * 0.001, 0.09):
-                    _examine(patch, place, cell, window, candidates[count], 3)
+                if not _is_near_any(candidates[first:count], x, y, opened[cell] * 0.001, 0.09):
+                    _examine(patch, place, cell, opened[cell], window, candidates[count], 3)
                     candidates[count].guided = False
                     count += 1
         # Someone lying, or half hidden, has no summit of their own.
@@ -189,8 +198,8 @@ def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Reco
             cell = row * columns + column
             if count == MOST_HEADS or _is_near_any(candidates[first:count], x, y, height, 0.12):
                 continue
-            if 0 < patch[cell] < height * 1000 + 150:
-                _examine(patch, place, cell, window, candidates[count], 0)
+            if 0 < opened[cell] < height * 1000 + 150:
+                _examine(patch, place, cell, opened[cell], window, candidates[count], 0)
                 candidates[count].guided = True
                 count += 1
     return _one_per_body(candidates[:count])

@@ -117,12 +117,12 @@ def _lowest_of_three(source: Cells, target: Cells, gap: int) -> None:
 
 
 @step
-def close_and_open(patch: Cells, columns: int) -> Cells:
-    """Close holes, then remove what is under three cells wide, in place.
+def close_and_open(patch: Cells, columns: int) -> tuple[Cells, Cells]:
+    """Close the patch's holes in place. Then remove what is under three cells wide.
 
-    Returns the lowest height round each cell. Where that equals the result, the cell is a summit.
+    Returns that opened patch, and the lowest height round each cell. They are equal at summits.
     """
-    spare, lowest = np.zeros_like(patch), np.zeros_like(patch)
+    spare, lowest, opened = np.zeros_like(patch), np.zeros_like(patch), np.zeros_like(patch)
     _highest_of_three(patch, spare, 1)
     _highest_of_three(spare, patch, columns)
     _lowest_of_three(patch, spare, 1)
@@ -130,5 +130,5 @@ def close_and_open(patch: Cells, columns: int) -> Cells:
     _lowest_of_three(patch, spare, 1)
     _lowest_of_three(spare, lowest, columns)
     _highest_of_three(lowest, spare, 1)
-    _highest_of_three(spare, patch, columns)
-    return lowest
+    _highest_of_three(spare, opened, columns)
+    return opened, lowest

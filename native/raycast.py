@@ -23,7 +23,7 @@ def _draw_capsule(
     capsule: Image, lens: tuple[float, float, float], nearest: Image, darkness: Image
 ) -> tuple[int, int, int, int]:
     focal, centre_u, centre_v = lens
-    ax, ay, az, bx, by, bz = capsule[0], capsule[1], capsule[2], capsule[3], capsule[4], capsule[5]
+    ax, ay, az, bx, by, bz = capsule[:6].astype(np.float64)
     closest = min(az, bz) - capsule[RADIUS]
     if closest < 0.05:
         return 0, 0, 0, 0
@@ -42,7 +42,7 @@ def _draw_capsule(
             ray2, ray_along = dx * dx + dy * dy + 1, dx * ex + dy * ey + ez
             ray_a = dx * ax + dy * ay + az
             # Meet the endless cylinder; past an end, meet that end's sphere instead.
-            a = length2 * ray2 - ray_along * ray_along + 1e-12
+            a = max(length2 * ray2 - ray_along * ray_along, 1e-18)
             b = length2 * ray_a - a_along * ray_along
             c = length2 * (ax * ax + ay * ay + az * az - radius * radius) - a_along * a_along
             if b * b < a * c:

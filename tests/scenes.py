@@ -10,6 +10,7 @@ from appliance.demo.playground import commissioned_tracker
 from appliance.frames import KINECT_PERIOD, KINECT_SHAPE
 from appliance.game.classic import ClassicTag
 from appliance.simulation.paths import Followers, fitted
+from appliance.simulation.people import varied_people, walk
 from appliance.simulation.players import Players
 from appliance.simulation.rig import SimulatedRig
 from appliance.site import REFERENCE_SITE, Site
@@ -77,3 +78,27 @@ def basketball_stages(clips):
     for seed, clip in list(enumerate(read_clips(DATA / "basketball.csv").values()))[clips]:
         paths = fitted(list(clip.values()), REFERENCE_SITE.field, speed=2.0)
         yield Stage(Followers(paths, seed), seed, seconds=min(path[-1, 0] for path in paths))
+
+
+class Scripted:
+    """People whom `script(t, people)` places and poses. It may return a mask of who is there."""
+
+    def __init__(self, statures, script, seed=0):
+        self._people = varied_people(len(statures), np.random.default_rng(seed))
+        self._people["stature"], self._people["dark_hair"] = statures, 0.0
+        self._script, self._t = script, None
+
+    def at(self, t):
+        people, before = self._people, self._people["position"].copy()
+        present = self._script(t, people)
+        if self._t is not None and t > self._t:
+            people["velocity"] = (people["position"] - before) / (t - self._t)
+            walk(people, t - self._t)
+        self._t = t
+        return people.copy() if present is None else people[present]
+
+
+def through(t, *waypoints):
+    """Linear between rows of a time and any values."""
+    times, *values = np.transpose(waypoints)
+    return np.array([np.interp(t, times, column) for column in values])

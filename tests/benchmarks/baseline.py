@@ -13,17 +13,17 @@ SHRINK = 4
 class Settings:
     """Found by `python -m tests.benchmarks.tune_baseline`."""
 
-    lowest: float = 0.7  # metres above the floor
-    narrow: float = 2.0  # the Gaussians' sigmas, in shrunk pixels
-    wide: float = 5.0
-    threshold: float = 0.15
+    lowest: float = 0.55  # metres above the floor
+    narrow: float = 4.0  # the Gaussians' sigmas, in shrunk pixels
+    wide: float = 6.5
+    threshold: float = 0.2
     peak_window: int = 9
     close_holes: bool = True
     merge: float = 0.35  # metres; the paper has 0.5
     gate: float = 0.6
     patience: int = 10  # frames
-    delay: int = 3
-    process_noise: float = 0.5  # against a measurement noise of 1
+    delay: int = 5
+    process_noise: float = 0.03  # against a measurement noise of 1
 
 
 class Baseline:

@@ -9,16 +9,16 @@ from tests.scenes import tag_stage
 from tests.scoring import Score
 
 CHOICES = {
-    "narrow": (1.0, 1.5, 2.0, 2.5, 3.0, 4.0),
-    "wide": (3.0, 4.0, 5.0, 6.5, 8.0),
-    "threshold": (0.08, 0.12, 0.16, 0.2, 0.25, 0.3, 0.4),
+    "narrow": (1.5, 2.0, 3.0, 3.5, 4.0, 4.5, 5.0),
+    "wide": (4.0, 5.0, 5.5, 6.5, 8.0, 10.0),
+    "threshold": (0.05, 0.08, 0.12, 0.16, 0.2, 0.25, 0.3, 0.4),
     "lowest": (0.4, 0.55, 0.7, 0.85, 0.95),
-    "peak_window": (9, 13, 17, 21, 25),
+    "peak_window": (5, 7, 9, 13, 17, 21),
     "close_holes": (True, False),
     "merge": (0.25, 0.35, 0.5),
     "gate": (0.3, 0.4, 0.5, 0.6, 0.8),
     "patience": (4, 6, 10, 15, 22),
-    "delay": (1, 2, 3, 5),
+    "delay": (2, 3, 5, 7, 9),
     "process_noise": (0.01, 0.03, 0.1, 0.3, 1.0),
 }
 
