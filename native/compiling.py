@@ -29,5 +29,5 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Called only from kernels, so it needs no entry from Python."""
-    jit = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+    jit = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)
     return cast(Function, jit(function))

@@ -4,9 +4,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from native.compiling import Records, kernel
-from native.foreground import Image, Points, extract_points
+from native.foreground import (
+    Image,
+    Points,
+    busy_segments,
+    gather,
+    note_cuts,
+    read_segments,
+    unproject,
+)
 from native.heads import HEAD, find_heads
 from native.heightmap import build_height_map
+from native.holes import fill_hair, find_holes, mend_holes
 from native.seams import Guides, borrow_points, keep_own_heads
 
 
@@ -26,9 +35,17 @@ def detect_heads(
     if 0 < t - view.t < 0.5:
         view.period += 0.3 * (t - view.t - view.period)
     view.t = t
-    own = points[view.first_point :]
-    extract_points(view, depth, limits, readable, own)
-    if view.point_count == 0:
+    busy = busy_segments(view, depth, limits)
+    samples = read_segments(view, depth, busy)
+    holes = find_holes(samples, readable, busy)
+    found = np.empty((3, 2 * len(samples)), np.uint16)
+    count = gather(samples, limits, busy, found)
+    count = mend_holes(view, depth, limits, holes, found, count)
+    count = fill_hair(view, depth, limits, readable, holes, found, count)
+    unproject(view, found, count, points)
+    note_cuts(view, found, len(limits), points)
+    if count == 0:
         return np.empty(0, HEAD)
-    cells, patches = build_height_map(own[: borrow_points(views, sensor, points, guides)])
+    fused = borrow_points(views, sensor, points, guides)
+    cells, patches = build_height_map(points, view.first_point, fused)
     return keep_own_heads(views, sensor, find_heads(cells, patches, guides))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from native.compiling import Record, Records, step
 from native.heightmap import BORDER, BOTTOM, CELL, COLUMNS, LEFT, ROWS, START, Cells, close_and_open
+from native.marks import marked, no_marks
 from native.seams import Guides
 
 HEAD = np.dtype(
@@ -28,7 +29,10 @@ HEAD = np.dtype(
 
 MOST_HEADS = 512
 CLEAR = 3.0  # the likeness above which a candidate is surely a head
-_PLAUSIBLE = 0.0
+LYING_HEIGHT = 0.55
+_HANDS_ABOVE_HEAD = 0.3
+_SLACK = 0.045
+_PLAUSIBLE, _SURE = 0.0, 5.0
 
 _SIGMAS = (0.037, 0.05, 0.062)  # of the narrow Gaussian: for a small child, most people, big hair
 _WIDENING = 2.4
@@ -58,27 +62,30 @@ _Y_OFFSETS = np.repeat(_OFFSETS, 2 * _REACH).astype(np.float32)
 
 
 @step
-def _cut_window(patch: Cells, columns: int, row: int, column: int, window: Cells) -> None:
-    window[:] = 0
-    first, last = max(0, column - _REACH), min(columns, column + _REACH)
-    for y in range(max(0, row - _REACH), min(len(patch) // columns, row + _REACH)):
-        source = np.uintp(y * columns + first)
-        target = np.uintp((y - row + _REACH) * 2 * _REACH + first - column + _REACH)
-        for x in range(np.uintp(last - first)):
-            window[target + x] = patch[source + x]
+def _cut_window(
+    patch: Cells, rows: int, columns: int, row: int, column: int, window: Cells
+) -> None:
+    """Past a side it reads the empty border of the next row, which two borders make wide enough."""
+    for y in range(2 * _REACH):
+        source = np.uintp(min(max(row - _REACH + y, 1), rows - 2) * columns + column - _REACH)
+        for x in range(2 * _REACH):
+            window[y * 2 * _REACH + x] = patch[source + np.uintp(x)]
 
 
 @step
 def _in_slice(height: int, top: int) -> np.float32:
-    share = np.float32(height - top + _SLICE) * np.float32(1.6 / _SLICE)
+    above = np.float32(height) - np.float32(top)
+    share = (above + np.float32(_SLICE)) * np.float32(1.6 / _SLICE)
     share = min(max(share, np.float32(0)), np.float32(1))
-    return share if 0 < height <= top + _OVERHEAD else np.float32(0)
+    return share if (height > 0) & (above <= np.float32(_OVERHEAD)) else np.float32(0)
 
 
 @step
 def _centre_of_slice(window: Cells, top: int) -> tuple[float, float]:
     total, x, y = np.float32(1e-6), np.float32(0), np.float32(0)
-    for index in range(4 * _REACH * _REACH):
+    for index in range(
+        (_REACH - 4) * 2 * _REACH, (_REACH + 5) * 2 * _REACH
+    ):  # the rows with weight
         weight = _CENTRING_WEIGHTS[index] * _in_slice(window[index], top)
         total += weight
         x += weight * _X_OFFSETS[index]
@@ -89,6 +96,8 @@ def _centre_of_slice(window: Cells, top: int) -> tuple[float, float]:
 @step
 def _likeness(window: Cells, top: int) -> float:
     """The weights are a logistic fit to simulated crowds, rounded."""
+    hips, neck = np.int16(max(top - _SHOULDERS[1], 0)), np.int16(top - _SHOULDERS[0])
+    overhead = np.int16(top + _OVERHEAD)
     small = medium = large = shoulders = overhang = xx = yy = xy = np.float32(0)
     for index in range(4 * _REACH * _REACH):
         height, x, y = window[index], _X_OFFSETS[index], _Y_OFFSETS[index]
@@ -96,8 +105,8 @@ def _likeness(window: Cells, top: int) -> float:
         small += share * _SMALL[index]
         medium += share * _MEDIUM[index]
         large += share * _LARGE[index]
-        shoulders += np.float32(max(top - _SHOULDERS[1], 0) < height < top - _SHOULDERS[0])
-        overhang += np.float32(height > top + _OVERHEAD) * _CENTRING_WEIGHTS[index]
+        shoulders += np.float32((hips < height) & (height < neck))
+        overhang += np.float32(height > overhead) * _CENTRING_WEIGHTS[index]
         weight = share * _WIDE_WEIGHTS[index]
         xx, yy, xy = xx + weight * x * x, yy + weight * y * y, xy + weight * x * y
     stretch = math.sqrt((xx - yy) ** 2 + 4 * xy * xy) / (xx + yy + 1e-9)  # 1 for an arm
@@ -112,18 +121,28 @@ def _likeness(window: Cells, top: int) -> float:
 
 @step
 def _examine(
-    patch: Cells, place: NDArray[np.int64], cell: int, top: int, window: Cells, head: Record, moves: int
+    patch: Cells,
+    place: NDArray[np.int64],
+    cell: int,
+    top: int,
+    window: Cells,
+    head: Record,
+    moves: int,
 ) -> None:
     """From a cell, move to the middle of the top slice there, and judge its shape."""
     columns = place[COLUMNS]
     row, column = divmod(cell, columns)
     for move in range(moves + 1):
-        _cut_window(patch, columns, row, column, window)
+        _cut_window(patch, place[ROWS], columns, row, column, window)
         dx, dy = _centre_of_slice(window, top)
         across, up = round(dx / CELL), round(dy / CELL)
         if move == moves or (across == 0 and up == 0):
             break
         row, column = row + up, column + across
+    if moves == 0 and top < LYING_HEIGHT * 1000:
+        # A lying body has no summit to settle on, so move only as far as keeps to it.
+        pull = max(0.0, 1 - _SLACK / (math.hypot(dx, dy) + 1e-9))
+        dx, dy = pull * dx, pull * dy
     head.x = (place[LEFT] + column + 0.5) * CELL + dx
     head.y = (place[BOTTOM] + row + 0.5) * CELL + dy
     head.height = top * 0.001
@@ -132,18 +151,11 @@ def _examine(
 
 
 @step
-def _is_near_any(heads: Records, x: float, y: float, height: float, reach: float) -> bool:
-    for index in range(len(heads)):
-        head = heads[index]
-        if (head.x - x) ** 2 + (head.y - y) ** 2 < reach**2 and abs(head.height - height) < 0.1:
-            return True
-    return False
-
-
-@step
 def _belongs_to(part: Record, head: Record) -> bool:
     """Whether a candidate is the shoulder, back or hand of a better one."""
     distance = math.hypot(part.x - head.x, part.y - head.y)
+    if head.likeness <= _PLAUSIBLE and head.height - part.height > _HANDS_ABOVE_HEAD:
+        return False
     return distance < (0.23 if part.likeness > _PLAUSIBLE or head.likeness <= CLEAR else 0.27)
 
 
@@ -173,6 +185,28 @@ def _one_per_body(candidates: Records) -> Records:
 
 
 @step
+def _summits(opened: Cells, lowest: Cells) -> NDArray[np.uint32]:
+    """Cells that nothing next to them tops."""
+    marks = no_marks(len(opened))
+    for cell in range(len(opened)):
+        marks[cell] = (lowest[cell] == opened[cell]) & (lowest[cell] > _LOWEST_SUMMIT)
+    return marked(marks)
+
+
+@step
+def _is_explained(heads: Records, first: int, end: int, x: float, y: float, z: float) -> bool:
+    """Whether a place has been examined, or is on the shoulders of a sure head."""
+    for index in range(first, end):
+        head = heads[index]
+        distance2 = (head.x - x) ** 2 + (head.y - y) ** 2
+        if distance2 < 0.1**2 and abs(head.height - z) < 0.1:
+            return True
+        if distance2 < 0.2**2 and head.likeness > _SURE and z < head.height + 0.1:
+            return True
+    return False
+
+
+@step
 def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Records:
     candidates = np.empty(MOST_HEADS, HEAD)
     window = np.empty(4 * _REACH * _REACH, np.int16)
@@ -181,14 +215,26 @@ def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Reco
         rows, columns, first = place[ROWS], place[COLUMNS], count
         patch = cells[place[START] : place[START] + rows * columns]
         opened, lowest = close_and_open(patch, columns)
-        for cell in range(len(patch)):
-            if lowest[cell] > _LOWEST_SUMMIT and lowest[cell] == opened[cell] and count < MOST_HEADS:
-                x = (place[LEFT] + cell % columns + 0.5) * CELL
-                y = (place[BOTTOM] + cell // columns + 0.5) * CELL
-                if not _is_near_any(candidates[first:count], x, y, opened[cell] * 0.001, 0.09):
-                    _examine(patch, place, cell, opened[cell], window, candidates[count], 3)
-                    candidates[count].guided = False
-                    count += 1
+        summits = _summits(opened, lowest)
+        left = len(summits)
+        while left and count < MOST_HEADS:
+            highest = summits[0]
+            for index in range(left):
+                if opened[summits[index]] > opened[highest]:
+                    highest = summits[index]
+            _examine(patch, place, highest, opened[highest], window, candidates[count], 2)
+            candidates[count].guided = False
+            count += 1
+            unexplained = 0
+            for index in range(left):
+                cell = summits[index]
+                row, column = divmod(cell, np.uint32(columns))
+                x, y = (place[LEFT] + column + 0.5) * CELL, (place[BOTTOM] + row + 0.5) * CELL
+                summits[unexplained] = cell
+                unexplained += cell != highest and not _is_explained(
+                    candidates, count - 1, count, x, y, opened[cell] * 0.001
+                )
+            left = unexplained
         # Someone lying, or half hidden, has no summit of their own.
         for guide in range(len(guides)):
             x, y, height = guides[guide, 0], guides[guide, 1], guides[guide, 4]
@@ -196,7 +242,7 @@ def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Reco
             if not (BORDER <= row < rows - BORDER and BORDER <= column < columns - BORDER):
                 continue
             cell = row * columns + column
-            if count == MOST_HEADS or _is_near_any(candidates[first:count], x, y, height, 0.12):
+            if count == MOST_HEADS or _is_explained(candidates, first, count, x, y, height):
                 continue
             if 0 < opened[cell] < height * 1000 + 150:
                 _examine(patch, place, cell, opened[cell], window, candidates[count], 0)

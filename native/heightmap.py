@@ -1,7 +1,5 @@
 """The room from above, kept only where there is something: a small patch for each cluster."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +10,7 @@ Cells = NDArray[np.int16]
 """Heights in millimetres. Patches lie one after another, each row by row."""
 
 CELL = 0.03
-BORDER = 3  # empty cells round a patch, so that filters can run straight through its rows
+BORDER = 4  # empty cells round a patch, so that filters can run straight through its rows
 
 # A patch is a row of these. Its first cell's corner is at (LEFT, BOTTOM) x CELL in the room.
 START, ROWS, COLUMNS, LEFT, BOTTOM = range(5)
@@ -59,14 +57,15 @@ def _label_clusters(tiles: NDArray[np.int32], width: int) -> NDArray[np.int64]:
 
 
 @step
-def build_height_map(points: Points) -> tuple[Cells, NDArray[np.int64]]:
+def build_height_map(points: Points, first: int, count: int) -> tuple[Cells, NDArray[np.int64]]:
     """The cells and the patches that hold these points, of which there is at least one."""
-    columns, rows = np.empty(len(points), np.int32), np.empty(len(points), np.int32)
+    xs, ys, zs = points[0, first:], points[1, first:], points[2, first:]
+    columns, rows = np.empty(count, np.int32), np.empty(count, np.int32)
     left = bottom = np.int32(2**30)
     right = top = np.int32(-(2**30))
-    for index in range(len(points)):
-        column = np.int32(math.floor(points[index, 0] * np.float32(1 / CELL)))
-        row = np.int32(math.floor(points[index, 1] * np.float32(1 / CELL)))
+    for index in range(count):
+        column = np.int32(np.floor(xs[index] * np.float32(1 / CELL)))
+        row = np.int32(np.floor(ys[index] * np.float32(1 / CELL)))
         columns[index], rows[index] = column, row
         left, right = min(left, column), max(right, column)
         bottom, top = min(bottom, row), max(top, row)
@@ -74,12 +73,12 @@ def build_height_map(points: Points) -> tuple[Cells, NDArray[np.int64]]:
     first_column, first_row = (left // _TILE - 1) * _TILE, (bottom // _TILE - 1) * _TILE
     width = (right - first_column) // _TILE + 2
     tiles = np.zeros(width * ((top - first_row) // _TILE + 2), np.int32)
-    tile_of = np.empty(len(points), np.uint32)
-    for index in range(len(points)):
+    tile_of = np.empty(count, np.uint32)
+    for index in range(count):
         tile_row = np.uint32(rows[index] - first_row) // np.uint32(_TILE)
         tile_column = np.uint32(columns[index] - first_column) // np.uint32(_TILE)
         tile_of[index] = tile_row * np.uint32(width) + tile_column
-    for index in range(len(points)):
+    for index in range(count):
         tiles[tile_of[index]] += 1
 
     patches = _label_clusters(tiles, int(width))
@@ -89,7 +88,7 @@ def build_height_map(points: Points) -> tuple[Cells, NDArray[np.int64]]:
         patches[number, BOTTOM] += first_row - BORDER
         size += patches[number, ROWS] * patches[number, COLUMNS]
     cells = np.zeros(size, np.int16)
-    for index in range(len(points)):
+    for index in range(count):
         label = tiles[tile_of[index]]
         if label < 0:
             owner = np.uintp(-label - 1)
@@ -98,7 +97,7 @@ def build_height_map(points: Points) -> tuple[Cells, NDArray[np.int64]]:
                 + (rows[index] - patches[owner, BOTTOM]) * patches[owner, COLUMNS]
                 + (columns[index] - patches[owner, LEFT])
             )
-            cells[cell] = max(cells[cell], np.int16(points[index, 2] * 1000))
+            cells[cell] = max(cells[cell], np.int16(zs[index] * np.float32(1000)))
     return cells, patches
 
 

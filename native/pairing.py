@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from native.compiling import Record, Records, kernel, step
-from native.heads import CLEAR
+from native.heads import CLEAR, LYING_HEIGHT
 from native.kalman import predicted_covariance
 from native.seams import Guides
 from native.views import sees
@@ -20,10 +20,11 @@ _STAND_IN_WORTH, _ON_TRIAL_WORTH = 0.3, 0.25
 # The gate opens at twice a sprint for a sudden reversal, and after that at a run.
 _GATE, _DODGE_SPEED, _DODGE_SECONDS, _RUNNING_SPEED = 0.2, 7.0, 0.05, 3.0
 _STAND_IN_GATE, _OUT_OF_VIEW_GATE, _IN_PLACE = 0.3, 0.15, 0.13
+_HEIGHT_GATE, _FALLING_SPEED = 0.25, 2.0
 _ASTRAY_SPEED = 1.0  # at which stand-ins may lead a track away from its head
 
 _ARM_REACH, _DOUBT_SECONDS = 0.8, 0.6
-_SUDDEN_DROP, _LYING_EXTENT, _LYING_HEIGHT = 0.5, 0.9, 0.55
+_SUDDEN_DROP, _LYING_EXTENT = 0.5, 0.9
 
 
 @step
@@ -51,7 +52,7 @@ def _may_stand_in(
     drop = track.height - part.height
     if drop > _SUDDEN_DROP and part.extent < _LYING_EXTENT:  # a bag, where someone vanished
         return False
-    if max(part.height, track.height - 0.2) < _LYING_HEIGHT:
+    if max(part.height, track.height - 0.2) < LYING_HEIGHT:
         return True
     is_in_place = distance2 < _IN_PLACE**2 and drop < 0.2  # the head, or hands above it
     is_fair = is_in_place or (abs(drop) < 0.2 and part.likeness > -4)
@@ -63,6 +64,9 @@ def _may_stand_in(
 @step
 def _gain(track: Record, head: Record, distance2: float, t: float) -> float:
     is_clear = head.likeness > CLEAR
+    fall = abs(head.height - track.height) - _FALLING_SPEED * max(t - track.t, 0.0)
+    if fall > _HEIGHT_GATE and distance2 > _IN_PLACE**2:
+        return 0.0
     spread = predicted_covariance(track, t)[0] + _POSITION_SIGMA**2
     if is_clear:
         spread += min(_ASTRAY_SPEED * (track.t - track.clear_at), _STAND_IN_GATE) ** 2

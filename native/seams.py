@@ -3,52 +3,72 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Records, step
+from native.compiling import Record, Records, step
 from native.foreground import Points
+from native.marks import marked, no_marks
 from native.views import is_fresh, sees
 
 Guides = NDArray[np.float32]
 """Rows of x, y, vx, vy and height: where tracked heads are expected, and how they move."""
 
-_BORROWED_REACH = 0.3  # beyond a cut, for the rest of a head and its shoulders
+_BORROWED_REACH = 0.36  # beyond a cut, for the rest of a head and its shoulders
 _BORROWED_ABOVE = 0.5
-_BODY_REACH = 0.7
+_BODY_REACH, _MOVES_AS_ONE = 0.7, 0.25
 _HEAD_CENTRE_DEPTH = 0.1
 _PIECED_DOUBT = 1.0  # two views' halves of an arm can look like a head
 _WHOLE_HEAD = 0.055  # a head is judged only if this much round its centre is in view
 
 
 @step
+def _velocity_at(guides: Guides, x: float, y: float) -> tuple[np.float32, np.float32]:
+    nearest, vx, vy = np.float32(_BODY_REACH**2), np.float32(0), np.float32(0)
+    for guide in range(len(guides)):
+        distance = (guides[guide, 0] - x) ** 2 + (guides[guide, 1] - y) ** 2
+        if distance < nearest:
+            nearest, vx, vy = distance, guides[guide, 2], guides[guide, 3]
+    return vx, vy
+
+
+@step
+def _near_cuts(view: Record, lender: Record, points: Points) -> NDArray[np.uint32]:
+    """Which of the lender's points lie round the places where the view cuts a body."""
+    first = lender.first_point
+    xs, ys, zs = points[0, first:], points[1, first:], points[2, first:]
+    marks = no_marks(lender.point_count)
+    for cut in range(view.cut_count):
+        x, y = view.cuts[cut, 0], view.cuts[cut, 1]
+        if sees(lender, x, y, np.float32(_BORROWED_ABOVE)):
+            for index in range(lender.point_count):
+                dx, dy = xs[index] - x, ys[index] - y
+                is_near = dx * dx + dy * dy < np.float32(_BORROWED_REACH**2)
+                marks[index] |= is_near & (zs[index] > np.float32(_BORROWED_ABOVE))
+    return marked(marks)
+
+
+@step
 def borrow_points(views: Records, sensor: int, points: Points, guides: Guides) -> int:
-    """Append what neighbours see beyond this sensor's cut, moved on to this frame's time.
+    """Append what neighbours see beyond this sensor's cuts, moved on to this frame's time.
 
     Returns the number of points, own and borrowed.
     """
     view = views[sensor]
-    end = view.first_point + view.point_count
-    if view.cut[0] > view.cut[1]:
-        return int(view.point_count)
-    room = (views[sensor + 1].first_point if sensor + 1 < len(views) else len(points)) - 1
-    low_x, high_x = view.cut[0] - _BORROWED_REACH, view.cut[1] + _BORROWED_REACH
-    low_y, high_y = view.cut[2] - _BORROWED_REACH, view.cut[3] + _BORROWED_REACH
+    end, limit = view.first_point + view.point_count, view.first_point + view.capacity
     for other in range(len(views)):
         lender = views[other]
-        if other == sensor or not is_fresh(lender, view.t) or lender.cut[0] > lender.cut[1]:
+        if other == sensor or view.cut_count == 0 or not is_fresh(lender, view.t):
             continue
-        age = view.t - lender.t
-        for index in range(lender.first_point, lender.first_point + lender.point_count):
-            x, y, z = points[index, 0], points[index, 1], points[index, 2]
-            if not (low_x < x < high_x and low_y < y < high_y and z > _BORROWED_ABOVE):
-                continue
-            nearest, vx, vy = _BODY_REACH**2, 0.0, 0.0
-            for guide in range(len(guides)):
-                distance = (guides[guide, 0] - x) ** 2 + (guides[guide, 1] - y) ** 2
-                if distance < nearest:
-                    nearest, vx, vy = distance, guides[guide, 2], guides[guide, 3]
-            x, y = x + vx * age, y + vy * age
-            if end < room and not sees(view, x, y, z):
-                points[end, 0], points[end, 1], points[end, 2] = x, y, z
-                end += 1
+        age = np.float32(view.t - lender.t)
+        last_x = last_y = np.float32(np.inf)
+        vx = vy = np.float32(0)
+        for index in _near_cuts(view, lender, points)[: limit - end]:
+            at = np.uintp(lender.first_point + index)
+            x, y, z = points[0, at], points[1, at], points[2, at]
+            if abs(x - last_x) + abs(y - last_y) > _MOVES_AS_ONE:
+                last_x, last_y = x, y
+                vx, vy = _velocity_at(guides, x, y)
+            x, y, at = x + vx * age, y + vy * age, np.uintp(end)
+            points[0, at], points[1, at], points[2, at] = x, y, z
+            end += not sees(view, x, y, z)
     return int(end - view.first_point)
 
 

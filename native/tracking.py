@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from native.compiling import Record, Records, kernel, step
-from native.heads import CLEAR
+from native.heads import CLEAR, LYING_HEIGHT
 from native.kalman import coast, correct
 from native.seams import Guides
 
@@ -36,7 +36,7 @@ COUNT, LAST_ID = 0, 1  # the entries of `tally`
 TRIAL_SECONDS, TRIAL_SHARE, UNSEEN_SECONDS = 0.25, 0.6, 0.75
 
 START_HEIGHT = 0.85  # above a gym ball; a track that has started is kept at any height
-_START_CLEARANCE, _INHERIT_REACH = 0.25, 1.2
+_START_CLEARANCE, _INHERIT_REACH, _SAME_HEAD = 0.25, 1.2, 0.12
 _HEAD_SIGMA, _SIGMA_PER_DOUBT, _SURE_LIKENESS = 0.015, 0.008, 6.0
 _FIRST_VELOCITY_VARIANCE = 9.0
 
@@ -77,6 +77,8 @@ def _measure(track: Record, head: Record, t: float, period: float) -> None:
     is_clear = head.likeness > CLEAR
     doubt = min(max(_SURE_LIKENESS - head.likeness, 0.0), 7.0)
     correct(track, t, head.x, head.y, (_HEAD_SIGMA + _SIGMA_PER_DOUBT * doubt) ** 2)
+    if head.guided and head.height < LYING_HEIGHT:  # it would confirm any velocity at all
+        track.vx, track.vy = 0.5 * track.vx, 0.5 * track.vy
     # Only a head can show that someone is taller than they have been; hands do not.
     height = head.height if is_clear else min(head.height, track.stature)
     track.height += (0.4 if is_clear else 0.25) * (height - track.height)
@@ -108,6 +110,11 @@ def _is_crowded(tracks: Records, head: Record, t: float) -> bool:
 
 
 @step
+def _end(track: Record) -> None:
+    track.id, track.born, track.seen_for = 0, -np.inf, -1.0  # a trial that it has failed
+
+
+@step
 def _confirm(tracks: Records, new: Record, tally: NDArray[np.int64]) -> None:
     """Give it the id of a track of its height that lost its head nearby, or else a new one."""
     nearest, heir = _INHERIT_REACH, -1
@@ -115,7 +122,7 @@ def _confirm(tracks: Records, new: Record, tally: NDArray[np.int64]) -> None:
         old = tracks[index]
         distance = math.hypot(old.x - new.x, old.y - new.y)
         is_alike = min(abs(old.stature - new.height), abs(old.height - new.height)) < 0.12
-        if old.id and old.clear_at <= new.born and is_alike and distance < nearest:
+        if old.id and new.t - old.clear_at > 2.5 * old.period and is_alike and distance < nearest:
             nearest, heir = distance, index
     if heir < 0:
         tally[LAST_ID] += 1
@@ -123,7 +130,24 @@ def _confirm(tracks: Records, new: Record, tally: NDArray[np.int64]) -> None:
     else:
         old = tracks[heir]
         new.id, new.stature = old.id, old.stature
-        old.id, old.born = 0, -np.inf  # which fails its trial
+        _end(old)
+
+
+@step
+def _end_doubles(tracks: Records, track: Record) -> None:
+    """Two tracks can share one head, from different sensors. The one of its height keeps it."""
+    for index in range(len(tracks)):
+        other = tracks[index]
+        if (
+            (other.x - track.x) ** 2 + (other.y - track.y) ** 2 < _SAME_HEAD**2
+            and 0 < other.id < track.id
+            and min(track.clear_at, other.clear_at) > track.t - 2.5 * track.period
+            and abs(other.height - track.height) < 0.1
+        ):
+            fits_better = abs(track.stature - track.height) + 0.05 < abs(
+                other.stature - track.height
+            )
+            _end(other if fits_better else track)
 
 
 @kernel
@@ -147,6 +171,7 @@ def take_heads(
             _measure(track, heads[columns[pair]], t, period)
             if track.id == 0 and track.seen_for >= TRIAL_SHARE * TRIAL_SECONDS - 1e-6:
                 _confirm(tracks[: tally[COUNT]], track, tally)
+            _end_doubles(tracks[: tally[COUNT]], track)
     for column in range(len(heads)):
         head = heads[column]
         if taken[column] or head.likeness <= CLEAR or head.height < START_HEIGHT:

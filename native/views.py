@@ -1,5 +1,7 @@
 """What each sensor can see, and the state of its newest frame."""
 
+from typing import Any
+
 import numpy as np
 
 from native.compiling import Record, step
@@ -13,8 +15,10 @@ VIEW = np.dtype(
         ("window", np.float32, 4),  # left, right, top and bottom of the view at unit depth
         ("stride", np.int32),  # pixels from one sample to the next
         ("first_point", np.int32),  # where this sensor's points lie in the shared array
+        ("capacity", np.int32),
         ("point_count", np.int32),
-        ("cut", np.float32, 4),  # low x, high x, low y, high y of bodies that the view's edge cuts
+        ("cuts", np.float32, (32, 2)),  # places where the view's edge cuts through a body
+        ("cut_count", np.int32),
         ("t", np.float64),
         ("period", np.float64),
     ],
@@ -23,14 +27,16 @@ VIEW = np.dtype(
 
 
 @step
-def sees(view: Record, x: float, y: float, z: float) -> bool:
+def sees(view: Record, x: Any, y: Any, z: Any) -> bool:
     dx, dy, dz = x - view.position[0], y - view.position[1], z - view.position[2]
     right = view.axes[0, 0] * dx + view.axes[0, 1] * dy + view.axes[0, 2] * dz
     down = view.axes[1, 0] * dx + view.axes[1, 1] * dy + view.axes[1, 2] * dz
     depth = view.axes[2, 0] * dx + view.axes[2, 1] * dy + view.axes[2, 2] * dz
     return bool(
-        view.window[0] * depth <= right <= view.window[1] * depth
-        and view.window[2] * depth <= down <= view.window[3] * depth
+        (view.window[0] * depth <= right)
+        & (right <= view.window[1] * depth)
+        & (view.window[2] * depth <= down)
+        & (down <= view.window[3] * depth)
     )
 
 

@@ -10,7 +10,7 @@ from appliance.camera import Camera
 from appliance.frames import KINECT_PERIOD, Depth, Frame
 from native.compiling import Record, Records
 from native.detection import detect_heads
-from native.foreground import Points
+from native.foreground import SEGMENT, Points
 from native.heightmap import CELL
 from native.seams import Guides
 from native.views import VIEW
@@ -33,9 +33,10 @@ class Detector:
             _describe(view, camera)
             limits, readable = _empty_room(camera, background, int(view["stride"]))
             self._empty_rooms.append((limits, readable))
-            view["first_point"] = capacity
-            capacity += 2 * limits.size + 1  # its own samples, and as many borrowed
-        self._points = np.zeros((capacity, 3), np.float32)
+            # Room for its own samples, and as many guessed or borrowed.
+            view["first_point"], view["capacity"] = capacity, 2 * limits.size
+            capacity += 2 * limits.size
+        self._points = np.zeros((3, capacity), np.float32)
 
     def detect(self, frame: Frame, guides: Guides = NO_GUIDES) -> Records:
         """The HEAD records that this frame measures."""
@@ -48,10 +49,10 @@ class Detector:
     def foreground(self, since: float) -> Points:
         """The points of each sensor's newest frame, unless it is older than `since`."""
         clouds = [
-            self._points[view["first_point"] :][: view["point_count"]]
+            self._points[:, view["first_point"] :][:, : view["point_count"]]
             for view in self.views[self.views["t"] >= since]
         ]
-        return np.vstack([self._points[:0], *clouds])
+        return np.hstack([self._points[:, :0], *clouds])
 
 
 def _describe(view: Record, camera: Camera) -> None:
@@ -79,4 +80,5 @@ def _empty_room(
         nearby = cv2.erode(background - np.uint16(1), np.ones((3, 3), np.uint8))
         room = np.minimum(nearby[::stride, ::stride] / 1000, _FARTHEST)
         limits = np.where(room < _FARTHEST, room - (0.04 + 0.0025 * room**2), limits)
-    return (1000 * limits.clip(0)).astype(np.uint16), readable
+    padding = ((0, 0), (0, -limits.shape[1] % SEGMENT))
+    return np.pad((1000 * limits.clip(0)).astype(np.uint16), padding), np.pad(readable, padding)

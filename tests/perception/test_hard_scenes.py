@@ -24,7 +24,7 @@ def assert_each_keeps_one_track(stage, tracker=None, within=0.15, measured=0.9):
         tracks = tracker.tracks(frame.t)
         if beat < SETTLING_ROUNDS:
             continue
-        assert len(tracks) == len(people), f"at {frame.t:.2f} s: {tracks}"
+        assert len(tracks) == len(people), f"at {frame.t:.2f} s: {np.round(tracks, 2).tolist()}"
         for person in people:
             distances = [np.hypot(*(person["position"] - track[1:3])) for track in tracks]
             track = tracks[int(np.argmin(distances))]
@@ -66,7 +66,9 @@ def test_everyone_leaves_a_huddle_as_themselves(place):
         angles = np.arange(6) * np.pi / 3 + 0.3 * t
         people["position"] = place + radius * np.c_[np.cos(angles), np.sin(angles)]
 
-    assert_each_keeps_one_track(Stage(Scripted([1.2, 1.8, 1.4, 1.4, 1.6, 1.3], huddle), seconds=4.5))
+    assert_each_keeps_one_track(
+        Stage(Scripted([1.2, 1.8, 1.4, 1.4, 1.6, 1.3], huddle), seconds=4.5)
+    )
 
 
 def test_instant_reversals_at_five_metres_a_second():
