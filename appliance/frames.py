@@ -13,7 +13,8 @@ Shape = tuple[int, int]
 """Rows and columns of a depth image."""
 
 KINECT_SHAPE: Shape = (480, 640)
-KINECT_PERIOD = 2_002_155 / 60e6  # ticks per frame of the camera's 60 MHz clock
+KINECT_TICKS = 2_002_155  # per frame, of the camera's 60 MHz clock
+KINECT_PERIOD = KINECT_TICKS / 60e6
 
 
 class Frame(NamedTuple):

@@ -1,4 +1,6 @@
-"""The Kinect v1's 11-bit disparity codes, for a nominal unit."""
+"""The Kinect v1's 11-bit disparity codes, and the millimetres that they stand for."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,16 +8,39 @@ from numpy.typing import NDArray
 CODES = 2048
 FARTHEST_MM = 10_000  # libfreenect's table runs on past this, and then overflows
 
-# Emitter baseline, reference distance and reference pixel size of one real unit, in the
-# library's units, and the usual constant shift.
-_BASELINE, _DISTANCE, _PIXEL, _SHIFT = 7.5, 120.0, 0.1042, 200.0
-
-CODE_OF_DEPTH = (4 * (_BASELINE / _PIXEL + _SHIFT + 0.375), 0.04 * _DISTANCE * _BASELINE / _PIXEL)
-"""(a, b) such that a depth of z metres reads as the code a - b / z."""
+Table = NDArray[np.uint16]
+"""Millimetres for each code, 0 where there is no reading."""
 
 
-def nominal_millimetres() -> NDArray[np.uint16]:
-    """Millimetres for each code, 0 where there is no reading."""
-    at_infinity, scale = CODE_OF_DEPTH
-    depth = 1000 * scale / (at_infinity - np.arange(CODES))
-    return np.where((depth > 0) & (depth < FARTHEST_MM), depth, 0).astype(np.uint16)
+class Optics(NamedTuple):
+    """A unit's factory calibration, in libfreenect's units."""
+
+    baseline: float
+    reference_distance: float
+    pixel_size: float
+    shift: float
+
+    def code_of_depth(self) -> tuple[float, float]:
+        """(a, b) such that a depth of z metres reads as the code a - b / z."""
+        pixels = self.baseline / self.pixel_size
+        return 4 * (pixels + self.shift + 0.375), 0.04 * self.reference_distance * pixels
+
+    def millimetres(self) -> Table:
+        at_infinity, scale = self.code_of_depth()
+        return clamped(1000 * scale / np.maximum(at_infinity - np.arange(CODES), 1e-9))
+
+
+_NOMINAL = Optics(7.5, 120.0, 0.1042, 200.0)  # one real unit, with the usual shift
+
+CODE_OF_DEPTH = _NOMINAL.code_of_depth()
+
+
+def nominal_millimetres() -> Table:
+    return _NOMINAL.millimetres()
+
+
+def clamped(millimetres: NDArray[np.float64] | Table) -> Table:
+    """No reading from the first entry that is too far, whatever follows it."""
+    is_beyond = np.logical_or.accumulate(millimetres >= FARTHEST_MM)
+    is_beyond[-1] = True  # the camera's own code for no reading
+    return np.where(is_beyond, 0, millimetres).astype(np.uint16)

@@ -27,6 +27,9 @@ class Child:
         """None while it runs."""
         return self._process.exitcode
 
+    def wait(self, seconds: float) -> None:
+        self._process.join(seconds)
+
     def close(self) -> None:
         self._process.kill()
         self._process.join()

@@ -10,6 +10,7 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
 
 import numpy as np
 
@@ -25,9 +26,9 @@ def _slot_type(shape: Shape) -> np.dtype[np.void]:
 
 
 class _Slots:
-    def __init__(self, memory: int, shape: Shape) -> None:
+    def __init__(self, memory: int, shape: Shape, access: int = mmap.ACCESS_WRITE) -> None:
         self._memory = memory
-        slots = np.frombuffer(mmap.mmap(memory, 0), _slot_type(shape))
+        slots = np.frombuffer(mmap.mmap(memory, 0, access=access), _slot_type(shape))
         self.numbers, self.times = slots["number"], slots["t"]
         self.depths: list[Depth] = list(slots["depth"])
 
@@ -49,21 +50,26 @@ class Mailbox:
     """The engine's end. It outlives its writers, of which there is one at a time."""
 
     def __init__(self, shape: Shape) -> None:
-        self._shape = shape
-        self._memory = os.memfd_create("tagfloor-frames")
-        os.ftruncate(self._memory, _SLOTS * _slot_type(shape).itemsize)
-        self._slots = _Slots(self._memory, shape)
+        self.shape = shape
+        memory = os.memfd_create("tagfloor-frames")
+        os.ftruncate(memory, _SLOTS * _slot_type(shape).itemsize)
+        self._slots = _Slots(memory, shape)
+        self._memory = Connection(memory)  # the form in which a descriptor passes to a child
+        self.readable_memory = os.open(f"/proc/self/fd/{memory}", os.O_RDONLY)  # for a Tap
         self._bell, self._button = socket.socketpair(type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
-        self.received = self.used = 0
+        self._taken = self.used = 0
 
     def address(self) -> "Address":
-        """For one new writer, to be passed to its process."""
-        socket.send_fds(self._bell, [b"memory"], [self._memory])
-        return self._button, self._shape
+        """For a writer, to be passed to its process."""
+        return self._button, self._memory, self.shape
 
     def fileno(self) -> int:
         """Readable when a frame may be waiting."""
         return self._bell.fileno()
+
+    @property
+    def received(self) -> int:
+        return int(self._slots.numbers.max())
 
     @property
     def newest_time(self) -> float:
@@ -76,27 +82,27 @@ class Mailbox:
                 self._bell.recv(1)
         slot = int(self._slots.numbers.argmax())
         with self._slots.hold(slot) as is_held:
-            if is_held and (number := int(self._slots.numbers[slot])) > self.received:
-                self.received, self.used = number, self.used + 1
+            if is_held and (number := int(self._slots.numbers[slot])) > self._taken:
+                self._taken, self.used = number, self.used + 1
                 yield float(self._slots.times[slot]), self._slots.depths[slot]
 
     def close(self) -> None:
         self._bell.close()
         self._button.close()
-        os.close(self._memory)
+        self._memory.close()
+        os.close(self.readable_memory)
 
 
-Address = tuple[socket.socket, Shape]
+Address = tuple[socket.socket, Connection, Shape]
 
 
 class Sender:
     """The writer's end."""
 
     def __init__(self, address: Address) -> None:
-        self._button, shape = address
+        self._button, self._memory, shape = address
         self._button.setblocking(False)
-        _, (memory,), _, _ = socket.recv_fds(self._button, 16, 1)
-        self._slots = _Slots(memory, shape)
+        self._slots = _Slots(self._memory.fileno(), shape)
 
     def send(self, t: float, depth: Depth) -> None:
         slots = self._slots
@@ -110,3 +116,21 @@ class Sender:
                     break
         with suppress(BlockingIOError):  # the engine has yet to answer earlier rings
             self._button.send(b"!")
+
+
+class Tap:
+    """A further reader. It holds no slot, so however it stalls, the engine loses nothing."""
+
+    def __init__(self, memory: int, shape: Shape) -> None:
+        self._slots = _Slots(memory, shape, mmap.ACCESS_READ)
+        self._taken = int(self._slots.numbers.max())
+
+    def take(self) -> Iterator[tuple[float, Depth]]:
+        """Copies of the new frames that are still there, oldest first."""
+        slots = self._slots
+        for number, slot in sorted(zip(slots.numbers.tolist(), range(_SLOTS), strict=True)):
+            if number > self._taken:
+                t, depth = float(slots.times[slot]), slots.depths[slot].copy()
+                if slots.numbers[slot] == number:  # or else the writer came by meanwhile
+                    self._taken = number
+                    yield t, depth

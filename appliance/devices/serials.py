@@ -1,0 +1,52 @@
+"""Finding a Kinect by its serial: the right camera or none."""
+
+from contextlib import closing
+
+from appliance.devices.health import Fault
+from appliance.errors import UserError
+from native.freenect import NO_SERIAL, SONAME, Freenect, FreenectError, load_library
+
+
+def open_camera(usb: Freenect, serial: str | None) -> None:
+    """Without a serial, there must be only one."""
+    if usb.is_replay:
+        usb.open(0)
+        return
+    before = usb.serials()
+    matches = [
+        place for place, one in enumerate(before) if not serial or serial == one != NO_SERIAL
+    ]
+    if not matches:
+        raise Fault("unreadable" if NO_SERIAL in before else "absent", _found(before))
+    if len(matches) > 1:
+        raise Fault("ambiguous", _found(before))
+    (place,) = matches
+    usb.open(place)
+    after = usb.serials()
+    # Opening a 1473 resets its audio device, which holds its serial, so that may go blank.
+    expected = before[place] if before[place] in after else NO_SERIAL
+    if len(after) != len(before) or after[place] != expected:
+        raise Fault("open_failed", "the Kinects on USB changed meanwhile")
+
+
+def attached_serials() -> list[str | None]:
+    """An entry for each camera, None where its serial is unknown."""
+    require_library()
+    try:
+        with closing(Freenect()) as usb:
+            return [None if one == NO_SERIAL else one for one in sorted(usb.serials())]
+    except FreenectError as error:
+        raise UserError(f"USB is out of reach: {error}. Check access to /dev/bus/usb.") from None
+
+
+def require_library() -> None:
+    try:
+        load_library()
+    except OSError as error:
+        raise UserError(
+            f"{SONAME} did not load: {error}. Install it: sudo apt install libfreenect0.5"
+        ) from None
+
+
+def _found(serials: list[str]) -> str:
+    return f"found {', '.join(serials) or 'no Kinect'}".replace(NO_SERIAL, "one unreadable")
