@@ -1,16 +1,21 @@
 """The engine's Unix socket. Each packet is one message: a topic, a newline and JSON."""
 
 import fcntl
+import os
+import select
 import socket
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from appliance.errors import UserError
+from appliance.frames import Shape
 from appliance.scene import Scene, SensorView
+from appliance.site import MAX_SENSORS, Site
 
 Topic = Literal["scene", "view"]
 
@@ -26,6 +31,22 @@ _CODECS: dict[str, TypeAdapter[Any]] = {
 }
 
 
+_FRAMES = b"frames\n"  # the request, and the topic of its answer
+_ANSWER_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Rig:
+    """What the engine's frames are of. It is sent with a descriptor for each sensor's mailbox."""
+
+    site: Site
+    shapes: Sequence[Shape]
+    source: str
+
+
+_RIG = TypeAdapter(Rig)
+
+
 class Audience(Protocol):
     """Whoever watches the engine. No call may block."""
 
@@ -39,7 +60,9 @@ class Audience(Protocol):
 class Server:
     """A client that does not keep up misses messages; the engine never waits for it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, rig: Rig | None = None, memories: Sequence[int] = ()) -> None:
+        self._frames_answer = _FRAMES + _RIG.dump_json(rig) if rig else None
+        self._memories = memories
         path.parent.mkdir(parents=True, exist_ok=True)
         self._path = path
         self._lock = path.with_name(f"{path.name}.lock").open("w")
@@ -68,8 +91,12 @@ class Server:
                 self._drop(next((c for c, topics in self._clients.items() if not topics), client))
         for client in list(self._clients):
             try:
-                request = client.recv(_LARGEST_REQUEST).removeprefix(b"subscribe\n")
-                self._clients[client] = _SUBSCRIPTION.validate_json(request)
+                request = client.recv(_LARGEST_REQUEST)
+                if request == _FRAMES and self._frames_answer:
+                    socket.send_fds(client, [self._frames_answer], self._memories)
+                else:
+                    topics = request.removeprefix(b"subscribe\n")
+                    self._clients[client] = _SUBSCRIPTION.validate_json(topics)
             except BlockingIOError:
                 pass
             except (OSError, ValidationError):
@@ -130,6 +157,42 @@ class Subscriber:
         self._socket.connect(str(self._path))
         self._socket.send(self._request, socket.MSG_NOSIGNAL)
         return self._socket
+
+
+@dataclass(frozen=True)
+class FrameLoan:
+    rig: Rig
+    memories: list[int]  # read-only
+    connection: socket.socket
+
+    def is_over(self) -> bool:
+        """Whether the engine has gone: it sends nothing more, so all there is to read is that."""
+        return bool(select.select([self.connection], [], [], 0)[0])
+
+    def close(self) -> None:
+        self.connection.close()
+        for memory in self.memories:
+            os.close(memory)
+
+
+def borrow_frames(path: Path) -> FrameLoan | None:
+    """None if no engine is running."""
+    connection = _new_socket()
+    connection.settimeout(_ANSWER_SECONDS)
+    try:
+        connection.connect(str(path))
+        connection.send(_FRAMES, socket.MSG_NOSIGNAL)
+        answer, memories, _, _ = socket.recv_fds(connection, _LARGEST_MESSAGE, MAX_SENSORS)
+        return FrameLoan(_RIG.validate_json(answer.removeprefix(_FRAMES)), memories, connection)
+    except (OSError, ValidationError) as error:
+        connection.close()
+        if isinstance(error, FileNotFoundError | ConnectionRefusedError):
+            return None
+        cause = error if isinstance(error, OSError) else "it gave no frames"
+        raise UserError(
+            f"the engine on {path} cannot be used: {cause}. "
+            "Check that you may use its socket, or restart it."
+        ) from None
 
 
 def _new_socket() -> socket.socket:

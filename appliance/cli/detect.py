@@ -3,12 +3,13 @@
 import csv
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from appliance.cli.options import FILE, json_option
+from appliance.cli.options import FILE, FILE_OR_FOLDER, json_option
 from appliance.errors import UserError
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ _DECIMALS = (1, 1, 3, 3, 3)
 
 
 @click.command(epilog="Example: tagfloor detect frames/*.png --background empty.png")
-@click.argument("images", metavar="IMAGE...", nargs=-1, required=True, type=FILE)
+@click.argument("images", metavar="IMAGE...", nargs=-1, required=True, type=FILE_OR_FOLDER)
 @click.option("--background", type=FILE, help="The same view with nobody in it.")
 @click.option("--site", "site_file", type=FILE, help="A site file with the sensor's pose.")
 @click.option("--sensor", help="Which of the site's sensors.  [default: the image's folder]")
@@ -34,8 +35,10 @@ def detect(
 ) -> None:
     """Find the heads in depth images, and print them as CSV.
 
-    Images are 16-bit PNGs in millimetres. u and v are pixels; x, y and height are metres. Without
-    a site file the sensor is taken for a Kinect v1 above the origin, and the floor is fitted.
+    Images are 16-bit PNGs in millimetres, or .pgm frames from fakenect-record. A dump, or a
+    sensor's folder in a recording, stands for all its frames. u and v are pixels; x, y and height
+    are metres. Without a site file the sensor is taken for a Kinect v1 above the origin, and the
+    floor is fitted.
     """
     from appliance.camera import Camera
     from appliance.perception.stills import heads_in
@@ -48,7 +51,7 @@ def detect(
     empty = read_depth(background) if background else None
     fitted = _fitted(background, empty) if background and empty is not None and not site else None
     rows = []
-    for image in images:
+    for image in _files(images):
         depth = read_depth(image, image_shape(background) if background else None)
         posed = _named(site, sensor, image) if site else fitted or _fitted(image, depth)
         for head in heads_in(depth, Camera.of(posed, image_shape(image)), empty):
@@ -58,6 +61,13 @@ def detect(
     else:
         table = csv.writer(sys.stdout, lineterminator="\n")
         table.writerows([_COLUMNS, *([_as_text(str(row[0])), *row[1:]] for row in rows)])
+
+
+def _files(paths: tuple[Path, ...]) -> Iterator[Path]:
+    from appliance.storage.recording import timed_files
+
+    for path in paths:
+        yield from (file for _, file in timed_files(path)) if path.is_dir() else [path]
 
 
 def _fitted(path: Path, depth: "Depth") -> "Sensor":

@@ -9,7 +9,7 @@ import click
 
 
 @contextmanager
-def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
+def progress(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Yields a function to call with how much is done."""
     from rich.console import Console
     from rich.progress import Progress

@@ -18,11 +18,12 @@ from appliance.cli.options import (
     socket_option,
 )
 from appliance.cli.output import ENGINE_SUMMARY, print_figures
+from appliance.errors import UserError
 
 
-@click.command(epilog="Example: tagfloor run --recording monday --loop")
+@click.command(epilog="Example: tagfloor run --site site.toml")
 @site_option
-@click.option("--recording", type=FOLDER, required=True, help="Play this, with its own site file.")
+@click.option("--recording", type=FOLDER, help="Play this recording or dump, not the Kinects.")
 @click.option("--loop", is_flag=True, help="Start the recording again when it ends.")
 @click.option("--seconds", type=Seconds(), help="Stop after this long.")
 @click.option("--seed", type=click.IntRange(min=0), help="For the game's draws.  [default: random]")
@@ -37,7 +38,7 @@ from appliance.cli.output import ENGINE_SUMMARY, print_figures
 @json_option
 def run(
     site_file: Path | None,
-    recording: Path,
+    recording: Path | None,
     loop: bool,
     seconds: float | None,
     seed: int | None,
@@ -45,15 +46,23 @@ def run(
     socket: Path,
     as_json: bool,
 ) -> None:
-    """Run the engine: tracking, the game and its log."""
+    """Run the engine: the Kinects, tracking, the game and its log.
+
+    A Kinect that fails is tried again, and play goes on where the others see. A recording is played
+    with its own site file, unless --site is given.
+    """
+    from appliance.runtime.replay import open_recording
     from appliance.runtime.service import Service
-    from appliance.storage.recording import Recording
     from appliance.storage.site_file import load_site
 
-    played = Recording(recording, load_site(site_file) if site_file else None)
+    if loop and not recording:
+        raise UserError("--loop repeats a recording. Give --recording too.")
+    played = open_recording(recording, site_file) if recording else None
+    site = played.site if played else load_site(site_file or INSTALLED_SITE)
     seed = secrets.randbits(31) if seed is None else seed
-    service = Service(played.site, socket, logs, seed, seconds or math.inf)
-    print_figures(service.run_recording(played, loop), as_json, ENGINE_SUMMARY)
+    service = Service(site, socket, logs, seed, seconds or math.inf)
+    figures = service.run_recording(played, loop) if played else service.run_kinects()
+    print_figures(figures, as_json, ENGINE_SUMMARY)
 
 
 @click.command(epilog="Example: tagfloor display --site site.toml")

@@ -6,7 +6,6 @@ import click
 
 from appliance.cli.options import FILE, FOLDER, NEW_FILE, json_option
 from appliance.cli.output import print_figures, progress, tell
-from appliance.errors import UserError
 
 _SUMMARY = (
     "{tracks} tracks in {frames} frames over {seconds:.1f} s; {skipped} frames skipped. "
@@ -20,14 +19,15 @@ _SUMMARY = (
 @click.option("--site", "site_file", type=FILE, help="A site file to use in place of its own.")
 @json_option
 def track(folder: Path, out: Path, site_file: Path | None, as_json: bool) -> None:
-    """Track the people in a recording, with the code that runs live."""
-    from appliance.runtime.replay import Replay
+    """Track the people in a recording, with the code that runs live.
+
+    RECORDING may also be a dump from fakenect-record.
+    """
+    from appliance.runtime.replay import Replay, open_recording
     from appliance.storage.atomic import replacing
-    from appliance.storage.recording import Recording
-    from appliance.storage.site_file import load_site
     from appliance.storage.tracks_file import COLUMNS, track_row
 
-    recording = Recording(folder, load_site(site_file) if site_file else None)
+    recording = open_recording(folder, site_file)
     ids: set[int] = set()
     with replacing(out) as file, progress("Tracking", len(recording)) as on_progress:
         replay = Replay(recording)
@@ -36,8 +36,6 @@ def track(folder: Path, out: Path, site_file: Path | None, as_json: bool) -> Non
             file.write("".join(f"{track_row(t, one)}\n" for one in tracks).encode())
             ids.update(one.id for one in tracks)
             on_progress(replay.frames)
-        if not replay.frames:
-            raise UserError(f"no frame of {folder} could be read.")
     figures = {
         "tracks": len(ids),
         "frames": replay.frames,

@@ -3,10 +3,12 @@
 import gc
 import logging
 from collections.abc import Callable
+from dataclasses import asdict
 from time import perf_counter
 from typing import Any
 
 from appliance.clock import Clock
+from appliance.devices.health import SensorHealth
 from appliance.events import Event
 from appliance.frames import FrameSource
 from appliance.game.classic import ClassicTag
@@ -18,6 +20,9 @@ from appliance.site import Site
 from appliance.storage.game_log import GameLog
 
 _STATS_TICKS = round(60 / TICK_SECONDS)
+
+Health = Callable[[], dict[str, SensorHealth]]
+"""By name, for live Kinects only."""
 
 logger = logging.getLogger(__name__)
 
@@ -32,13 +37,15 @@ class Engine:
         audience: Audience,
         log: GameLog,
         seed: int,
+        health: Health = dict,
     ) -> None:
         self._site, self._tracker, self._source = site, tracker, source
         self._audience, self._log = audience, log
+        self._clock, self._health = clock, health
         self._game = ClassicTag(site, seed)
         self._events: list[Event] = []
         self._frames = self._tags = 0
-        self._perception, self._work = Timing(), Timing()
+        self._perception, self._work, self._arrival_to_track = Timing(), Timing(), Timing()
         stages = [
             Stage("game", self._play, budget=0.001),
             Stage("scene", self._show_scene, budget=0.001),
@@ -73,7 +80,10 @@ class Engine:
             for stage in self._scheduler.stages
         }
         timings = {"work": self._work.summary(), "perception": self._perception.summary()}
-        return {**self._counts(), **timings, "stages": stages}
+        sensors = {name: asdict(health) for name, health in self._health().items()}
+        if sensors:
+            timings["arrival_to_track"] = self._arrival_to_track.summary()
+        return {**self._counts(), **timings, "stages": stages, "sensors": sensors}
 
     def _counts(self) -> dict[str, int]:
         return {
@@ -91,6 +101,7 @@ class Engine:
             started = perf_counter()
             self._tracker.update(frame)
             seconds += perf_counter() - started
+            self._arrival_to_track.recent.append(self._clock.now() - frame.t)
             self._frames += 1
         return seconds
 

@@ -1,15 +1,40 @@
 """Recordings through the live perception code."""
 
+import logging
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 
 from appliance.camera import Camera
+from appliance.errors import UserError
 from appliance.perception.background import learn_background
 from appliance.perception.tracker import Tracker
-from appliance.storage.recording import Recording
+from appliance.runtime.guessed_site import guessed_site, unposed_sensors
+from appliance.storage.dump import is_dump
+from appliance.storage.recording import SITE, Recording
+from appliance.storage.site_file import load_site
 from appliance.tracks import Track
+
+logger = logging.getLogger(__name__)
+
+
+def open_recording(folder: Path, site_file: Path | None) -> Recording:
+    """A recording or a bare dump, of which at least one frame can be read."""
+    site = load_site(site_file) if site_file else None
+    is_guess = not site and is_dump(folder) and not (folder / SITE).exists()
+    sensors = unposed_sensors([None])
+    recording = Recording(folder, guessed_site(sensors, [None]) if is_guess else site)
+    damage: list[str] = []
+    first = next(recording.frames(damage.append), None)
+    if first is None:
+        raise UserError(f"no frame of {folder} could be read. The first: {damage[0]}")
+    if is_guess:
+        recording.site = guessed_site(sensors, [first.depth])
+        height = recording.site.sensors[0].position[2]
+        logger.warning("Guessing that the sensor is %.2f m up. Give its pose with --site.", height)
+    return recording
 
 
 def tracker_for(recording: Recording) -> Tracker:

@@ -2,21 +2,24 @@
 
 import signal
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from appliance.camera import Camera
 from appliance.clock import MonotonicClock
 from appliance.devices.child import Child
+from appliance.devices.kinects import Kinects, check_setup
 from appliance.devices.playback import play
 from appliance.devices.shared_frames import SharedFrames
 from appliance.errors import UserError
-from appliance.frames import FrameSource
-from appliance.link import Server
+from appliance.frames import KINECT_SHAPE
+from appliance.link import Rig, Server
 from appliance.perception.tracker import Tracker
-from appliance.runtime.engine import Engine
+from appliance.runtime.engine import Engine, Health
 from appliance.runtime.replay import tracker_for
+from appliance.runtime.signals import stop_requests
 from appliance.site import Site
 from appliance.storage.game_log import GameLog, Source
 from appliance.storage.recording import Recording
@@ -31,19 +34,22 @@ class Service:
     seconds: float
 
     def run(
-        self, tracker: Tracker, frames: FrameSource, source: Source, is_over: Callable[[], bool]
+        self, tracker: Tracker, frames: SharedFrames, source: Source, is_over: Callable[[], bool]
     ) -> dict[str, Any]:
-        """Returns the engine's figures."""
-        signals: list[int] = []
-        with ExitStack() as stack:
-            server = stack.enter_context(closing(Server(self.socket)))
-            log = stack.enter_context(closing(GameLog(self.logs, self.site, source)))
-            for number in (signal.SIGINT, signal.SIGTERM):
-                before = signal.signal(number, lambda received, _: signals.append(received))
-                stack.callback(signal.signal, number, before)
-            engine = Engine(self.site, tracker, frames, MonotonicClock(), server, log, self.seed)
-            engine.run(lambda played: bool(signals) or played >= self.seconds or is_over())
-        return engine.figures()
+        """Returns the engine's figures, as do the other ways of running."""
+        with closing(self._server(frames, source)) as server:
+            return self._play(server, tracker, frames, source, is_over)
+
+    def run_kinects(self) -> dict[str, Any]:
+        sensors = self.site.sensors
+        check_setup(sensors)
+        tracker = Tracker([Camera.of(sensor) for sensor in sensors], [None] * len(sensors))
+        with (
+            closing(SharedFrames([KINECT_SHAPE] * len(sensors))) as frames,
+            closing(self._server(frames, "kinect")) as server,  # refuses a second engine
+            closing(Kinects(sensors, frames.mailboxes)) as kinects,
+        ):
+            return self._play(server, tracker, frames, "kinect", lambda: False, kinects.health)
 
     def run_recording(self, recording: Recording, loop: bool) -> dict[str, Any]:
         tracker = tracker_for(recording)
@@ -56,3 +62,22 @@ class Service:
                 if player.exit_code not in (None, 0, -signal.SIGTERM, -signal.SIGINT):
                     raise UserError(f"playing {recording.folder} failed; see the message above.")
         return figures
+
+    def _server(self, frames: SharedFrames, source: Source) -> Server:
+        rig = Rig(self.site, [mailbox.shape for mailbox in frames.mailboxes], source)
+        return Server(self.socket, rig, [mailbox.readable_memory for mailbox in frames.mailboxes])
+
+    def _play(
+        self,
+        server: Server,
+        tracker: Tracker,
+        frames: SharedFrames,
+        source: Source,
+        is_over: Callable[[], bool],
+        health: Health = dict,
+    ) -> dict[str, Any]:
+        with closing(GameLog(self.logs, self.site, source)) as log, stop_requests() as is_stopped:
+            clock = MonotonicClock()
+            engine = Engine(self.site, tracker, frames, clock, server, log, self.seed, health)
+            engine.run(lambda played: is_stopped() or played >= self.seconds or is_over())
+        return engine.figures()

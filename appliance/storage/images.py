@@ -1,4 +1,4 @@
-"""Depth images on disk: 16-bit grey PNGs in millimetres."""
+"""Depth images on disk: 16-bit grey PNGs in millimetres, and the frames of dumps."""
 
 import struct
 from pathlib import Path
@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from appliance.errors import UserError
-from appliance.frames import Depth, Shape
+from appliance.frames import KINECT_SHAPE, Depth, Shape
+from appliance.storage import dump
 
 SIDES = (16, 4096)  # pixels
 
@@ -19,6 +20,8 @@ _WANTED = "Give a 16-bit grey PNG of depths in millimetres."
 
 def image_shape(path: Path) -> Shape:
     """From the header alone, so that an oversized image is refused before it is unpacked."""
+    if path.suffix == dump.SUFFIX:
+        return KINECT_SHAPE
     with path.open("rb") as file:
         header = file.read(_HEADER.size)
     if not header or not _SIGNATURE.startswith(header[:8]):
@@ -45,6 +48,8 @@ def read_depth(path: Path, shape: Shape | None = None) -> Depth:
             f"{path} is {columns} x {rows} pixels, but the sensor's other images are "
             f"{shape[1]} x {shape[0]}. Give images of one size."
         )
+    if path.suffix == dump.SUFFIX:
+        return dump.read_dump_frame(path)
     data = path.read_bytes()
     if data.rfind(_ENDING) < 0:
         raise _truncated(path)

@@ -1,5 +1,6 @@
-"""A recording: a site file, and a folder of depth images for each sensor."""
+"""A recording: a site file, and for each sensor a folder of depth images or a dump."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -11,8 +12,13 @@ import numpy as np
 from appliance.errors import UserError
 from appliance.frames import Depth, Frame, Shape
 from appliance.site import Site
+from appliance.storage.dump import dump_files, is_dump
 from appliance.storage.images import image_shape, read_depth
 from appliance.storage.site_file import load_site
+from appliance.storage.text import read_text
+
+FORMAT = 1
+SITE, ABOUT = "site.toml", "recording.json"
 
 _SAMPLES = 25
 
@@ -24,8 +30,9 @@ class Recording:
         if not folder.is_dir():
             raise UserError(f"{folder} is not a folder. Give a recording's folder.")
         self.folder = folder
-        self.site = site or load_site(folder / "site.toml")
-        self._files = [_timed_files(folder / sensor.name) for sensor in self.site.sensors]
+        _check_format(folder / ABOUT)
+        self.site = site or load_site(folder / SITE)
+        self._files = [timed_files(one) for one in _sensor_folders(folder, self.site)]
         self.shapes = [_usual_shape(self._spread(sensor)) for sensor in range(len(self._files))]
         self._order = sorted(
             (t, sensor, path) for sensor, files in enumerate(self._files) for t, path in files
@@ -61,11 +68,40 @@ class Recording:
         return [files[pick][1] for pick in picks]
 
 
-def _timed_files(folder: Path) -> list[tuple[float, Path]]:
+def _check_format(path: Path) -> None:
+    """A recording that was put together by hand has no such file."""
+    if not path.exists():
+        return
+    try:
+        number = json.loads(read_text(path, 1 << 20))["format"]
+    except (ValueError, LookupError, TypeError):
+        raise UserError(f"{path} is damaged. Copy it again, or delete it.") from None
+    if number != FORMAT:
+        raise UserError(
+            f"{path.parent} is in format {number}, and this tagfloor reads format {FORMAT}. "
+            "Upgrade tagfloor."
+        )
+
+
+def _sensor_folders(folder: Path, site: Site) -> list[Path]:
+    if not is_dump(folder):
+        return [folder / sensor.name for sensor in site.sensors]
+    if len(site.sensors) > 1:
+        raise UserError(
+            f"{folder} is one sensor's dump, but the site has {len(site.sensors)} sensors. Give a "
+            "site with one, or a folder that holds a dump for each, named after its sensor."
+        )
+    return [folder]
+
+
+def timed_files(folder: Path) -> list[tuple[float, Path]]:
+    """One sensor's frames, in order."""
     if not folder.is_dir():
         raise UserError(
             f"{folder} is missing. A recording has a folder for each sensor of its site."
         )
+    if is_dump(folder):
+        return dump_files(folder)
     files = []
     for path in folder.iterdir():
         if path.suffix.lower() != ".png" or path.name.startswith("."):

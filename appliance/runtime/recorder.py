@@ -1,0 +1,158 @@
+"""Recording from a running engine's sensors, or from the Kinects when no engine has them."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from appliance.devices.kinects import Kinects, check_setup
+from appliance.devices.mailbox import Tap
+from appliance.devices.serials import attached_serials
+from appliance.devices.shared_frames import SharedFrames
+from appliance.errors import UserError
+from appliance.frames import KINECT_PERIOD, KINECT_SHAPE, Depth, Frame
+from appliance.link import FrameLoan
+from appliance.runtime.guessed_site import guessed_site, unposed_sensors
+from appliance.runtime.signals import stop_requests
+from appliance.site import Site
+from appliance.storage.recording_writer import RecordingWriter
+
+_POLL_SECONDS = 0.01
+_WARM_UP_SECONDS = 8.0
+
+logger = logging.getLogger(__name__)
+
+Feed = Iterator[list[Frame]]
+"""The new frames, if any, every few milliseconds."""
+
+
+@dataclass(frozen=True)
+class Recorder:
+    """Both ways of recording return their figures."""
+
+    folder: Path
+    seconds: float | None
+    on_progress: Callable[[float], None]
+
+    def from_engine(self, loan: FrameLoan, site: Site | None) -> dict[str, Any]:
+        rig = loan.rig
+        if site and _identities(site) != _identities(rig.site):
+            raise UserError(
+                "the engine is running with other sensors than that site file's. "
+                "Leave out --site to record the engine's, or stop the engine."
+            )
+        site = site or rig.site
+        writer = RecordingWriter(self.folder, site, rig.source, self.seconds)
+        taps = [Tap(*pair) for pair in zip(loan.memories, rig.shapes, strict=True)]
+        return self._record(writer, site, _feed(taps, loan.is_over))
+
+    def from_kinects(self, site: Site | None) -> dict[str, Any]:
+        """Without a site, from all that are attached."""
+        is_guess, site = site is None, site or _site_of_attached()
+        check_setup(site.sensors)
+        writer = RecordingWriter(self.folder, site, "kinect", self.seconds, is_guess)
+        with _own_taps(site) as taps:
+            return self._record(writer, site, _feed(taps, lambda: False))
+
+    def _record(self, writer: RecordingWriter, site: Site, feed: Feed) -> dict[str, Any]:
+        pictures: dict[int, Depth] = {}
+        elapsed, limit = 0.0, self.seconds or math.inf
+        with stop_requests() as is_told_to_stop:
+            try:
+                for elapsed, frames in _timed(feed, len(site.sensors), is_told_to_stop):
+                    for sensor, t, depth in frames:
+                        if t < limit:
+                            writer.add(sensor, t, depth)
+                            pictures[sensor] = depth
+                    self.on_progress(elapsed)
+                    if elapsed >= limit or writer.is_full:
+                        break
+            finally:
+                writer.finish(_as_recorded(site, pictures, writer.is_guess))
+        if not pictures:
+            raise UserError(
+                "no sensor gave a frame, so nothing was recorded. Check the Kinects' cables and "
+                "12 V supplies; docs/kinects.md explains each state."
+            )
+        if writer.is_full and elapsed < limit:
+            raise UserError(
+                f"the disk is nearly full, so recording stopped. The first {elapsed:.1f} s are in "
+                f"{self.folder}. Make room before recording more."
+            )
+        return _figures(site, writer.frames, min(elapsed, limit))
+
+
+def _feed(taps: Sequence[Tap], is_over: Callable[[], bool]) -> Feed:
+    while not is_over():
+        yield [Frame(sensor, *taken) for sensor, tap in enumerate(taps) for taken in tap.take()]
+        time.sleep(_POLL_SECONDS)
+    logger.warning("the engine stopped, so the recording ends here")
+
+
+def _timed(
+    feed: Feed, sensors: int, is_told_to_stop: Callable[[], bool]
+) -> Iterator[tuple[float, list[Frame]]]:
+    """Seconds and frames from the moment that all sensors deliver, or have had time to."""
+    heard: set[int] = set()
+    start, deadline = None, time.monotonic() + _WARM_UP_SECONDS
+    while not is_told_to_stop():
+        now = time.monotonic()  # every frame from before now is in the next batch
+        if (frames := next(feed, None)) is None:
+            return
+        heard.update(frame.sensor for frame in frames)
+        if start is None and frames and (len(heard) == sensors or now > deadline):
+            start = min(frame.t for frame in frames)
+        if start is not None:
+            yield now - start, [frame._replace(t=frame.t - start) for frame in frames]
+        elif now > deadline + 1:
+            return
+
+
+@contextmanager
+def _own_taps(site: Site) -> Iterator[list[Tap]]:
+    with closing(SharedFrames([KINECT_SHAPE] * len(site.sensors))) as frames:
+        taps = [Tap(mailbox.readable_memory, mailbox.shape) for mailbox in frames.mailboxes]
+        with closing(Kinects(site.sensors, frames.mailboxes)):
+            yield taps
+
+
+def _site_of_attached() -> Site:
+    serials = attached_serials()
+    if not serials:
+        raise UserError("there is no Kinect on USB. Check its cable and its 12 V supply.")
+    if len(serials) > 1 and None in serials:
+        raise UserError(
+            f"the serials of {serials.count(None)} of the {len(serials)} Kinects cannot be read. "
+            "Check the udev rules, or replug them."
+        )
+    return guessed_site(unposed_sensors(serials), [None] * len(serials))
+
+
+def _identities(site: Site) -> list[tuple[str, str | None]]:
+    return [(sensor.name, sensor.serial) for sensor in site.sensors]
+
+
+def _as_recorded(site: Site, pictures: dict[int, Depth], is_guess: bool) -> Site | None:
+    """Without the sensors that gave nothing, which would make the recording unreadable."""
+    if not pictures:
+        return None
+    sensors = tuple(site.sensors[sensor] for sensor in sorted(pictures))
+    if is_guess:
+        return guessed_site(sensors, [pictures[sensor] for sensor in sorted(pictures)])
+    return site.model_copy(update={"sensors": sensors})
+
+
+def _figures(site: Site, counts: list[int], seconds: float) -> dict[str, Any]:
+    # Counted against the camera's rate, so that it takes in every way of losing a frame.
+    lost = [max(int(seconds / KINECT_PERIOD) - count, 0) for count in counts]
+    sensors = {}
+    for sensor, count, missing in zip(site.sensors, counts, lost, strict=True):
+        sensors[sensor.name] = {"frames": count, "lost": missing}
+        if not count:
+            logger.warning("sensor %s gave no frames, and is left out", sensor.name)
+    totals = {"frames": sum(counts), "lost": sum(lost)}
+    return {"seconds": round(seconds, 3), **totals, "sensors": sensors}

@@ -1,0 +1,112 @@
+"""Writing a recording. Threads do the encoding, so that a slow disk loses frames, not memory."""
+
+import json
+import os
+import shutil
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from appliance.errors import UserError
+from appliance.frames import KINECT_PERIOD, Depth
+from appliance.site import Site
+from appliance.storage.atomic import replace_file
+from appliance.storage.images import encode_depth
+from appliance.storage.recording import ABOUT, FORMAT, SITE
+from appliance.storage.site_file import site_text
+
+RESERVE_BYTES = 250_000_000  # left free for the game logs and the system
+
+_FRAME_BYTES = 130_000  # a real Kinect's picture of a surface 5 m away
+_QUEUED_FRAMES = 120
+_THREADS = 2
+
+_GUESS = """\
+# This site is a guess, made without a site file: each sensor's pose is fitted to the floor in its
+# picture or else assumed, and the field is what the sensors see. Measure them, and correct it.
+
+"""
+
+
+class RecordingWriter:
+    def __init__(
+        self, folder: Path, site: Site, source: str, seconds: float | None, is_guess: bool = False
+    ) -> None:
+        """Refuses a folder that holds anything, and a length that the disk has no room for."""
+        self._folder, self.is_guess = folder, is_guess
+        self._is_new = not folder.exists()
+        if not self._is_new and any(folder.iterdir()):
+            raise UserError(f"{folder} is not empty, and is left as it is. Choose a new folder.")
+        self._require_room(len(site.sensors), seconds)
+        self._names = [sensor.name for sensor in site.sensors]
+        for name in self._names:
+            (folder / name).mkdir(parents=True)
+        self._write_about(source)
+        self._write_site(site)
+        self._pool = ThreadPoolExecutor(_THREADS)
+        self._pending: deque[Future[None]] = deque()
+        self.frames = [0] * len(self._names)
+
+    @property
+    def is_full(self) -> bool:
+        return _spare_bytes(self._folder) <= 0
+
+    def add(self, sensor: int, t: float, depth: Depth) -> None:
+        """Keeps `depth` until it is written. Drops it when too many are waiting."""
+        while self._pending and self._pending[0].done():
+            self._pending.popleft().result()
+        if len(self._pending) < _QUEUED_FRAMES:
+            path = self._folder / self._names[sensor] / f"{t:.4f}.png"
+            self._pending.append(self._pool.submit(_write_frame, path, depth))
+            self.frames[sensor] += 1
+
+    def finish(self, site: Site | None) -> None:
+        """`site` has the sensors that gave frames. With none, nothing is left behind."""
+        self._pool.shutdown()
+        for name, count in zip(self._names, self.frames, strict=True):
+            if not count:
+                (self._folder / name).rmdir()
+        if site:
+            self._write_site(site)
+            os.sync()
+        else:
+            for name in (SITE, ABOUT):
+                (self._folder / name).unlink()
+            if self._is_new:
+                self._folder.rmdir()
+        for job in self._pending:
+            job.result()
+
+    def _write_about(self, source: str) -> None:
+        about = {
+            "format": FORMAT,
+            "software": version("tagfloor"),
+            "source": source,
+            "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        }
+        replace_file(self._folder / ABOUT, json.dumps(about, indent=2).encode() + b"\n")
+
+    def _write_site(self, site: Site) -> None:
+        replace_file(self._folder / SITE, (_GUESS * self.is_guess + site_text(site)).encode())
+
+    def _require_room(self, sensors: int, seconds: float | None) -> None:
+        fitting = max(_spare_bytes(self._folder), 0) / (sensors * _FRAME_BYTES / KINECT_PERIOD)
+        if fitting < (seconds or 1):
+            raise UserError(
+                f"the disk of {self._folder} has room for about {int(fitting)} s, keeping "
+                f"{RESERVE_BYTES // 10**6} MB free. Make room, or give fewer --seconds."
+            )
+
+
+def _spare_bytes(folder: Path) -> int:
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    return shutil.disk_usage(existing).free - RESERVE_BYTES
+
+
+def _write_frame(path: Path, depth: Depth) -> None:
+    # Whole or absent, but synced only at the end: few disks manage a sync for every frame.
+    draft = path.with_name(f".{path.name}.new")
+    draft.write_bytes(encode_depth(depth))
+    draft.replace(path)
