@@ -119,8 +119,8 @@ class Freenect:
         )
 
     def millimetres(self) -> Table:
-        """The open camera's own table. fakenect has none."""
-        if not hasattr(self._library, "freenect_copy_registration"):
+        """The open camera's own table."""
+        if self.is_replay:
             return nominal_millimetres()
         self._library.freenect_copy_registration.restype = _Registration
         registration = self._library.freenect_copy_registration(self._device)

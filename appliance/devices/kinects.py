@@ -131,7 +131,8 @@ class _Supervisor(threading.Thread):
                 raise Fault("hung")
         report: Report | Fault = reports.recv()
         if isinstance(report, Fault):
-            raise report
+            # A copy: its own traceback would hold the original, and so the child's descriptors.
+            raise Fault(report.cause, report.detail)
         health = self._health
         if report.invalid_share is not None:
             health = replace(health, invalid_share=report.invalid_share)
