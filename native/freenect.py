@@ -27,6 +27,7 @@ _CAMERA_ONLY = 2
 _MEDIUM_RESOLUTION, _DEPTH_11BIT = 1, 0
 _LOG_WARNING, _LOG_SPEW = 2, 6
 _INTERRUPTED = -10
+_PUMP_TIME = (c_long * 2)(0, 100_000)  # a timeval; made once, as USB wakes us 500 times a second
 _DESCRIPTOR = struct.Struct("8xHH4xBx")  # of a USB device: vendor, product, index of its serial
 
 # Missing data leaves old pixels in a frame. The only sign is in the log, just before the frame.
@@ -147,8 +148,7 @@ class Freenect:
 
     def pump(self) -> bool:
         """Handle USB for up to 0.1 s; it queues only 32 ms. False once the camera has gone."""
-        timeout = (c_long * 2)(0, 100_000)
-        result: int = self._library.freenect_process_events_timeout(self._context, timeout)
+        result: int = self._library.freenect_process_events_timeout(self._context, _PUMP_TIME)
         return result >= 0 or result == _INTERRUPTED
 
     def close(self) -> None:
