@@ -38,16 +38,19 @@ def _cost(bus, folder):
         time.sleep(1)
         processes = [engine.pid, *map(bus.holder, range(4))]
         before = _cpu_seconds(processes)
+        bus.cameras["packing_seconds"] = 0
         time.sleep(_SECONDS)
         share = (_cpu_seconds(processes) - before) / _SECONDS
+        doubles_share = bus.cameras["packing_seconds"].sum() / _SECONDS
         figures, _ = stop(engine)
     delay = figures["arrival_to_track"]
     made = sum(sensor["received"] + sensor["lost"] for sensor in figures["sensors"].values())
     return [
         (
-            f"Four streams of {PLAYERS} simulated players: capture and the whole engine, with the "
-            "USB double's own cost and without the kernel's USB work",
-            f"{100 * share:.1f} % of a core, using {figures['frames']} of {made} frames",
+            f"Four streams of {PLAYERS} simulated players: capture and the whole engine, without "
+            "the kernel's USB work or the double's making of packets",
+            f"{100 * (share - doubles_share):.1f} % of a core ({100 * share:.1f} % with the "
+            f"double), using {figures['frames']} of {made} frames",
             "under 15 %",
         ),
         (

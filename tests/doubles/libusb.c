@@ -22,7 +22,7 @@ enum { MICROFRAME_NS = 125000, MICROFRAMES_A_FRAME = 267, TICKS_A_FRAME = 200215
 enum { NONE, UNPLUGGED, HANG, REFUSED, UNREADABLE, NAMELESS, DEAF, SILENT, FROZEN, EMPTY, CRASH,
        GAPS, LOSSY, SIGNALS, SHUFFLING };
 
-struct libusb_device { int fault, shift, holder, streaming; };
+struct libusb_device { int fault, shift, holder, streaming; float packing_seconds; };
 static volatile struct { int starts, order[CAMERAS]; struct libusb_device cameras[CAMERAS]; } *bus;
 
 struct libusb_device_handle {
@@ -46,10 +46,10 @@ static int open_file(const char *name, int number) {
     return open(path, O_RDWR);
 }
 
-static long long microframes_now(void) {
+static long long nanoseconds(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (now.tv_sec * 1000000000LL + now.tv_nsec) / MICROFRAME_NS;
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
 static void hang_if_told(libusb_device *camera) {
@@ -186,15 +186,19 @@ static int write_packet(libusb_device *camera, unsigned char *packet) {
 
 static void fill(struct libusb_transfer *transfer) {
     int packets = transfer->num_iso_packets;
-    if (microframes_now() - microframe > queued * packets) microframe = microframes_now();
+    libusb_device *camera = transfer->dev_handle->camera;
+    long long now = nanoseconds(CLOCK_MONOTONIC) / MICROFRAME_NS;
+    if (now - microframe > queued * packets) microframe = now;
     long long due = (microframe + packets) * MICROFRAME_NS;
     struct timespec until = {due / 1000000000, due % 1000000000};
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, 0);
+    long long began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     for (int index = 0; index < packets; index++) {
         struct libusb_iso_packet_descriptor *packet = &transfer->iso_packet_desc[index];
         unsigned char *place = transfer->buffer + index * packet->length;
-        packet->actual_length = write_packet(transfer->dev_handle->camera, place);
+        packet->actual_length = write_packet(camera, place);
     }
+    camera->packing_seconds += (nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began) / 1e9;
 }
 
 int libusb_handle_events_timeout(libusb_context *context, struct timeval *timeout) {

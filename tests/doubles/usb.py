@@ -24,7 +24,10 @@ SITE = REFERENCE_SITE.model_copy(
     }
 )
 
-_CAMERA = np.dtype([(name, np.int32) for name in ("fault", "shift", "holder", "streaming")])
+_CAMERA = np.dtype(
+    [(name, np.int32) for name in ("fault", "shift", "holder", "streaming")]
+    + [("packing_seconds", np.float32)]
+)
 _BUS = np.dtype([("starts", np.int32), ("order", np.int32, 4), ("cameras", _CAMERA, 4)])
 _FLOOR_CODE = 1024
 _OVERFLOWING_CODE = 1090  # reads as 6351 mm in the library's own table
