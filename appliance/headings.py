@@ -1,0 +1,40 @@
+"""What the worn gyroscopes report, and the one interface by which it is delivered."""
+
+from typing import Literal, NamedTuple, Protocol
+
+MOST_SENSORS = 15  # on one dongle, numbered from 0
+
+SILENT_SECONDS = 2.0
+"""A sensor that gives no heading for this long may have restarted, with a new offset."""
+
+
+class HeadingSample(NamedTuple):
+    sensor: int
+    t: float
+    heading: float  # radians, counter-clockwise from above, from a zero of the sensor's own
+
+
+class SensorHealth(NamedTuple):
+    sensor: int
+    serial: str
+    heard: bool
+    battery: int | None  # percent, when last heard
+    rate: float  # readings a second, lately
+    loss: float  # the share of the readings asked for that did not come, lately
+
+
+State = Literal["starting", "streaming", "polling", "down"]
+Cause = Literal["unplugged", "several", "not_a_dongle", "in_use", "no_permission", "no_answer"]
+
+
+class DongleHealth(NamedTuple):
+    state: State
+    cause: Cause | None = None  # why it is down
+    sensors: tuple[SensorHealth, ...] = ()
+
+
+class HeadingSource(Protocol):
+    def samples(self, t: float) -> list[HeadingSample]:
+        """What has arrived since the last call, oldest first, with t the time now. Never waits."""
+
+    def health(self) -> DongleHealth: ...
