@@ -1,0 +1,58 @@
+"""Headings from the dongle, for as long as the engine runs and whatever happens to the dongle."""
+
+import logging
+import threading
+from collections import deque
+from pathlib import Path
+
+from appliance.devices.yei.dongle import connected
+from appliance.devices.yei.faults import DongleFault
+from appliance.devices.yei.streaming import Streaming
+from appliance.headings import DongleHealth, HeadingSample
+
+_RETRY_SECONDS = 1.0
+_QUEUED = 4000  # ten seconds of fifteen sensors; the oldest go first
+
+logger = logging.getLogger(__name__)
+
+
+class DongleReader:
+    """A thread does the talking, so that neither the port nor the radio can hold up a tick."""
+
+    def __init__(self, port: Path | None = None) -> None:
+        self._port = port
+        self._queue: deque[HeadingSample] = deque(maxlen=_QUEUED)
+        self._health = DongleHealth("starting")
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="gyroscopes", daemon=True)
+        self._thread.start()
+
+    def samples(self, t: float) -> list[HeadingSample]:
+        return [self._queue.popleft() for _ in range(len(self._queue))]
+
+    def health(self) -> DongleHealth:
+        return self._health
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        while not self._closing.is_set():
+            try:
+                self._stream()
+            except DongleFault as fault:
+                if fault.cause != self._health.cause:
+                    logger.warning("playing without gyroscopes: %s", fault)
+                self._health = DongleHealth("down", fault.cause)
+                self._closing.wait(_RETRY_SECONDS)
+
+    def _stream(self) -> None:
+        with connected(self._port) as dongle:
+            streaming = Streaming(dongle, self._queue.append)
+            while not self._closing.is_set():
+                streaming.step()
+                if streaming.health.state != self._health.state:
+                    logger.info("the gyroscopes' dongle is %s", streaming.health.state)
+                self._health = streaming.health
+            streaming.stop()
