@@ -8,18 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.headings import MOST_SENSORS, SILENT_SECONDS, HeadingSample
-from appliance.perception.bindings import NOBODY, Bindings
-from appliance.perception.lineups import Lineups
-from appliance.perception.meetings import Meetings
-from appliance.perception.movement import PLACES, STEP_SECONDS, Chests, Courses
-from appliance.perception.turning import Turning
+from appliance.perception.worn.bindings import NOBODY, Bindings
+from appliance.perception.worn.caution import Caution
+from appliance.perception.worn.lineups import Lineups
+from appliance.perception.worn.meetings import Meetings
+from appliance.perception.worn.movement import PLACES, STEP_SECONDS, Chests, Courses
+from appliance.perception.worn.turning import Turning
 from appliance.tracks import Track
 
-PAPER_SECONDS = 2.25  # the tag paper, section 5.3: 45 frames of disagreement
+_PAPER_SECONDS = 2.25  # the tag paper, section 5.3: 45 frames of disagreement
 
 _FAR_SWAP_CHANCE = 0.001  # for two anywhere that both disagree with their sensors
-_SURELY_WRONG, _LIKELY_RIGHT = 0.01, 0.9
-_SURELY_WRONG_ALONE = 0.001  # with no second sensor to bear it out
+_SURELY_WRONG, _LIKELY_RIGHT = 0.003, 0.9
+_SURELY_WRONG_ALONE = 0.0005  # with no second sensor to bear it out
 # Doubt is the log odds that a sensor has stopped following any track that could be its wearer's.
 _AGREES, _DISAGREES, _ASTRAY = 1.5, 5.0, 20.0
 
@@ -35,6 +36,7 @@ class Wearers:
     def __init__(self) -> None:
         self._courses, self._chests, self._meetings = Courses(), Chests(), Meetings()
         self._bindings, self._turning, self._lineups = Bindings(), Turning(), Lineups()
+        self._caution = Caution()
         self._doubt, self._agreed_at = np.zeros(MOST_SENSORS), np.zeros(MOST_SENSORS)
         self._shown: dict[int, int] = {}  # by the tracker's id, for those that were corrected
         self._heard_at = self._stepped_at = -math.inf
@@ -71,8 +73,8 @@ class Wearers:
         bindings, courses = self._bindings, self._courses
         for place in courses.seat(tracks):
             # The body that vanished may have been the wearer of another track's sensor.
-            vanished = (bindings.places != NOBODY) & (self._lineups.likeliest(bindings.places) == place)
-            self._release(vanished | (bindings.places == place))
+            vanished = self._lineups.likeliest(bindings.places) == place
+            self._release((bindings.places != NOBODY) & (vanished | (bindings.places == place)))
             self._lineups.settle(place)
             bindings.forget_place(place)
             self._shown = {n: shown for n, shown in self._shown.items() if n in courses.places}
@@ -105,6 +107,7 @@ class Wearers:
         evidence = self._turning.evidence(
             self._chests, self._courses, sensors, offsets, whereabouts, doubt < _DISAGREES
         )
+        evidence = self._caution.discount(evidence, sensors, whereabouts)
         doubt = self._doubt[sensors] = np.maximum(doubt - self._lineups.weigh(places, evidence), 0)
         self._agreed_at[self._doubt == 0] = t
         whereabouts = self._lineups.likeliest(places)
@@ -128,7 +131,7 @@ class Wearers:
             among = np.ix_(whereabouts[doubted], whereabouts[doubted])
             chances[among] += _FAR_SWAP_CHANCE
             chances, since = np.triu(chances, 1), since.copy()
-            since[among] = self._agreed_at[sensors[doubted]].min() - PAPER_SECONDS
+            since[among] = self._agreed_at[sensors[doubted]].min() - _PAPER_SECONDS
         ones, others = np.nonzero(chances)
         if len(ones):
             self._lineups.allow_swaps(ones, others, chances[ones, others], since[ones, others])

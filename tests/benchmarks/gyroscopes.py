@@ -1,11 +1,11 @@
 """Undoing forced identity swaps with simulated gyroscopes, beside the tag paper's rule."""
 
 import itertools
-from time import perf_counter
+from time import thread_time
 
 import numba
 import numpy as np
-from scipy.ndimage import uniform_filter1d
+from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from appliance.perception.wearers import Wearers
 from appliance.runtime.scheduler import TICK_SECONDS
@@ -14,7 +14,7 @@ from appliance.simulation.paths import Followers
 from tests.scenes import DATA, basketball_stages
 from tests.worn import PATIENCE, SWAP_EVERY, Filmed, Game, Score, corrected, filmed_tag
 
-SEEDS = range(7000, 7008)  # the corrector was tuned on seeds under 100
+SEEDS = range(9000, 9008)  # the corrector was tuned on seeds under 8000
 SECONDS = 600.0
 MOST_WRONG = 1.0  # an hour
 
@@ -33,6 +33,7 @@ def rows():
     wrong = f"{ours.wrong_an_hour:.2f} ({ours.wrong} in {ours.hours:.1f} h)"
     table = [
         (f"Forced swaps undone within {PATIENCE:.0f} s, 8 simulated players", undone, ">= 95 %"),
+        ("Forced swaps undone in the end", f"{np.isfinite(ours.delays).mean():.1%}", ">= 95 %"),
         ("Wrong swaps an hour", wrong, "< 1"),
     ]
     seen = [_as_the_paper_sees(game) for game in games]
@@ -47,10 +48,14 @@ def rows():
     for name, wear in OTHER_WEAR.items():
         others = (Game(film, seed, wear) for seed, film in zip(SEEDS, films, strict=True))
         table.append((f"Swaps with {name}", _summary(_score(others)), ""))
+    others = (_wandering(film, seed) for seed, film in zip(SEEDS, films, strict=True))
+    table.append(("Swaps with chests that wander at a walk", _summary(_score(others)), ""))
+    others = (Game(film, seed, sensors=4) for seed, film in zip(SEEDS, films, strict=True))
+    table.append(("Swaps with sensors on four of eight", _summary(_score(others)), ""))
     if DATA:
         others = (Game(film, seed) for seed, film in enumerate(_basketball(), SEEDS.start))
         table.append(("Swaps on real paths, simulated headings", _summary(_score(others)), ""))
-    return [*table, ("Correcting 20 tracks with 15 sensors, a tick", _cost(), "< 0.5 ms")]
+    return [*table, ("Correcting 20 tracks with 15 sensors, CPU a tick", _cost(), "< 0.5 ms")]
 
 
 def _score(games):
@@ -66,6 +71,15 @@ def _summary(score):
     return f"{score.undone:.1%} undone, {median}, {wrong}"
 
 
+def _wandering(film, seed):
+    """Smooth twists that leave 0.65 at a run, and almost no link to travel at a slow walk."""
+    people = film.people.copy()
+    twists = gaussian_filter1d(np.random.default_rng(seed).normal(size=people.shape), 10, axis=0)
+    speeds = gaussian_filter1d(np.linalg.norm(people["velocity"], axis=2), 6, axis=0)
+    people["facing"] += twists / twists.std() * np.interp(speeds, (0.5, 2.0), (2.0, 0.88))
+    return Game(Filmed(people), seed, Wear(resultant=1.0))
+
+
 def _basketball():
     """The clips are short, so each is played back and forth."""
     for stage in basketball_stages(slice(None)):
@@ -79,9 +93,9 @@ def _basketball():
 def _cost():
     wearers, seconds = Wearers(), []
     for tick in Game(filmed_tag(20, SEEDS.start, 150.0), SEEDS.start, sensors=15).ticks():
-        started = perf_counter()
+        started = thread_time()
         wearers.update(*tick)
-        seconds.append(perf_counter() - started)
+        seconds.append(thread_time() - started)
     ms = 1000 * np.array(seconds[len(seconds) // 2 :])
     return f"{ms.mean():.2f} ms mean, {np.percentile(ms, 99):.2f} ms at 99 %"
 

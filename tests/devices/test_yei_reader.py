@@ -2,7 +2,7 @@
 
 import math
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import pairwise
 from types import SimpleNamespace
 
@@ -71,22 +71,19 @@ def test_the_wire_carries_the_worked_examples_and_closing_stops_the_stream(socke
     assert order == sorted(order)
 
 
-@pytest.mark.parametrize(
-    ("opens", "automatic", "state"),
-    [
-        (0x56, 1, "streaming"),
-        (0x55, 0, "streaming"),
-        (0x56, 0, "streaming"),
-        (0x55, None, "streaming"),
-        (None, 1, "polling"),
-    ],
-)
-def test_each_reading_of_the_switches_gives_headings(socket, opens, automatic, state):
-    sensors = {0: Sensor(1, is_on=False), 3: Sensor(2, worn(40)), 9: Sensor(3, worn(-60))}
-    socket.plug(firmware_with(sensors, opens=opens, automatic=automatic))
-    with closing(DongleReader(socket.port)) as reader:
-        assert degrees(hear(reader, [3, 9])) == {(3, 40), (9, -60)}
-        wait_until(lambda: reader.health().state == state)
+def test_each_reading_of_the_switches_gives_headings(tmp_path):
+    """Five dongles side by side, since each wrong guess takes the driver a moment."""
+    readers = {}
+    with ExitStack() as stack:
+        for opens, automatic in [(0x56, 1), (0x55, 0), (0x56, 0), (0x55, None), (None, 1)]:
+            sensors = {0: Sensor(1, is_on=False), 3: Sensor(2, worn(40)), 9: Sensor(3, worn(-60))}
+            socket = stack.enter_context(closing(Socket(tmp_path / f"{opens}-{automatic}")))
+            socket.plug(firmware_with(sensors, opens=opens, automatic=automatic))
+            readers[opens, automatic] = stack.enter_context(closing(DongleReader(socket.port)))
+        for switches, reader in readers.items():
+            assert degrees(hear(reader, [3, 9])) == {(3, 40), (9, -60)}, switches
+        states = ["streaming"] * 4 + ["polling"]
+        wait_until(lambda: [one.health().state for one in readers.values()] == states)
 
 
 def test_what_a_crashed_program_left_behind_does_no_harm(socket):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from serial import Serial
+from serial import Serial, SerialTimeoutException
 
 from appliance.devices.yei.faults import DongleFault
 from appliance.devices.yei.port import open_port
@@ -100,6 +100,8 @@ class Dongle:
     def _write(self, data: bytes) -> None:
         try:
             self._port.write(data)
+        except SerialTimeoutException:
+            raise DongleFault("no_answer", self._port.name) from None
         except OSError:
             raise DongleFault("unplugged", self._port.name) from None
 

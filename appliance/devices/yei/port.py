@@ -1,6 +1,7 @@
 """Finding the dongle's serial port and opening it. No other device's port is ever opened."""
 
 import errno
+import termios
 from pathlib import Path
 
 from serial import Serial, SerialException
@@ -32,12 +33,15 @@ def open_port(named: Path | None) -> Serial:
         )
     except SerialException as error:
         raise DongleFault(_CAUSES.get(error.errno, "no_answer"), port) from None
-    except OSError:
+    except (OSError, termios.error):
         raise DongleFault("unplugged", port) from None
 
 
 def _find(named: Path | None) -> str:
-    is_dongle = {port.device: (port.vid, port.pid) == USB_ID for port in list_ports.comports()}
+    try:
+        is_dongle = {port.device: (port.vid, port.pid) == USB_ID for port in list_ports.comports()}
+    except (OSError, TypeError, ValueError):  # pyserial's, if a device is pulled while it looks
+        raise DongleFault("unplugged") from None
     if named:
         if not is_dongle.get(str(named.resolve()), True):
             raise DongleFault("not_a_dongle", str(named))

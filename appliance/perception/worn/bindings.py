@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from appliance.camera import Floats
 from appliance.headings import MOST_SENSORS
-from appliance.perception.movement import PLACES, STEP_SECONDS, Chests, Courses
+from appliance.perception.worn.movement import PLACES, STEP_SECONDS, Chests, Courses
 
 NOBODY = -1
 

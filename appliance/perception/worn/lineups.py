@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.camera import Floats
-from appliance.perception.movement import PLACES
+from appliance.perception.worn.movement import PLACES
 
 Places = NDArray[np.intp]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from appliance.perception.movement import PLACES, STEP_SECONDS, Courses
+from appliance.perception.worn.movement import PLACES, STEP_SECONDS, Courses
 
 _SWAP_CHANCE = 0.006  # in a step, for two heads side by side
 _SIDE_BY_SIDE, _APART = 0.55, 0.85  # metres

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.camera import Floats
-from appliance.perception.movement import Chests, Courses, wrapped
+from appliance.perception.worn.movement import Chests, Courses, wrapped
 
 # A turn is a weighted sum of: the track's turn, its turn before, the pull towards its course when
 # striding and when standing, and the sensor's own turn before.

@@ -1,0 +1,1 @@
+"""The parts from which `wearers` works out who wears each gyroscope."""
