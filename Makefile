@@ -1,8 +1,8 @@
 PYTHON ?= /usr/bin/python3
 BIN := .venv/bin
 
-RUN_PACKAGES := python3-venv libgl1 libegl1 libglx-mesa0 libgl1-mesa-dri libfontconfig1
-TEST_PACKAGES := $(RUN_PACKAGES) xvfb xauth
+RUN_PACKAGES := python3-venv libgl1 libegl1 libglx-mesa0 libgl1-mesa-dri libfontconfig1 libfreenect0.5
+TEST_PACKAGES := $(RUN_PACKAGES) xvfb xauth libfreenect-bin gcc libc6-dev libusb-1.0-0-dev
 
 .PHONY: demo test lint bench lock run-tools test-tools
 

@@ -11,6 +11,8 @@ Kind = Literal[
     "tagger_released",
     "tag",
     "spark_caught",
+    "identities_swapped",
+    "tag_flagged",
 ]
 
 
@@ -19,4 +21,5 @@ class Event(NamedTuple):
     kind: Kind
     cause: str
     player: int | None = None
-    other: int | None = None  # who held the tagger's role before
+    other: int | None = None  # who held the tagger's role before, or the other of a swapped pair
+    since: float | None = None  # when a swapped pair was first confused, or a flagged tag was made

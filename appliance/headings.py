@@ -1,6 +1,7 @@
 """What the worn gyroscopes report, and the one interface by which it is delivered."""
 
-from typing import Literal, NamedTuple, Protocol
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 MOST_SENSORS = 15  # on one dongle, numbered from 0
 
@@ -33,8 +34,9 @@ class DongleHealth(NamedTuple):
     sensors: tuple[SensorHealth, ...] = ()
 
 
-class HeadingSource(Protocol):
-    def samples(self, t: float) -> list[HeadingSample]:
-        """What has arrived since the last call, oldest first, with t the time now. Never waits."""
+Headings = Callable[[float], list[HeadingSample]]
+"""Given the time now, what has arrived since the last call, oldest first. It never waits."""
 
-    def health(self) -> DongleHealth: ...
+
+def no_headings(t: float) -> list[HeadingSample]:
+    return []

@@ -14,10 +14,11 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from appliance.errors import UserError
 from appliance.frames import Shape
+from appliance.headings import HeadingSample
 from appliance.scene import Scene, SensorView
 from appliance.site import MAX_SENSORS, Site
 
-Topic = Literal["scene", "view"]
+Topic = Literal["scene", "view", "headings"]
 
 MOST_CLIENTS = 32
 _LARGEST_REQUEST, _LARGEST_MESSAGE = 4096, 200_000
@@ -28,6 +29,7 @@ _SUBSCRIPTION = TypeAdapter(frozenset[Topic])
 _CODECS: dict[str, TypeAdapter[Any]] = {
     "scene": TypeAdapter(tuple[Scene], config=_CONFIG),
     "view": TypeAdapter(tuple[SensorView], config=_CONFIG),
+    "headings": TypeAdapter(tuple[list[HeadingSample]], config=_CONFIG),
 }
 
 
@@ -133,19 +135,23 @@ class Subscriber:
         self._socket: socket.socket | None = None
 
     def newest(self) -> dict[str, Any]:
-        """The last message on each topic since the previous call. Never waits."""
-        bodies = {}
+        """The last message on each topic since the previous call."""
+        return dict(self.messages())
+
+    def messages(self) -> list[tuple[str, Any]]:
+        """Topic and content of everything since the previous call. Never waits."""
+        bodies = []
         try:
             connection = self._socket or self._connect()
             while packet := connection.recv(_LARGEST_MESSAGE):
                 topic, _, body = packet.partition(b"\n")
-                bodies[topic.decode()] = body
+                bodies.append((topic.decode(), body))
             self.close()
         except BlockingIOError:
             pass
         except OSError:
             self.close()
-        return {topic: _CODECS[topic].validate_json(body)[0] for topic, body in bodies.items()}
+        return [(topic, _CODECS[topic].validate_json(body)[0]) for topic, body in bodies]
 
     def close(self) -> None:
         if self._socket:
@@ -164,6 +170,10 @@ class FrameLoan:
     rig: Rig
     memories: list[int]  # read-only
     connection: socket.socket
+    subscriber: Subscriber
+
+    def headings(self, t: float) -> list[HeadingSample]:
+        return [sample for _, samples in self.subscriber.messages() for sample in samples]
 
     def is_over(self) -> bool:
         """Whether the engine has gone: it sends nothing more, so all there is to read is that."""
@@ -171,6 +181,7 @@ class FrameLoan:
 
     def close(self) -> None:
         self.connection.close()
+        self.subscriber.close()
         for memory in self.memories:
             os.close(memory)
 
@@ -183,7 +194,8 @@ def borrow_frames(path: Path) -> FrameLoan | None:
         connection.connect(str(path))
         connection.send(_FRAMES, socket.MSG_NOSIGNAL)
         answer, memories, _, _ = socket.recv_fds(connection, _LARGEST_MESSAGE, MAX_SENSORS)
-        return FrameLoan(_RIG.validate_json(answer.removeprefix(_FRAMES)), memories, connection)
+        rig = _RIG.validate_json(answer.removeprefix(_FRAMES))
+        return FrameLoan(rig, memories, connection, Subscriber(path, ["headings"]))
     except (OSError, ValidationError) as error:
         connection.close()
         if isinstance(error, FileNotFoundError | ConnectionRefusedError):

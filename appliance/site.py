@@ -1,6 +1,7 @@
 """The site model: the field, its sensors and projectors, and the settings that people choose."""
 
 import math
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict
@@ -87,6 +88,13 @@ class Projector(Section):
     )
 
 
+class GyroscopeSettings(Section):
+    enabled: Annotated[bool, Strict()] = Field(default=False, description="true or false")
+    port: Path | None = Field(
+        default=None, description='the dongle\'s port, as in "/dev/ttyACM0", or leave it out'
+    )
+
+
 class GameSettings(Section):
     radius: Number = Field(default=0.45, ge=0.2, le=1.5, description="metres, as in 0.45")
 
@@ -113,6 +121,9 @@ class Site(Section):
     )
     projectors: tuple[Projector, ...] = Field(
         default=(), description="a [[projectors]] table for each projector"
+    )
+    gyroscopes: GyroscopeSettings = Field(
+        default=GyroscopeSettings(), description="a [gyroscopes] table"
     )
     game: GameSettings = Field(default=GameSettings(), description="a [game] table")
     display: DisplaySettings = Field(default=DisplaySettings(), description="a [display] table")

@@ -11,3 +11,12 @@ class Track(NamedTuple):
     vy: float
     stature: float  # standing height, which crouching does not change
     measured: bool  # False while the track coasts on its last velocity
+
+
+class Correction(NamedTuple):
+    """Two tracks had each other's ids, and have just exchanged them."""
+
+    t: float
+    player: int
+    other: int
+    since: float  # when the two were first confused

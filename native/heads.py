@@ -113,10 +113,11 @@ def _likeness(window: Cells, top: int) -> float:
     # A small child has a small head, which hides most of their shoulders.
     childlike = min(max((1600 - top) / 500, 0.0), 1.0)
     support = float(shoulders) * CELL**2
-    response = max(small - 0.11 + 0.08 * childlike, medium, large - 0.05 * childlike)
-    likeness = 45 * (response - 0.44) - 4.6 * stretch - 18 * overhang
+    response = max(float(small) - 0.11 + 0.08 * childlike, float(large) - 0.05 * childlike)
+    response = max(response, float(medium))
+    likeness = float(45 * (response - 0.44) - 4.6 * stretch - 18 * overhang)
     likeness += 5.6 * min(support / (0.05 - 0.036 * childlike), 1.0)
-    return float(likeness if support > _LEAST_SUPPORT else min(likeness, 0.0))
+    return likeness if support > _LEAST_SUPPORT else min(likeness, 0.0)
 
 
 @step

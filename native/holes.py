@@ -78,7 +78,7 @@ def _add(found: Image, count: int, row: int, column: int, millimetres: int) -> i
 
 @step
 def find_holes(samples: Image, readable: Flags, busy: NDArray[np.int32]) -> NDArray[np.int32]:
-    """Row and column of samples in holes three or more wide, where the empty room gives a reading."""
+    """Row and column of each sample in a hole three or more wide, where the empty room reads."""
     marks = no_marks(len(samples))
     for index in range(2, len(samples) - 2):
         before, after = samples[index - 1], samples[index + 1]

@@ -7,6 +7,7 @@ import click
 
 from appliance.cli.demo import demo
 from appliance.cli.detect import detect
+from appliance.cli.gyro import gyro
 from appliance.cli.record import record
 from appliance.cli.services import display, run
 from appliance.cli.track import track
@@ -32,7 +33,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, run, display, record, detect, track],
+    commands=[demo, run, display, record, detect, track, gyro],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
     epilog="Example: tagfloor demo",
 )

@@ -1,17 +1,43 @@
 """A recording played in real time, as if its sensors were live."""
 
+import math
+import multiprocessing
 import sys
 from collections.abc import Sequence
+from ctypes import c_double
 
 from appliance.clock import MonotonicClock
+from appliance.devices.child import Child
 from appliance.devices.mailbox import Address, Sender
 from appliance.frames import KINECT_PERIOD
+from appliance.headings import HeadingSample
+from appliance.storage.gyro_file import RecordedHeadings
 from appliance.storage.recording import Recording
 
 _TOO_LATE_SECONDS = 0.1
 
 
-def play(recording: Recording, addresses: Sequence[Address], loop: bool) -> None:
+class Playback:
+    """Its frames come through the mailboxes, from a process that reads and unpacks them."""
+
+    def __init__(self, recording: Recording, addresses: Sequence[Address], loop: bool) -> None:
+        self._folder = recording.folder
+        self._headings = RecordedHeadings(self._folder)
+        # From the recording's clock to ours, for each pass. Until the first, it never starts.
+        self._shift = multiprocessing.RawValue(c_double, math.inf)
+        self._passed_shift = math.inf
+        self.process = Child(_play, recording, addresses, loop, self._shift)
+
+    def headings(self, t: float) -> list[HeadingSample]:
+        if (shift := self._shift.value) != self._passed_shift:
+            self._headings, self._passed_shift = RecordedHeadings(self._folder), shift
+        return [one._replace(t=one.t + shift) for one in self._headings.until(t - shift)]
+
+    def close(self) -> None:
+        self.process.close()
+
+
+def _play(recording: Recording, addresses: Sequence[Address], loop: bool, shared: c_double) -> None:
     clock, senders = MonotonicClock(), [Sender(address) for address in addresses]
     shift = clock.now() - recording.start
     reported: set[str] = set()
@@ -25,6 +51,7 @@ def play(recording: Recording, addresses: Sequence[Address], loop: bool) -> None
         return t + shift > clock.now() - _TOO_LATE_SECONDS
 
     while True:
+        shared.value = shift
         for sensor, t, depth in recording.frames(report_once, is_in_time):
             clock.sleep_until(t + shift)
             senders[sensor].send(t + shift, depth)

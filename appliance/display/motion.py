@@ -10,6 +10,7 @@ _STALE_SECONDS = 0.5  # without a scene, after which the circles fade away
 _SETTLE_SECONDS = 0.02  # over which a new scene's correction is blended in
 _FADE_SECONDS = 0.1
 _STILL_SPEED = 0.4  # m/s; slower than this is mostly noise, which prediction would magnify
+_LEAP = 1.0  # metres from one scene to the next
 _COASTING_OPACITY = 0.55
 
 
@@ -44,6 +45,8 @@ class Motion:
     def show(self, scene: Scene) -> None:
         self._scene = scene
         for circle in scene.circles:
+            if self._has_leapt(circle):  # to another body: fade out here and in there
+                self._followers[min(*self._followers, 0) - 1] = self._followers.pop(circle.id)
             sprite = Sprite(circle.x, circle.y, circle.radius, tagger=circle.role == "tagger")
             follower = self._followers.setdefault(circle.id, _Follower(sprite, circle, scene.t))
             follower.circle, follower.t = circle, scene.t
@@ -77,6 +80,12 @@ class Motion:
                 del self._sparks[place]
         circles = [follower.sprite for follower in self._followers.values()]
         return [*self._sparks.values(), *sorted(circles, key=lambda sprite: sprite.tagger)]
+
+    def _has_leapt(self, circle: Circle) -> bool:
+        known = self._followers.get(circle.id)
+        return bool(
+            known and math.hypot(known.circle.x - circle.x, known.circle.y - circle.y) > _LEAP
+        )
 
     def _predict(self, follower: _Follower, now: float) -> Point:
         circle = follower.circle

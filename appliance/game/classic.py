@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -11,13 +12,15 @@ from appliance.game.roster import Player, Roster
 from appliance.game.spark import Spark
 from appliance.scene import Circle, Scene
 from appliance.site import Site
-from appliance.tracks import Track
+from appliance.tracks import Correction, Track
 
 PROTECTION_SECONDS = 2.0
 HANDOVER_SECONDS = 0.5  # a new tagger cannot tag yet, or the role would flicker through a huddle
+GATHERING_SECONDS = 1.0  # so that the first tagger is drawn from all who come in together
 ROLE_WAIT_SECONDS = 3.0
 EMPTY_SECONDS = 10.0  # with nobody on the field, after which the game is over
 
+_REMEMBERED_TAGS = 100
 _SAME_STATURE = 0.1
 _NEARBY, _NEARBY_SPEED = 1.5, 0.5  # metres, and metres for each second of waiting
 
@@ -37,9 +40,10 @@ class ClassicTag:
         self._roster = Roster(site.field)
         self._reseed(seed)
         self._tagger: int | None = None
-        self._tagger_since = self._company_at = 0.0
+        self._tagger_since = self._company_at = self._lonely_at = 0.0
         self._tagger_seen: tuple[float, Track] | None = None
         self._vacancy: _Vacancy | None = None
+        self._tags: deque[Event] = deque(maxlen=_REMEMBERED_TAGS)
         self._occupied_at: float | None = None
         self.scene = Scene(-math.inf)
 
@@ -47,11 +51,15 @@ class ClassicTag:
     def _players(self) -> dict[int, Player]:
         return self._roster.players
 
-    def step(self, t: float, tracks: Iterable[Track]) -> list[Event]:
+    def step(
+        self, t: float, tracks: Iterable[Track], corrections: Iterable[Correction] = ()
+    ) -> list[Event]:
         """Move the game on to time t, and its scene with it."""
+        swaps = [event for correction in corrections for event in self._correct(correction)]
         changes = self._roster.update(t, tracks)
         self._notice_tagger_leaving(t, changes)
-        events = [*self._start(t), *changes, *self._fill_role(t), *self._tag(t), *self._solo(t)]
+        events = [*self._start(t), *swaps, *changes, *self._fill_role(t)]
+        events += [*self._tag(t), *self._solo(t)]
         if self._occupied_at is not None and t - self._occupied_at >= EMPTY_SECONDS:
             self._occupied_at = None
             self._reseed(self.seed + 1)
@@ -71,7 +79,26 @@ class ClassicTag:
         if not self._players:
             return []
         is_new, self._occupied_at = self._occupied_at is None, t
+        if is_new:
+            self._lonely_at = t
         return [Event(t, "game_started", "first_player")] if is_new else []
+
+    def _correct(self, correction: Correction) -> list[Event]:
+        t, one, other, since = correction
+        self._roster.exchange_ids(one, other)
+        if self._tagger in (one, other):
+            assert self._tagger is not None
+            # A role won since the confusion stands, for the players saw it. An older one goes back.
+            if self._tagger_since >= since or self._tagger not in self._players:
+                self._tagger = one + other - self._tagger
+            else:
+                self._tagger_since = t
+                self._players[self._tagger].protected_until = -math.inf
+        return [Event(t, "identities_swapped", "gyroscopes", one, other, since)] + [
+            Event(t, "tag_flagged", "identities_swapped", tag.player, tag.other, since=tag.t)
+            for tag in self._tags
+            if tag.t >= since and {tag.player, tag.other} & {one, other}
+        ]
 
     def _notice_tagger_leaving(self, t: float, changes: list[Event]) -> None:
         for event in changes:
@@ -91,10 +118,12 @@ class ClassicTag:
             if t - vacancy.since < ROLE_WAIT_SECONDS:
                 return []
         if len(self._players) < 2:
+            self._lonely_at = t
             return self._release(t)
         self._company_at = t
         choices = [number for number, player in self._players.items() if player.track.measured]
-        if tagger is not None or not choices:
+        is_gathering = not vacancy and t - self._lonely_at < GATHERING_SECONDS
+        if tagger is not None or is_gathering or not choices:
             return []
         cause, before = (vacancy.cause, vacancy.owner.id) if vacancy else ("first", None)
         return [self._appoint(Event(t, "tagger_chosen", cause, self._rng.choice(choices), before))]
@@ -136,7 +165,8 @@ class ClassicTag:
         if not touches:
             return []
         tagger.protected_until = t + PROTECTION_SECONDS
-        return [self._appoint(Event(t, "tag", "circles_touched", min(touches)[2], self._tagger))]
+        self._tags.append(Event(t, "tag", "circles_touched", min(touches)[2], self._tagger))
+        return [self._appoint(self._tags[-1])]
 
     def _appoint(self, event: Event) -> Event:
         assert event.player is not None

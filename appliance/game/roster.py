@@ -28,6 +28,11 @@ class Roster:
         self._field = field
         self.players: dict[int, Player] = {}
 
+    def exchange_ids(self, one: int, other: int) -> None:
+        """Everything else stays with each body, so that no circle seems to cross the field."""
+        moved = {new: self.players.pop(old, None) for old, new in ((one, other), (other, one))}
+        self.players.update({number: player for number, player in moved.items() if player})
+
     def update(self, t: float, tracks: Iterable[Track]) -> list[Event]:
         events = []
         present = {track.id: track for track in tracks}

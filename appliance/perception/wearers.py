@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,7 @@ from appliance.perception.worn.lineups import Lineups
 from appliance.perception.worn.meetings import Meetings
 from appliance.perception.worn.movement import PLACES, STEP_SECONDS, Chests, Courses
 from appliance.perception.worn.turning import Turning
-from appliance.tracks import Track
+from appliance.tracks import Correction, Track
 
 _PAPER_SECONDS = 2.25  # the tag paper, section 5.3: 45 frames of disagreement
 
@@ -23,13 +22,6 @@ _SURELY_WRONG, _LIKELY_RIGHT = 0.003, 0.9
 _SURELY_WRONG_ALONE = 0.0005  # with no second sensor to bear it out
 # Doubt is the log odds that a sensor has stopped following any track that could be its wearer's.
 _AGREES, _DISAGREES, _ASTRAY = 1.5, 5.0, 20.0
-
-
-class Correction(NamedTuple):
-    t: float
-    player: int
-    other: int
-    since: float  # when the two were first confused
 
 
 class Wearers:
@@ -56,9 +48,12 @@ class Wearers:
             if t - self._stepped_at > 0.9 * STEP_SECONDS:
                 self._step(t)
                 corrections = self._judge(t)
-        if shown := self._shown:
-            tracks = [one._replace(id=shown[one.id]) if one.id in shown else one for one in tracks]
-        return tracks, corrections
+        return self.relabel(tracks), corrections
+
+    def relabel(self, tracks: list[Track]) -> list[Track]:
+        """With the corrections so far."""
+        shown = self._shown
+        return [one._replace(id=shown[one.id]) if one.id in shown else one for one in tracks]
 
     def players(self) -> dict[int, int]:
         """The id of each sensor's wearer, for the sensors that have found one."""

@@ -12,12 +12,15 @@ from appliance.devices.health import SensorHealth
 from appliance.events import Event
 from appliance.frames import FrameSource
 from appliance.game.classic import ClassicTag
+from appliance.headings import Headings, no_headings
 from appliance.link import Audience
 from appliance.perception.overview import sensor_view
 from appliance.perception.tracker import Tracker
+from appliance.perception.wearers import Wearers
 from appliance.runtime.scheduler import TICK_SECONDS, Scheduler, Stage, Timing
 from appliance.site import Site
 from appliance.storage.game_log import GameLog
+from appliance.tracks import Correction, Track
 
 _STATS_TICKS = round(60 / TICK_SECONDS)
 
@@ -38,15 +41,20 @@ class Engine:
         log: GameLog,
         seed: int,
         health: Health = dict,
+        headings: Headings = no_headings,
     ) -> None:
         self._site, self._tracker, self._source = site, tracker, source
         self._audience, self._log = audience, log
         self._clock, self._health = clock, health
         self._game = ClassicTag(site, seed)
+        self._headings, self._wearers = headings, Wearers()
+        self._tracks: list[Track] = []
+        self._corrections: list[Correction] = []
         self._events: list[Event] = []
         self._frames = self._tags = 0
         self._perception, self._work, self._arrival_to_track = Timing(), Timing(), Timing()
         stages = [
+            Stage("identities", self._identify, budget=0.001),
             Stage("game", self._play, budget=0.001),
             Stage("scene", self._show_scene, budget=0.001),
             Stage("log", self._write_log, budget=0.0005),
@@ -105,8 +113,13 @@ class Engine:
             self._frames += 1
         return seconds
 
+    def _identify(self, t: float) -> None:
+        if samples := self._headings(t):
+            self._audience.publish("headings", samples)
+        self._tracks, self._corrections = self._wearers.update(t, self._tracker.tracks(t), samples)
+
     def _play(self, t: float) -> None:
-        self._events = self._game.step(t, self._tracker.tracks(t))
+        self._events = self._game.step(t, self._tracks, self._corrections)
         self._tags += sum(event.kind == "tag" for event in self._events)
 
     def _show_scene(self, _: float) -> None:

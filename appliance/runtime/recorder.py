@@ -13,12 +13,15 @@ from appliance.devices.kinects import Kinects, check_setup
 from appliance.devices.mailbox import Tap
 from appliance.devices.serials import attached_serials
 from appliance.devices.shared_frames import SharedFrames
+from appliance.devices.yei.reader import site_headings
 from appliance.errors import UserError
 from appliance.frames import KINECT_PERIOD, KINECT_SHAPE, Depth, Frame
+from appliance.headings import Headings
 from appliance.link import FrameLoan
 from appliance.runtime.guessed_site import guessed_site, unposed_sensors
 from appliance.runtime.signals import stop_requests
 from appliance.site import Site
+from appliance.storage.gyro_file import append_samples
 from appliance.storage.recording_writer import RecordingWriter
 
 _POLL_SECONDS = 0.01
@@ -48,26 +51,31 @@ class Recorder:
         site = site or rig.site
         writer = RecordingWriter(self.folder, site, rig.source, self.seconds)
         taps = [Tap(*pair) for pair in zip(loan.memories, rig.shapes, strict=True)]
-        return self._record(writer, site, _feed(taps, loan.is_over))
+        return self._record(writer, site, _feed(taps, loan.is_over), loan.headings)
 
     def from_kinects(self, site: Site | None) -> dict[str, Any]:
         """Without a site, from all that are attached."""
         is_guess, site = site is None, site or _site_of_attached()
         check_setup(site.sensors)
         writer = RecordingWriter(self.folder, site, "kinect", self.seconds, is_guess)
-        with _own_taps(site) as taps:
-            return self._record(writer, site, _feed(taps, lambda: False))
+        with _own_taps(site) as taps, site_headings(site.gyroscopes) as headings:
+            return self._record(writer, site, _feed(taps, lambda: False), headings)
 
-    def _record(self, writer: RecordingWriter, site: Site, feed: Feed) -> dict[str, Any]:
+    def _record(
+        self, writer: RecordingWriter, site: Site, feed: Feed, headings: Headings
+    ) -> dict[str, Any]:
         pictures: dict[int, Depth] = {}
         elapsed, limit = 0.0, self.seconds or math.inf
         with stop_requests() as is_told_to_stop:
             try:
-                for elapsed, frames in _timed(feed, len(site.sensors), is_told_to_stop):
+                for start, now, frames in _timed(feed, len(site.sensors), is_told_to_stop):
+                    elapsed = now - start
                     for sensor, t, depth in frames:
-                        if t < limit:
-                            writer.add(sensor, t, depth)
+                        if t - start < limit:
+                            writer.add(sensor, t - start, depth)
                             pictures[sensor] = depth
+                    samples = (one._replace(t=one.t - start) for one in headings(now))
+                    append_samples(self.folder, (one for one in samples if 0 <= one.t < limit))
                     self.on_progress(elapsed)
                     if elapsed >= limit or writer.is_full:
                         break
@@ -95,8 +103,8 @@ def _feed(taps: Sequence[Tap], is_over: Callable[[], bool]) -> Feed:
 
 def _timed(
     feed: Feed, sensors: int, is_told_to_stop: Callable[[], bool]
-) -> Iterator[tuple[float, list[Frame]]]:
-    """Seconds and frames from the moment that all sensors deliver, or have had time to."""
+) -> Iterator[tuple[float, float, list[Frame]]]:
+    """The start, the time and new frames, from when all sensors deliver or have had time to."""
     heard: set[int] = set()
     start, deadline = None, time.monotonic() + _WARM_UP_SECONDS
     while not is_told_to_stop():
@@ -107,7 +115,7 @@ def _timed(
         if start is None and frames and (len(heard) == sensors or now > deadline):
             start = min(frame.t for frame in frames)
         if start is not None:
-            yield now - start, [frame._replace(t=frame.t - start) for frame in frames]
+            yield start, now, frames
         elif now > deadline + 1:
             return
 

@@ -11,8 +11,11 @@ from appliance.camera import Camera
 from appliance.errors import UserError
 from appliance.perception.background import learn_background
 from appliance.perception.tracker import Tracker
+from appliance.perception.wearers import Wearers
 from appliance.runtime.guessed_site import guessed_site, unposed_sensors
+from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.storage.dump import is_dump
+from appliance.storage.gyro_file import RecordedHeadings
 from appliance.storage.recording import SITE, Recording
 from appliance.storage.site_file import load_site
 from appliance.tracks import Track
@@ -52,6 +55,8 @@ class Replay:
     def __init__(self, recording: Recording) -> None:
         self._recording, self._tracker = recording, tracker_for(recording)
         self._seconds: list[float] = []
+        self._headings, self._wearers = RecordedHeadings(recording.folder), Wearers()
+        self._tick_due = recording.start
 
     @property
     def frames(self) -> int:
@@ -61,13 +66,21 @@ class Replay:
         previous = None
         for frame in self._recording.frames(on_damage):
             if previous is not None and frame.t > previous:
-                yield previous, self._tracker.tracks(previous)
+                yield previous, self._tracks(previous)
             started = perf_counter()
             self._tracker.update(frame)
             self._seconds.append(perf_counter() - started)
             previous = frame.t
         if previous is not None:
-            yield previous, self._tracker.tracks(previous)
+            yield previous, self._tracks(previous)
+
+    def _tracks(self, t: float) -> list[Track]:
+        """Gyroscopes are heard at the engine's tick rate, as in play."""
+        tracks = self._tracker.tracks(t)
+        if t < self._tick_due:
+            return self._wearers.relabel(tracks)
+        self._tick_due = max(self._tick_due + TICK_SECONDS, t)
+        return self._wearers.update(t, tracks, self._headings.until(t))[0]
 
     def perception_ms(self) -> float:
         """The median time from one frame of every sensor, in memory, to updated tracks."""

@@ -1,5 +1,6 @@
 """A folder for each game: what it was played with, its events and, where allowed, its tracks."""
 
+import csv
 import json
 import logging
 import os
@@ -108,9 +109,8 @@ class _GameFiles:
     def write(self, scene: Scene, events: list[Event], is_last: bool) -> None:
         t = round(scene.t - self._start, 3)
         for event in events:
-            print(
-                t, *("" if cell is None else cell for cell in event[1:]), sep=",", file=self._events
-            )
+            since = None if event.since is None else round(event.since - self._start, 3)
+            csv.writer(self._events, lineterminator="\n").writerow(event._replace(t=t, since=since))
         if self._tracks:
             self._tracks.writelines(f"{track_row(t, one)},{one.role}\n" for one in scene.circles)
         if is_last or scene.t - self._synced_at >= _SYNC_SECONDS:

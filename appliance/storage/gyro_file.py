@@ -52,6 +52,21 @@ def read_samples(folder: Path) -> Iterator[HeadingSample]:
                 yield sample
 
 
+class RecordedHeadings:
+    """A recording's samples, handed out as its clock passes them."""
+
+    def __init__(self, folder: Path) -> None:
+        self._samples = read_samples(folder)
+        self._next = next(self._samples, None)
+
+    def until(self, t: float) -> list[HeadingSample]:
+        due = []
+        while self._next and self._next.t <= t:
+            due.append(self._next)
+            self._next = next(self._samples, None)
+        return due
+
+
 def _sample(line: bytes, where: str) -> HeadingSample:
     try:
         t, sensor, heading = line.split(b",")

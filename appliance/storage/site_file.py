@@ -41,7 +41,7 @@ def load_site(path: Path) -> Site:
 
 
 def site_text(site: Site) -> str:
-    return tomli_w.dumps(site.model_dump(exclude_defaults=True))
+    return tomli_w.dumps(site.model_dump(mode="json", exclude_defaults=True))
 
 
 def _problems(document: dict[str, Any], errors: list[ErrorDetails]) -> list[str]:

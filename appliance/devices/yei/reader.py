@@ -3,12 +3,15 @@
 import logging
 import threading
 from collections import deque
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from appliance.devices.yei.dongle import connected
 from appliance.devices.yei.faults import DongleFault
 from appliance.devices.yei.streaming import Streaming
-from appliance.headings import DongleHealth, HeadingSample
+from appliance.headings import DongleHealth, Headings, HeadingSample, no_headings
+from appliance.site import GyroscopeSettings
 
 _RETRY_SECONDS = 1.0
 _QUEUED = 4000  # ten seconds of fifteen sensors; the oldest go first
@@ -56,3 +59,12 @@ class DongleReader:
                     logger.info("the gyroscopes' dongle is %s", streaming.health.state)
                 self._health = streaming.health
             streaming.stop()
+
+
+@contextmanager
+def site_headings(settings: GyroscopeSettings) -> Iterator[Headings]:
+    if settings.enabled:
+        with closing(DongleReader(settings.port)) as reader:
+            yield reader.samples
+    else:
+        yield no_headings
