@@ -2,9 +2,13 @@ PYTHON ?= /usr/bin/python3
 BIN := .venv/bin
 
 RUN_PACKAGES := python3-venv libgl1 libegl1 libglx-mesa0 libgl1-mesa-dri libfontconfig1 libfreenect0.5
-TEST_PACKAGES := $(RUN_PACKAGES) xvfb xauth libfreenect-bin gcc libc6-dev libusb-1.0-0-dev
+SYSTEMD_PYTHON_PACKAGES := gcc libc6-dev pkg-config python3-dev libsystemd-dev
+TEST_PACKAGES := $(RUN_PACKAGES) $(SYSTEMD_PYTHON_PACKAGES) xvfb xauth libfreenect-bin libusb-1.0-0-dev
+DEB_PACKAGES := $(SYSTEMD_PYTHON_PACKAGES) python3-venv build-essential debhelper
+BOOT_PACKAGES := mmdebstrap systemd-container
+VM_PACKAGES := $(BOOT_PACKAGES) qemu-system-x86 e2fsprogs
 
-.PHONY: demo test lint bench lock run-tools test-tools
+.PHONY: demo test lint bench deb offline test-boot test-vm lock run-tools test-tools
 
 demo: run-tools
 	$(BIN)/tagfloor demo
@@ -21,11 +25,28 @@ lint: test-tools
 bench: test-tools
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
+deb:
+	@deploy/need-packages $(DEB_PACKAGES)
+	deploy/build-deb
+
+offline: deb
+	@deploy/need-packages apt-utils
+	deploy/build-offline
+
+test-boot: test-tools offline
+	@deploy/need-packages $(BOOT_PACKAGES)
+	$(BIN)/pytest --verbose --durations=5 tests/boot/in_container.py
+
+test-vm: test-tools offline
+	@deploy/need-packages $(VM_PACKAGES)
+	$(BIN)/pytest --verbose --durations=5 tests/boot/in_vm.py
+
 lock: test-tools
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip compile pyproject.toml $(LOCK_OPTIONS) -o requirements.txt
-	$(BIN)/uv pip compile pyproject.toml --group dev -c requirements.txt $(LOCK_OPTIONS) -o requirements-dev.txt
-	! grep '://' requirements.txt requirements-dev.txt
+	$(BIN)/uv pip compile pyproject.toml --extra systemd -c requirements.txt $(LOCK_OPTIONS) -o requirements-deb.txt
+	$(BIN)/uv pip compile pyproject.toml --extra systemd --group dev -c requirements-deb.txt $(LOCK_OPTIONS) -o requirements-dev.txt
+	! grep '://' requirements*.txt
 
 LOCK_OPTIONS := --quiet --universal --python-version 3.11 --no-header --no-annotate
 
