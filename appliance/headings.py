@@ -32,11 +32,16 @@ class DongleHealth(NamedTuple):
     state: State
     cause: Cause | None = None  # why it is down
     sensors: tuple[SensorHealth, ...] = ()
+    since: float | None = None  # when it went down, on the monotonic clock
 
 
 Headings = Callable[[float], list[HeadingSample]]
 """Given the time now, what has arrived since the last call, oldest first. It never waits."""
 
 
-def no_headings(t: float) -> list[HeadingSample]:
-    return []
+class Gyroscopes(NamedTuple):
+    headings: Headings
+    health: Callable[[], DongleHealth | None] = lambda: None  # None without a live dongle
+
+
+NO_GYROSCOPES = Gyroscopes(lambda _: [])

@@ -1,10 +1,11 @@
 """The engine's Unix socket. Each packet is one message: a topic, a newline and JSON."""
 
 import fcntl
+import json
 import os
 import select
 import socket
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,15 +14,17 @@ from typing import Any, Literal, Protocol
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from appliance.errors import UserError
+from appliance.faults import Fault
 from appliance.frames import Shape
 from appliance.headings import HeadingSample
+from appliance.packets import LARGEST_PACKET, STATUS, new_socket
 from appliance.scene import Scene, SensorView
 from appliance.site import MAX_SENSORS, Site
 
-Topic = Literal["scene", "view", "headings"]
+Topic = Literal["scene", "view", "headings", "faults"]
 
 MOST_CLIENTS = 32
-_LARGEST_REQUEST, _LARGEST_MESSAGE = 4096, 200_000
+_LARGEST_REQUEST = 32_768
 
 _CONFIG = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", allow_inf_nan=False)
 _SUBSCRIPTION = TypeAdapter(frozenset[Topic])
@@ -30,6 +33,7 @@ _CODECS: dict[str, TypeAdapter[Any]] = {
     "scene": TypeAdapter(tuple[Scene], config=_CONFIG),
     "view": TypeAdapter(tuple[SensorView], config=_CONFIG),
     "headings": TypeAdapter(tuple[list[HeadingSample]], config=_CONFIG),
+    "faults": TypeAdapter(tuple[list[Fault]], config=_CONFIG),
 }
 
 
@@ -49,6 +53,20 @@ class Rig:
 _RIG = TypeAdapter(Rig)
 
 
+@dataclass(frozen=True)
+class DisplayHealth:
+    """The display may write nowhere, so it tells the engine."""
+
+    t: float
+    frames: int  # drawn since it started
+    rate: float
+    size: tuple[int, int] | None
+    faults: Sequence[Fault]
+
+
+_DISPLAY, _DISPLAY_HEALTH = b"display\n", TypeAdapter(DisplayHealth)
+
+
 class Audience(Protocol):
     """Whoever watches the engine. No call may block."""
 
@@ -62,9 +80,11 @@ class Audience(Protocol):
 class Server:
     """A client that does not keep up misses messages; the engine never waits for it."""
 
-    def __init__(self, path: Path, rig: Rig | None = None, memories: Sequence[int] = ()) -> None:
-        self._frames_answer = _FRAMES + _RIG.dump_json(rig) if rig else None
-        self._memories = memories
+    def __init__(self, path: Path) -> None:
+        self.status: Callable[[], dict[str, Any]] = dict  # the answer to a request for it
+        self._displays: dict[socket.socket, DisplayHealth] = {}
+        self._loan: tuple[bytes, Sequence[int]] | None = None
+        self._borrowers: set[socket.socket] = set()
         path.parent.mkdir(parents=True, exist_ok=True)
         self._path = path
         self._lock = path.with_name(f"{path.name}.lock").open("w")
@@ -77,11 +97,24 @@ class Server:
             ) from None
         if path.is_socket():
             path.unlink()
-        self._listener = _new_socket()
+        self._listener = new_socket()
         self._listener.bind(str(path))
         path.chmod(0o660)
         self._listener.listen()
         self._clients: dict[socket.socket, frozenset[Topic]] = {}
+
+    @property
+    def display(self) -> DisplayHealth | None:
+        """The latest word from a display that is still connected."""
+        return max(self._displays.values(), key=lambda health: health.t, default=None)
+
+    def lend(self, rig: Rig, memories: Sequence[int]) -> None:
+        self._loan = _FRAMES + _RIG.dump_json(rig), memories
+
+    def end_loans(self) -> None:
+        self._loan = None
+        for client in list(self._borrowers):
+            self._drop(client)
 
     def admit(self) -> None:
         """Take in a new client, and hear what each one wants."""
@@ -93,12 +126,7 @@ class Server:
                 self._drop(next((c for c, topics in self._clients.items() if not topics), client))
         for client in list(self._clients):
             try:
-                request = client.recv(_LARGEST_REQUEST)
-                if request == _FRAMES and self._frames_answer:
-                    socket.send_fds(client, [self._frames_answer], self._memories)
-                else:
-                    topics = request.removeprefix(b"subscribe\n")
-                    self._clients[client] = _SUBSCRIPTION.validate_json(topics)
+                self._hear(client, client.recv(_LARGEST_REQUEST))
             except BlockingIOError:
                 pass
             except (OSError, ValidationError):
@@ -121,7 +149,22 @@ class Server:
         self._path.unlink(missing_ok=True)
         self._lock.close()
 
+    def _hear(self, client: socket.socket, request: bytes) -> None:
+        if request == STATUS:
+            client.send(STATUS + json.dumps(self.status()).encode(), socket.MSG_NOSIGNAL)
+        elif request == _FRAMES and self._loan:
+            answer, memories = self._loan
+            socket.send_fds(client, [answer], memories)
+            self._borrowers.add(client)
+        elif request.startswith(_DISPLAY):
+            self._displays[client] = _DISPLAY_HEALTH.validate_json(request.removeprefix(_DISPLAY))
+        else:
+            topics = request.removeprefix(b"subscribe\n")
+            self._clients[client] = _SUBSCRIPTION.validate_json(topics)
+
     def _drop(self, client: socket.socket) -> None:
+        self._displays.pop(client, None)
+        self._borrowers.discard(client)
         del self._clients[client]
         client.close()
 
@@ -143,7 +186,7 @@ class Subscriber:
         bodies = []
         try:
             connection = self._socket or self._connect()
-            while packet := connection.recv(_LARGEST_MESSAGE):
+            while packet := connection.recv(LARGEST_PACKET):
                 topic, _, body = packet.partition(b"\n")
                 bodies.append((topic.decode(), body))
             self.close()
@@ -153,13 +196,19 @@ class Subscriber:
             self.close()
         return [(topic, _CODECS[topic].validate_json(body)[0]) for topic, body in bodies]
 
+    def report(self, health: DisplayHealth) -> None:
+        """Lost if there is no engine to hear it."""
+        if self._socket:
+            with suppress(OSError):
+                self._socket.send(_DISPLAY + _DISPLAY_HEALTH.dump_json(health), socket.MSG_NOSIGNAL)
+
     def close(self) -> None:
         if self._socket:
             self._socket.close()
         self._socket = None
 
     def _connect(self) -> socket.socket:
-        self._socket = _new_socket()
+        self._socket = new_socket()
         self._socket.connect(str(self._path))
         self._socket.send(self._request, socket.MSG_NOSIGNAL)
         return self._socket
@@ -188,12 +237,12 @@ class FrameLoan:
 
 def borrow_frames(path: Path) -> FrameLoan | None:
     """None if no engine is running."""
-    connection = _new_socket()
+    connection = new_socket()
     connection.settimeout(_ANSWER_SECONDS)
     try:
         connection.connect(str(path))
         connection.send(_FRAMES, socket.MSG_NOSIGNAL)
-        answer, memories, _, _ = socket.recv_fds(connection, _LARGEST_MESSAGE, MAX_SENSORS)
+        answer, memories, _, _ = socket.recv_fds(connection, LARGEST_PACKET, MAX_SENSORS)
         rig = _RIG.validate_json(answer.removeprefix(_FRAMES))
         return FrameLoan(rig, memories, connection, Subscriber(path, ["headings"]))
     except (OSError, ValidationError) as error:
@@ -202,10 +251,5 @@ def borrow_frames(path: Path) -> FrameLoan | None:
             return None
         cause = error if isinstance(error, OSError) else "it gave no frames"
         raise UserError(
-            f"the engine on {path} cannot be used: {cause}. "
-            "Check that you may use its socket, or restart it."
+            f"the engine on {path} cannot be used: {cause}. `tagfloor status` says why."
         ) from None
-
-
-def _new_socket() -> socket.socket:
-    return socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET | socket.SOCK_NONBLOCK)

@@ -110,6 +110,8 @@ class DisplaySettings(Section):
 
 class LogSettings(Section):
     tracks: Annotated[bool, Strict()] = Field(default=False, description="true or false")
+    keep_days: Number = Field(default=90, ge=1, le=36500, description="days, as in 90")
+    keep_megabytes: Number = Field(default=1000, ge=1, description="megabytes, as in 1000")
 
 
 class Site(Section):

@@ -1,11 +1,14 @@
 """How every kernel is compiled."""
 
+import pickle
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event, serialize
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,11 +23,53 @@ _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "
 _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
+class NotCompiled(Exception):
+    """A kernel is not in the cache."""
+
+
+class _CheckedFiles:
+    """numba neither syncs nor checks its cache, and would run whatever a power cut left of it."""
+
+    def __init__(self, files: Any) -> None:
+        self._files, self.flush = files, files.flush
+
+    def save(self, key: object, compiled: object) -> None:
+        data = serialize.dumps(compiled)
+        with suppress(OSError):  # a full disk must not stop play
+            self._files.save(key, (zlib.crc32(data), data))
+
+    def load(self, key: object) -> object:
+        try:
+            checksum, data = self._files.load(key) or (None, b"")
+        except Exception:  # a damaged pickle can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+        return pickle.loads(data) if zlib.crc32(data) == checksum else None
+
+
+class _Refusal(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: object) -> None:
+        raise NotCompiled
+
+    def on_end(self, _: object) -> None:
+        """Nothing was begun."""
+
+
+@contextmanager
+def cached_only() -> Iterator[None]:
+    """Within this, a kernel raises NotCompiled where it would compile."""
+    with event.install_listener("numba:compile", _Refusal()):
+        yield
+
+
 def kernel(function: Function) -> Function:
     """Called from Python, and kept on disk once compiled."""
     # numba files it under this name, and would miss a change to a step in another file.
     function.__qualname__ += f"_{_SOURCES:08x}"
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    compiled = numba.njit(cache=True, **_OPTIONS)(function)
+    compiled._cache._cache_file = _CheckedFiles(compiled._cache._cache_file)
+    return cast(Function, compiled)
 
 
 def step(function: Function) -> Function:

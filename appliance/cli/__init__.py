@@ -8,6 +8,7 @@ import click
 from appliance.cli.demo import demo
 from appliance.cli.detect import detect
 from appliance.cli.gyro import gyro
+from appliance.cli.health import status
 from appliance.cli.record import record
 from appliance.cli.services import display, run
 from appliance.cli.track import track
@@ -33,7 +34,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, run, display, record, detect, track, gyro],
+    commands=[demo, run, display, status, record, detect, track, gyro],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
     epilog="Example: tagfloor demo",
 )

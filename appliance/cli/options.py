@@ -10,6 +10,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+UNCHECKED_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 INSTALLED_SITE = Path("/etc/tagfloor/site.toml")
@@ -35,12 +36,23 @@ def installed_or_home(installed: str, name: str) -> Path:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+# For commands to which a missing file is a fault to report, not a mistake.
+watched_site_option = click.option(
+    "--site", "site_file", type=UNCHECKED_FILE, help=f"The site file.  [default: {INSTALLED_SITE}]"
+)
 site_option = click.option(
     "--site", "site_file", type=FILE, help=f"The site file.  [default: {INSTALLED_SITE}]"
 )
+logs_option = click.option(
+    "--logs",
+    type=click.Path(file_okay=False, readable=False, path_type=Path),
+    default=lambda: installed_or_home("/var/lib/tagfloor", "games"),
+    show_default="games in /var/lib/tagfloor, or else in ~/.local/state/tagfloor",
+    help="The folder of game logs.",
+)
 socket_option = click.option(
     "--socket",
-    type=NEW_FILE,
+    type=UNCHECKED_FILE,
     default=lambda: installed_or_home("/run/tagfloor", "engine.sock"),
     show_default="engine.sock in /run/tagfloor, or else in ~/.local/state/tagfloor",
     help="The engine's socket.",

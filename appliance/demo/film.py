@@ -9,11 +9,13 @@ import cv2
 
 from appliance.clock import VirtualClock
 from appliance.demo.playground import Playground, commissioned_tracker
-from appliance.demo.split_screen import SIZE, SplitScreen
 from appliance.display.screen import grab, open_window
+from appliance.display.split_screen import SIZE, SplitScreen
 from appliance.errors import UserError
+from appliance.faults import FaultError
 from appliance.link import Topic
 from appliance.runtime.engine import Engine
+from appliance.runtime.inputs import Inputs
 from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.scene import Scene, SensorView
 from appliance.simulation.people import Crowd
@@ -44,7 +46,7 @@ class _Onlookers:
 class _Film:
     def __init__(self, site: Site, folder: Path) -> None:
         self._folder, self._window = folder, open_window(SIZE, headless=True)
-        self._screen, self._t = SplitScreen(site), 0.0
+        self._screen, self._t = SplitScreen(site, "simulation"), 0.0
         path, codec = folder / "demo.mp4", cv2.VideoWriter.fourcc(*"mp4v")
         self._video = cv2.VideoWriter(str(path.resolve()), codec, 1 / TICK_SECONDS, SIZE)
         if not self._video.isOpened():
@@ -73,6 +75,7 @@ def film_demo(
     playground: Playground, seconds: float, folder: Path, on_progress: Callable[[float], None]
 ) -> dict[str, Any]:
     site = playground.site
+    folder.mkdir(parents=True, exist_ok=True)
     with (
         closing(GameLog(folder, site, "simulation")) as log,
         closing(_Film(site, folder)) as film,
@@ -81,12 +84,13 @@ def film_demo(
         onlookers = _Onlookers(crowd)
 
         def after_each_tick(played: float) -> bool:
-            if onlookers.newest:
-                film.add(onlookers.newest["scene"], onlookers.newest["view"])
+            film.add(onlookers.newest["scene"], onlookers.newest["view"])
             on_progress(played)
             return played >= seconds
 
-        tracker = commissioned_tracker(rig)
-        engine = Engine(site, tracker, rig, VirtualClock(), onlookers, log, playground.seed)
+        inputs = Inputs(commissioned_tracker(rig), rig, VirtualClock())
+        engine = Engine(site, playground.seed, inputs, onlookers, log)
         engine.run(after_each_tick)
+    for fault in log.faults:
+        raise FaultError(fault.code, fault.detail)
     return engine.figures()

@@ -9,15 +9,18 @@ from typing import Any
 
 from appliance.clock import MonotonicClock
 from appliance.demo.playground import Playground, commissioned_tracker
-from appliance.demo.split_screen import SIZE, SplitScreen
 from appliance.devices.child import Child
 from appliance.devices.mailbox import Address, Sender
 from appliance.devices.shared_frames import SharedFrames
 from appliance.display.screen import open_window, screen_frames
+from appliance.display.split_screen import SIZE, SplitScreen
 from appliance.errors import UserError
-from appliance.link import Subscriber
-from appliance.runtime.service import Service
+from appliance.link import Server, Subscriber
+from appliance.runtime.engine import Engine
+from appliance.runtime.inputs import Inputs
+from appliance.signals import stop_requests
 from appliance.site import Site
+from appliance.storage.game_log import GameLog
 
 _TOO_LATE_SECONDS = 0.05
 
@@ -25,26 +28,28 @@ _TOO_LATE_SECONDS = 0.05
 def live_demo(playground: Playground, seconds: float) -> dict[str, Any]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="tagfloor-")))
-        service = Service(playground.site, folder / "engine.sock", folder, playground.seed, seconds)
-        window = stack.enter_context(closing(Child(_show, playground.site, service.socket)))
+        site, socket = playground.site, folder / "engine.sock"
+        window = stack.enter_context(closing(Child(_show, site, socket)))
         _, rig = playground.populate()
         tracker = commissioned_tracker(rig)
         frames = stack.enter_context(closing(SharedFrames([one.shape for one in rig.cameras])))
         del rig
         addresses = [mailbox.address() for mailbox in frames.mailboxes]
-        sensors = stack.enter_context(
-            closing(Child(_simulate, playground, addresses, service.socket))
-        )
+        sensors = stack.enter_context(closing(Child(_simulate, playground, addresses, socket)))
 
         def is_over() -> bool:
             return window.exit_code is not None or sensors.exit_code is not None
 
         while not (is_over() or select.select(frames.mailboxes, [], [], 0.1)[0]):
             pass
-        figures = service.run(tracker, frames, "simulation", is_over)
+        server = stack.enter_context(closing(Server(socket)))
+        log = stack.enter_context(closing(GameLog(folder, site, "simulation")))
+        is_stopped = stack.enter_context(stop_requests())
+        engine = Engine(site, playground.seed, Inputs(tracker, frames), server, log)
+        engine.run(lambda played: is_stopped() or played >= seconds or is_over())
         if (window.exit_code or 0) > 0 or (sensors.exit_code or 0) > 0:
             raise UserError("the demo stopped early. To run it without a window, give --out DIR.")
-    return figures
+    return engine.figures()
 
 
 def _simulate(playground: Playground, addresses: Sequence[Address], socket: Path) -> None:
@@ -64,7 +69,7 @@ def _simulate(playground: Playground, addresses: Sequence[Address], socket: Path
 
 def _show(site: Site, socket: Path) -> None:
     window = open_window(SIZE)
-    screen, engine = SplitScreen(site), Subscriber(socket, ["scene", "view"])
+    screen, engine = SplitScreen(site, "simulation"), Subscriber(socket, ["scene", "view"])
     for now in screen_frames(window):
         messages = engine.newest()
         if "scene" in messages:

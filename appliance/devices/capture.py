@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.devices.health import Cause, Fault
+from appliance.devices.health import CaptureFailure, Cause
 from appliance.devices.mailbox import Address, Sender
 from appliance.devices.serials import open_camera
 from appliance.frames import KINECT_SHAPE, KINECT_TICKS
@@ -30,7 +30,7 @@ class Report(NamedTuple):
 
 
 def capture(serial: str | None, address: Address, supervisor: Connection) -> None:
-    """Sends the supervisor Reports and at last a Fault. Stops when the supervisor hangs up."""
+    """Sends Reports and at last a CaptureFailure. Stops when the supervisor hangs up."""
     # fakenect prints, and standard output is for the command's results.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     # A fault is sent before the camera is closed, since closing can hang.
@@ -41,8 +41,8 @@ def capture(serial: str | None, address: Address, supervisor: Connection) -> Non
             open_camera(usb, serial)
             _stream(usb, Sender(address), supervisor)
         except FreenectError as error:
-            supervisor.send(Fault("open_failed", str(error)))
-        except Fault as fault:
+            supervisor.send(CaptureFailure("open_failed", str(error)))
+        except CaptureFailure as fault:
             supervisor.send(fault)
 
 
@@ -57,9 +57,9 @@ def _stream(usb: Freenect, sender: Sender, supervisor: Connection) -> None:
         supervisor.send(sieve.report())
         if now > (sieve.next_due or started + _FIRST_FRAME_SECONDS):
             is_refused = "submit" in usb.complaint
-            raise Fault("refused" if is_refused else sieve.trouble, usb.complaint)
+            raise CaptureFailure("refused" if is_refused else sieve.trouble, usb.complaint)
     supervisor.send(sieve.report())
-    raise Fault("unplugged")
+    raise CaptureFailure("unplugged")
 
 
 class _Sieve:

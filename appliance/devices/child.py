@@ -27,7 +27,7 @@ class Child:
         """None while it runs."""
         return self._process.exitcode
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float | None) -> None:
         self._process.join(seconds)
 
     def close(self) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from appliance.faults import Fault, device_code
+
 State = Literal["starting", "streaming", "dead"]
 
 Cause = Literal[
@@ -20,23 +22,8 @@ Cause = Literal[
     "crashed",
 ]
 
-ADVICE: dict[Cause, str] = {
-    "absent": "it is not on USB. Check its cable, its 12 V supply and its serial",
-    "ambiguous": "several Kinects could be it. Give the sensor its own serial in the site file",
-    "unreadable": "it may be a Kinect whose serial cannot be read. Check the udev rules, or replug",
-    "open_failed": "it would not open. Stop any other program that uses it, or replug it",
-    "refused": "USB refused its stream. Move it to a USB controller of its own",
-    "unplugged": "it left USB. Check its cable and its 12 V supply",
-    "no_frames": "it sends no frames. Replug it",
-    "damaged": "its frames arrive with parts missing. Try a shorter cable or another controller",
-    "frozen": "its picture does not change. Replug it",
-    "empty": "its picture has no readings. Uncover it, and keep sunlight out of its view",
-    "hung": "it stopped answering. Replug it",
-    "crashed": "its capture process died. Replug it",
-}
 
-
-class Fault(Exception):
+class CaptureFailure(Exception):
     """Why a capture process had to end."""
 
     def __init__(self, cause: Cause, detail: str = "") -> None:
@@ -56,8 +43,7 @@ class SensorHealth:
     invalid_share: float | None = None  # of the latest frame's pixels
     restarts: int = 0
 
-    def describe(self) -> str:
+    def fault(self, name: str) -> Fault | None:
         if self.cause is None:
-            return self.state
-        seen = f" ({self.detail})" if self.detail else ""
-        return f"{self.state}, {self.cause}{seen}: {ADVICE[self.cause]}."
+            return None
+        return Fault(device_code("sensor", self.cause), self.detail, name, self.since)

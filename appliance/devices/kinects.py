@@ -1,11 +1,9 @@
 """A site's Kinects, each with a capture process and a thread that keeps one running."""
 
 import logging
-import math
 import multiprocessing
 import signal
 import threading
-from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -14,10 +12,11 @@ from time import monotonic
 
 from appliance.devices.capture import Report, capture
 from appliance.devices.child import Child
-from appliance.devices.health import Cause, Fault, SensorHealth, State
+from appliance.devices.health import CaptureFailure, Cause, SensorHealth, State
 from appliance.devices.mailbox import Mailbox
 from appliance.devices.serials import attached_serials, require_library
 from appliance.errors import UserError
+from appliance.fault_log import Ration, log_fault
 from appliance.site import Sensor
 
 _LAUNCH_SECONDS = 30.0  # for Python to start on a busy box
@@ -26,7 +25,6 @@ _TURN_SECONDS = 1.0  # a camera that hangs while opening holds up the others no 
 _PARTING_SECONDS = 0.5  # for a process to switch its camera off
 _PAUSES = (0.5, 3.0)  # from one start to the next; doubled at each failure
 _SETTLED_SECONDS = 10.0
-_LINES_A_MINUTE = 6
 
 logger = logging.getLogger(__name__)
 
@@ -75,7 +73,7 @@ class _Supervisor(threading.Thread):
         self._turn, self._stopping = turn, stopping
         self._health = SensorHealth("starting", monotonic())
         self._logged: tuple[State, Cause | None] = ("starting", None)
-        self._logged_at = deque([-math.inf] * _LINES_A_MINUTE, maxlen=_LINES_A_MINUTE)
+        self._ration = Ration()
 
     def health(self) -> SensorHealth:
         return replace(self._health, received=self._mailbox.received, used=self._mailbox.used)
@@ -114,7 +112,7 @@ class _Supervisor(threading.Thread):
                 while not self._stopping.is_set():
                     self._hear(reports, _SILENCE_SECONDS)
                     turn.close()
-            except Fault as fault:
+            except CaptureFailure as fault:
                 self._enter("dead", fault.cause, fault.detail)
                 if fault.cause == "hung":
                     child.close()  # it would not use its time to part
@@ -128,11 +126,11 @@ class _Supervisor(threading.Thread):
             if self._stopping.is_set():
                 return
             if monotonic() > deadline:
-                raise Fault("hung")
-        report: Report | Fault = reports.recv()
-        if isinstance(report, Fault):
+                raise CaptureFailure("hung")
+        report: Report | CaptureFailure = reports.recv()
+        if isinstance(report, CaptureFailure):
             # A copy: its own traceback would hold the original, and so the child's descriptors.
-            raise Fault(report.cause, report.detail)
+            raise CaptureFailure(report.cause, report.detail)
         health = self._health
         if report.invalid_share is not None:
             health = replace(health, invalid_share=report.invalid_share)
@@ -145,8 +143,11 @@ class _Supervisor(threading.Thread):
         since = self._health.since if state == self._health.state else now
         self._health = replace(self._health, state=state, since=since, cause=cause, detail=detail)
         # A loose cable must not flood the log. The state that it ends in is logged in due course.
-        if (state, cause) != self._logged and now - self._logged_at[0] > 60:
+        if (state, cause) != self._logged and self._ration.take(now):
             self._logged = (state, cause)
-            self._logged_at.append(now)
-            level = logging.WARNING if cause else logging.INFO
-            logger.log(level, "sensor %s: %s", self.name, self._health.describe())
+            if fault := self._health.fault(self.name):
+                log_fault(fault)
+            else:
+                logger.info(
+                    "sensor %s is %s", self.name, state, extra={"TAGFLOOR_SENSOR": self.name}
+                )

@@ -2,9 +2,10 @@
 
 from contextlib import closing
 
-from appliance.devices.health import Fault
+from appliance.devices.health import CaptureFailure
 from appliance.errors import UserError
-from native.freenect import NO_SERIAL, SONAME, Freenect, FreenectError, load_library
+from appliance.faults import FaultError
+from native.freenect import NO_SERIAL, Freenect, FreenectError, load_library
 
 
 def open_camera(usb: Freenect, serial: str | None) -> None:
@@ -17,16 +18,16 @@ def open_camera(usb: Freenect, serial: str | None) -> None:
         place for place, one in enumerate(before) if not serial or serial == one != NO_SERIAL
     ]
     if not matches:
-        raise Fault("unreadable" if NO_SERIAL in before else "absent", _found(before))
+        raise CaptureFailure("unreadable" if NO_SERIAL in before else "absent", _found(before))
     if len(matches) > 1:
-        raise Fault("ambiguous", _found(before))
+        raise CaptureFailure("ambiguous", _found(before))
     (place,) = matches
     usb.open(place)
     after = usb.serials()
     # Opening a 1473 resets its audio device, which holds its serial, so that may go blank.
     expected = before[place] if before[place] in after else NO_SERIAL
     if len(after) != len(before) or after[place] != expected:
-        raise Fault("open_failed", "the Kinects on USB changed meanwhile")
+        raise CaptureFailure("open_failed", "the Kinects on USB changed meanwhile")
 
 
 def attached_serials() -> list[str | None]:
@@ -43,9 +44,7 @@ def require_library() -> None:
     try:
         load_library()
     except OSError as error:
-        raise UserError(
-            f"{SONAME} did not load: {error}. Install it: sudo apt install libfreenect0.5"
-        ) from None
+        raise FaultError("library-missing", str(error)) from None
 
 
 def _found(serials: list[str]) -> str:

@@ -1,7 +1,10 @@
 """Windows: full screen, on a desktop, or with no screen at all."""
 
+import ctypes
+import logging
+import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -16,6 +19,9 @@ Picture = NDArray[np.uint8]
 
 _USUAL_RATE = 60
 _PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libfontconfig1"
+_XRANDR_SECONDS = 10
+
+logger = logging.getLogger(__name__)
 
 
 def open_window(size: tuple[int, int] | None, headless: bool = False) -> Window:
@@ -47,7 +53,24 @@ def _cover_screens(config: Any) -> Window:
     return window
 
 
-def screen_frames(window: Window) -> Iterator[float]:
+def desktop_size(window: Window) -> tuple[int, int]:
+    """Of all screens together. pyglet's list of them would probe each cable, and stall a frame."""
+    from pyglet.libs.x11 import xlib
+
+    display, root = window.display._display, xlib.XWindowAttributes()
+    xlib.XGetWindowAttributes(display, xlib.XDefaultRootWindow(display), ctypes.byref(root))
+    return root.width, root.height
+
+
+def light_outputs() -> None:
+    """Gives each connected output its preferred mode."""
+    try:
+        subprocess.run(["xrandr", "--auto"], check=True, timeout=_XRANDR_SECONDS)
+    except (OSError, subprocess.SubprocessError) as error:
+        logger.warning("the new projector may stay dark until the X server restarts: %s", error)
+
+
+def screen_frames(window: Window, on_shown: Callable[[], None] = lambda: None) -> Iterator[float]:
     """Yields the time for each picture, and shows what was drawn, until the window is closed."""
     # Vertical sync sets the pace where there is any. Elsewhere this keeps the loop from spinning.
     shortest = 0.9 / (getattr(window.screen.get_mode(), "rate", 0) or _USUAL_RATE)
@@ -56,6 +79,7 @@ def screen_frames(window: Window) -> Iterator[float]:
         window.clear()
         yield now
         window.flip()
+        on_shown()
         window.dispatch_events()
         time.sleep(max(0.0, now + shortest - time.monotonic()))
 

@@ -1,21 +1,133 @@
 """The display process: the newest scene, on every projector, at the screen's rate."""
 
+import logging
+import time
+from contextlib import closing
 from pathlib import Path
 
+from appliance.display.connectors import Connector, connectors, lacks_projector
 from appliance.display.motion import Motion
+from appliance.display.notice import Notice
 from appliance.display.projection import projections
 from appliance.display.renderer import FloorRenderer
-from appliance.display.screen import open_window, screen_frames
-from appliance.link import Subscriber
-from appliance.site import Site
+from appliance.display.screen import Window, desktop_size, light_outputs, open_window, screen_frames
+from appliance.errors import UserError
+from appliance.fault_log import FaultLog
+from appliance.faults import Fault, worst_first
+from appliance.link import DisplayHealth, Subscriber
+from appliance.scene import Scene
+from appliance.site import REFERENCE_SITE, Site
+from appliance.storage.site_watch import SiteWatch
+from appliance.supervision import Supervision
+
+_REVIEW_SECONDS = 0.25
+_ENGINE_SILENCE_SECONDS = 2.0
+_RETRY_SECONDS = 1.0
+
+logger = logging.getLogger(__name__)
 
 
-def run_display(site: Site, socket: Path, window_size: tuple[int, int] | None) -> None:
-    window = open_window(window_size)
-    renderer, motion = FloorRenderer(site.field), Motion(site.display.delay)
-    engine = Subscriber(socket, ["scene"])
-    for now in screen_frames(window):
-        if scene := engine.newest().get("scene"):
-            motion.show(scene)
-        size = window.get_framebuffer_size()
-        renderer.draw(motion.sprites(now), now, projections(site, size), size[1])
+class _Floor:
+    """What is drawn for one site."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self._renderer, self._motion = FloorRenderer(site.field), Motion(site.display.delay)
+
+    def draw(self, scene: Scene | None, now: float, size: tuple[int, int]) -> None:
+        if scene:
+            self._motion.show(scene)
+        self._renderer.draw(self._motion.sprites(now), now, projections(self.site, size), size[1])
+
+
+class Display:
+    def __init__(
+        self,
+        site_file: Path,
+        socket: Path,
+        window_size: tuple[int, int] | None,
+        supervision: Supervision,
+    ) -> None:
+        self._window_size, self._supervision = window_size, supervision
+        self._watch = SiteWatch(site_file, supervision)
+        self._engine = Subscriber(socket, ["scene", "faults"])
+        self._fault_log = FaultLog()
+        self._health = DisplayHealth(time.monotonic(), 0, 0.0, None, ())
+        self._frames, self._heard_at = 0, time.monotonic()
+        self._engine_faults: list[Fault] = []
+        self._connected = {one.name for one in connectors() if one.is_connected and one.is_lit}
+
+    def run(self) -> None:
+        is_closed = False
+        while not (is_closed or self._supervision.is_stopped()):
+            try:
+                window = open_window(self._window_size)
+            except UserError as error:
+                if not self._supervision.is_service:
+                    raise
+                self._wait_for_screen(Fault("display-no-screen", str(error)))
+            else:
+                with closing(window):
+                    self._draw_in(window)
+                    is_closed = window.has_exit and not self._supervision.is_service
+
+    def _wait_for_screen(self, fault: Fault) -> None:
+        self._listen(time.monotonic())
+        self._review(time.monotonic(), None, [fault])
+        self._supervision.ready()
+        self._supervision.ask_for_time()
+        time.sleep(_RETRY_SECONDS)
+
+    def _draw_in(self, window: Window) -> None:
+        """Until it is closed, or no longer fits the screens."""
+        desktop, notice = desktop_size(window), Notice(window)
+        floor: _Floor | None = None
+        logger.info("drawing at %d x %d", *window.get_framebuffer_size())
+        for now in screen_frames(window, self._count_frame):
+            size, scene = window.get_framebuffer_size(), self._listen(now)
+            if now - self._health.t >= _REVIEW_SECONDS:
+                self._review(now, size, [])
+                if not self._window_size and desktop_size(window) != desktop:
+                    return
+            if self._supervision.is_stopped():
+                return
+            if (site := self._watch.site) and not (floor and floor.site == site):
+                floor = _Floor(site)
+            if floor:
+                floor.draw(scene, now, size)
+            notice.step(self._worst_fault(now), now)
+            notice.draw(projections(site or REFERENCE_SITE, size)[0], size[1])
+
+    def _count_frame(self) -> None:
+        self._frames += 1
+        self._supervision.completed()
+
+    def _listen(self, now: float) -> Scene | None:
+        messages = self._engine.newest()
+        if "faults" in messages:
+            self._engine_faults, self._heard_at = messages["faults"], now
+        return messages.get("scene")
+
+    def _worst_fault(self, now: float) -> Fault | None:
+        is_heard = now - self._heard_at < _ENGINE_SILENCE_SECONDS
+        engines = self._engine_faults if is_heard else [Fault("engine-down")]
+        return next(iter(worst_first([*self._health.faults, *engines])), None)
+
+    def _review(self, now: float, size: tuple[int, int] | None, faults: list[Fault]) -> None:
+        self._watch.look()
+        found = connectors()
+        if size and self._supervision.is_service:
+            self._light_newcomers(found)
+        faults = faults + self._watch.faults + [Fault("no-projector")] * lacks_projector(found)
+        rate = round((self._frames - self._health.frames) / (now - self._health.t), 1)
+        dated = self._fault_log.update(faults, now)
+        self._health = DisplayHealth(now, self._frames, rate, size, dated)
+        self._engine.report(self._health)
+
+    def _light_newcomers(self, found: list[Connector]) -> None:
+        """The X server notices a projector that comes late, but leaves it dark."""
+        connected = {one.name for one in found if one.is_connected}
+        if connected - self._connected:
+            self._supervision.ask_for_time()
+            light_outputs()
+        self._connected = connected

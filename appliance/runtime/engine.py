@@ -7,16 +7,13 @@ from dataclasses import asdict
 from time import perf_counter
 from typing import Any
 
-from appliance.clock import Clock
-from appliance.devices.health import SensorHealth
 from appliance.events import Event
-from appliance.frames import FrameSource
 from appliance.game.classic import ClassicTag
-from appliance.headings import Headings, no_headings
+from appliance.headings import DongleHealth
 from appliance.link import Audience
 from appliance.perception.overview import sensor_view
-from appliance.perception.tracker import Tracker
 from appliance.perception.wearers import Wearers
+from appliance.runtime.inputs import Inputs
 from appliance.runtime.scheduler import TICK_SECONDS, Scheduler, Stage, Timing
 from appliance.site import Site
 from appliance.storage.game_log import GameLog
@@ -24,30 +21,15 @@ from appliance.tracks import Correction, Track
 
 _STATS_TICKS = round(60 / TICK_SECONDS)
 
-Health = Callable[[], dict[str, SensorHealth]]
-"""By name, for live Kinects only."""
-
 logger = logging.getLogger(__name__)
 
 
 class Engine:
     def __init__(
-        self,
-        site: Site,
-        tracker: Tracker,
-        source: FrameSource,
-        clock: Clock,
-        audience: Audience,
-        log: GameLog,
-        seed: int,
-        health: Health = dict,
-        headings: Headings = no_headings,
+        self, site: Site, seed: int, inputs: Inputs, audience: Audience, log: GameLog
     ) -> None:
-        self._site, self._tracker, self._source = site, tracker, source
-        self._audience, self._log = audience, log
-        self._clock, self._health = clock, health
-        self._game = ClassicTag(site, seed)
-        self._headings, self._wearers = headings, Wearers()
+        self._site, self.inputs, self._audience, self.log = site, inputs, audience, log
+        self._game, self._wearers = ClassicTag(site, seed), Wearers()
         self._tracks: list[Track] = []
         self._corrections: list[Correction] = []
         self._events: list[Event] = []
@@ -62,20 +44,27 @@ class Engine:
             Stage("view", self._show_view, budget=0.003, optional=True),
         ]
         # What start-up made is never looked at again, which keeps later collections short.
+        gc.unfreeze()  # an earlier engine's remains
         gc.collect()
         gc.freeze()
-        self._scheduler = Scheduler(stages, clock)
+        self._scheduler = Scheduler(stages, inputs.clock)
+
+    @property
+    def seed(self) -> int:
+        return self._game.seed
 
     def run(self, is_done: Callable[[float], bool]) -> None:
-        """Tick until `is_done` says so, given the seconds played."""
+        """Tick until `is_done`, which is given the seconds played after each tick, says so."""
         scheduler = self._scheduler
-        while not is_done((scheduler.ticks + scheduler.missed) * TICK_SECONDS):
+        while True:
             perceiving = self._perceive(scheduler.due)
             self._perception.recent.append(perceiving)
             self._work.recent.append(perceiving + scheduler.tick())
             if scheduler.ticks % _STATS_TICKS == 0:
-                figures = {**self._counts(), **self._work.summary()}
+                figures = {**self.counts(), **self._work.summary()}
                 logger.info(" ".join(f"{name}={value}" for name, value in figures.items()))
+            if is_done((scheduler.ticks + scheduler.missed) * TICK_SECONDS):
+                return
 
     def figures(self) -> dict[str, Any]:
         stages = {
@@ -88,12 +77,25 @@ class Engine:
             for stage in self._scheduler.stages
         }
         timings = {"work": self._work.summary(), "perception": self._perception.summary()}
-        sensors = {name: asdict(health) for name, health in self._health().items()}
+        sensors = {name: asdict(health) for name, health in self.inputs.sensors().items()}
         if sensors:
             timings["arrival_to_track"] = self._arrival_to_track.summary()
-        return {**self._counts(), **timings, "stages": stages, "sensors": sensors}
+        devices = {"sensors": sensors, "gyroscopes": _plain(self.inputs.gyroscopes.health())}
+        return {**self.counts(), **timings, "stages": stages, **devices}
 
-    def _counts(self) -> dict[str, int]:
+    def field(self) -> dict[str, Any]:
+        """Where the sensors hang and the players are."""
+        return {
+            "field": self._site.field.size,
+            "mounts": {sensor.name: sensor.position[:2] for sensor in self._site.sensors},
+            "tracks": len(self._tracks),
+            "circles": [
+                {"id": one.id, "x": round(one.x, 2), "y": round(one.y, 2), "role": one.role}
+                for one in self._game.scene.circles
+            ],
+        }
+
+    def counts(self) -> dict[str, int]:
         return {
             "ticks": self._scheduler.ticks,
             "late": self._scheduler.late,
@@ -105,18 +107,20 @@ class Engine:
 
     def _perceive(self, deadline: float) -> float:
         seconds = 0.0
-        for frame in self._source.frames_until(deadline):
+        for frame in self.inputs.frames.frames_until(deadline):
             started = perf_counter()
-            self._tracker.update(frame)
+            self.inputs.tracker.update(frame)
             seconds += perf_counter() - started
-            self._arrival_to_track.recent.append(self._clock.now() - frame.t)
+            self._arrival_to_track.recent.append(self.inputs.clock.now() - frame.t)
             self._frames += 1
         return seconds
 
     def _identify(self, t: float) -> None:
-        if samples := self._headings(t):
+        if samples := self.inputs.gyroscopes.headings(t):
             self._audience.publish("headings", samples)
-        self._tracks, self._corrections = self._wearers.update(t, self._tracker.tracks(t), samples)
+        self._tracks, self._corrections = self._wearers.update(
+            t, self.inputs.tracker.tracks(t), samples
+        )
 
     def _play(self, t: float) -> None:
         self._events = self._game.step(t, self._tracks, self._corrections)
@@ -126,8 +130,16 @@ class Engine:
         self._audience.publish("scene", self._game.scene)
 
     def _write_log(self, _: float) -> None:
-        self._log.add(self._game.scene, self._events, self._game.seed)
+        self.log.add(self._game.scene, self._events, self._game.seed)
 
     def _show_view(self, t: float) -> None:
         if self._audience.wants("view"):
-            self._audience.publish("view", sensor_view(self._tracker.detector, self._site.field, t))
+            self._audience.publish(
+                "view", sensor_view(self.inputs.tracker.detector, self._site.field, t)
+            )
+
+
+def _plain(dongle: DongleHealth | None) -> dict[str, Any] | None:
+    if dongle is None:
+        return None
+    return {**dongle._asdict(), "sensors": [sensor._asdict() for sensor in dongle.sensors]}

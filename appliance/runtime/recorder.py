@@ -13,13 +13,13 @@ from appliance.devices.kinects import Kinects, check_setup
 from appliance.devices.mailbox import Tap
 from appliance.devices.serials import attached_serials
 from appliance.devices.shared_frames import SharedFrames
-from appliance.devices.yei.reader import site_headings
+from appliance.devices.yei.reader import site_gyroscopes
 from appliance.errors import UserError
 from appliance.frames import KINECT_PERIOD, KINECT_SHAPE, Depth, Frame
 from appliance.headings import Headings
 from appliance.link import FrameLoan
 from appliance.runtime.guessed_site import guessed_site, unposed_sensors
-from appliance.runtime.signals import stop_requests
+from appliance.signals import stop_requests
 from appliance.site import Site
 from appliance.storage.gyro_file import append_samples
 from appliance.storage.recording_writer import RecordingWriter
@@ -58,8 +58,8 @@ class Recorder:
         is_guess, site = site is None, site or _site_of_attached()
         check_setup(site.sensors)
         writer = RecordingWriter(self.folder, site, "kinect", self.seconds, is_guess)
-        with _own_taps(site) as taps, site_headings(site.gyroscopes) as headings:
-            return self._record(writer, site, _feed(taps, lambda: False), headings)
+        with _own_taps(site) as taps, site_gyroscopes(site.gyroscopes) as gyroscopes:
+            return self._record(writer, site, _feed(taps, lambda: False), gyroscopes.headings)
 
     def _record(
         self, writer: RecordingWriter, site: Site, feed: Feed, headings: Headings
@@ -84,7 +84,7 @@ class Recorder:
         if not pictures:
             raise UserError(
                 "no sensor gave a frame, so nothing was recorded. Check the Kinects' cables and "
-                "12 V supplies; docs/kinects.md explains each state."
+                "12 V supplies; docs/troubleshooting.md explains each fault."
             )
         if writer.is_full and elapsed < limit:
             raise UserError(

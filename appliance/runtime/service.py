@@ -1,98 +1,121 @@
 """The engine in real time, with its socket and its log, until it is told to stop."""
 
-import signal
-from collections.abc import Callable
+import os
+import threading
+import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from appliance.camera import Camera
-from appliance.clock import MonotonicClock
-from appliance.devices.kinects import Kinects, check_setup
-from appliance.devices.playback import Playback
-from appliance.devices.shared_frames import SharedFrames
-from appliance.devices.yei.reader import site_headings
-from appliance.errors import UserError
-from appliance.frames import KINECT_SHAPE
-from appliance.headings import Headings, no_headings
 from appliance.link import Rig, Server
-from appliance.perception.tracker import Tracker
-from appliance.runtime.engine import Engine, Health
-from appliance.runtime.replay import tracker_for
-from appliance.runtime.signals import stop_requests
+from appliance.runtime.engine import Engine
+from appliance.runtime.inputs import Feed, Inputs
+from appliance.runtime.kernels import load_kernels
+from appliance.runtime.monitor import Monitor
+from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.site import Site
-from appliance.storage.game_log import GameLog, Source
-from appliance.storage.recording import Recording
+from appliance.storage.game_log import GameLog
+from appliance.storage.site_watch import SiteWatch
+from appliance.supervision import Supervision
+
+_LONGEST_COMPILE_SECONDS = 1800.0
 
 
 @dataclass(frozen=True)
-class Service:
-    site: Site
+class Orders:
+    feed: Feed
+    site_file: Path
     socket: Path
     logs: Path
     seed: int
     seconds: float
 
-    def run(
-        self,
-        tracker: Tracker,
-        frames: SharedFrames,
-        source: Source,
-        is_over: Callable[[], bool],
-        headings: Headings = no_headings,
-    ) -> dict[str, Any]:
-        """Returns the engine's figures, as do the other ways of running."""
-        with closing(self._server(frames, source)) as server:
-            return self._play(server, tracker, frames, source, is_over, headings)
 
-    def run_kinects(self) -> dict[str, Any]:
-        sensors = self.site.sensors
-        check_setup(sensors)
-        tracker = Tracker([Camera.of(sensor) for sensor in sensors], [None] * len(sensors))
-        with (
-            closing(SharedFrames([KINECT_SHAPE] * len(sensors))) as frames,
-            closing(self._server(frames, "kinect")) as server,  # refuses a second engine
-            closing(Kinects(sensors, frames.mailboxes)) as kinects,
-            site_headings(self.site.gyroscopes) as headings,
-        ):
-            return self._play(
-                server, tracker, frames, "kinect", lambda: False, headings, kinects.health
-            )
+def run_engine(orders: Orders, supervision: Supervision) -> dict[str, Any] | None:
+    """Returns the figures of the last stretch of play, if there was any."""
+    os.umask(0o007)  # logs are for the admin group, to read and to erase, and for nobody else
+    watch = SiteWatch(orders.site_file, supervision, orders.feed.load_site)
+    with closing(Server(orders.socket)) as server:
+        return _Service(orders, supervision, watch, server).run()
 
-    def run_recording(self, recording: Recording, loop: bool) -> dict[str, Any]:
-        tracker = tracker_for(recording)
-        with closing(SharedFrames(recording.shapes)) as frames:
-            addresses = [mailbox.address() for mailbox in frames.mailboxes]
-            with closing(Playback(recording, addresses, loop)) as playback:
-                player = playback.process
 
-                def is_over() -> bool:
-                    return player.exit_code is not None
+class _Service:
+    def __init__(
+        self, orders: Orders, supervision: Supervision, watch: SiteWatch, server: Server
+    ) -> None:
+        self._orders, self._supervision = orders, supervision
+        self._watch, self._server = watch, server
+        self._monitor = Monitor(server, watch, orders.logs, orders.feed.source)
+        self._seed, self._seconds_left = orders.seed, orders.seconds
+        self._figures: dict[str, Any] | None = None
 
-                figures = self.run(tracker, frames, "recording", is_over, playback.headings)
-                if player.exit_code not in (None, 0, -signal.SIGTERM, -signal.SIGINT):
-                    raise UserError(f"playing {recording.folder} failed; see the message above.")
-        return figures
+    def run(self) -> dict[str, Any] | None:
+        self._load_kernels()
+        while not self._is_done():
+            if site := self._watch.look():
+                self._use_devices(site)
+            else:
+                self._tick_without_play()
+                self._supervision.completed()
+                self._seconds_left -= TICK_SECONDS
+        return self._figures
 
-    def _server(self, frames: SharedFrames, source: Source) -> Server:
-        rig = Rig(self.site, [mailbox.shape for mailbox in frames.mailboxes], source)
-        return Server(self.socket, rig, [mailbox.readable_memory for mailbox in frames.mailboxes])
+    def _is_done(self) -> bool:
+        return self._supervision.is_stopped() or self._seconds_left <= 0
 
-    def _play(
-        self,
-        server: Server,
-        tracker: Tracker,
-        frames: SharedFrames,
-        source: Source,
-        is_over: Callable[[], bool],
-        headings: Headings,
-        health: Health = dict,
-    ) -> dict[str, Any]:
-        with closing(GameLog(self.logs, self.site, source)) as log, stop_requests() as is_stopped:
-            clock = MonotonicClock()
-            engine = Engine(
-                self.site, tracker, frames, clock, server, log, self.seed, health, headings
-            )
-            engine.run(lambda played: is_stopped() or played >= self.seconds or is_over())
-        return engine.figures()
+    def _load_kernels(self) -> None:
+        """In a thread, so that `status` is answered meanwhile."""
+        loading = threading.Thread(target=load_kernels, name="kernels", daemon=True)
+        loading.start()
+        deadline = time.monotonic() + _LONGEST_COMPILE_SECONDS
+        while loading.is_alive() and not self._is_done():
+            if time.monotonic() < deadline:
+                self._supervision.ask_for_time()
+            if not self._watch.look():
+                self._supervision.ready()
+            self._tick_without_play()
+
+    def _tick_without_play(self) -> None:
+        time.sleep(TICK_SECONDS)
+        self._server.admit()
+        self._monitor.after_tick()
+
+    def _use_devices(self, first: Site) -> None:
+        """Until the site names others."""
+        feed, site = self._orders.feed, first
+        with feed.opened(first) as (inputs, frames):
+            shapes = [mailbox.shape for mailbox in frames.mailboxes]
+            memories = [mailbox.readable_memory for mailbox in frames.mailboxes]
+            while not self._is_done() and _devices(site) == _devices(first):
+                self._server.lend(Rig(site, shapes, feed.source), memories)
+                self._play(site, inputs)
+                site = self._watch.site or site
+            self._supervision.ask_for_time()  # a sick camera is slow to close
+        self._server.end_loans()
+
+    def _play(self, site: Site, inputs: Inputs) -> None:
+        """Until the site changes in more than the display's settings."""
+        seconds = self._seconds_left
+
+        def after_tick(played: float) -> bool:
+            self._monitor.after_tick()
+            self._supervision.completed()
+            self._seconds_left = 0.0 if inputs.is_over() else seconds - played
+            newest = self._watch.look() or site
+            return self._is_done() or (newest is not site and _play_of(newest) != _play_of(site))
+
+        with closing(GameLog(self._orders.logs, site, self._orders.feed.source)) as log:
+            engine = Engine(site, self._seed, inputs, self._server, log)
+            self._monitor.follow(engine)
+            engine.run(after_tick)
+            self._monitor.follow(None)
+        self._figures, self._seed = engine.figures(), engine.seed + 1
+
+
+def _devices(site: Site) -> object:
+    return site.sensors, site.gyroscopes
+
+
+def _play_of(site: Site) -> object:
+    return site.model_dump(exclude={"projectors", "display"})

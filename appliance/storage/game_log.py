@@ -1,125 +1,135 @@
-"""A folder for each game: what it was played with, its events and, where allowed, its tracks."""
+"""Logging games as they are played, whatever happens to the disk."""
 
-import csv
-import json
-import logging
-import os
+import errno
+import math
 import queue
+import shutil
 import threading
-from contextlib import ExitStack, suppress
-from datetime import UTC, datetime
-from importlib.metadata import version
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import Literal
 
 from appliance.events import Event
+from appliance.faults import Fault
 from appliance.scene import Scene
 from appliance.site import Site
-from appliance.storage.atomic import replace_file
-from appliance.storage.tracks_file import COLUMNS, track_row
-
-FORMAT = 1
+from appliance.storage.atomic import sync_folder
+from appliance.storage.game_files import GameFiles
+from appliance.storage.retention import prune
 
 Source = Literal["simulation", "recording", "kinect"]
 
+RESERVE_BYTES = 100_000_000  # left free for the system
+
 _QUEUED_TICKS = 6000
 _SYNC_SECONDS = 0.5
-
-logger = logging.getLogger(__name__)
+_RETRY_SECONDS = 2.0
+_PRUNE_SECONDS = 600.0
 
 
 class GameLog:
     """A thread does the writing, so that a slow disk never holds up a tick."""
 
     def __init__(self, folder: Path, site: Site, source: Source) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        self._folder, self._site, self._source = folder, site, source
+        self._writer = _Writer(folder, site, source)
         self._queue: queue.Queue[tuple[Scene, list[Event], int] | None] = queue.Queue(_QUEUED_TICKS)
-        self._game: _GameFiles | None = None
-        self._last_t = 0.0
-        self.dropped_ticks = 0
-        self._writer = threading.Thread(target=self._write_all, name="game log", daemon=True)
-        self._writer.start()
+        self._last_t, self._is_behind = 0.0, False
+        self._thread = threading.Thread(target=self._write_all, name="game log", daemon=True)
+        self._thread.start()
+
+    @property
+    def faults(self) -> list[Fault]:
+        if self._is_behind:
+            return [Fault("log-failed", "the disk is not keeping up")]
+        return self._writer.faults
 
     def add(self, scene: Scene, events: list[Event], seed: int) -> None:
-        self._last_t = scene.t
-        try:
-            self._queue.put_nowait((scene, events, seed))
-        except queue.Full:
-            if not self.dropped_ticks:
-                logger.error("the disk is not keeping up; the game log is losing rows")
-            self.dropped_ticks += 1
+        self._last_t, self._is_behind = scene.t, self._queue.full()
+        if not self._is_behind:
+            self._queue.put((scene, events, seed))
 
     def close(self) -> None:
         ending = Event(self._last_t, "game_ended", "engine_stopped")
         self._queue.put((Scene(self._last_t), [ending], 0))
         self._queue.put(None)
-        self._writer.join()
+        self._thread.join()
 
     def _write_all(self) -> None:
         while entry := self._queue.get():
-            try:
-                self._write(*entry)
-            except OSError as error:
-                logger.error("this game is no longer logged: %s", error)
-                self._end_game()
+            self._writer.take(*entry)
 
-    def _write(self, scene: Scene, events: list[Event], seed: int) -> None:
+
+class _Writer:
+    """A game whose log broke off, or was erased, goes on in a new folder."""
+
+    def __init__(self, folder: Path, site: Site, source: Source) -> None:
+        self._folder, self._site, self._source = folder, site, source
+        self._files: GameFiles | None = None
+        self._is_game_on = False
+        self._check_at = self._prune_at = -math.inf
+        self.faults: list[Fault] = []
+
+    def take(self, scene: Scene, events: list[Event], seed: int) -> None:
         kinds = {event.kind for event in events}
-        if "game_started" in kinds:
-            self._end_game()
-            self._game = _GameFiles(self._new_game_folder(seed), scene.t, self._site.log.tracks)
-        if self._game:
-            self._game.write(scene, events, is_last="game_ended" in kinds)
-        if "game_ended" in kinds:
-            self._end_game()
+        self._is_game_on = "game_ended" not in kinds and (
+            self._is_game_on or "game_started" in kinds
+        )
+        is_check_due = scene.t >= self._check_at
+        if self.faults and not is_check_due:
+            return
+        try:
+            if is_check_due or "game_ended" in kinds:
+                self._check(scene.t)
+            if self._is_game_on and not self._files:
+                self._files = self._begin(scene.t, seed)
+                if "game_started" not in kinds:
+                    events = _resumption(scene, events)
+            if self._files:
+                self._files.write(scene, events)
+                if not self._is_game_on:
+                    self._files.finish()
+                    self._close()
+            self.faults = []
+        except OSError as error:
+            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+            cause = f"{self._folder}: {error.strerror}"
+            self.faults = [Fault("disk-full" if is_full else "log-failed", cause)]
+            self._check_at = scene.t + _RETRY_SECONDS
+            self._close()
 
-    def _end_game(self) -> None:
-        if self._game:
-            with suppress(OSError):  # a failed write has been reported
-                self._game.close()
-        self._game = None
+    def _check(self, t: float) -> None:
+        """Gets what was written onto the disk, and sees that there is room for more."""
+        self._check_at = t + _SYNC_SECONDS
+        if self._files and not self._files.folder.exists():
+            self._close()
+        if self._files:
+            self._files.sync()
+        if not self._folder.is_dir():
+            self._folder.mkdir(parents=True)
+            sync_folder(self._folder.parent)
+        if t >= self._prune_at and self._source != "simulation":
+            self._prune_at, log = t + _PRUNE_SECONDS, self._site.log
+            spared = self._files.folder if self._files else None
+            prune(self._folder, log.keep_days, log.keep_megabytes, spared)
+        if shutil.disk_usage(self._folder).free < RESERVE_BYTES:
+            raise OSError(errno.ENOSPC, f"under {RESERVE_BYTES // 10**6} MB free")
 
-    def _new_game_folder(self, seed: int) -> Path:
-        # Games are counted, since a box without a network cannot trust its date.
-        numbers = [path.name.removeprefix("game-") for path in self._folder.glob("game-*")]
-        number = 1 + max((int(number) for number in numbers if number.isdecimal()), default=0)
-        folder = self._folder / f"game-{number:06d}"
-        folder.mkdir()
-        about = {
-            "format": FORMAT,
-            "software": version("tagfloor"),
-            "source": self._source,
-            "started": datetime.now(UTC).isoformat(timespec="seconds"),
-            "seed": seed,
-            "site": self._site.model_dump(mode="json", exclude_none=True),
-        }
-        replace_file(folder / "game.json", json.dumps(about, indent=2).encode() + b"\n")
-        return folder
+    def _begin(self, t: float, seed: int) -> GameFiles:
+        site = self._site.model_dump(mode="json", exclude_none=True)
+        about = {"source": self._source, "seed": seed, "site": site}
+        return GameFiles(self._folder, about, t, self._site.log.tracks)
+
+    def _close(self) -> None:
+        if self._files:
+            with suppress(OSError):  # it is the failed write again
+                self._files.close()
+        self._files = None
 
 
-class _GameFiles:
-    def __init__(self, folder: Path, start: float, with_tracks: bool) -> None:
-        self._folder, self._start, self._synced_at = folder, start, start
-        self._open = ExitStack()
-        self.close = self._open.close
-        self._events = self._create("events.csv", Event._fields)
-        self._tracks = self._create("tracks.csv", (*COLUMNS, "role")) if with_tracks else None
-
-    def write(self, scene: Scene, events: list[Event], is_last: bool) -> None:
-        t = round(scene.t - self._start, 3)
-        for event in events:
-            since = None if event.since is None else round(event.since - self._start, 3)
-            csv.writer(self._events, lineterminator="\n").writerow(event._replace(t=t, since=since))
-        if self._tracks:
-            self._tracks.writelines(f"{track_row(t, one)},{one.role}\n" for one in scene.circles)
-        if is_last or scene.t - self._synced_at >= _SYNC_SECONDS:
-            self._synced_at = scene.t
-            for file in filter(None, (self._events, self._tracks)):
-                file.flush()
-                os.fsync(file.fileno())
-
-    def _create(self, name: str, columns: tuple[str, ...]) -> TextIO:
-        file = self._open.enter_context((self._folder / name).open("x"))
-        print(*columns, sep=",", file=file)
-        return file
+def _resumption(scene: Scene, events: list[Event]) -> list[Event]:
+    """This tick's events, after those that say who is playing already."""
+    return [
+        Event(scene.t, "game_started", "log_resumed"),
+        *(Event(scene.t, "joined", "log_resumed", circle.id) for circle in scene.circles),
+        *(event for event in events if event.kind not in ("joined", "left")),
+    ]

@@ -154,7 +154,7 @@ def test_retries_back_off_and_are_logged_once(bus, watch, caplog):
     watch(SITE.sensors[:1]).until(lambda health: health[0].restarts == 5)
     assert time.monotonic() - began >= 0.1 + 0.2 + 0.4 + 0.8 + 0.8
     assert len(caplog.messages) == 1
-    assert "south-west: dead, absent" in caplog.text
+    assert "sensor-absent (south-west)" in caplog.text
 
 
 def test_retries_leave_no_descriptor_open(bus, watch):
@@ -191,7 +191,7 @@ def test_the_engine_plays_on_with_a_dead_sensor_and_reports_it(bus, tmp_path):
                 f"/{heavy}/" in loaded for heavy in ("numba", "llvmlite", "cv2", "scipy")
             )
         bus.set(2, "unplugged")
-        assert any("north-west: dead, absent" in line for line in engine.stderr)
+        assert any("sensor-absent (north-west)" in line for line in engine.stderr)
         figures, _ = stop(engine)
     dead = figures["sensors"].pop("north-west")
     assert (dead["state"], dead["cause"]) == ("dead", "absent")

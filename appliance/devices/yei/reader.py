@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,7 +11,8 @@ from pathlib import Path
 from appliance.devices.yei.dongle import connected
 from appliance.devices.yei.faults import DongleFault
 from appliance.devices.yei.streaming import Streaming
-from appliance.headings import DongleHealth, Headings, HeadingSample, no_headings
+from appliance.fault_log import Ration, log_fault
+from appliance.headings import NO_GYROSCOPES, DongleHealth, Gyroscopes, HeadingSample
 from appliance.site import GyroscopeSettings
 
 _RETRY_SECONDS = 1.0
@@ -26,6 +28,7 @@ class DongleReader:
         self._port = port
         self._queue: deque[HeadingSample] = deque(maxlen=_QUEUED)
         self._health = DongleHealth("starting")
+        self._ration = Ration()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="gyroscopes", daemon=True)
         self._thread.start()
@@ -44,10 +47,11 @@ class DongleReader:
         while not self._closing.is_set():
             try:
                 self._stream()
-            except DongleFault as fault:
-                if fault.cause != self._health.cause:
-                    logger.warning("playing without gyroscopes: %s", fault)
-                self._health = DongleHealth("down", fault.cause)
+            except DongleFault as error:
+                now = time.monotonic()
+                if error.cause != self._health.cause and self._ration.take(now):
+                    log_fault(error.fault)
+                self._health = DongleHealth("down", error.cause, since=self._health.since or now)
                 self._closing.wait(_RETRY_SECONDS)
 
     def _stream(self) -> None:
@@ -55,16 +59,17 @@ class DongleReader:
             streaming = Streaming(dongle, self._queue.append)
             while not self._closing.is_set():
                 streaming.step()
-                if streaming.health.state != self._health.state:
+                is_news = streaming.health.state != self._health.state
+                if is_news and self._ration.take(time.monotonic()):
                     logger.info("the gyroscopes' dongle is %s", streaming.health.state)
                 self._health = streaming.health
             streaming.stop()
 
 
 @contextmanager
-def site_headings(settings: GyroscopeSettings) -> Iterator[Headings]:
+def site_gyroscopes(settings: GyroscopeSettings) -> Iterator[Gyroscopes]:
     if settings.enabled:
         with closing(DongleReader(settings.port)) as reader:
-            yield reader.samples
+            yield Gyroscopes(reader.samples, reader.health)
     else:
-        yield no_headings
+        yield NO_GYROSCOPES

@@ -1,4 +1,4 @@
-"""The demo's picture: the projected floor beside what the sensors see."""
+"""The projected floor beside what the sensors see."""
 
 import cv2
 import numpy as np
@@ -13,18 +13,19 @@ from appliance.site import Site
 
 _PANEL, _CAPTION_HEIGHT = (640, 560), 40
 SIZE = (2 * _PANEL[0], _PANEL[1] + _CAPTION_HEIGHT)
+_SOURCES = {"simulation": " (simulated)", "recording": " (recorded)", "kinect": ""}
 
 
 class SplitScreen:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, source: str) -> None:
         self._site = site
         self._renderer = FloorRenderer(site.field)
-        self._motion = Motion(delay=0.0)  # simulated sensors and a monitor lose no time
+        self._motion = Motion(delay=0.0)  # so that both sides show the same instant
         self._scene = Scene(0.0)
         self._backdrop = np.zeros((SIZE[1], SIZE[0], 3), np.uint8)
         for left, caption in (
             (44, "The projected floor"),
-            (44 + _PANEL[0], "What the sensors see (simulated)"),
+            (44 + _PANEL[0], f"What the sensors see{_SOURCES[source]}"),
         ):
             write(self._backdrop, caption, (left, 30), (225, 225, 225), scale=0.7)
         self._texture = pyglet.image.Texture.create(*SIZE)

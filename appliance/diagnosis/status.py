@@ -1,0 +1,47 @@
+"""The appliance's health just now. Nothing is stored, so nothing can be stale."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from appliance.faults import Fault
+from appliance.packets import ask_status
+
+EXIT_STATUS = {"fine": 0, "degraded": 1, "down": 2}
+
+_ANSWER_SECONDS = 2.0
+_WITHOUT_PLAY = {"playing": False, "ticks": 0, "players": 0, "display": None}
+
+Status = dict[str, Any]
+
+
+def read_status(socket: Path) -> Status:
+    try:
+        answer = ask_status(socket, _ANSWER_SECONDS)
+        faults = [Fault(**fault) for fault in answer.pop("faults")]
+    except OSError as error:
+        answer, faults = {}, [_silence(socket, error)]
+    severities = {fault.severity for fault in faults}
+    verdict = next((one for one in ("down", "degraded") if one in severities), "fine")
+    head = {"verdict": verdict, "faults": [_explained(fault) for fault in faults]}
+    return {**head, "answered": bool(answer), **_WITHOUT_PLAY, **answer}
+
+
+def _silence(socket: Path, error: OSError) -> Fault:
+    if isinstance(error, PermissionError):
+        return Fault("engine-denied", f"no access to {socket}")
+    if isinstance(error, TimeoutError | BlockingIOError):
+        return Fault("engine-stuck", f"no answer in {_ANSWER_SECONDS:g} s")
+    return Fault("engine-down", f"nothing listens on {socket}")
+
+
+def _explained(fault: Fault) -> dict[str, Any]:
+    return {
+        "code": fault.code,
+        "severity": fault.severity,
+        "sensor": fault.sensor,
+        "cause": fault.advice.cause,
+        "detail": fault.detail,
+        "remedy": fault.advice.remedy,
+        "seconds": None if fault.since is None else round(time.monotonic() - fault.since, 1),
+    }

@@ -1,0 +1,128 @@
+"""A status in words: the verdict, each fault, and then the chain from sensors to disk."""
+
+from typing import Any
+
+from appliance.diagnosis.status import Status
+from appliance.diagnosis.wording import COLUMNS, counted, duration, row
+
+_MAP_ROWS = 12
+
+
+def status_text(status: Status) -> str:
+    blocks = [_verdict(status), *map(_fault, status["faults"])]
+    if status["answered"]:
+        blocks.append("\n".join(row(*link) for link in _chain(status)))
+    return "\n\n".join(blocks)
+
+
+def watch_text(status: Status) -> str:
+    """Short enough for the map to fit a small terminal."""
+    if not status["playing"]:
+        return status_text(status)
+    faults = ", ".join(map(_label, status["faults"]))
+    chain = [row(name, text.partition("\n")[0]) for name, text in _chain(status)]
+    return "\n".join([_verdict(status), row("faults", faults or "none"), *chain, field_map(status)])
+
+
+def field_map(status: Status) -> str:
+    """From above, with y upward. A letter is about twice as tall as it is wide."""
+    width, depth = status["field"]
+    scale = min(_MAP_ROWS / depth, (COLUMNS - 24) / (2 * width))
+    rows, columns = max(round(depth * scale), 1), max(round(2 * width * scale), 1)
+    cells = [[" "] * columns for _ in range(rows)]
+    dead = {fault["sensor"] for fault in status["faults"]}
+    marks = [(*place, "X" if name in dead else "+") for name, place in status["mounts"].items()]
+    for circle in sorted(status["circles"], key=lambda one: one["role"] == "tagger"):
+        marks.append((circle["x"], circle["y"], "@" if circle["role"] == "tagger" else "o"))
+    for x, y, mark in marks:
+        line = min(max(int((1 - y / depth) * rows), 0), rows - 1)
+        cells[line][min(max(int(x / width * columns), 0), columns - 1)] = mark
+    edge = f"+{'-' * columns}+"
+    lines = [edge, *(f"|{''.join(line)}|" for line in cells), edge]
+    key = [f"{width:g} x {depth:g} m", "@ tagger", "o runner", "+ sensor", "X dead sensor"]
+    lines += [" " * len(edge)] * (len(key) - len(lines))
+    key += [""] * (len(lines) - len(key))
+    return "\n".join(f"{line}  {note}".rstrip() for line, note in zip(lines, key, strict=True))
+
+
+def _verdict(status: Status) -> str:
+    if status["verdict"] == "fine":
+        return f"FINE: running for {duration(status['running_seconds'])}."
+    worst = status["faults"][0]
+    since = "" if worst["seconds"] is None else f" for {duration(worst['seconds'])}"
+    return f"{status['verdict'].upper()}{since}: {worst['cause']}"
+
+
+def _label(fault: dict[str, Any]) -> str:
+    return f"{fault['code']} ({fault['sensor']})" if fault["sensor"] else str(fault["code"])
+
+
+def _fault(fault: dict[str, Any]) -> str:
+    since = "" if fault["seconds"] is None else f", for {duration(fault['seconds'])}"
+    rows = {
+        "note" if fault["severity"] == "note" else "fault": _label(fault) + since,
+        "  cause": fault["cause"],
+        "  seen": fault["detail"],
+        "  remedy": fault["remedy"],
+    }
+    return "\n".join(row(name, text) for name, text in rows.items() if text)
+
+
+def _chain(status: Status) -> list[tuple[str, str]]:
+    play = [("game", "not playing")]
+    if status["playing"]:
+        play = [
+            ("sensors", _sensors(status)),
+            ("gyroscopes", _gyroscopes(status["gyroscopes"])),
+            ("tracks", f"{status['tracks']} in view"),
+            ("tick", tick_text(status)),
+            ("game", f"{counted(status['players'], 'player')}, {counted(status['tags'], 'tag')}"),
+        ]
+    return [*play, ("display", display_text(status["display"])), ("disk", _disk(status["disk"]))]
+
+
+def _sensors(status: Status) -> str:
+    sensors = status["sensors"]
+    if not sensors:
+        return f"a recording, {counted(status['frames'], 'frame')} so far"
+    streaming = sum(one["state"] == "streaming" for one in sensors.values())
+    lines = [f"{streaming} of {len(sensors)} streaming"]
+    for name, one in sensors.items():
+        facts = [one["state"], counted(one["received"], "frame"), f"{one['lost']} lost"]
+        if one["state"] == "streaming" and one["invalid_share"] is not None:
+            facts.append(f"{100 * one['invalid_share']:.0f} % unread")
+        if one["restarts"]:
+            facts.append(counted(one["restarts"], "restart"))
+        lines.append(f"{name}: {', '.join(facts)}")
+    return "\n".join(lines)
+
+
+def _gyroscopes(dongle: dict[str, Any] | None) -> str:
+    if not dongle:
+        return "no dongle in use"
+    heard = [one for one in dongle["sensors"] if one["heard"]]
+    text = f"dongle {dongle['state']}"
+    if dongle["sensors"]:
+        text += f", {len(heard)} of {len(dongle['sensors'])} heard"
+    if heard:
+        text += f", lowest battery {min(one['battery'] for one in heard)} %"
+    return text
+
+
+def tick_text(figures: dict[str, Any]) -> str:
+    return (
+        "{work[median_ms]:.1f} ms of work, {work[p99_ms]:.1f} at 99 %; "
+        "{late} late and {missed} missed in {ticks}"
+    ).format(**figures)
+
+
+def display_text(display: dict[str, Any] | None) -> str:
+    if not (display and display["size"]):
+        return "not drawing"
+    return "{size[0]} x {size[1]}, {rate:.0f} frames a second, {frames} drawn".format(**display)
+
+
+def _disk(disk: dict[str, Any]) -> str:
+    if disk["free_megabytes"] is None:
+        return f"no folder {disk['logs']} yet"
+    return f"{disk['free_megabytes'] / 1000:.1f} GB free for {disk['logs']}"

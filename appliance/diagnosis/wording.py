@@ -1,0 +1,32 @@
+"""Text for a terminal of 80 columns."""
+
+import textwrap
+
+COLUMNS = 80
+_INDENT = 12
+
+
+def row(name: str, text: str) -> str:
+    """A name, and beside it a text, whose lines are wrapped one by one."""
+    lines = [
+        wrapped
+        for line in text.splitlines()
+        for wrapped in textwrap.wrap(_printable(line), COLUMNS - _INDENT, break_on_hyphens=False)
+    ]
+    return name.ljust(_INDENT) + ("\n" + " " * _INDENT).join(lines)
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{int(seconds / length)} {unit}"
+    return f"{int(seconds)} s"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _printable(text: str) -> str:
+    """What a file or a device said must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)

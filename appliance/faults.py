@@ -1,0 +1,196 @@
+"""Every fault, with its cause and remedy: for the journal, `status`, the floor and the manual."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from appliance.errors import UserError
+
+Severity = Literal["down", "degraded", "note"]
+SEVERITIES: tuple[Severity, ...] = ("down", "degraded", "note")  # the worst first
+
+
+class Advice(NamedTuple):
+    severity: Severity
+    cause: str  # short enough for the floor
+    remedy: str
+
+
+_TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
+    "down": {
+        "engine-down": (
+            "The engine is not running.",
+            "Run `sudo systemctl start tagfloor.target`; `journalctl -u tagfloor-engine` says "
+            "why it stopped.",
+        ),
+        "engine-stuck": (
+            "The engine does not answer.",
+            "Its watchdog will restart it. If this recurs, send `tagfloor doctor --bundle` to "
+            "support.",
+        ),
+        "engine-denied": (
+            "This user may not ask the engine.",
+            "Use sudo, or join the group tagfloor and log in again.",
+        ),
+        "starting": (
+            "The game is getting ready.",
+            "Wait. The first start after an upgrade compiles, which can take minutes.",
+        ),
+        "library-missing": (
+            "The Kinects' library did not load.",
+            "Run `sudo apt install libfreenect0.5`, and start the engine again.",
+        ),
+        "site-missing": (
+            "There is no site file.",
+            "Write one. It is taken up as soon as it is saved.",
+        ),
+        "site-wrong": (
+            "The site file has a mistake.",
+            "Correct it. It is taken up as soon as it is saved.",
+        ),
+        "no-sensors": ("No sensor sees the field.", "Put right the fault of each sensor."),
+        "display-down": (
+            "The display is not drawing.",
+            "Run `sudo systemctl restart tagfloor-display`; `journalctl -u tagfloor-display` "
+            "says why it stopped.",
+        ),
+        "display-no-screen": (
+            "The display has no screen to draw on.",
+            "`journalctl -u tagfloor-xorg` says whether the X server runs.",
+        ),
+        "no-projector": (
+            "No projector is connected.",
+            "Switch the projector on, and check its cable.",
+        ),
+    },
+    "degraded": {
+        "sensor-absent": (
+            "The sensor is not on USB.",
+            "Check its cable, its 12 V supply and its serial.",
+        ),
+        "sensor-ambiguous": (
+            "Several Kinects could be this sensor.",
+            "Give it its own serial in the site file.",
+        ),
+        "sensor-unreadable": (
+            "The sensor may be a Kinect whose serial cannot be read.",
+            "Check the udev rules, also for its audio device, or replug it.",
+        ),
+        "sensor-open-failed": (
+            "The sensor would not open.",
+            "Stop any other program that uses it, or replug it.",
+        ),
+        "sensor-refused": (
+            "USB refused the sensor's stream.",
+            "Move it to a USB controller of its own.",
+        ),
+        "sensor-unplugged": ("The sensor left USB.", "Check its cable and its 12 V supply."),
+        "sensor-no-frames": ("The sensor sends no frames.", "Replug it."),
+        "sensor-damaged": (
+            "The sensor's frames arrive with parts missing.",
+            "Try a shorter cable or another USB controller.",
+        ),
+        "sensor-frozen": ("The sensor's picture does not change.", "Replug it."),
+        "sensor-empty": (
+            "The sensor's picture has no readings.",
+            "Uncover it, and keep sunlight out of its view.",
+        ),
+        "sensor-hung": ("The sensor stopped answering.", "Replug it, if this recurs."),
+        "sensor-crashed": ("The sensor's capture process died.", "Replug it, if this recurs."),
+        "gyro-unplugged": (
+            "The gyroscopes' dongle is not plugged in.",
+            "Plug it in, or check its cable.",
+        ),
+        "gyro-several": (
+            "More than one 3-Space dongle is plugged in.",
+            "Unplug the others, or name the port.",
+        ),
+        "gyro-not-a-dongle": (
+            "The port is not a 3-Space dongle's.",
+            "Leave it out, and the dongle is found.",
+        ),
+        "gyro-in-use": (
+            "Another program holds the dongle.",
+            "Stop it, and try again. It is most likely the engine.",
+        ),
+        "gyro-no-permission": (
+            "This user may not open the dongle.",
+            "Join the group that owns its port.",
+        ),
+        "gyro-no-answer": ("The dongle does not answer.", "Replug it, and check for firmware 2.x."),
+        "tick-late": (
+            "The computer is not keeping up with the game.",
+            "Stop other programs, and check the box's cooling.",
+        ),
+        "disk-full": (
+            "The disk is full, so games are not logged.",
+            "Make room, as with `tagfloor logs erase`. Logging resumes by itself.",
+        ),
+        "log-failed": (
+            "The game log cannot be written.",
+            "Check the folder's permissions and the disk. Logging resumes by itself.",
+        ),
+    },
+    "note": {
+        "date-wrong": (
+            "The date is implausible, so logs are pruned by size only.",
+            "Set it with `sudo timedatectl set-time`, and check the clock's battery.",
+        ),
+    },
+}
+
+FAULTS = {
+    code: Advice(severity, *texts)
+    for severity, faults in _TABLE.items()
+    for code, texts in faults.items()
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: str
+    detail: str = ""  # what was seen
+    sensor: str | None = None
+    since: float | None = None  # on the monotonic clock
+    is_survived: bool = False  # play goes on, as after an edit that was refused
+
+    def __post_init__(self) -> None:
+        if self.code not in FAULTS:
+            raise ValueError(f"{self.code} is not in the table of faults")
+
+    @property
+    def advice(self) -> Advice:
+        return FAULTS[self.code]
+
+    @property
+    def severity(self) -> Severity:
+        return "degraded" if self.is_survived else self.advice.severity
+
+    @property
+    def label(self) -> str:
+        return f"{self.code} ({self.sensor})" if self.sensor else self.code
+
+    @property
+    def journal_fields(self) -> dict[str, str]:
+        sensor = {"TAGFLOOR_SENSOR": self.sensor} if self.sensor else {}
+        return {"TAGFLOOR_CODE": self.code, **sensor}
+
+    def __str__(self) -> str:
+        seen = f" Seen: {self.detail.rstrip('.')}." if self.detail else ""
+        return f"{self.label}: {self.advice.cause} {self.advice.remedy}{seen}"
+
+
+class FaultError(UserError):
+    """A fault that stops a command. A service reports it instead, and stays up."""
+
+    def __init__(self, code: str, detail: str = "") -> None:
+        self.fault = Fault(code, detail)
+        advice = self.fault.advice
+        super().__init__(f"{detail}{': ' * bool(detail)}{advice.cause} {advice.remedy}")
+
+
+def device_code(device: Literal["sensor", "gyro"], cause: str) -> str:
+    return f"{device}-{cause.replace('_', '-')}"
+
+
+def worst_first(faults: list[Fault]) -> list[Fault]:
+    return sorted(faults, key=lambda fault: SEVERITIES.index(fault.severity))

@@ -1,0 +1,85 @@
+"""What the engine plays from: live Kinects, a recording or a simulation."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from appliance.camera import Camera
+from appliance.clock import Clock, MonotonicClock
+from appliance.devices.health import SensorHealth
+from appliance.devices.kinects import Kinects, check_setup
+from appliance.devices.playback import Playback
+from appliance.devices.shared_frames import SharedFrames
+from appliance.devices.yei.reader import site_gyroscopes
+from appliance.errors import UserError
+from appliance.frames import KINECT_SHAPE, FrameSource
+from appliance.headings import NO_GYROSCOPES, Gyroscopes
+from appliance.perception.tracker import Tracker
+from appliance.runtime.replay import open_recording, tracker_for
+from appliance.site import Site
+from appliance.storage.game_log import Source
+from appliance.storage.recording import Recording
+from appliance.storage.site_file import load_site
+
+
+@dataclass(frozen=True)
+class Inputs:
+    tracker: Tracker
+    frames: FrameSource
+    clock: Clock = field(default_factory=MonotonicClock)
+    gyroscopes: Gyroscopes = NO_GYROSCOPES
+    sensors: Callable[[], dict[str, SensorHealth]] = dict  # by name, for live Kinects only
+    is_over: Callable[[], bool] = lambda: False
+
+
+class LiveFeed:
+    source: Source = "kinect"
+
+    def load_site(self, path: Path) -> Site:
+        site = load_site(path)
+        check_setup(site.sensors)
+        return site
+
+    @contextmanager
+    def opened(self, site: Site) -> Iterator[tuple[Inputs, SharedFrames]]:
+        sensors = site.sensors
+        tracker = Tracker([Camera.of(sensor) for sensor in sensors], [None] * len(sensors))
+        with (
+            closing(SharedFrames([KINECT_SHAPE] * len(sensors))) as frames,
+            closing(Kinects(sensors, frames.mailboxes)) as kinects,
+            site_gyroscopes(site.gyroscopes) as gyroscopes,
+        ):
+            yield Inputs(tracker, frames, gyroscopes=gyroscopes, sensors=kinects.health), frames
+
+
+@dataclass(frozen=True)
+class RecordedFeed:
+    folder: Path
+    loop: bool
+    has_own_site: bool  # which for a bare dump is a guess
+    source: Source = "recording"
+
+    def load_site(self, path: Path) -> Site:
+        return open_recording(self.folder, None if self.has_own_site else path).site
+
+    @contextmanager
+    def opened(self, site: Site) -> Iterator[tuple[Inputs, SharedFrames]]:
+        recording = Recording(self.folder, site)
+        with closing(SharedFrames(recording.shapes)) as frames:
+            tracker = tracker_for(recording)
+            addresses = [mailbox.address() for mailbox in frames.mailboxes]
+            with closing(Playback(recording, addresses, self.loop)) as playback:
+                player = playback.process
+
+                def is_over() -> bool:
+                    return player.exit_code is not None
+
+                gyroscopes = Gyroscopes(playback.headings)
+                yield Inputs(tracker, frames, gyroscopes=gyroscopes, is_over=is_over), frames
+                if player.exit_code not in (None, 0, -signal.SIGTERM, -signal.SIGINT):
+                    raise UserError(f"playing {self.folder} failed; see the message above.")
+
+
+Feed = LiveFeed | RecordedFeed

@@ -1,0 +1,28 @@
+"""Getting the kernels ready. A child compiles them, and takes the compiler's memory with it."""
+
+import logging
+from contextlib import closing
+
+from appliance.camera import Camera
+from appliance.devices.child import Child
+from appliance.perception.tracker import Tracker
+from appliance.site import REFERENCE_SITE
+from native.compiling import NotCompiled, cached_only
+
+logger = logging.getLogger(__name__)
+
+
+def load_kernels() -> None:
+    try:
+        with cached_only():
+            _run_kernels()
+    except NotCompiled:
+        logger.info("compiling the kernels, which are kept for the next start")
+        with closing(Child(_run_kernels)) as child:
+            child.wait(None)
+            if child.exit_code == 0:
+                _run_kernels()  # compiles after all, if the disk had no room for them
+
+
+def _run_kernels() -> None:
+    Tracker([Camera.of(REFERENCE_SITE.sensors[0])], [None])

@@ -1,0 +1,120 @@
+"""The engine's health, gathered for the journal, the floor and `status`."""
+
+import math
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from appliance.fault_log import FaultLog
+from appliance.faults import Fault, device_code, worst_first
+from appliance.link import DisplayHealth, Server
+from appliance.runtime.engine import Engine
+from appliance.storage.retention import trusted_date
+from appliance.storage.site_watch import SiteWatch
+
+_REVIEW_SECONDS = 0.25
+_DISPLAY_SILENCE_SECONDS = 3.0
+_PACE_SECONDS, _MOST_LATE_SHARE = 10.0, 0.25
+
+
+class Monitor:
+    def __init__(self, server: Server, watch: SiteWatch, logs: Path, source: str) -> None:
+        self._server, self._watch, self._logs, self._source = server, watch, logs, source
+        self._engine: Engine | None = None
+        self._pace = Pace()
+        self._fault_log = FaultLog()
+        self._ticks, self._started_at, self._reviewed_at = 0, time.monotonic(), -math.inf
+        server.status = self.status
+
+    def follow(self, engine: Engine | None) -> None:
+        """None while there is no play."""
+        self._engine, self._pace = engine, Pace()
+
+    def after_tick(self) -> None:
+        now = time.monotonic()
+        if self._engine:
+            self._ticks += 1
+            self._pace.update(self._engine.counts(), now)
+        if now - self._reviewed_at >= _REVIEW_SECONDS:
+            self._reviewed_at = now
+            self._server.publish("faults", self._faults(now)[:1])
+
+    def status(self) -> dict[str, Any]:
+        now = time.monotonic()
+        display = self._display(now)
+        status = {
+            "faults": [asdict(fault) for fault in self._faults(now)],
+            "running_seconds": round(now - self._started_at, 1),
+            "site": str(self._watch.path),
+            "source": self._source,
+            "ticks": self._ticks,
+            "display": display and {**asdict(display), "faults": [f.code for f in display.faults]},
+            "disk": self._disk(),
+        }
+        if engine := self._engine:
+            return {**engine.figures(), **engine.field(), **status, "playing": True}
+        return status
+
+    def _faults(self, now: float) -> list[Fault]:
+        faults = list(self._watch.faults)
+        if engine := self._engine:
+            faults += [*_blindness(engine), *engine.log.faults, *self._pace.faults]
+        elif not faults:
+            faults.append(Fault("starting"))
+        display = self._display(now)
+        if not display:
+            faults.append(Fault("display-down"))
+        if not trusted_date():
+            faults.append(Fault("date-wrong"))
+        faults = self._fault_log.update(faults, now)
+        # The drivers and the display log their own.
+        faults += _device_faults(engine) if engine else []
+        known = {(fault.code, fault.severity) for fault in faults}
+        theirs = display.faults if display else ()
+        return worst_first(faults + [f for f in theirs if (f.code, f.severity) not in known])
+
+    def _display(self, now: float) -> DisplayHealth | None:
+        display = self._server.display
+        return display if display and now - display.t < _DISPLAY_SILENCE_SECONDS else None
+
+    def _disk(self) -> dict[str, Any]:
+        free = None
+        with suppress(OSError):  # no folder yet, or a fault of the log's
+            free = shutil.disk_usage(self._logs).free // 10**6
+        return {"logs": str(self._logs), "free_megabytes": free}
+
+
+class Pace:
+    """Judged over many ticks, so that one stall is no fault."""
+
+    def __init__(self) -> None:
+        self.faults: list[Fault] = []
+        self._since: float | None = None
+        self._due = self._failed = 0
+
+    def update(self, counts: dict[str, int], now: float) -> None:
+        if self._since is None:
+            self._since = now
+        if now - self._since >= _PACE_SECONDS:
+            due, failed = counts["ticks"] + counts["missed"], counts["late"] + counts["missed"]
+            is_late = failed - self._failed > _MOST_LATE_SHARE * (due - self._due)
+            self.faults = [Fault("tick-late")] * is_late
+            self._since, self._due, self._failed = now, due, failed
+
+
+def _blindness(engine: Engine) -> list[Fault]:
+    states = {health.state for health in engine.inputs.sensors().values()}
+    if not states or "streaming" in states:
+        return []
+    return [Fault("starting" if "starting" in states else "no-sensors")]
+
+
+def _device_faults(engine: Engine) -> list[Fault]:
+    sensors, dongle = engine.inputs.sensors(), engine.inputs.gyroscopes.health()
+    faults = [fault for name, health in sensors.items() if (fault := health.fault(name))]
+    if dongle and dongle.cause:
+        faults.append(Fault(device_code("gyro", dongle.cause), since=dongle.since))
+    return faults

@@ -1,0 +1,67 @@
+"""Writing one game's folder: what it was played with, its events, its totals and maybe tracks."""
+
+import csv
+import json
+import logging
+import os
+from contextlib import ExitStack
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TextIO
+
+from appliance.events import Event
+from appliance.scene import Scene
+from appliance.storage.atomic import replace_file, sync_folder
+from appliance.storage.logged_games import ABOUT, EVENTS, FORMAT, TOTALS, TRACKS, next_game
+from appliance.storage.retention import trusted_date
+from appliance.storage.tracks_file import COLUMNS, track_row
+
+logger = logging.getLogger(__name__)
+
+
+class GameFiles:
+    def __init__(self, logs: Path, about: dict[str, Any], start: float, with_tracks: bool) -> None:
+        self._game, self._start = next_game(logs), start
+        self.folder = self._game.folder
+        self.folder.mkdir()
+        date = trusted_date()
+        started = date and date.isoformat(timespec="seconds")
+        heading = {"format": FORMAT, "software": version("tagfloor"), "started": started}
+        with ExitStack() as self._open:
+            # A disk that keeps failing must not collect empty games.
+            undo = self._open.enter_context(ExitStack())
+            undo.callback(self._game.erase)
+            self._events = self._create(EVENTS, Event._fields)
+            self._tracks = self._create(TRACKS, (*COLUMNS, "role")) if with_tracks else None
+            self._save(ABOUT, heading | about)  # which syncs the entries of all three
+            sync_folder(logs)
+            undo.pop_all()
+            self.close = self._open.pop_all().close
+
+    def write(self, scene: Scene, events: list[Event]) -> None:
+        t = round(scene.t - self._start, 3)
+        for event in events:
+            since = None if event.since is None else round(event.since - self._start, 3)
+            csv.writer(self._events, lineterminator="\n").writerow(event._replace(t=t, since=since))
+        if self._tracks:
+            self._tracks.writelines(f"{track_row(t, one)},{one.role}\n" for one in scene.circles)
+
+    def sync(self) -> None:
+        for file in filter(None, (self._events, self._tracks)):
+            file.flush()
+            os.fsync(file.fileno())
+
+    def finish(self) -> None:
+        self.sync()
+        totals = self._game.count()
+        self._save(TOTALS, totals)
+        line = "game {}: seconds={seconds} players={players} tags={tags} ended={ended}"
+        logger.info(line.format(self._game.number, **totals))
+
+    def _save(self, name: str, document: dict[str, Any]) -> None:
+        replace_file(self.folder / name, json.dumps(document, indent=2).encode() + b"\n")
+
+    def _create(self, name: str, columns: tuple[str, ...]) -> TextIO:
+        file = self._open.enter_context((self.folder / name).open("x"))
+        print(*columns, sep=",", file=file)
+        return file
