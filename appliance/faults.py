@@ -8,6 +8,8 @@ from appliance.errors import UserError
 Severity = Literal["down", "degraded", "note"]
 SEVERITIES: tuple[Severity, ...] = ("down", "degraded", "note")  # the worst first
 
+DRAWING_PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libfontconfig1"
+
 
 class Advice(NamedTuple):
     severity: Severity
@@ -38,6 +40,14 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
         "library-missing": (
             "The Kinects' library did not load.",
             "Run `sudo apt install libfreenect0.5`, and start the engine again.",
+        ),
+        "opengl-missing": (
+            "A library for drawing did not load.",
+            f"Run `sudo apt install {DRAWING_PACKAGES}`.",
+        ),
+        "no-permission": (
+            "The engine may not use a device or a folder.",
+            "For a Kinect, check the udev rules and replug it. Give a folder to the engine's user.",
         ),
         "site-missing": (
             "There is no site file.",
@@ -96,6 +106,22 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
         ),
         "sensor-hung": ("The sensor stopped answering.", "Replug it, if this recurs."),
         "sensor-crashed": ("The sensor's capture process died.", "Replug it, if this recurs."),
+        "usb-no-power": (
+            "A Kinect's motor is on USB, but its camera is not.",
+            "Check its 12 V supply.",
+        ),
+        "usb-crowded": (
+            "More than two Kinects share a USB bus.",
+            "Move one to another USB controller. A hub does not help.",
+        ),
+        "usb-slow": (
+            "A Kinect is connected below USB 2.0 speed.",
+            "Try another port, cable or extender.",
+        ),
+        "usb-claimed": (
+            "The kernel's webcam driver holds a Kinect.",
+            "Blacklist gspca_kinect, as the package does, and reboot.",
+        ),
         "gyro-unplugged": (
             "The gyroscopes' dongle is not plugged in.",
             "Plug it in, or check its cable.",

@@ -83,7 +83,7 @@ class Server:
     def __init__(self, path: Path) -> None:
         self.status: Callable[[], dict[str, Any]] = dict  # the answer to a request for it
         self._displays: dict[socket.socket, DisplayHealth] = {}
-        self._loan: tuple[bytes, Sequence[int]] | None = None
+        self._loan: tuple[Callable[[], Rig], Sequence[int]] | None = None
         self._borrowers: set[socket.socket] = set()
         path.parent.mkdir(parents=True, exist_ok=True)
         self._path = path
@@ -108,8 +108,8 @@ class Server:
         """The latest word from a display that is still connected."""
         return max(self._displays.values(), key=lambda health: health.t, default=None)
 
-    def lend(self, rig: Rig, memories: Sequence[int]) -> None:
-        self._loan = _FRAMES + _RIG.dump_json(rig), memories
+    def lend(self, rig: Callable[[], Rig], memories: Sequence[int]) -> None:
+        self._loan = rig, memories
 
     def end_loans(self) -> None:
         self._loan = None
@@ -153,8 +153,8 @@ class Server:
         if request == STATUS:
             client.send(STATUS + json.dumps(self.status()).encode(), socket.MSG_NOSIGNAL)
         elif request == _FRAMES and self._loan:
-            answer, memories = self._loan
-            socket.send_fds(client, [answer], memories)
+            rig, memories = self._loan
+            socket.send_fds(client, [_FRAMES + _RIG.dump_json(rig())], memories)
             self._borrowers.add(client)
         elif request.startswith(_DISPLAY):
             self._displays[client] = _DISPLAY_HEALTH.validate_json(request.removeprefix(_DISPLAY))

@@ -11,7 +11,7 @@ from appliance.errors import UserError
 from appliance.signals import caught, stop_requests
 
 _NOTICE_SECONDS = 0.25  # between two of a kind
-_EXTENSION_SECONDS = 30
+_EXTENSION = f"EXTEND_TIMEOUT_USEC={60 * 10**6}"
 
 
 class Supervision:
@@ -31,11 +31,12 @@ class Supervision:
     def completed(self) -> None:
         """Call after a tick or a frame, and from nowhere else."""
         self.ready()
+        self._sent_at.pop(_EXTENSION, None)  # the watchdog is back to its usual patience
         self._send("WATCHDOG=1")
 
     def ask_for_time(self) -> None:
         """Holds off the start timeout and the watchdog for a while."""
-        self._send(f"EXTEND_TIMEOUT_USEC={_EXTENSION_SECONDS * 10**6}")
+        self._send(_EXTENSION)
 
     def take_reload_request(self) -> bool:
         return bool(self._hangups and self._hangups.pop())

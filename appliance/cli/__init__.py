@@ -8,7 +8,8 @@ import click
 from appliance.cli.demo import demo
 from appliance.cli.detect import detect
 from appliance.cli.gyro import gyro
-from appliance.cli.health import status
+from appliance.cli.health import doctor, snapshot, status
+from appliance.cli.logs import logs
 from appliance.cli.record import record
 from appliance.cli.services import display, run
 from appliance.cli.track import track
@@ -34,7 +35,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, run, display, status, record, detect, track, gyro],
+    commands=[demo, run, display, status, doctor, snapshot, logs, record, detect, track, gyro],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
     epilog="Example: tagfloor demo",
 )

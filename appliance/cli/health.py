@@ -8,9 +8,22 @@ from pathlib import Path
 
 import click
 
-from appliance.cli.options import json_option, socket_option
+from appliance.cli.options import (
+    INSTALLED_SITE,
+    NEW_FILE,
+    json_option,
+    logs_option,
+    socket_option,
+    watched_site_option,
+)
+from appliance.cli.output import tell
+from appliance.diagnosis.status import EXIT_STATUS, read_status
+from appliance.diagnosis.status_text import status_text, watch_text
+from appliance.errors import UserError
 
 _WATCH_SECONDS = 0.5
+_DEFAULT_BUNDLE = "tagfloor-support.zip"
+_TRIAL = "Trying the tick on simulated players. The first time, this compiles for a while."
 
 
 @click.command(epilog="Example: tagfloor status --watch")
@@ -22,9 +35,6 @@ def status(watch: bool, socket: Path, as_json: bool) -> None:
 
     It exits with 0 for fine, 1 for degraded and 2 for down.
     """
-    from appliance.diagnosis.status import EXIT_STATUS, read_status
-    from appliance.diagnosis.status_text import status_text, watch_text
-
     now = read_status(socket)
     if not watch:
         click.echo(json.dumps(now, indent=2) if as_json else status_text(now))
@@ -36,3 +46,56 @@ def status(watch: bool, socket: Path, as_json: bool) -> None:
             time.sleep(_WATCH_SECONDS)
             now = read_status(socket)
     sys.exit(EXIT_STATUS[now["verdict"]])
+
+
+@click.command(epilog="Example: sudo tagfloor doctor --bundle")
+@click.option(
+    "--bundle",
+    type=NEW_FILE,
+    is_flag=False,
+    flag_value=_DEFAULT_BUNDLE,
+    metavar="[FILE.zip]",
+    help=f"Also write an archive for support.  [default: {_DEFAULT_BUNDLE}]",
+)
+@watched_site_option
+@logs_option
+@socket_option
+@json_option
+def doctor(
+    bundle: Path | None, site_file: Path | None, logs: Path, socket: Path, as_json: bool
+) -> None:
+    """Check the box and its set-up, without disturbing a game.
+
+    It exits with 0 for fine, 1 for degraded and 2 for down.
+    """
+    from appliance.diagnosis.bundle import write_bundle
+    from appliance.diagnosis.doctor import Doctor
+    from appliance.diagnosis.doctor_text import finding_text, findings_json, summary_text
+
+    now = read_status(socket)
+    checks = Doctor(site_file or Path(now.get("site", INSTALLED_SITE)), logs, now)
+    findings = {}
+    for name, finding in checks.findings(lambda: tell(_TRIAL)):
+        findings[name] = finding
+        if not as_json:
+            click.echo(finding_text(name, finding))
+    report = findings_json(findings)
+    click.echo(json.dumps(report, indent=2) if as_json else f"\n{summary_text(report)}")
+    if bundle:
+        write_bundle(bundle, report, now, checks.site)
+        tell(f"Saved {bundle}. It holds no picture and no game log.")
+    sys.exit(EXIT_STATUS[report["verdict"]])
+
+
+@click.command(epilog="Example: tagfloor snapshot now.png")
+@click.argument("file", metavar="FILE.png", type=NEW_FILE)
+@socket_option
+def snapshot(file: Path, socket: Path) -> None:
+    """Save a picture of what is drawn, beside what the sensors see."""
+    if file.suffix.lower() != ".png":
+        raise UserError(f"a snapshot is a PNG. Give a name that ends in .png, not {file.name}.")
+    from appliance.diagnosis.snapshot import take_snapshot
+    from appliance.storage.atomic import replace_file
+
+    replace_file(file, take_snapshot(socket))
+    tell(f"Saved {file}.")

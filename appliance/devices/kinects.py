@@ -14,8 +14,7 @@ from appliance.devices.capture import Report, capture
 from appliance.devices.child import Child
 from appliance.devices.health import CaptureFailure, Cause, SensorHealth, State
 from appliance.devices.mailbox import Mailbox
-from appliance.devices.serials import attached_serials, require_library
-from appliance.errors import UserError
+from appliance.devices.serials import attached_serials, require_library, require_serials
 from appliance.fault_log import Ration, log_fault
 from appliance.site import Sensor
 
@@ -32,13 +31,7 @@ logger = logging.getLogger(__name__)
 def check_setup(sensors: Sequence[Sensor]) -> None:
     """Refuses what no retry can cure."""
     require_library()
-    lacking = [sensor.name for sensor in sensors if sensor.serial is None]
-    if lacking and len(sensors) > 1:
-        found = ", ".join(serial or "one unreadable" for serial in attached_serials()) or "none"
-        raise UserError(
-            f"the site gives no serial for {', '.join(lacking)}. Several Kinects can be told apart "
-            f'only by serial: add serial = "..." to each [[sensors]] table. On USB now: {found}.'
-        )
+    require_serials(sensors, attached_serials)
 
 
 class Kinects:

@@ -1,11 +1,16 @@
 """Finding a Kinect by its serial: the right camera or none."""
 
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from appliance.devices.health import CaptureFailure
 from appliance.errors import UserError
 from appliance.faults import FaultError
 from native.freenect import NO_SERIAL, Freenect, FreenectError, load_library
+
+if TYPE_CHECKING:  # capture processes start sooner without pydantic
+    from appliance.site import Sensor
 
 
 def open_camera(usb: Freenect, serial: str | None) -> None:
@@ -45,6 +50,18 @@ def require_library() -> None:
         load_library()
     except OSError as error:
         raise FaultError("library-missing", str(error)) from None
+
+
+def require_serials(
+    sensors: "Sequence[Sensor]", on_usb: Callable[[], Sequence[str | None]]
+) -> None:
+    lacking = [sensor.name for sensor in sensors if sensor.serial is None]
+    if lacking and len(sensors) > 1:
+        found = ", ".join(serial or "one unreadable" for serial in on_usb()) or "none"
+        raise UserError(
+            f"the site gives no serial for {', '.join(lacking)}. Several Kinects can be told apart "
+            f'only by serial: add serial = "..." to each [[sensors]] table. On USB now: {found}.'
+        )
 
 
 def _found(serials: list[str]) -> str:

@@ -1,6 +1,7 @@
 """The appliance's health just now. Nothing is stored, so nothing can be stale."""
 
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +22,20 @@ def read_status(socket: Path) -> Status:
         faults = [Fault(**fault) for fault in answer.pop("faults")]
     except OSError as error:
         answer, faults = {}, [_silence(socket, error)]
-    severities = {fault.severity for fault in faults}
-    verdict = next((one for one in ("down", "degraded") if one in severities), "fine")
-    head = {"verdict": verdict, "faults": [_explained(fault) for fault in faults]}
+    head = {"verdict": verdict_of(faults), "faults": [explained(fault) for fault in faults]}
     return {**head, "answered": bool(answer), **_WITHOUT_PLAY, **answer}
+
+
+def verdict_of(faults: Iterable[Fault]) -> str:
+    severities = {fault.severity for fault in faults}
+    return next((one for one in ("down", "degraded") if one in severities), "fine")
+
+
+def faults_of(status: Status) -> list[Fault]:
+    return [
+        Fault(one["code"], one["detail"], one["sensor"], is_survived=one["severity"] == "degraded")
+        for one in status["faults"]
+    ]
 
 
 def _silence(socket: Path, error: OSError) -> Fault:
@@ -35,7 +46,7 @@ def _silence(socket: Path, error: OSError) -> Fault:
     return Fault("engine-down", f"nothing listens on {socket}")
 
 
-def _explained(fault: Fault) -> dict[str, Any]:
+def explained(fault: Fault) -> dict[str, Any]:
     return {
         "code": fault.code,
         "severity": fault.severity,

@@ -19,7 +19,7 @@ def watch_text(status: Status) -> str:
     """Short enough for the map to fit a small terminal."""
     if not status["playing"]:
         return status_text(status)
-    faults = ", ".join(map(_label, status["faults"]))
+    faults = ", ".join(map(fault_label, status["faults"]))
     chain = [row(name, text.partition("\n")[0]) for name, text in _chain(status)]
     return "\n".join([_verdict(status), row("faults", faults or "none"), *chain, field_map(status)])
 
@@ -53,14 +53,14 @@ def _verdict(status: Status) -> str:
     return f"{status['verdict'].upper()}{since}: {worst['cause']}"
 
 
-def _label(fault: dict[str, Any]) -> str:
+def fault_label(fault: dict[str, Any]) -> str:
     return f"{fault['code']} ({fault['sensor']})" if fault["sensor"] else str(fault["code"])
 
 
 def _fault(fault: dict[str, Any]) -> str:
     since = "" if fault["seconds"] is None else f", for {duration(fault['seconds'])}"
     rows = {
-        "note" if fault["severity"] == "note" else "fault": _label(fault) + since,
+        "note" if fault["severity"] == "note" else "fault": fault_label(fault) + since,
         "  cause": fault["cause"],
         "  seen": fault["detail"],
         "  remedy": fault["remedy"],
@@ -109,11 +109,13 @@ def _gyroscopes(dongle: dict[str, Any] | None) -> str:
     return text
 
 
-def tick_text(figures: dict[str, Any]) -> str:
-    return (
-        "{work[median_ms]:.1f} ms of work, {work[p99_ms]:.1f} at 99 %; "
-        "{late} late and {missed} missed in {ticks}"
-    ).format(**figures)
+def tick_text(status: Status) -> str:
+    counts = "{late} late and {missed} missed in {ticks}".format(**status)
+    return f"{work_text(status['work'])}; {counts}"
+
+
+def work_text(work: dict[str, float]) -> str:
+    return "{median_ms:.1f} ms of work, {p99_ms:.1f} at 99 %".format(**work)
 
 
 def display_text(display: dict[str, Any] | None) -> str:

@@ -3,17 +3,17 @@
 import textwrap
 
 COLUMNS = 80
-_INDENT = 12
 
 
-def row(name: str, text: str) -> str:
-    """A name, and beside it a text, whose lines are wrapped one by one."""
-    lines = [
-        wrapped
-        for line in text.splitlines()
-        for wrapped in textwrap.wrap(_printable(line), COLUMNS - _INDENT, break_on_hyphens=False)
-    ]
-    return name.ljust(_INDENT) + ("\n" + " " * _INDENT).join(lines)
+def row(name: str, text: str, indent: int = 12) -> str:
+    """A name, and beside it a text, whose lines are wrapped one by one and keep their indent."""
+    lines = []
+    for line in map(_printable, text.splitlines()):
+        inset = " " * (len(line) - len(line.lstrip()))
+        lines += textwrap.wrap(
+            line, COLUMNS - indent, subsequent_indent=inset, break_on_hyphens=False
+        )
+    return name.ljust(indent) + ("\n" + " " * indent).join(lines)
 
 
 def duration(seconds: float) -> str:

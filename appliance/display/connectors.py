@@ -2,31 +2,20 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 DRM = Path("/sys/class/drm")
 
 
-class Connector(NamedTuple):
-    name: str
-    is_connected: bool  # or unable to tell
-    is_lit: bool
-
-
-def connectors() -> list[Connector]:
-    found = []
+def connectors() -> dict[str, bool]:
+    """Whether each has a screen on it. One that cannot tell counts as having one."""
+    found = {}
     for folder in sorted(DRM.glob("card*-*")):
-        if "Writeback" in folder.name:  # leads to memory, not to a socket
-            continue
-        with suppress(OSError):  # pulled while we look
-            status, enabled = (
-                (folder / name).read_text().strip() for name in ("status", "enabled")
-            )
-            name = folder.name.partition("-")[2]
-            found.append(Connector(name, status != "disconnected", enabled == "enabled"))
+        if "Writeback" not in folder.name:  # which leads to memory, not to a cable
+            with suppress(OSError):  # pulled while we look
+                found[folder.name] = (folder / "status").read_text().strip() != "disconnected"
     return found
 
 
-def lacks_projector(found: list[Connector]) -> bool:
+def lacks_projector(found: dict[str, bool]) -> bool:
     """A virtual screen has no connectors, and lacks nothing."""
-    return bool(found) and not any(one.is_connected for one in found)
+    return bool(found) and not any(found.values())

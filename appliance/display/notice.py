@@ -39,6 +39,10 @@ class Notice:
         self._wanted: Fault | None = None
         self._wanted_since = self._stepped_at = self._opacity = 0.0
 
+    @property
+    def is_break(self) -> bool:
+        return bool(self._shown and self._shown.severity == "down")
+
     def step(self, fault: Fault | None, now: float) -> None:
         wanted = None
         if fault and fault.severity != "note":

@@ -1,8 +1,6 @@
 """Windows: full screen, on a desktop, or with no screen at all."""
 
 import ctypes
-import logging
-import subprocess
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -12,16 +10,13 @@ import pyglet
 from numpy.typing import NDArray
 
 from appliance.errors import UserError
+from appliance.faults import DRAWING_PACKAGES
 
 Window = Any
 Picture = NDArray[np.uint8]
 """Rows from the top, in OpenCV's blue, green, red."""
 
 _USUAL_RATE = 60
-_PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libfontconfig1"
-_XRANDR_SECONDS = 10
-
-logger = logging.getLogger(__name__)
 
 
 def open_window(size: tuple[int, int] | None, headless: bool = False) -> Window:
@@ -36,7 +31,8 @@ def open_window(size: tuple[int, int] | None, headless: bool = False) -> Window:
     except Exception as error:  # pyglet has no common class for its failures
         where = "" if headless else "Check that DISPLAY names a running X server. "
         raise UserError(
-            f"cannot draw with OpenGL 3.3: {error}. {where}On Debian: apt install {_PACKAGES}"
+            f"cannot draw with OpenGL 3.3: {error}. {where}"
+            f"On Debian: apt install {DRAWING_PACKAGES}"
         ) from None
 
 
@@ -60,14 +56,6 @@ def desktop_size(window: Window) -> tuple[int, int]:
     display, root = window.display._display, xlib.XWindowAttributes()
     xlib.XGetWindowAttributes(display, xlib.XDefaultRootWindow(display), ctypes.byref(root))
     return root.width, root.height
-
-
-def light_outputs() -> None:
-    """Gives each connected output its preferred mode."""
-    try:
-        subprocess.run(["xrandr", "--auto"], check=True, timeout=_XRANDR_SECONDS)
-    except (OSError, subprocess.SubprocessError) as error:
-        logger.warning("the new projector may stay dark until the X server restarts: %s", error)
 
 
 def screen_frames(window: Window, on_shown: Callable[[], None] = lambda: None) -> Iterator[float]:

@@ -3,14 +3,15 @@
 import logging
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
-from appliance.display.connectors import Connector, connectors, lacks_projector
+from appliance.display.connectors import connectors, lacks_projector
 from appliance.display.motion import Motion
 from appliance.display.notice import Notice
 from appliance.display.projection import projections
 from appliance.display.renderer import FloorRenderer
-from appliance.display.screen import Window, desktop_size, light_outputs, open_window, screen_frames
+from appliance.display.screen import Window, desktop_size, open_window, screen_frames
 from appliance.errors import UserError
 from appliance.fault_log import FaultLog
 from appliance.faults import Fault, worst_first
@@ -23,6 +24,7 @@ from appliance.supervision import Supervision
 _REVIEW_SECONDS = 0.25
 _ENGINE_SILENCE_SECONDS = 2.0
 _RETRY_SECONDS = 1.0
+_UNTRUE_IF_READ = ("display-down", "display-no-screen", "no-projector")
 
 logger = logging.getLogger(__name__)
 
@@ -55,11 +57,11 @@ class Display:
         self._health = DisplayHealth(time.monotonic(), 0, 0.0, None, ())
         self._frames, self._heard_at = 0, time.monotonic()
         self._engine_faults: list[Fault] = []
-        self._connected = {one.name for one in connectors() if one.is_connected and one.is_lit}
 
     def run(self) -> None:
         is_closed = False
         while not (is_closed or self._supervision.is_stopped()):
+            self._supervision.ask_for_time()
             try:
                 window = open_window(self._window_size)
             except UserError as error:
@@ -75,7 +77,6 @@ class Display:
         self._listen(time.monotonic())
         self._review(time.monotonic(), None, [fault])
         self._supervision.ready()
-        self._supervision.ask_for_time()
         time.sleep(_RETRY_SECONDS)
 
     def _draw_in(self, window: Window) -> None:
@@ -93,6 +94,8 @@ class Display:
                 return
             if (site := self._watch.site) and not (floor and floor.site == site):
                 floor = _Floor(site)
+            if scene and notice.is_break:
+                scene = replace(scene, spark=None)  # it would lie under the words
             if floor:
                 floor.draw(scene, now, size)
             notice.step(self._worst_fault(now), now)
@@ -111,23 +114,15 @@ class Display:
     def _worst_fault(self, now: float) -> Fault | None:
         is_heard = now - self._heard_at < _ENGINE_SILENCE_SECONDS
         engines = self._engine_faults if is_heard else [Fault("engine-down")]
-        return next(iter(worst_first([*self._health.faults, *engines])), None)
+        faults = worst_first([*self._health.faults, *engines])
+        return next((fault for fault in faults if fault.code not in _UNTRUE_IF_READ), None)
 
     def _review(self, now: float, size: tuple[int, int] | None, faults: list[Fault]) -> None:
         self._watch.look()
-        found = connectors()
-        if size and self._supervision.is_service:
-            self._light_newcomers(found)
-        faults = faults + self._watch.faults + [Fault("no-projector")] * lacks_projector(found)
+        faults = (
+            faults + self._watch.faults + [Fault("no-projector")] * lacks_projector(connectors())
+        )
         rate = round((self._frames - self._health.frames) / (now - self._health.t), 1)
         dated = self._fault_log.update(faults, now)
         self._health = DisplayHealth(now, self._frames, rate, size, dated)
         self._engine.report(self._health)
-
-    def _light_newcomers(self, found: list[Connector]) -> None:
-        """The X server notices a projector that comes late, but leaves it dark."""
-        connected = {one.name for one in found if one.is_connected}
-        if connected - self._connected:
-            self._supervision.ask_for_time()
-            light_outputs()
-        self._connected = connected

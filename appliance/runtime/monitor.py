@@ -12,12 +12,12 @@ from appliance.fault_log import FaultLog
 from appliance.faults import Fault, device_code, worst_first
 from appliance.link import DisplayHealth, Server
 from appliance.runtime.engine import Engine
+from appliance.runtime.pace import Pace
 from appliance.storage.retention import trusted_date
 from appliance.storage.site_watch import SiteWatch
 
 _REVIEW_SECONDS = 0.25
 _DISPLAY_SILENCE_SECONDS = 3.0
-_PACE_SECONDS, _MOST_LATE_SHARE = 10.0, 0.25
 
 
 class Monitor:
@@ -37,10 +37,10 @@ class Monitor:
         now = time.monotonic()
         if self._engine:
             self._ticks += 1
-            self._pace.update(self._engine.counts(), now)
+            self._pace.update(self._engine.counts())
         if now - self._reviewed_at >= _REVIEW_SECONDS:
             self._reviewed_at = now
-            self._server.publish("faults", self._faults(now)[:1])
+            self._server.publish("faults", self._faults(now))
 
     def status(self) -> dict[str, Any]:
         now = time.monotonic()
@@ -85,24 +85,6 @@ class Monitor:
         with suppress(OSError):  # no folder yet, or a fault of the log's
             free = shutil.disk_usage(self._logs).free // 10**6
         return {"logs": str(self._logs), "free_megabytes": free}
-
-
-class Pace:
-    """Judged over many ticks, so that one stall is no fault."""
-
-    def __init__(self) -> None:
-        self.faults: list[Fault] = []
-        self._since: float | None = None
-        self._due = self._failed = 0
-
-    def update(self, counts: dict[str, int], now: float) -> None:
-        if self._since is None:
-            self._since = now
-        if now - self._since >= _PACE_SECONDS:
-            due, failed = counts["ticks"] + counts["missed"], counts["late"] + counts["missed"]
-            is_late = failed - self._failed > _MOST_LATE_SHARE * (due - self._due)
-            self.faults = [Fault("tick-late")] * is_late
-            self._since, self._due, self._failed = now, due, failed
 
 
 def _blindness(engine: Engine) -> list[Fault]:

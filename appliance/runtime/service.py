@@ -83,16 +83,18 @@ class _Service:
 
     def _use_devices(self, first: Site) -> None:
         """Until the site names others."""
-        feed, site = self._orders.feed, first
+        feed = self._orders.feed
+        self._supervision.ask_for_time()
         with feed.opened(first) as (inputs, frames):
             shapes = [mailbox.shape for mailbox in frames.mailboxes]
             memories = [mailbox.readable_memory for mailbox in frames.mailboxes]
+            self._server.lend(lambda: Rig(self._watch.site or first, shapes, feed.source), memories)
+            site = first
             while not self._is_done() and _devices(site) == _devices(first):
-                self._server.lend(Rig(site, shapes, feed.source), memories)
                 self._play(site, inputs)
                 site = self._watch.site or site
+            self._server.end_loans()
             self._supervision.ask_for_time()  # a sick camera is slow to close
-        self._server.end_loans()
 
     def _play(self, site: Site, inputs: Inputs) -> None:
         """Until the site changes in more than the display's settings."""

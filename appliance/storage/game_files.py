@@ -54,7 +54,7 @@ class GameFiles:
     def finish(self) -> None:
         self.sync()
         totals = self._game.count()
-        self._save(TOTALS, totals)
+        self._save(TOTALS, {"format": FORMAT, **totals})
         line = "game {}: seconds={seconds} players={players} tags={tags} ended={ended}"
         logger.info(line.format(self._game.number, **totals))
 

@@ -15,11 +15,9 @@ from appliance.scene import Scene
 from appliance.site import Site
 from appliance.storage.atomic import sync_folder
 from appliance.storage.game_files import GameFiles
-from appliance.storage.retention import prune
+from appliance.storage.retention import RESERVE_BYTES, prune
 
 Source = Literal["simulation", "recording", "kinect"]
-
-RESERVE_BYTES = 100_000_000  # left free for the system
 
 _QUEUED_TICKS = 6000
 _SYNC_SECONDS = 0.5

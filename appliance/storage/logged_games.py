@@ -1,6 +1,5 @@
 """Reading game logs, in whatever state a power cut left them."""
 
-import csv
 import json
 import re
 import shutil
@@ -15,6 +14,8 @@ from typing import Any
 
 FORMAT = 1
 ABOUT, EVENTS, TRACKS, TOTALS = "game.json", "events.csv", "tracks.csv", "totals.json"
+
+_WHOLE_ROW = re.compile(r"[0-9]+\.[0-9]+(,(-?[0-9.]+|[a-z_]*))+\n")
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,18 @@ class LoggedGame:
 
     def totals(self) -> dict[str, Any]:
         """Counted from its events, if the game did not get to write them."""
-        return self._document(TOTALS) or self.count()
+        stored = self._document(TOTALS)
+        return stored if stored.pop("format", None) == FORMAT else self.count()
+
+    def overview(self) -> dict[str, Any]:
+        return {
+            "game": self.number,
+            "started": self.started and self.started.isoformat(),
+            "source": self.about.get("source"),
+            "tracks": (self.folder / TRACKS).exists(),
+            "bytes": self.size,
+            **self.totals(),
+        }
 
     def count(self) -> dict[str, Any]:
         kinds: Counter[str] = Counter()
@@ -59,7 +71,6 @@ class LoggedGame:
             most = max(most, present)
             ending = event["cause"] if kind == "game_ended" else None
         return {
-            "format": FORMAT,
             "seconds": seconds,
             "players": len(players),
             "most_players": most,
@@ -70,11 +81,14 @@ class LoggedGame:
         }
 
     def rows(self, name: str) -> Iterator[dict[str, str]]:
-        """Without a last line that is torn, or that the disk filled with zeros."""
+        """Up to the first line that is torn, or that the disk filled with something else."""
         with suppress(FileNotFoundError), (self.folder / name).open(errors="replace") as file:
-            yield from csv.DictReader(
-                line for line in file if line[-1] == "\n" and "\0" not in line
-            )
+            columns = file.readline().rstrip("\n").split(",")
+            for line in file:
+                cells = line[:-1].split(",")
+                if not _WHOLE_ROW.fullmatch(line) or len(cells) != len(columns):
+                    return
+                yield dict(zip(columns, cells, strict=True))
 
     def erase(self) -> None:
         with suppress(FileNotFoundError):

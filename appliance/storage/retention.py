@@ -6,6 +6,8 @@ from pathlib import Path
 
 from appliance.storage.logged_games import LoggedGame, logged_games
 
+RESERVE_BYTES = 100_000_000  # logs leave this much free for the system
+
 # A clock without a battery starts in the past, and a failing one anywhere.
 _EARLIEST, _LATEST = datetime(2026, 1, 1, tzinfo=UTC), datetime(2046, 1, 1, tzinfo=UTC)
 

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 
 from appliance.devices.mailbox import Tap
 from appliance.link import borrow_frames
-from tests.doubles.dumps import codes_of
 from tests.doubles.processes import TAGFLOOR, running_engine, stop, wait_for
 from tests.doubles.usb import Bus
 from tests.scenes import tag_stage
@@ -24,10 +23,7 @@ def rows():
     with TemporaryDirectory() as name:
         folder = Path(name)
         bus = Bus(folder / "usb")
-        rounds = [frames for frames, _ in tag_stage(PLAYERS, seed=41, seconds=4.0).rounds()]
-        for camera in range(4):
-            depths = (frame.depth for frames in rounds for frame in frames if frame[0] == camera)
-            bus.show(camera, map(codes_of, depths))
+        bus.show_rounds(frames for frames, _ in tag_stage(PLAYERS, seed=41, seconds=4.0).rounds())
         found = _cost(bus, folder)
         with running_engine(bus, folder):
             return [*found, _recording(folder), *_recoveries(bus, folder)]

@@ -7,6 +7,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from appliance.diagnosis.status import read_status
 from appliance.link import borrow_frames
 
 TAGFLOOR = Path(sys.executable).with_name("tagfloor")
@@ -56,3 +57,22 @@ def stop(process):
     figures, messages = process.communicate(timeout=60)
     assert process.returncode == 0, messages
     return json.loads(figures), messages
+
+
+def tagfloor(*arguments, environment=None, status=0):
+    """Runs the command to its end, which must have this exit status, if one is given."""
+    with started([TAGFLOOR, *arguments], environment) as process:
+        output, messages = process.communicate(timeout=300)
+    assert status in (None, process.returncode), output + messages
+    assert "Traceback" not in messages
+    return output, messages
+
+
+def status_when(socket, condition, seconds=30):
+    """The first status that meets the condition."""
+    return wait_for(lambda: condition(status := read_status(socket)) and status, seconds)
+
+
+def codes(status):
+    """Without the fault that a busy machine may add."""
+    return {fault["code"] for fault in status["faults"]} - {"tick-late"}

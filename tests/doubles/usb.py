@@ -9,6 +9,7 @@ import numpy as np
 from appliance.frames import KINECT_SHAPE
 from appliance.site import REFERENCE_SITE
 from appliance.storage.site_file import site_text
+from tests.doubles.dumps import codes_of
 
 FAULTS = (
     *("none", "unplugged", "hang", "refused", "unreadable", "nameless", "deaf", "silent"),
@@ -66,6 +67,12 @@ class Bus:
             for codes in pictures:
                 bits = np.unpackbits(codes.astype(">u2").view(np.uint8)).reshape(-1, 16)
                 file.write(np.packbits(bits[:, 5:]).tobytes())
+
+    def show_rounds(self, rounds):
+        """Each camera plays its frames from these rounds of a simulated stage."""
+        frames = [frame for one_round in rounds for frame in one_round]
+        for camera in range(4):
+            self.show(camera, (codes_of(one.depth) for one in frames if one.sensor == camera))
 
     def set(self, camera, fault):
         self.cameras["fault"][camera] = FAULTS.index(fault)

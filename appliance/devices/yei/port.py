@@ -26,7 +26,7 @@ _CAUSES: dict[int | None, Cause] = {
 
 
 def open_port(named: Path | None) -> Serial:
-    port = _find(named)
+    port = find_port(named)
     try:
         return Serial(
             port, _BAUD, timeout=_READ_SECONDS, write_timeout=_WRITE_SECONDS, exclusive=True
@@ -37,7 +37,7 @@ def open_port(named: Path | None) -> Serial:
         raise DongleFault("unplugged", port) from None
 
 
-def _find(named: Path | None) -> str:
+def find_port(named: Path | None) -> str:
     try:
         is_dongle = {port.device: (port.vid, port.pid) == USB_ID for port in list_ports.comports()}
     except (OSError, TypeError, ValueError):  # pyserial's, if a device is pulled while it looks

@@ -1,0 +1,96 @@
+"""`tagfloor logs`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from appliance.cli.options import NEW_FOLDER, json_option, logs_option
+from appliance.cli.output import tell
+from appliance.diagnosis.wording import counted
+from appliance.errors import UserError
+
+if TYPE_CHECKING:
+    from appliance.storage.logged_games import LoggedGame
+
+_LINE = "{:>6}  {:16}  {:>7}  {:>7}  {:>5}  {:6}  {:>7}  {}"
+
+_games_argument = click.argument("numbers", metavar="[GAME]...", type=int, nargs=-1)
+
+
+@click.group(epilog="Example: tagfloor logs list")
+def logs() -> None:
+    """List, export and erase the game logs."""
+
+
+@logs.command("list", epilog="Example: tagfloor logs list --json")
+@logs_option
+@json_option
+def list_games(logs: Path, as_json: bool) -> None:
+    """Show each game with its totals, the oldest first."""
+    games = [game.overview() for game in _chosen(logs, ())]
+    if as_json:
+        click.echo(json.dumps(games, indent=2))
+    elif not games:
+        tell(f"There is no game log in {logs}.")
+    else:
+        heads = ("game", "started", "length", "players", "tags", "tracks", "MB", "")
+        click.echo(_LINE.format(*heads).rstrip())
+        for game in games:
+            remarks = [game["source"]] * (game["source"] in ("simulation", "recording"))
+            line = _LINE.format(
+                game["game"],
+                (game["started"] or "unknown")[:16].replace("T", " "),
+                "{}:{:02}".format(*divmod(round(game["seconds"]), 60)),
+                game["players"],
+                game["tags"],
+                "yes" if game["tracks"] else "no",
+                f"{game['bytes'] / 10**6:.2f}",
+                " ".join(remarks + ["open"] * (not game["ended"])),
+            )
+            click.echo(line.rstrip())
+
+
+@logs.command(epilog="Example: tagfloor logs export study 12 13")
+@click.argument("folder", metavar="DIR", type=NEW_FOLDER)
+@_games_argument
+@logs_option
+def export(folder: Path, numbers: tuple[int, ...], logs: Path) -> None:
+    """Write these games, or all, into a new folder as CSV, with no dates and no heights."""
+    from appliance.storage.log_export import export_games
+
+    games = _chosen(logs, numbers)
+    if not games:
+        raise UserError(f"there is no game log in {logs}. Give their folder with --logs.")
+    export_games(games, folder)
+    tell(f"Exported {counted(len(games), 'game')} to {folder}.")
+
+
+@logs.command(epilog="Example: tagfloor logs erase 12 13")
+@_games_argument
+@click.option("--all", "everything", is_flag=True, help="Erase every game.")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@logs_option
+def erase(numbers: tuple[int, ...], everything: bool, yes: bool, logs: Path) -> None:
+    """Erase these games for good."""
+    if everything == bool(numbers):
+        raise UserError("give either the games' numbers, from `tagfloor logs list`, or --all.")
+    games = _chosen(logs, numbers)
+    if games and not yes:
+        click.confirm(f"Erase {counted(len(games), 'game')} from {logs}?", abort=True, err=True)
+    for game in games:
+        game.erase()
+    tell(f"Erased {counted(len(games), 'game')}.")
+
+
+def _chosen(folder: Path, numbers: tuple[int, ...]) -> "list[LoggedGame]":
+    """All of them, if no number is given."""
+    from appliance.storage.logged_games import logged_games
+
+    games = logged_games(folder) if folder.exists() else []
+    if unknown := sorted(set(numbers) - {game.number for game in games}):
+        raise UserError(
+            f"{folder} has no game {', '.join(map(str, unknown))}. `tagfloor logs list` shows them."
+        )
+    return [game for game in games if game.number in numbers or not numbers]

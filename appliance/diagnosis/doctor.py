@@ -1,0 +1,176 @@
+"""Checks of the box and its set-up. They only look, so a game can go on meanwhile."""
+
+import ctypes
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from appliance.devices.serials import require_library, require_serials
+from appliance.devices.yei.port import find_port
+from appliance.diagnosis.access import engine_may_write, engine_user, nearest_existing
+from appliance.diagnosis.status import Status, faults_of
+from appliance.diagnosis.status_text import display_text, tick_text, work_text
+from appliance.diagnosis.usb_tree import kinect_parts, wiring_faults
+from appliance.diagnosis.wording import counted
+from appliance.display.connectors import connectors, lacks_projector
+from appliance.errors import UserError
+from appliance.faults import Fault, FaultError
+from appliance.runtime.scheduler import ON_TIME_SECONDS
+from appliance.site import REFERENCE_SITE, Site
+from appliance.storage.retention import RESERVE_BYTES, trusted_date
+from appliance.storage.site_file import load_site
+from appliance.storage.site_watch import site_fault
+from native.freenect import NO_SERIAL
+
+SOUND_CARDS = Path("/sys/class/sound")
+
+_DRAWING_LIBRARIES = ("libGL.so.1", "libEGL.so.1", "libfontconfig.so.1")
+
+
+class Finding(NamedTuple):
+    text: str
+    faults: Sequence[Fault] = ()
+
+
+class Doctor:
+    def __init__(self, site_file: Path, logs: Path, status: Status) -> None:
+        self._site_file, self._logs, self._status = site_file, logs, status
+        self._parts, self._is_live = kinect_parts(), status.get("source") != "recording"
+        self.site: Site | None = None
+        self._site_faults: list[Fault] = []
+        try:
+            self.site = load_site(site_file)
+            if self._is_live:
+                require_serials(self.site.sensors, self._serials)
+        except (UserError, OSError) as error:
+            self._site_faults = [site_fault(site_file, error)]
+
+    def findings(self, on_trial: Callable[[], None]) -> Iterator[tuple[str, Finding]]:
+        """Each check's name and result, as it is done. The engine's lists what no other found."""
+        found = {
+            "libraries": _libraries(),
+            "site file": self._site(),
+            "calibration": self._calibration(),
+            "usb": self._usb(),
+            "gyroscopes": self._gyroscopes(),
+            "permissions": self._permissions(),
+            "display": self._display(),
+            "sound": _sound(),
+            "disk": self._disk(),
+            "date": _date(),
+        }
+        yield from found.items()
+        known = {fault.label for finding in found.values() for fault in finding.faults}
+        known.add("tick-late")
+        rest = [fault for fault in faults_of(self._status) if fault.label not in known]
+        yield "engine", Finding("answers" if self._status["answered"] else "no answer", rest)
+        yield "tick", self._tick(on_trial)
+
+    def _serials(self) -> list[str]:
+        """Later models keep theirs in the audio device."""
+        audio = {part.hub: part.serial for part in self._parts if part.kind == "audio"}
+        return [
+            audio.get(part.hub, "") if part.serial in ("", NO_SERIAL) else part.serial
+            for part in self._parts
+            if part.kind == "camera"
+        ]
+
+    def _site(self) -> Finding:
+        if not self.site:
+            return Finding(str(self._site_file), self._site_faults)
+        (width, depth), sensors = self.site.field.size, counted(len(self.site.sensors), "sensor")
+        return Finding(f"{self._site_file}: {width:g} x {depth:g} m, {sensors}", self._site_faults)
+
+    def _calibration(self) -> Finding:
+        if not self.site:
+            return Finding("not known without a site file")
+        picture = "so are the corners" if self.site.projectors else "the picture is not aligned"
+        return Finding(f"poses are the site file's, unverified; {picture}")
+
+    def _usb(self) -> Finding:
+        cameras, serials = [one for one in self._parts if one.kind == "camera"], self._serials()
+        lines = [counted(len(cameras), "Kinect")] + [
+            f"{serial or 'no serial'} on bus {camera.bus}, port {camera.port}"
+            for camera, serial in zip(cameras, serials, strict=True)
+        ]
+        absent = [
+            Fault("sensor-absent", sensor=sensor.name)
+            for sensor in (self.site.sensors if self.site and self._is_live else ())
+            if not (sensor.serial in serials if sensor.serial else serials)
+        ]
+        return Finding("\n".join(lines), wiring_faults(self._parts) + absent)
+
+    def _gyroscopes(self) -> Finding:
+        if not (self.site and self.site.gyroscopes.enabled):
+            return Finding("not switched on")
+        try:
+            port = Path(find_port(self.site.gyroscopes.port))
+        except FaultError as error:
+            return Finding("no dongle", [error.fault])
+        if not port.exists():
+            return Finding("no dongle", [Fault("gyro-unplugged", str(port))])
+        barred = [] if engine_may_write(port) else [Fault("gyro-no-permission", str(port))]
+        return Finding(f"the dongle is at {port}", barred)
+
+    def _permissions(self) -> Finding:
+        paths = [part.node for part in self._parts if part.kind != "motor"]
+        paths.append(nearest_existing(self._logs))
+        barred = [Fault("no-permission", str(path)) for path in paths if not engine_may_write(path)]
+        user = engine_user().pw_name
+        return Finding(f"of user {user}, for each Kinect and the game logs", barred)
+
+    def _display(self) -> Finding:
+        found = connectors()
+        plugged = ", ".join(name for name, is_connected in found.items() if is_connected)
+        outputs = f"{plugged or 'nothing'} connected" if found else "no video outputs found"
+        drawing = display_text(self._status["display"]) if self._status["answered"] else "not known"
+        faults = [one for one in faults_of(self._status) if one.code.startswith("display-")]
+        faults += [Fault("no-projector")] * lacks_projector(found)
+        return Finding(f"{drawing}; {outputs}", faults)
+
+    def _disk(self) -> Finding:
+        free = shutil.disk_usage(nearest_existing(self._logs)).free
+        faults = [Fault("disk-full")] * (free < RESERVE_BYTES)
+        return Finding(f"{free / 10**9:.1f} GB free for {self._logs}", faults)
+
+    def _tick(self, on_trial: Callable[[], None]) -> Finding:
+        """A trial would take the processor from a game, or from the compiler."""
+        status, codes = self._status, {fault["code"] for fault in self._status["faults"]}
+        if status["playing"] and "no-sensors" not in codes:
+            return Finding(
+                f"in play: {tick_text(status)}", [Fault("tick-late")] * ("tick-late" in codes)
+            )
+        if codes & {"starting", "engine-denied", "engine-stuck"}:
+            return Finding("not tried, since the engine may be busy")
+        on_trial()
+        from appliance.diagnosis.trial import PLAYERS, trial
+
+        work = trial(self.site or REFERENCE_SITE)
+        text = f"with {PLAYERS} simulated players: {work_text(work)}"
+        return Finding(text, [Fault("tick-late")] * (work["median_ms"] > 1000 * ON_TIME_SECONDS))
+
+
+def _libraries() -> Finding:
+    faults = []
+    try:
+        require_library()
+    except FaultError as error:
+        faults.append(error.fault)
+    for name in _DRAWING_LIBRARIES:
+        try:
+            ctypes.CDLL(name)
+        except OSError as error:
+            faults.append(Fault("opengl-missing", str(error)))
+    return Finding("libfreenect, OpenGL, EGL and fontconfig", faults)
+
+
+def _sound() -> Finding:
+    cards = counted(len(list(SOUND_CARDS.glob("pcmC*p"))), "playback device")
+    return Finding(f"{cards}; tagfloor plays no sound")
+
+
+def _date() -> Finding:
+    if date := trusted_date():
+        return Finding(f"{date.astimezone():%Y-%m-%d %H:%M %Z}")
+    return Finding("not trusted", [Fault("date-wrong")])

@@ -1,0 +1,57 @@
+"""A picture of this moment: the floor as the renderer draws it, beside what the sensors see."""
+
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from appliance.diagnosis.status import read_status
+from appliance.diagnosis.status_text import fault_label
+from appliance.display.screen import Picture, grab, open_window
+from appliance.display.sensor_picture import write
+from appliance.display.split_screen import SIZE, SplitScreen
+from appliance.errors import UserError
+from appliance.link import Subscriber, borrow_frames
+
+_PATIENCE_SECONDS = 5.0
+_FOOTER_HEIGHT = 36
+_FOOTER_COLOURS = {"fine": (150, 220, 150), "degraded": (90, 200, 255), "down": (110, 130, 255)}
+
+
+def take_snapshot(socket: Path) -> bytes:
+    """As a PNG."""
+    status = read_status(socket)
+    loan = borrow_frames(socket) if status["playing"] else None
+    if not loan:
+        cause = status["faults"][0]["cause"] if status["faults"] else "The engine just stopped."
+        raise UserError(f"there is nothing to show. {cause} `tagfloor status` says what to do.")
+    with closing(loan), closing(open_window(SIZE, headless=True)) as window:
+        screen, newest = SplitScreen(loan.rig.site, loan.rig.source), _scene_and_view(socket)
+        screen.show_scene(newest["scene"])
+        screen.show_view(newest["view"])
+        screen.draw(newest["scene"].t)
+        picture = grab(window)
+    return cv2.imencode(".png", _with_footer(picture, status))[1].tobytes()
+
+
+def _scene_and_view(socket: Path) -> dict[str, Any]:
+    newest: dict[str, Any] = {}
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    with closing(Subscriber(socket, ["scene", "view"])) as engine:
+        while len(newest) < 2:
+            if time.monotonic() > deadline:
+                raise UserError("the engine had no time to spare for a picture. Try again.")
+            time.sleep(0.02)
+            newest |= engine.newest()
+    return newest
+
+
+def _with_footer(picture: Picture, status: dict[str, Any]) -> Picture:
+    """Circles here are no proof that they reach the floor, so the faults go with them."""
+    framed = np.pad(picture, ((0, _FOOTER_HEIGHT), (0, 0), (0, 0)))
+    text = "   ".join([status["verdict"].upper(), *map(fault_label, status["faults"])])
+    write(framed, text, (44, len(framed) - 12), _FOOTER_COLOURS[status["verdict"]])
+    return framed

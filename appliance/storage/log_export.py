@@ -1,0 +1,50 @@
+"""Game logs for a researcher: one table of each kind, with no date, height or serial."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from appliance.errors import UserError
+from appliance.events import Event
+from appliance.storage.atomic import replace_file, replacing
+from appliance.storage.logged_games import EVENTS, FORMAT, TRACKS, LoggedGame
+from appliance.storage.tracks_file import COLUMNS
+
+
+def export_games(games: Sequence[LoggedGame], folder: Path) -> None:
+    if folder.exists() and any(folder.iterdir()):
+        raise UserError(f"{folder} is not empty, and is left as it is. Choose a new folder.")
+    summaries = [_summary(game) for game in games]
+    folder.mkdir(mode=0o770, parents=True, exist_ok=True)
+    _write_table(folder / "games.csv", list(summaries[0]), summaries)
+    for name, columns in ((EVENTS, Event._fields), (TRACKS, (*COLUMNS, "role"))):
+        if having := [game for game in games if (game.folder / name).exists()]:
+            rows = ({"session": game.number, **row} for game in having for row in game.rows(name))
+            _write_table(folder / name, ("session", *columns), rows)
+    # Last, so that an export without it is known to be unfinished.
+    replace_file(folder / "export.json", json.dumps({"format": FORMAT}).encode() + b"\n")
+
+
+def _summary(game: LoggedGame) -> dict[str, Any]:
+    site = game.about.get("site", {})
+    width, depth = site.get("field", {}).get("size", (None, None))
+    return {
+        "session": game.number,
+        **{key: game.about.get(key) for key in ("source", "software", "seed")},
+        "width": width,
+        "depth": depth,
+        "radius": site.get("game", {}).get("radius"),
+        **game.totals(),
+    }
+
+
+def _write_table(path: Path, columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> None:
+    with replacing(path) as file:
+        text = io.TextIOWrapper(file, newline="")
+        table = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
+        table.writeheader()
+        table.writerows(rows)
+        text.detach()

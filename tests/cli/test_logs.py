@@ -1,0 +1,68 @@
+import csv
+import json
+import re
+
+import pytest
+from click.testing import CliRunner
+
+from appliance.cli import main
+from appliance.storage.tracks_file import read_clips
+from tests.games import log_game
+
+
+@pytest.fixture
+def games(tmp_path):
+    """The second was ended by a power cut, and the third had hardly begun."""
+    folder = tmp_path / "games"
+    log_game(folder, tracks=True)
+    cut = log_game(folder, tracks=True, seconds=5)
+    (cut / "totals.json").unlink()
+    for name, lost in (("events.csv", 45), ("tracks.csv", 9)):
+        (cut / name).write_bytes((cut / name).read_bytes()[:-lost])
+    (folder / "game-000003").mkdir()
+    return folder
+
+
+def logs(games, *arguments, status=0, answer=None):
+    result = CliRunner().invoke(main, ["logs", *map(str, arguments), "--logs", games], answer)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def listed(games):
+    return [game["game"] for game in json.loads(logs(games, "list", "--json").stdout)]
+
+
+def test_games_are_listed_with_their_totals(games):
+    found = json.loads(logs(games, "list", "--json").stdout)
+    assert [(game["tags"], game["ended"]) for game in found] == [
+        *((3, "engine_stopped"), (4, None), (0, None))
+    ]
+    lines = logs(games, "list").stdout.splitlines()
+    assert len(lines) == 4
+    assert max(map(len, lines)) <= 80
+
+
+def test_an_export_has_whole_rows_and_no_dates_or_heights(games, tmp_path):
+    out = tmp_path / "study"
+    logs(games, "export", out)
+    clips = read_clips(out / "tracks.csv")
+    assert {name: sum(map(len, clip.values())) for name, clip in clips.items()} == {"1": 8, "2": 11}
+    summaries = csv.DictReader((out / "games.csv").read_text().splitlines())
+    assert [(row["tags"], row["width"]) for row in summaries] == [
+        *(("3", "7.0"), ("4", "7.0"), ("0", ""))
+    ]
+    for file in out.iterdir():
+        assert not re.search(r"\d{4}-\d\d|height|stature|5\.3", file.read_text())
+    assert "not empty" in logs(games, "export", out, 1, status=2).stderr
+
+
+def test_erasing_takes_only_what_was_named_and_confirmed(games):
+    logs(games, "erase", status=2)
+    assert "no game 9" in logs(games, "erase", 1, 9, "--yes", status=2).stderr
+    logs(games, "erase", "--all", answer="n", status=1)
+    assert listed(games) == [1, 2, 3]
+    logs(games, "erase", 2, answer="y")
+    assert listed(games) == [1, 3]
+    logs(games, "erase", "--all", "--yes")
+    assert listed(games) == []

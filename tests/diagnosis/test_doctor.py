@@ -1,0 +1,109 @@
+import json
+import pwd
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from click.testing import CliRunner
+
+from appliance.cli import main
+from appliance.diagnosis import access, usb_tree
+from appliance.diagnosis.usb_tree import kinect_parts, wiring_faults
+from appliance.display import connectors
+from appliance.storage.site_file import site_text
+from tests.doubles.processes import codes
+from tests.doubles.usb import SERIALS, SITE
+
+
+@pytest.fixture
+def plug(tmp_path, monkeypatch):
+    """Adds a Microsoft device to a made-up /sys and /dev."""
+    monkeypatch.setattr(usb_tree, "DEVICES", tmp_path / "sys")
+    monkeypatch.setattr(usb_tree, "NODES", tmp_path / "dev")
+
+    def plug(port, product, serial="", speed=480):
+        (folder := tmp_path / "sys" / port).mkdir(parents=True)
+        bus, number = int(port[0]), len(list(folder.parent.iterdir()))
+        facts = {"idVendor": "045e", "idProduct": product, "serial": serial, "speed": speed}
+        for name, value in {**facts, "busnum": bus, "devnum": number}.items():
+            (folder / name).write_text(f"{value}\n")
+        (node := tmp_path / f"dev/{bus:03}/{number:03}").parent.mkdir(parents=True, exist_ok=True)
+        node.touch()
+        return folder
+
+    return plug
+
+
+def doctor(tmp_path, *options):
+    places = {"--site": "site.toml", "--logs": "games", "--socket": "engine.sock"}
+    paths = [f"{option}={tmp_path / name}" for option, name in places.items()]
+    result = CliRunner().invoke(main, ["doctor", *paths, *options], catch_exceptions=False)
+    assert result.exit_code == 2  # there is no engine
+    return result.stdout
+
+
+def test_sound_wiring_has_no_fault(plug):
+    plug("1-1.1", "02b0")
+    plug("1-1.3", "02ae")
+    plug("1-2", "02c2")
+    plug("1-2.2", "02bf")
+    plug("1-3", "0745")
+    assert len(kinect_parts()) == 4
+    assert wiring_faults(kinect_parts()) == []
+
+
+def test_bad_wiring_is_named(plug, tmp_path):
+    plug("1-1.3", "02ae", speed=12)
+    plug("1-2.3", "02ae")
+    (interface := plug("1-3.3", "02ae") / "1-3.3:1.0").mkdir()
+    (interface / "driver").symlink_to(tmp_path / "drivers/kinect")
+    plug("2-1.1", "02b0")
+    assert {fault.code: fault.detail for fault in wiring_faults(kinect_parts())} == {
+        "usb-no-power": "a motor at port 2-1.1",
+        "usb-crowded": "3 Kinects on bus 1",
+        "usb-slow": "12 Mbit/s at port 1-1.3",
+        "usb-claimed": "port 1-3.3",
+    }
+
+
+def test_without_an_engine_the_box_is_checked_and_the_tick_is_tried(plug, tmp_path, monkeypatch):
+    (tmp_path / "site.toml").write_text(site_text(SITE))
+    plug("1-1.3", "02ae", SERIALS[0])
+    plug("2-1.2", "02bf", "0" * 16)
+    plug("2-1.1", "02be", SERIALS[1])
+    (output := tmp_path / "drm/card0-HDMI-A-1").mkdir(parents=True)
+    (output / "status").write_text("disconnected\n")
+    monkeypatch.setattr(connectors, "DRM", output.parent)
+    monkeypatch.setattr(access, "engine_user", lambda: pwd.getpwnam("nobody"))
+    monkeypatch.setattr("appliance.diagnosis.trial._SECONDS", 0.5)
+    checks = json.loads(doctor(tmp_path, "--json"))["checks"]
+    assert [fault["sensor"] for fault in checks["usb"]["faults"]] == ["north-west", "north-east"]
+    assert len(checks["permissions"]["faults"]) == 4
+    assert codes(checks["display"]) == {"no-projector"}
+    assert codes(checks["engine"]) == {"engine-down"}
+    assert checks["libraries"]["verdict"] == checks["site file"]["verdict"] == "fine"
+    assert "simulated" in checks["tick"]["text"]
+    assert not (tmp_path / "games").exists()
+
+
+def test_a_slow_box_and_a_wrong_site_fit_80_columns_and_leak_nothing(tmp_path, monkeypatch):
+    (tmp_path / "site.toml").write_text(f'password = "sesame"\n{site_text(SITE)}')
+    work = {"median_ms": 40.0, "p99_ms": 60.0}
+    monkeypatch.setattr("appliance.diagnosis.trial.trial", lambda _: work)
+    text = doctor(tmp_path, "--bundle", tmp_path / "help.zip")
+    assert "FAIL site file" in text
+    assert "WARN tick" in text
+    assert max(map(len, text.splitlines())) <= 80
+    with zipfile.ZipFile(tmp_path / "help.zip") as archive:
+        assert b"password = ...: unknown key" in archive.read("doctor.json")
+        assert not any(b"sesame" in archive.read(name) for name in archive.namelist())
+
+
+def test_status_imports_nothing_heavy(tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "appliance.cli", "status"]
+    done = subprocess.run([*command, "--socket", tmp_path / "none"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.partition(":")[0]) == (2, "DOWN")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "click" in imported
+    assert not imported & {"numpy", "numba", "cv2", "pydantic", "scipy", "rich", "systemd"}
