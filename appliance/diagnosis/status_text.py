@@ -32,9 +32,9 @@ def field_map(status: Status) -> str:
     cells = [[" "] * columns for _ in range(rows)]
     dead = {fault["sensor"] for fault in status["faults"]}
     marks = [(*place, "X" if name in dead else "+") for name, place in status["mounts"].items()]
-    for circle in sorted(status["circles"], key=lambda one: one["role"] == "tagger"):
+    for circle in status["circles"]:
         marks.append((circle["x"], circle["y"], "@" if circle["role"] == "tagger" else "o"))
-    for x, y, mark in marks:
+    for x, y, mark in sorted(marks, key=lambda one: "+oX@".index(one[2])):  # the last on top
         line = min(max(int((1 - y / depth) * rows), 0), rows - 1)
         cells[line][min(max(int(x / width * columns), 0), columns - 1)] = mark
     edge = f"+{'-' * columns}+"

@@ -57,7 +57,8 @@ def test_bad_wiring_is_named(plug, tmp_path):
     plug("1-1.3", "02ae", speed=12)
     plug("1-2.3", "02ae")
     (interface := plug("1-3.3", "02ae") / "1-3.3:1.0").mkdir()
-    (interface / "driver").symlink_to(tmp_path / "drivers/kinect")
+    (tmp_path / "kinect").mkdir()
+    (interface / "driver").symlink_to(tmp_path / "kinect")
     plug("2-1.1", "02b0")
     assert {fault.code: fault.detail for fault in wiring_faults(kinect_parts())} == {
         "usb-no-power": "a motor at port 2-1.1",

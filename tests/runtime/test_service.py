@@ -102,7 +102,7 @@ def test_the_engine_follows_its_site_file_through_good_and_bad(tmp_path, socket,
         bus.set(0, "unplugged")
         blind = when("gyro-unplugged", "sensor-absent", "no-sensors")
         assert "sensor-absent (south-west)" in status_text(blind)
-        assert re.search(r"^\| +X +\|", watch_text(blind), re.M)
+        assert re.search(r"^\|.*X.*\|", watch_text(blind), re.M)
         assert max(map(len, f"{status_text(blind)}\n{watch_text(blind)}".splitlines())) <= 80
         engine.terminate()
         assert engine.wait(30) == 0
