@@ -9,10 +9,10 @@ from typing import NamedTuple
 from appliance.devices.serials import require_library, require_serials
 from appliance.devices.yei.port import find_port
 from appliance.diagnosis.access import engine_may_write, engine_user, nearest_existing
-from appliance.diagnosis.status import Status, faults_of
+from appliance.diagnosis.status import Status, faults_of, verdict_of
 from appliance.diagnosis.status_text import display_text, tick_text, work_text
 from appliance.diagnosis.usb_tree import kinect_parts, wiring_faults
-from appliance.diagnosis.wording import counted
+from appliance.diagnosis.wording import counted, room
 from appliance.display.connectors import connectors, lacks_projector
 from appliance.errors import UserError
 from appliance.faults import Fault, FaultError
@@ -30,7 +30,11 @@ _DRAWING_LIBRARIES = ("libGL.so.1", "libEGL.so.1", "libfontconfig.so.1")
 
 class Finding(NamedTuple):
     text: str
-    faults: Sequence[Fault] = ()
+    faults: Sequence[Fault] | None = None  # None where nothing could be judged
+
+    @property
+    def verdict(self) -> str:
+        return "unjudged" if self.faults is None else verdict_of(self.faults)
 
 
 class Doctor:
@@ -61,7 +65,7 @@ class Doctor:
             "date": _date(),
         }
         yield from found.items()
-        known = {fault.label for finding in found.values() for fault in finding.faults}
+        known = {fault.label for finding in found.values() for fault in finding.faults or ()}
         known.add("tick-late")
         rest = [fault for fault in faults_of(self._status) if fault.label not in known]
         yield "engine", Finding("answers" if self._status["answered"] else "no answer", rest)
@@ -99,7 +103,8 @@ class Doctor:
             for sensor in (self.site.sensors if self.site and self._is_live else ())
             if not (sensor.serial in serials if sensor.serial else serials)
         ]
-        return Finding("\n".join(lines), wiring_faults(self._parts) + absent)
+        faults = wiring_faults(self._parts) + absent
+        return Finding("\n".join(lines), faults if faults or cameras else None)
 
     def _gyroscopes(self) -> Finding:
         if not (self.site and self.site.gyroscopes.enabled):
@@ -124,15 +129,21 @@ class Doctor:
         found = connectors()
         plugged = ", ".join(name for name, is_connected in found.items() if is_connected)
         outputs = f"{plugged or 'nothing'} connected" if found else "no video outputs found"
-        drawing = display_text(self._status["display"]) if self._status["answered"] else "not known"
+        drawing = (
+            display_text(self._status["display"])
+            if self._status["answered"]
+            else "not known without the engine"
+        )
         faults = [one for one in faults_of(self._status) if one.code.startswith("display-")]
         faults += [Fault("no-projector")] * lacks_projector(found)
-        return Finding(f"{drawing}; {outputs}", faults)
+        return Finding(
+            f"{drawing}; {outputs}", faults if faults or self._status["answered"] else None
+        )
 
     def _disk(self) -> Finding:
         free = shutil.disk_usage(nearest_existing(self._logs)).free
         faults = [Fault("disk-full")] * (free < RESERVE_BYTES)
-        return Finding(f"{free / 10**9:.1f} GB free for {self._logs}", faults)
+        return Finding(f"{room(free // 10**6)} free for {self._logs}", faults)
 
     def _tick(self, on_trial: Callable[[], None]) -> Finding:
         """A trial would take the processor from a game, or from the compiler."""
@@ -172,5 +183,5 @@ def _sound() -> Finding:
 
 def _date() -> Finding:
     if date := trusted_date():
-        return Finding(f"{date.astimezone():%Y-%m-%d %H:%M %Z}")
+        return Finding(f"{date.astimezone():%Y-%m-%d %H:%M %Z}", [])
     return Finding("not trusted", [Fault("date-wrong")])

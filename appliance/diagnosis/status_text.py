@@ -3,7 +3,7 @@
 from typing import Any
 
 from appliance.diagnosis.status import Status
-from appliance.diagnosis.wording import COLUMNS, counted, duration, row
+from appliance.diagnosis.wording import COLUMNS, counted, duration, room, row
 
 _MAP_ROWS = 12
 
@@ -127,4 +127,4 @@ def display_text(display: dict[str, Any] | None) -> str:
 def _disk(disk: dict[str, Any]) -> str:
     if disk["free_megabytes"] is None:
         return f"no folder {disk['logs']} yet"
-    return f"{disk['free_megabytes'] / 1000:.1f} GB free for {disk['logs']}"
+    return f"{room(disk['free_megabytes'])} free for {disk['logs']}"

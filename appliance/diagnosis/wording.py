@@ -23,6 +23,10 @@ def duration(seconds: float) -> str:
     return f"{int(seconds)} s"
 
 
+def room(megabytes: int) -> str:
+    return f"{megabytes} MB" if megabytes < 1000 else f"{megabytes / 1000:.1f} GB"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import logging
 import os
 from contextlib import ExitStack
 from importlib.metadata import version
@@ -15,8 +14,6 @@ from appliance.storage.atomic import replace_file, sync_folder
 from appliance.storage.logged_games import ABOUT, EVENTS, FORMAT, TOTALS, TRACKS, next_game
 from appliance.storage.retention import trusted_date
 from appliance.storage.tracks_file import COLUMNS, track_row
-
-logger = logging.getLogger(__name__)
 
 
 class GameFiles:
@@ -51,12 +48,12 @@ class GameFiles:
             file.flush()
             os.fsync(file.fileno())
 
-    def finish(self) -> None:
+    def finish(self) -> dict[str, Any]:
+        """Returns the totals."""
         self.sync()
         totals = self._game.count()
         self._save(TOTALS, {"format": FORMAT, **totals})
-        line = "game {}: seconds={seconds} players={players} tags={tags} ended={ended}"
-        logger.info(line.format(self._game.number, **totals))
+        return totals
 
     def _save(self, name: str, document: dict[str, Any]) -> None:
         replace_file(self.folder / name, json.dumps(document, indent=2).encode() + b"\n")

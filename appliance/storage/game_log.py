@@ -1,6 +1,7 @@
 """Logging games as they are played, whatever happens to the disk."""
 
 import errno
+import logging
 import math
 import queue
 import shutil
@@ -23,6 +24,8 @@ _QUEUED_TICKS = 6000
 _SYNC_SECONDS = 0.5
 _RETRY_SECONDS = 2.0
 _PRUNE_SECONDS = 600.0
+
+logger = logging.getLogger(__name__)
 
 
 class GameLog:
@@ -85,8 +88,7 @@ class _Writer:
             if self._files:
                 self._files.write(scene, events)
                 if not self._is_game_on:
-                    self._files.finish()
-                    self._close()
+                    self._finish(self._files)
             self.faults = []
         except OSError as error:
             is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
@@ -116,6 +118,12 @@ class _Writer:
         site = self._site.model_dump(mode="json", exclude_none=True)
         about = {"source": self._source, "seed": seed, "site": site}
         return GameFiles(self._folder, about, t, self._site.log.tracks)
+
+    def _finish(self, files: GameFiles) -> None:
+        totals = " ".join(f"{name}={value}" for name, value in files.finish().items())
+        self._close()
+        if self._source != "simulation":
+            logger.info("%s: %s", files.folder.name, totals)
 
     def _close(self) -> None:
         if self._files:

@@ -15,7 +15,7 @@ from typing import Any
 FORMAT = 1
 ABOUT, EVENTS, TRACKS, TOTALS = "game.json", "events.csv", "tracks.csv", "totals.json"
 
-_WHOLE_ROW = re.compile(r"[0-9]+\.[0-9]+(,(-?[0-9.]+|[a-z_]*))+\n")
+_WHOLE_ROW = re.compile(r"[0-9]+\.[0-9]+,[\w.,-]+\n")
 
 
 @dataclass(frozen=True)
