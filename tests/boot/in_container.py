@@ -1,0 +1,203 @@
+"""`make test-boot`: one box's life in order, from installing the package to purging it."""
+
+import json
+
+import pytest
+
+from tests.boot.box import DISPLAY, ENGINE, GAMES, SITE, UNITS, XORG, codes
+from tests.boot.container import OFFLINE, booted
+from tests.boot.playground import RECORDING, render_recording, use_recording, write_site
+from tests.boot.roots import PROJECT, copy_clean_root
+
+CALIBRATION = "/var/lib/tagfloor/calibration.json"
+AUTHORITY = "/run/tagfloor-xorg/authority"
+START_TIMEOUT_SECONDS = 10
+
+
+@pytest.fixture(scope="module")
+def box(scratch):
+    root = scratch / "root"
+    copy_clean_root(root, "xvfb")
+    render_recording(root)
+    with booted(root) as box:
+        # A container has no terminal and no graphics card. The rest of the unit stands.
+        xvfb = "ExecStart=/usr/libexec/tagfloor/run-x /usr/bin/Xvfb -screen 0 640x480x24"
+        cleared = ("ExecStartPre=", "ExecStart=", "StandardInput=null", "TTYPath=")
+        box.override(XORG, "xvfb", *cleared, xvfb)
+        box.install()
+        box.run("useradd --create-home --groups tagfloor,systemd-journal technician")
+        box.run("useradd --create-home visitor")
+        yield box
+
+
+def inside(box, unit, script):
+    """Runs it with the files, the user and the groups of the unit's process."""
+    pid = box.show(unit, "MainPID")
+    uid, gid, groups = (
+        box.run(f"ps --no-headers -o {column}:80 {pid}") for column in ("uid", "gid", "supgid")
+    )
+    identity = f"setpriv --reuid={uid} --regid={gid} --groups={groups}"
+    return box.attempt(f"nsenter --target={pid} --mount {identity} {script}")
+
+
+def test_with_no_site_file_the_services_come_up_and_say_so(box):
+    box.wait_until_active(*UNITS)
+    assert box.wait_for_fault("site-missing")["verdict"] == "down"
+    for unit in (ENGINE, DISPLAY):
+        box.wait(lambda unit=unit: box.journal("TAGFLOOR_CODE=site-missing", f"-u {unit}"))
+    assert [box.show(unit, "NRestarts") for unit in UNITS] == ["0"] * 3
+    assert box.run("systemctl is-enabled tagfloor.target") == "enabled"
+
+
+def test_with_a_wrong_site_file_they_stay_up(box):
+    box.write(SITE, "[field]\nsize = 'wide'\n")
+    box.run("systemctl restart tagfloor.target")
+    box.wait_until_active(*UNITS)
+    assert box.wait_for_fault("site-wrong", "size")["verdict"] == "down"
+
+
+def test_units_are_valid_and_hardened(box):
+    done = box.attempt(
+        f"systemd-analyze verify --recursive-errors=no tagfloor.target {' '.join(UNITS)}"
+    )
+    assert (done.returncode, done.stdout + done.stderr) == (0, "")
+    for unit in UNITS:
+        print(box.run(f"systemd-analyze security --threshold=15 {unit}").splitlines()[-1])
+        process = box.run(f"cat /proc/{box.show(unit, 'MainPID')}/status")
+        assert "Uid:\t0\t" not in process
+        assert f"CapBnd:\t{'0' * 16}" in process
+        assert "Seccomp:\t2" in process
+
+
+def test_package_holds_nothing_of_the_build_machine(box):
+    search = f"grep -rlF -e {PROJECT} -e /pip-wheel- /usr/lib/tagfloor /usr/bin/tagfloor"
+    assert box.attempt(search).returncode == 1
+    assert not box.run("find /usr/lib/tagfloor -name pip.conf -o -name direct_url.json")
+
+
+def test_a_cold_compile_outlasts_the_start_timeout(box):
+    box.run(f"systemctl stop {ENGINE}; rm -r /var/cache/tagfloor {SITE}")
+    box.run(f"cp /usr/share/tagfloor/site.example.toml {SITE}", "technician")
+    box.override(ENGINE, "hurry", f"TimeoutStartSec={START_TIMEOUT_SECONDS}")
+    box.run(f"systemctl start --no-block {ENGINE}")
+    # However quick the host, the compiler is held up for longer than the timeout.
+    cgroup = f"--cgroup {box.show(ENGINE, 'ControlGroup')}"
+    compiler = box.wait(lambda: box.attempt(f"pgrep {cgroup} -f '[s]pawn_main'").stdout.strip())
+    box.run(f"kill -STOP {compiler}; sleep {START_TIMEOUT_SECONDS + 1}; kill -CONT {compiler}")
+    box.wait(lambda: box.show(ENGINE, "ActiveState"), "activating".__ne__, seconds=400)
+    assert (box.show(ENGINE, "ActiveState"), box.show(ENGINE, "NRestarts")) == ("active", "0")
+    box.drop_override(ENGINE, "hurry")
+
+
+def test_real_libfreenect_starts_inside_the_hardened_unit(box):
+    box.wait_for_fault("sensor-absent", "found no Kinect")  # said only after a search of USB
+    (entry, *_) = box.wait(
+        lambda: box.journal("TAGFLOOR_CODE=sensor-absent", "TAGFLOOR_SENSOR=south-west")
+    )
+    assert entry["_SYSTEMD_UNIT"] == ENGINE
+
+    # The same check fails in a unit that is too tight for libusb.
+    box.override(ENGINE, "tight", "RestrictAddressFamilies=", "RestrictAddressFamilies=AF_UNIX")
+    box.run(f"systemctl restart {ENGINE}")
+    assert "sensor-absent" not in codes(box.wait_for_fault("sensor-open-failed"))
+    box.drop_override(ENGINE, "tight")
+
+
+def test_a_recording_is_played_and_drawn(box):
+    write_site(box, "technician")
+    use_recording(box)
+    box.run(f"systemctl restart {ENGINE}; systemctl reload {DISPLAY}")
+    assert box.wait_for_play()["display"]["size"] == [640, 480]
+
+
+def test_reloading_refuses_a_bad_edit_and_takes_a_good_one(box):
+    before = [box.show(unit, "MainPID") for unit in UNITS]
+    box.run(f"echo 'colour = 3' >>{SITE}; systemctl reload tagfloor.target")
+    status = box.wait_for_fault("site-wrong", "colour")
+    assert (status["verdict"], status["playing"]) == ("degraded", True)
+    box.wait(lambda: box.journal("TAGFLOOR_CODE=site-wrong", f"_PID={before[1]}"))
+    write_site(box)
+    box.run("systemctl reload tagfloor.target")
+    box.wait_for_play()
+    assert [box.show(unit, "MainPID") for unit in UNITS] == before
+
+
+def test_socket_logs_and_screen_are_closed_to_others(box):
+    assert box.run("stat -c '%a %U %G' /run/tagfloor/engine.sock") == "660 tagfloor tagfloor"
+    assert "engine-denied" in box.attempt("tagfloor status", "visitor").stdout
+    assert box.run(f"ls {GAMES}", "technician")
+    assert "Permission denied" in box.attempt(f"ls {GAMES}", "visitor").stderr
+    assert "Permission denied" in inside(box, DISPLAY, f"ls {GAMES}").stderr
+    assert inside(box, DISPLAY, "ls /run/tagfloor/engine.sock").returncode == 0
+    assert "Read-only" in inside(box, ENGINE, f"touch {SITE}").stderr
+
+    connect = "/usr/lib/tagfloor/bin/python -c 'import pyglet; pyglet.display.get_display()'"
+    box.run(f"DISPLAY=:0 XAUTHORITY={AUTHORITY} {connect}")
+    refused = box.attempt(f"DISPLAY=:0 XAUTHORITY={AUTHORITY} {connect}", "visitor")
+    assert "Authorization required" in refused.stderr
+
+
+def test_a_technician_needs_no_root(box):
+    def tagfloor(arguments):
+        return box.attempt(f"tagfloor {arguments}", "technician")
+
+    assert json.loads(tagfloor("status --json").stdout)["playing"]
+    for arguments in (f"track {RECORDING} --out tracks.csv", "snapshot now.png", "logs export out"):
+        assert (done := tagfloor(arguments)).returncode == 0, done.stderr
+    assert "Traceback" not in tagfloor("doctor --bundle support.zip").stderr
+    box.run("test -s tracks.csv -a -s now.png -a -d out -a -s support.zip", "technician")
+    game = json.loads(tagfloor("logs list --json").stdout)[0]["game"]
+    assert tagfloor(f"logs erase --yes {game}").returncode == 0
+    assert game not in [one["game"] for one in json.loads(tagfloor("logs list --json").stdout)]
+
+
+@pytest.mark.parametrize("signal", ["SIGKILL", "SIGSTOP"])
+@pytest.mark.parametrize(("victim", "other"), [(ENGINE, DISPLAY), (DISPLAY, ENGINE)])
+def test_play_comes_back_and_the_other_service_lives_on(box, victim, other, signal):
+    survivor = box.show(other, "MainPID")
+    box.kill(victim, signal)
+    box.wait_for_play()
+    assert box.show(other, "MainPID") == survivor
+
+
+@pytest.mark.parametrize("signal", ["SIGKILL", "SIGSTOP"])
+def test_play_comes_back_after_the_x_server(box, signal):
+    engine = box.show(ENGINE, "MainPID")
+    box.kill(XORG, signal)
+    box.wait_for_play()
+    assert box.show(ENGINE, "MainPID") == engine
+
+
+def test_restarts_never_give_up(box):
+    for _ in range(8):  # systemd would stop at five in ten seconds
+        box.wait(lambda: box.attempt(f"systemctl kill -s KILL {ENGINE}").returncode == 0)
+    box.wait_for_play()
+    assert {box.show(unit, "StartLimitIntervalUSec") for unit in UNITS} == {"0"}
+
+
+def test_status_works_with_the_engine_stopped(box):
+    box.run(f"systemctl stop {ENGINE}")
+    status = box.status()
+    assert (status["verdict"], codes(status)) == ("down", {"engine-down"})
+
+
+def test_upgrade_downgrade_and_purge_keep_the_data(box):
+    box.write(CALIBRATION, '{"format": 1}')
+    box.run(f"sha256sum {SITE} {CALIBRATION} {GAMES}/*/events.csv >/root/sums")
+    box.run(f"systemctl start {ENGINE}")
+    box.run(
+        f"cd /root; dpkg-deb --raw-extract {OFFLINE}/tagfloor_*.deb next; "
+        "sed -i 's/^Version: .*/&+next/' next/DEBIAN/control; dpkg-deb -Znone --build next"
+    )
+    for package, is_next in (("/root/next.deb", True), (f"{OFFLINE}/tagfloor_*.deb", False)):
+        old = {unit: box.show(unit, "MainPID") for unit in UNITS}
+        box.run(f"apt-get install --yes --allow-downgrades {package}")
+        assert box.run("dpkg-query --show tagfloor").endswith("+next") == is_next
+        for unit, pid in old.items():
+            box.wait_for_successor(unit, pid)
+        box.wait_for_play()
+        box.run("sha256sum --check /root/sums")
+
+    box.run("apt-get purge --yes tagfloor; sha256sum --check /root/sums")
+    assert box.attempt("pgrep --uid tagfloor,tagfloor-display").returncode == 1
+    box.run("test ! -e /usr/lib/tagfloor; test ! -e /var/cache/tagfloor")
