@@ -66,7 +66,7 @@ class Doctor:
         }
         yield from found.items()
         known = {fault.label for finding in found.values() for fault in finding.faults or ()}
-        known.add("tick-late")
+        known.add("tick-late")  # the last check's
         rest = [fault for fault in faults_of(self._status) if fault.label not in known]
         yield "engine", Finding("answers" if self._status["answered"] else "no answer", rest)
         yield "tick", self._tick(on_trial)
@@ -122,23 +122,18 @@ class Doctor:
         paths = [part.node for part in self._parts if part.kind != "motor"]
         paths.append(nearest_existing(self._logs))
         barred = [Fault("no-permission", str(path)) for path in paths if not engine_may_write(path)]
-        user = engine_user().pw_name
-        return Finding(f"of user {user}, for each Kinect and the game logs", barred)
+        user, devices = engine_user().pw_name, counted(len(paths) - 1, "USB device")
+        return Finding(f"of user {user}, for {devices} and the game logs", barred)
 
     def _display(self) -> Finding:
         found = connectors()
         plugged = ", ".join(name for name, is_connected in found.items() if is_connected)
         outputs = f"{plugged or 'nothing'} connected" if found else "no video outputs found"
-        drawing = (
-            display_text(self._status["display"])
-            if self._status["answered"]
-            else "not known without the engine"
-        )
         faults = [one for one in faults_of(self._status) if one.code.startswith("display-")]
         faults += [Fault("no-projector")] * lacks_projector(found)
-        return Finding(
-            f"{drawing}; {outputs}", faults if faults or self._status["answered"] else None
-        )
+        if not self._status["answered"]:
+            return Finding(f"not known without the engine; {outputs}", faults or None)
+        return Finding(f"{display_text(self._status['display'])}; {outputs}", faults)
 
     def _disk(self) -> Finding:
         free = shutil.disk_usage(nearest_existing(self._logs)).free
@@ -149,9 +144,8 @@ class Doctor:
         """A trial would take the processor from a game, or from the compiler."""
         status, codes = self._status, {fault["code"] for fault in self._status["faults"]}
         if status["playing"] and "no-sensors" not in codes:
-            return Finding(
-                f"in play: {tick_text(status)}", [Fault("tick-late")] * ("tick-late" in codes)
-            )
+            faults = [Fault("tick-late")] * ("tick-late" in codes)
+            return Finding(f"in play: {tick_text(status)}", faults)
         if codes & {"starting", "engine-denied", "engine-stuck"}:
             return Finding("not tried, since the engine may be busy")
         on_trial()

@@ -119,9 +119,9 @@ class Display:
 
     def _review(self, now: float, size: tuple[int, int] | None, faults: list[Fault]) -> None:
         self._watch.look()
-        faults = (
-            faults + self._watch.faults + [Fault("no-projector")] * lacks_projector(connectors())
-        )
+        faults = faults + self._watch.faults
+        if lacks_projector(connectors()):
+            faults.append(Fault("no-projector"))
         rate = round((self._frames - self._health.frames) / (now - self._health.t), 1)
         dated = self._fault_log.update(faults, now)
         self._health = DisplayHealth(now, self._frames, rate, size, dated)
