@@ -4,6 +4,8 @@ import json
 import shlex
 import time
 
+from tests.doubles.processes import codes
+
 ENGINE, DISPLAY, XORG = UNITS = [f"tagfloor-{job}.service" for job in ("engine", "display", "xorg")]
 SITE = "/etc/tagfloor/site.toml"
 GAMES = "/var/lib/tagfloor/games"
@@ -90,11 +92,9 @@ class Box:
         self.run(f"systemctl kill --kill-whom=main --signal={signal} {unit}")
         self.wait_for_successor(unit, old)
 
-    def wait_for_successor(self, unit, old):
+    def wait_for_other_process(self, unit, old):
         self.wait(lambda: self.show(unit, "MainPID"), lambda pid: pid not in (old, "0"))
+
+    def wait_for_successor(self, unit, old):
+        self.wait_for_other_process(unit, old)
         self.wait_until_active(unit)
-
-
-def codes(status):
-    """Without the fault that a busy host may add."""
-    return {fault["code"] for fault in status["faults"]} - {"tick-late"}

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
-from tests.boot.box import DISPLAY, ENGINE, GAMES, SITE, UNITS, XORG, codes
+from tests.boot.box import DISPLAY, ENGINE, GAMES, SITE, UNITS, XORG
 from tests.boot.container import OFFLINE, booted
 from tests.boot.playground import RECORDING, render_recording, use_recording, write_site
 from tests.boot.roots import PROJECT, copy_clean_root
+from tests.doubles.processes import codes
 
 CALIBRATION = "/var/lib/tagfloor/calibration.json"
 AUTHORITY = "/run/tagfloor-xorg/authority"
@@ -62,7 +63,7 @@ def test_units_are_valid_and_hardened(box):
     )
     assert (done.returncode, done.stdout + done.stderr) == (0, "")
     for unit in UNITS:
-        print(box.run(f"systemd-analyze security --threshold=15 {unit}").splitlines()[-1])
+        box.run(f"systemd-analyze security --threshold=15 {unit}")
         process = box.run(f"cat /proc/{box.show(unit, 'MainPID')}/status")
         assert "Uid:\t0\t" not in process
         assert f"CapBnd:\t{'0' * 16}" in process
@@ -129,7 +130,7 @@ def test_socket_logs_and_screen_are_closed_to_others(box):
     assert "Permission denied" in box.attempt(f"ls {GAMES}", "visitor").stderr
     assert "Permission denied" in inside(box, DISPLAY, f"ls {GAMES}").stderr
     assert inside(box, DISPLAY, "ls /run/tagfloor/engine.sock").returncode == 0
-    assert "Read-only" in inside(box, ENGINE, f"touch {SITE}").stderr
+    assert "Read-only" in inside(box, ENGINE, f"touch {SITE}.new").stderr
 
     connect = "/usr/lib/tagfloor/bin/python -c 'import pyglet; pyglet.display.get_display()'"
     box.run(f"DISPLAY=:0 XAUTHORITY={AUTHORITY} {connect}")
@@ -142,10 +143,11 @@ def test_a_technician_needs_no_root(box):
         return box.attempt(f"tagfloor {arguments}", "technician")
 
     assert json.loads(tagfloor("status --json").stdout)["playing"]
-    for arguments in (f"track {RECORDING} --out tracks.csv", "snapshot now.png", "logs export out"):
+    compiling = (f"track {RECORDING} --out tracks.csv", "demo --seconds 1 --out demo")
+    for arguments in (*compiling, "snapshot now.png", "logs export out"):
         assert (done := tagfloor(arguments)).returncode == 0, done.stderr
     assert "Traceback" not in tagfloor("doctor --bundle support.zip").stderr
-    box.run("test -s tracks.csv -a -s now.png -a -d out -a -s support.zip", "technician")
+    box.run("ls tracks.csv demo/floor.png now.png out/* support.zip", "technician")
     game = json.loads(tagfloor("logs list --json").stdout)[0]["game"]
     assert tagfloor(f"logs erase --yes {game}").returncode == 0
     assert game not in [one["game"] for one in json.loads(tagfloor("logs list --json").stdout)]
@@ -170,7 +172,9 @@ def test_play_comes_back_after_the_x_server(box, signal):
 
 def test_restarts_never_give_up(box):
     for _ in range(8):  # systemd would stop at five in ten seconds
-        box.wait(lambda: box.attempt(f"systemctl kill -s KILL {ENGINE}").returncode == 0)
+        pid = box.show(ENGINE, "MainPID")
+        box.run(f"kill -KILL {pid}")
+        box.wait_for_other_process(ENGINE, pid)
     box.wait_for_play()
     assert {box.show(unit, "StartLimitIntervalUSec") for unit in UNITS} == {"0"}
 

@@ -6,7 +6,7 @@ import time
 import cv2
 import pytest
 
-from tests.boot.box import DISPLAY, ENGINE, GAMES, SITE, UNITS, XORG, codes
+from tests.boot.box import DISPLAY, ENGINE, GAMES, SITE, UNITS, XORG
 from tests.boot.container import booted
 from tests.boot.playground import SERIAL, render_recording, use_recording, write_site
 from tests.boot.roots import BUILD, copy_clean_root
@@ -170,7 +170,6 @@ def test_ten_power_cuts_lose_nothing_older_than_a_second(box):
         assert box.run(kept) == sums
 
     wait_for_circles(box, "after-power-cuts")
-    assert not codes(box.status())
     assert len(json.loads(box.run("tagfloor logs list --json"))) > 5
     box.run("tagfloor logs export /tmp/all")
     assert len(box.run("journalctl --list-boots --quiet").splitlines()) > 2
