@@ -8,12 +8,12 @@ import pytest
 
 from tests.boot.box import DISPLAY, ENGINE, GAMES, SITE, UNITS, XORG
 from tests.boot.container import booted
-from tests.boot.playground import SERIAL, render_recording, use_recording, write_site
+from tests.boot.playground import render_recording, use_recording, write_site
 from tests.boot.roots import BUILD, copy_clean_root
 from tests.boot.vm import SCREEN, VirtualMachine
 
+GADGET_SERIAL = "A00000000000099B"
 OUTPUT = "/sys/class/drm/card0-Virtual-1"
-CACHE_SUMS = "sha256sum /var/cache/tagfloor/*/*"
 
 
 @pytest.fixture(scope="module")
@@ -39,17 +39,13 @@ def box(scratch):
 
 
 def count_circles(picture):
-    """Bright, round outlines of about a player's size."""
-    is_lit = (picture.max(axis=2) > 100).astype("uint8")
-    outlines, _ = cv2.findContours(is_lit, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    centres = set()
-    for outline in outlines:
-        (x, y), radius = cv2.minEnclosingCircle(outline)
-        is_round = cv2.contourArea(outline) > 0.85 * 3.14 * radius**2
-        if is_round and 40 < radius < 130:
-            is_new = all(abs(x - cx) + abs(y - cy) > 30 for cx, cy in centres)
-            centres |= {(x, y)} if is_new else set()
-    return len(centres)
+    """Each player's circle is bright, around a dark and round middle."""
+    is_dark = (picture.max(axis=2) < 160).astype("uint8")
+    _, _, patches, _ = cv2.connectedComponentsWithStats(is_dark)
+    return sum(
+        90 < width < 200 and abs(width - height) < 5 and 0.74 < area / (width * height) < 0.82
+        for _, _, width, height, area in patches[1:]
+    )
 
 
 def wait_for_circles(box, name):
@@ -67,7 +63,7 @@ def plug_in(box, port, vendor, product):
     box.run(
         f"mkdir /sys/kernel/config/usb_gadget/{port}; cd /sys/kernel/config/usb_gadget/{port}; "
         f"echo 0x{vendor} >idVendor; echo 0x{product} >idProduct; "
-        f"mkdir strings/0x409; echo {SERIAL[::-1]} >strings/0x409/serialnumber; "
+        f"mkdir strings/0x409; echo {GADGET_SERIAL} >strings/0x409/serialnumber; "
         "mkdir configs/c.1 functions/acm.0; ln -s functions/acm.0 configs/c.1; "
         f"echo dummy_udc.{port} >UDC"
     )
@@ -122,7 +118,7 @@ def test_devices_plugged_in_after_boot_are_reached_and_no_others(box):
     # A gadget answers no command. The engine says these only once it has opened the device.
     box.wait_for_fault("gyro-no-answer")
     plug_in(box, 1, "045e", "02ae")
-    box.wait_for_fault("sensor-absent", f"found {SERIAL[::-1]}")
+    box.wait_for_fault("sensor-absent", f"found {GADGET_SERIAL}")
 
     assert "ID_MM_DEVICE_IGNORE=1" in box.run("udevadm info /dev/ttyACM0")
     assert "gspca_kinect" not in box.run("lsmod")
@@ -153,7 +149,7 @@ def logged(box):
 
 
 def test_ten_power_cuts_lose_nothing_older_than_a_second(box):
-    kept = f"sha256sum {SITE}; {CACHE_SUMS}"
+    kept = f"sha256sum {SITE} /var/cache/tagfloor/*/*"
     sums = box.run(f"sync; {kept}")
     # Each cut in play is followed by one while the box boots and repairs its disk.
     for seconds_into_boot in (10, 15, 20, 30, 40):

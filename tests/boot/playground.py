@@ -5,21 +5,19 @@ from appliance.storage.recording_writer import RecordingWriter
 from tests.boot.box import ENGINE, SITE
 from tests.scenes import tag_stage
 
-PLAYERS = 3
 RECORDING = "/srv/recording"
-SERIAL = "A00000000000012B"
 
-_SECONDS = 8.0
+_PLAYERS, _SECONDS = 3, 8.0
 _SITE = Site(
     field=PlayField(size=(4.0, 3.0)),
-    sensors=(Sensor(name="middle", position=(2.0, 1.5, 5.3), serial=SERIAL),),
+    sensors=(Sensor(name="middle", position=(2.0, 1.5, 5.3), serial="A00000000000012B"),),
     log=LogSettings(tracks=True),
 )
 
 
 def render_recording(root):
     writer = RecordingWriter(root / RECORDING.lstrip("/"), _SITE, "simulation", _SECONDS)
-    for frames, _ in tag_stage(PLAYERS, 1, _SECONDS, _SITE, shape=(240, 320)).rounds():
+    for frames, _ in tag_stage(_PLAYERS, 1, _SECONDS, _SITE, shape=(240, 320)).rounds():
         for frame in frames:
             writer.add(frame.sensor, frame.t, frame.depth.copy())
     writer.finish(_SITE)
