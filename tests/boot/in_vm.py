@@ -138,7 +138,7 @@ def test_memory_caps_are_enforced(box):
     use_recording(box)
     for unit in UNITS:
         box.wait_until_active(unit)
-        in_cgroup_of(box, unit, "exec tail /dev/zero")
+        in_cgroup_of(box, unit, "dd if=/dev/zero of=/dev/null bs=3G count=1")
         assert f"oom_memcg=/system.slice/{unit}" in box.run("dmesg")
     wait_for_circles(box, "after-memory")
 
