@@ -14,6 +14,8 @@ from appliance.simulation.people import varied_people, walk
 from appliance.simulation.players import Players
 from appliance.simulation.rig import SimulatedRig
 from appliance.site import REFERENCE_SITE, Site
+from appliance.storage.images import encode_depth
+from appliance.storage.site_file import site_text
 from appliance.storage.tracks_file import read_clips
 from appliance.tracks import Track
 
@@ -102,3 +104,13 @@ def through(t, *waypoints):
     """Linear between rows of a time and any values."""
     times, *values = np.transpose(waypoints)
     return np.array([np.interp(t, times, column) for column in values])
+
+
+def record(stage, folder):
+    """Write the stage as a recording."""
+    for sensor in stage.site.sensors:
+        (folder / sensor.name).mkdir(parents=True)
+    (folder / "site.toml").write_text(site_text(stage.site))
+    for sensor, t, depth in stage.rig.frames_until(stage.seconds):
+        (folder / stage.site.sensors[sensor].name / f"{t:.4f}.png").write_bytes(encode_depth(depth))
+    return folder

@@ -1,0 +1,127 @@
+"""Tracking beside the baseline: how right, and how fast."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import cv2
+import numpy as np
+
+from appliance.site import PlayField, Sensor, Site
+from tests import real
+from tests.benchmarks.baseline import Baseline
+from tests.scenes import DATA, basketball_stages, tag_stage
+from tests.scoring import Score
+
+HELD_OUT_SEEDS = range(1000, 1006)  # tuning used seeds under 100, and the first three clips
+HELD_OUT_CLIPS = slice(3, None)
+
+
+def contenders(stage):
+    tracker = stage.tracker()
+
+    def ours(frames):
+        for frame in frames:
+            tracker.update(frame)
+        return tracker.tracks(frame.t)
+
+    return ours, Baseline(stage.rig.cameras).update
+
+
+def scores(stages):
+    both = Score(), Score()
+    for stage in stages:
+        updates = contenders(stage)
+        for score in both:
+            score.new_scene()
+        for frames, people in stage.rounds():
+            for score, update in zip(both, updates, strict=True):
+                score.add(people, update(frames))
+    return [score.figures() for score in both]
+
+
+def milliseconds(stage):
+    """Each takes the same frames, just copied into reused memory as a capture process does."""
+    rounds = [frames for frames, _ in stage.rounds()]
+    memory = np.zeros((len(stage.site.sensors), *stage.shape), np.uint16)
+    seconds = [], []
+    for _ in range(3):
+        for times, update in zip(seconds, contenders(stage), strict=True):
+            for frames in rounds:
+                for frame in frames:
+                    memory[frame.sensor] = frame.depth
+                arrived = [frame._replace(depth=memory[frame.sensor]) for frame in frames]
+                started = perf_counter()
+                update(arrived)
+                times.append(perf_counter() - started)
+    return [1000 * float(np.median(times)) for times in seconds]
+
+
+def grid_site(columns, lines):
+    """Spaced like the reference rig."""
+    sensors = [
+        Sensor(name=f"{column}-{line}", position=(1.8 + 3.4 * column, 1.6 + 2.8 * line, 5.3))
+        for column in range(columns)
+        for line in range(lines)
+    ]
+    return Site(field=PlayField(size=(0.2 + 3.4 * columns, 0.4 + 2.8 * lines)), sensors=sensors)
+
+
+def accuracy_rows(name, stages, targets):
+    ours, theirs = scores(stages)
+    for key, label, form in (
+        ("mota", "MOTA", ".4f"),
+        ("idf1", "IDF1", ".4f"),
+        ("switches", "identity switches", "d"),
+        ("rms_cm", "RMS error, cm", ".1f"),
+    ):
+        yield (
+            f"{name}: {label}",
+            f"{ours[key]:{form}}",
+            f"{theirs[key]:{form}}",
+            targets.get(key, ""),
+        )
+
+
+def speed_row(name, stage, target=""):
+    ours, theirs = milliseconds(stage)
+    return f"{name}: ms a round", f"{ours:.3f} ({theirs / ours:.1f}x)", f"{theirs:.2f}", target
+
+
+def real_rows():
+    for with_background, name in ((True, "with"), (False, "without")):
+        heads, found, false = real.groups(with_background)
+        measured = f"{found} of {heads} heads, {false} false"
+        yield f"Real stills, {name} a background", measured, "all, none false"
+    with TemporaryDirectory() as folder:
+        ids, errors = real.walker(Path(folder) / "tracks.csv")
+    tracked = np.array([error for error in errors if error is not None])
+    near = np.count_nonzero(tracked < 0.1)
+    yield "Real walker: tracks", str(len(ids)), "1"
+    yield (
+        "Real walker: frames within 10 cm",
+        f"{near} of {len(tracked)} once confirmed, of {len(errors)} in all",
+        "99 %",
+    )
+
+
+def rows():
+    cv2.setNumThreads(1)
+    if DATA:
+        yield from real_rows()
+    for players, targets in (
+        (8, {"mota": ">= 0.99", "idf1": ">= 0.98", "rms_cm": "<= 4"}),
+        (20, {"mota": ">= 0.98", "switches": "a tenth"}),
+    ):
+        stages = (tag_stage(players, seed, seconds=30) for seed in HELD_OUT_SEEDS)
+        yield from accuracy_rows(f"{players} players", stages, targets)
+    if DATA:
+        yield from accuracy_rows("Basketball paths", basketball_stages(HELD_OUT_CLIPS), {})
+    seed = HELD_OUT_SEEDS[0]
+    for players in (1, 8, 20, 40):
+        target = "5x; aim for 10x" if players == 8 else "linear growth"
+        yield speed_row(f"{players} players, 4 sensors", tag_stage(players, seed, 10), target)
+    for grid in ((1, 1), (2, 1), (3, 2), (4, 2)):
+        count = grid[0] * grid[1]
+        stage = tag_stage(2 * count, seed, 10, grid_site(*grid))
+        yield speed_row(f"{2 * count} players, {count} sensors", stage, "linear growth")
