@@ -1,7 +1,8 @@
 """Windows: full screen, on a desktop, or with no screen at all."""
 
+import ctypes
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,13 @@ import pyglet
 from numpy.typing import NDArray
 
 from appliance.errors import UserError
+from appliance.faults import DRAWING_PACKAGES
 
 Window = Any
 Picture = NDArray[np.uint8]
 """Rows from the top, in OpenCV's blue, green, red."""
 
 _USUAL_RATE = 60
-_PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libfontconfig1"
 
 
 def open_window(size: tuple[int, int] | None, headless: bool = False) -> Window:
@@ -30,7 +31,8 @@ def open_window(size: tuple[int, int] | None, headless: bool = False) -> Window:
     except Exception as error:  # pyglet has no common class for its failures
         where = "" if headless else "Check that DISPLAY names a running X server. "
         raise UserError(
-            f"cannot draw with OpenGL 3.3: {error}. {where}On Debian: apt install {_PACKAGES}"
+            f"cannot draw with OpenGL 3.3: {error}. {where}"
+            f"On Debian: apt install {DRAWING_PACKAGES}"
         ) from None
 
 
@@ -47,7 +49,16 @@ def _cover_screens(config: Any) -> Window:
     return window
 
 
-def screen_frames(window: Window) -> Iterator[float]:
+def desktop_size(window: Window) -> tuple[int, int]:
+    """Of all screens together. pyglet's list of them would probe each cable, and stall a frame."""
+    from pyglet.libs.x11 import xlib
+
+    display, root = window.display._display, xlib.XWindowAttributes()
+    xlib.XGetWindowAttributes(display, xlib.XDefaultRootWindow(display), ctypes.byref(root))
+    return root.width, root.height
+
+
+def screen_frames(window: Window, on_shown: Callable[[], None] = lambda: None) -> Iterator[float]:
     """Yields the time for each picture, and shows what was drawn, until the window is closed."""
     # Vertical sync sets the pace where there is any. Elsewhere this keeps the loop from spinning.
     shortest = 0.9 / (getattr(window.screen.get_mode(), "rate", 0) or _USUAL_RATE)
@@ -56,6 +67,7 @@ def screen_frames(window: Window) -> Iterator[float]:
         window.clear()
         yield now
         window.flip()
+        on_shown()
         window.dispatch_events()
         time.sleep(max(0.0, now + shortest - time.monotonic()))
 
