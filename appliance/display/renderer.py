@@ -61,7 +61,7 @@ class FloorRenderer:
         x, y, half = field.size[0] / 2, field.size[1] / 2, _LINE_HALF_WIDTH
         self._lines.load(
             [(x, at, x + half, half, *_LINE_LOOK) for at in (0, 2 * y)]
-            + [(at, y, half, y - half, *_LINE_LOOK) for at in (0, 2 * x)]
+            + [(at, y, half, y, *_LINE_LOOK) for at in (0, 2 * x)]
         )
 
     def draw(

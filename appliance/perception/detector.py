@@ -73,7 +73,10 @@ def _empty_room(
     floor = np.minimum(camera.depth_at_height(0.0, stride), _FARTHEST)
     # Depth errors grow with its square. An unmeasured floor needs room for the warp as well.
     limits = floor - (0.08 + 0.008 * floor**2)
-    readable = np.ones(floor.shape, bool)
+    # Unmeasured, holes near the picture's edge are more often a wall's than a head's.
+    readable = np.zeros(floor.shape, bool)
+    rows, columns = (side // 8 for side in floor.shape)
+    readable[rows : -rows or None, columns : -columns or None] = True
     if background is not None:
         readable = background[::stride, ::stride] > 0
         # Outlines flicker by a pixel or two, so take the nearest surface round each sample.

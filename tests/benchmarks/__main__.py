@@ -8,7 +8,7 @@ from rich.table import Table
 
 from tests.scenes import DATA
 
-PARTS = ("perception", "play", "display", "engine", "streams", "gyroscopes")
+PARTS = ("perception", "play", "display", "engine", "streams", "service", "gyroscopes")
 
 console = Console(width=130, markup=False, highlight=False)
 console.print("Input is simulated, except in rows that say real.")
