@@ -84,7 +84,9 @@ def test_a_correction_names_the_two_and_reaches_back_to_their_meeting():
     [(tick, pair)] = game.swaps.items()
     _, [correction], ids = play(game.ticks())
     assert {correction.player, correction.other} == {track + 1 for track in pair}
-    assert tick * TICK_SECONDS - 3 < correction.since <= tick * TICK_SECONDS < correction.t
+    assert correction.since <= tick * TICK_SECONDS < correction.t
+    meeting = film().people["position"][round(correction.since / TICK_SECONDS) : tick + 1, pair]
+    assert np.linalg.norm(meeting[:, 0] - meeting[:, 1], axis=1).max() < 1.3
     assert ids == list(game.bodies[-1] + 1)
 
 

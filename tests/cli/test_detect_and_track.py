@@ -1,0 +1,92 @@
+import json
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+
+from appliance.site import PlayField, Sensor, Site
+from tests.real import table, tagfloor
+from tests.scenes import Scripted, Stage, record
+
+SITE = Site(
+    field=PlayField(size=(7, 3)),
+    sensors=(
+        Sensor(name="west", position=(1.8, 1.5, 5.3)),
+        Sensor(name="east", position=(5.2, 1.5, 5.3)),
+    ),
+)
+
+
+def cross(t, people):
+    people["position"] = [[2.2 + 2 * t, 1.0], [1.2, 2.0]]
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    return record(Stage(Scripted([1.7, 1.3], cross), 0, SITE, 1.2), tmp_path_factory.mktemp("all"))
+
+
+@pytest.fixture
+def recording(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "recording")
+
+
+def test_track_follows_a_runner_and_a_stander_at_the_recordings_own_times(recording, tmp_path):
+    result = tagfloor("track", recording, "--out", tmp_path / "out.csv", "--json")
+    figures, rows = json.loads(result.stdout), table((tmp_path / "out.csv").read_text())
+    assert (figures["tracks"], figures["skipped"]) == (2, 0)
+    assert figures["perception_ms"] > 0
+    times = {float(path.stem) for path in recording.glob("*/*.png")}
+    assert {t for t in times if t > 0.25} <= {float(row["t"]) for row in rows} <= times
+    for row in rows:
+        truth = (2.2 + 2 * float(row["t"]), 1) if float(row["y"]) < 1.5 else (1.2, 2)
+        assert (float(row["x"]), float(row["y"])) == pytest.approx(truth, abs=0.08)
+
+
+def test_detect_gives_room_coordinates_with_a_site_and_fits_the_floor_without(recording):
+    image = min((recording / "west").iterdir())
+    posed = table(tagfloor("detect", image, "--site", recording / "site.toml").stdout)
+    fitted = json.loads(tagfloor("detect", image, "--json").stdout)
+    assert list(posed[0]) == ["file", "u", "v", "x", "y", "height"]
+    for heads, (x, y) in ((posed, (0, 0)), (fitted, (1.8, 1.5))):
+        found = sorted(
+            [float(one["x"]) + x, float(one["y"]) + y, float(one["height"])] for one in heads
+        )
+        assert np.array(found) == pytest.approx(np.array([[1.2, 2, 1.3], [2.2, 1, 1.7]]), abs=0.12)
+
+
+def png(pixels):
+    return cv2.imencode(".png", pixels)[1].tobytes()
+
+
+SPOILT = {
+    "truncated": lambda data: data[: len(data) // 2],
+    "damaged": lambda data: data[:200] + bytes(500) + data[700:],
+    "empty": lambda _: b"",
+    "not a PNG": lambda _: b"hello",
+    "8-bit": lambda _: png(np.ones((480, 640), np.uint8)),
+    "colour": lambda _: png(np.ones((480, 640, 3), np.uint16)),
+    "60000 x 480": lambda data: data[:16] + (60000).to_bytes(4) + data[20:],
+}
+
+
+@pytest.mark.parametrize("cause", SPOILT)
+def test_a_bad_image_is_refused_by_detect_and_skipped_by_track(recording, tmp_path, cause):
+    image = min((recording / "west").iterdir())
+    image.write_bytes(SPOILT[cause](image.read_bytes()))
+    refusal = tagfloor("detect", image)
+    assert (refusal.exit_code, refusal.stdout) == (2, "")
+    assert cause in refusal.stderr.partition(image.name)[2]
+    result = tagfloor("track", recording, "--out", tmp_path / "out.csv", "--json")
+    assert [json.loads(result.stdout)[key] for key in ("tracks", "skipped")] == [2, 1]
+    assert result.stderr.count(image.name) == 1
+
+
+def test_a_failed_track_leaves_the_earlier_file(recording, tmp_path):
+    (tmp_path / "out.csv").write_text("earlier")
+    (recording / "gyroscopes.csv").write_text("t,sensor,heading_radians\n0.5,1,0\nnonsense\n")
+    result = tagfloor("track", recording, "--out", tmp_path / "out.csv")
+    assert (result.exit_code, "line 3" in result.stderr) == (2, True)
+    assert (tmp_path / "out.csv").read_text() == "earlier"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.csv", "recording"]

@@ -1,0 +1,18 @@
+import pytest
+
+from tests import real
+
+pytestmark = real.needs_data
+
+
+@pytest.mark.parametrize("with_background", [True, False])
+def test_every_head_in_the_stills_and_no_other(with_background):
+    heads, found, false = real.groups(with_background)
+    assert (found, false) == (heads, 0)
+    assert heads > 10
+
+
+def test_the_walker_is_one_track_from_its_fifth_frame(tmp_path):
+    ids, errors = real.walker(tmp_path / "tracks.csv")
+    assert len(ids) == 1
+    assert sum(error is None or error >= 0.1 for error in errors[4:]) <= 1
