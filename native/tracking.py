@@ -34,6 +34,7 @@ COUNT, LAST_ID = 0, 1  # the entries of `tally`
 
 # The tag paper, section 5.3: three frames of five, and fifteen frames, at 20 a second.
 TRIAL_SECONDS, TRIAL_SHARE, UNSEEN_SECONDS = 0.25, 0.6, 0.75
+_FIRST_CREDIT = TRIAL_SECONDS / 3  # at most, so that one frame never confirms
 
 START_HEIGHT = 0.85  # above a gym ball; a track that has started is kept at any height
 _START_CLEARANCE, _INHERIT_REACH, _SAME_HEAD = 0.25, 1.2, 0.12
@@ -46,7 +47,8 @@ def _is_due(track: Record, t: float) -> bool:
     """Whether the track has outlived its trial, or its time unseen."""
     if track.id:
         return bool(t - track.t > UNSEEN_SECONDS)
-    missed = t - track.born - track.seen_for
+    # The wait for a slow sensor's next frame is no miss.
+    missed = t - track.born - track.seen_for - max(track.period - _FIRST_CREDIT, 0.0)
     return bool(missed > (1 - TRIAL_SHARE) * TRIAL_SECONDS)
 
 
@@ -92,7 +94,7 @@ def _measure(track: Record, head: Record, t: float, period: float) -> None:
 @step
 def _start(track: Record, head: Record, t: float, period: float) -> None:
     track.id, track.t, track.born, track.clear_at = 0, t, t, t
-    track.period, track.seen_for = period, min(period, TRIAL_SECONDS / 3)
+    track.period, track.seen_for = period, min(period, _FIRST_CREDIT)
     track.x, track.y, track.vx, track.vy = head.x, head.y, 0.0, 0.0
     track.position_variance, track.covariance = _HEAD_SIGMA**2, 0.0
     track.velocity_variance = _FIRST_VELOCITY_VARIANCE

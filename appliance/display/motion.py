@@ -46,7 +46,8 @@ class Motion:
         self._scene = scene
         for circle in scene.circles:
             if self._has_leapt(circle):  # to another body: fade out here and in there
-                self._followers[min(*self._followers, 0) - 1] = self._followers.pop(circle.id)
+                unused = min(0, *self._followers) - 1
+                self._followers[unused] = self._followers.pop(circle.id)
             sprite = Sprite(circle.x, circle.y, circle.radius, tagger=circle.role == "tagger")
             follower = self._followers.setdefault(circle.id, _Follower(sprite, circle, scene.t))
             follower.circle, follower.t = circle, scene.t
