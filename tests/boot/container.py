@@ -31,6 +31,8 @@ class Container(Box):
         return subprocess.run(command, env=_ENVIRONMENT, timeout=600, **options)
 
     def install(self):
+        # Syncing each of thousands of files takes minutes on a busy disk.
+        self.write("/etc/dpkg/dpkg.cfg.d/no-sync", "force-unsafe-io\n")
         self.run(f"{OFFLINE}/install --yes")
 
 
