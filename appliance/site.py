@@ -1,6 +1,7 @@
 """The site model: the field, its sensors and projectors, and the settings that people choose."""
 
 import math
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -26,7 +27,7 @@ def _looks_down(rotation: tuple[float, float, float]) -> tuple[float, float, flo
 
 
 def _names_a_folder(name: str) -> str:
-    if name != name.strip() or name.startswith(".") or "/" in name or not name.isprintable():
+    if name != name.strip() or name.startswith(".") or re.search(r"[/\x00-\x1f\x7f-\x9f]", name):
         raise ValueError("it cannot name a folder")
     return name
 

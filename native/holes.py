@@ -122,8 +122,13 @@ def fill_hair(
     tried, tries = np.empty((_MOST_TRIED, 3)), 0
     for index in range(len(holes) - _FEWEST_ACROSS + 1):
         row, start = holes[index, 0], holes[index, 1]
-        is_new = holes[index + _FEWEST_ACROSS - 1, 1] == start + _FEWEST_ACROSS - 1
-        for old in range(tries * is_new):
+        if holes[index + _FEWEST_ACROSS - 1, 1] != start + _FEWEST_ACROSS - 1:
+            continue
+        below = np.uintp(min(row + _FEWEST_ACROSS - 1, len(limits) - 1) * stride)
+        if depth[below, np.uintp(start * stride)] | depth[below, np.uintp((start + 2) * stride)]:
+            continue  # most holes are too shallow, and this is the quick way to tell
+        is_new = True
+        for old in range(tries):
             is_new &= max(abs(tried[old, 0] - row), abs(tried[old, 1] - start)) > tried[old, 2]
         if not is_new or tries == _MOST_TRIED:
             continue

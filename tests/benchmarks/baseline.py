@@ -15,14 +15,14 @@ class Settings:
 
     lowest: float = 0.55  # metres above the floor
     narrow: float = 4.0  # the Gaussians' sigmas, in shrunk pixels
-    wide: float = 6.5
-    threshold: float = 0.2
+    wide: float = 10.0
+    threshold: float = 0.25
     peak_window: int = 9
     close_holes: bool = True
     merge: float = 0.35  # metres; the paper has 0.5
     gate: float = 0.6
-    patience: int = 10  # frames
-    delay: int = 5
+    patience: int = 15  # frames
+    delay: int = 7
     process_noise: float = 0.03  # against a measurement noise of 1
 
 
@@ -59,7 +59,11 @@ class Baseline:
         height = cv2.threshold(height, settings.lowest, 0, cv2.THRESH_TOZERO)[1]
         if settings.close_holes:
             height = cv2.morphologyEx(height, cv2.MORPH_CLOSE, self._square)
-        response = cv2.subtract(_blur(height, settings.narrow), _blur(height, settings.wide))
+        narrow = _blur(height, settings.narrow)
+        # The wide Gaussian goes on from the narrow one, which is smooth enough to halve first.
+        rest = (settings.wide**2 - settings.narrow**2) ** 0.5
+        half = cv2.resize(narrow, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        response = cv2.subtract(narrow, cv2.resize(_blur(half, rest / 2), narrow.shape[::-1]))
         floor = cv2.max(cv2.dilate(response, self._window), settings.threshold)
         peaks = np.flatnonzero((response >= floor) & (height > 0))
         rays = self._rays[sensor].reshape(-1, 3)[peaks]

@@ -7,7 +7,8 @@ from click.testing import CliRunner
 from appliance.cli import main
 from appliance.cli.gyro import gyro
 from appliance.devices.yei.reader import DongleReader
-from tests.doubles.dongle import Firmware, Sensor, Socket, about, firmware_with, wait_until, worn
+from tests.doubles.dongle import Firmware, Sensor, Socket, about, firmware_with, worn
+from tests.doubles.processes import wait_for
 
 
 @pytest.fixture
@@ -81,9 +82,9 @@ def test_a_missing_dongle_and_a_plain_file_are_explained(socket, run):
 def test_the_engine_keeps_its_dongle(socket, run):
     socket.plug(firmware_with({0: Sensor(1)}))
     with closing(DongleReader(socket.port)) as reader:
-        wait_until(lambda: reader.samples(0.0))
+        wait_for(lambda: reader.samples(0.0))
         result = run("list")
         reader.samples(0.0)
-        wait_until(lambda: reader.samples(0.0))
+        wait_for(lambda: reader.samples(0.0))
     assert result.exit_code == 2
     assert "most likely the engine" in result.stderr

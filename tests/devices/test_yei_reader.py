@@ -13,7 +13,8 @@ from appliance.devices.yei.dongle import connected
 from appliance.devices.yei.faults import DongleFault
 from appliance.devices.yei.reader import DongleReader
 from appliance.headings import SILENT_SECONDS
-from tests.doubles.dongle import Sensor, Socket, firmware_with, wait_until, worn
+from tests.doubles.dongle import Sensor, Socket, firmware_with, worn
+from tests.doubles.processes import wait_for
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def hear(reader, sensors, count=3):
         samples.extend(reader.samples(time.monotonic()))
         return all([one.sensor for one in samples].count(sensor) >= count for sensor in sensors)
 
-    wait_until(has_enough)
+    wait_for(has_enough)
     return samples
 
 
@@ -43,7 +44,7 @@ def test_fifteen_sensors_stream_over_a_lossy_radio(socket):
     socket.plug(firmware_with(sensors, loss=0.15))
     with closing(DongleReader(socket.port)) as reader:
         assert degrees(hear(reader, sensors)) == {(n, 10 * n) for n in sensors}
-        wait_until(lambda: sum(one.heard for one in reader.health().sensors) == 15)
+        wait_for(lambda: sum(one.heard for one in reader.health().sensors) == 15)
         health = reader.health()
     assert health.state == "streaming"
     assert [(one.serial, one.battery) for one in health.sensors] == [
@@ -57,7 +58,7 @@ def test_the_wire_carries_the_worked_examples_and_closing_stops_the_stream(socke
     firmware = socket.plug(firmware_with({3: sensor}))
     with closing(DongleReader(socket.port)) as reader:
         hear(reader, [3])
-    wait_until(lambda: sensor.stream_start is None)
+    wait_for(lambda: sensor.stream_start is None)
     examples = [
         "F7 56 56",
         "F7 DD 00 00 00 5F 3C",
@@ -83,7 +84,7 @@ def test_each_reading_of_the_switches_gives_headings(tmp_path):
         for switches, reader in readers.items():
             assert degrees(hear(reader, [3, 9])) == {(3, 40), (9, -60)}, switches
         states = ["streaming"] * 4 + ["polling"]
-        wait_until(lambda: [one.health().state for one in readers.values()] == states)
+        wait_for(lambda: [one.health().state for one in readers.values()] == states)
 
 
 def test_what_a_crashed_program_left_behind_does_no_harm(socket):
@@ -102,7 +103,7 @@ def test_a_sensor_comes_back_after_a_gap_that_tells_of_its_restart(socket):
     with closing(DongleReader(socket.port)) as reader:
         samples = hear(reader, [0])
         sensor.switch_off()
-        wait_until(lambda: [one.heard for one in reader.health().sensors] == [False, True])
+        wait_for(lambda: [one.heard for one in reader.health().sensors] == [False, True])
         samples += reader.samples(time.monotonic())
         sensor.orientation, sensor.is_on = worn(90), True
         later = hear(reader, [0])
@@ -115,11 +116,11 @@ def test_a_late_unplugged_or_hung_dongle_is_reported_and_picked_up(socket):
     with closing(DongleReader(socket.port)) as reader:
         for sensor in (0, 1):
             socket.close()
-            wait_until(lambda: reader.health()[:3] == ("down", "unplugged", ()))
+            wait_for(lambda: reader.health()[:3] == ("down", "unplugged", ()))
             firmware = socket.plug(firmware_with({sensor: Sensor(1)}))
             hear(reader, [sensor])
         firmware.is_hung = True
-        wait_until(lambda: reader.health()[:3] == ("down", "no_answer", ()))
+        wait_for(lambda: reader.health()[:3] == ("down", "no_answer", ()))
         reader.samples(time.monotonic())
         firmware.is_hung = False
         assert degrees(hear(reader, [1])) == {(1, 0)}

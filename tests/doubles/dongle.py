@@ -229,12 +229,3 @@ class Socket:
                 os.write(ours, output)
         os.close(ours)
         os.close(theirs)
-
-
-def wait_until(is_so, seconds=30.0):
-    """The limit only ends a test that has failed, so it is generous."""
-    deadline = time.monotonic() + seconds
-    while not (outcome := is_so()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return outcome
