@@ -17,8 +17,11 @@ HEAD = np.dtype(
         ("y", np.float32),
         ("height", np.float32),
         ("likeness", np.float32),
+        ("support_x", np.float32),  # from it to the middle of what is beneath it
+        ("support_y", np.float32),
         ("extent", np.float32),  # the longer side of the cluster that it is part of
         ("guided", np.bool_),  # found where a track was expected, and not at a summit
+        ("held", np.bool_),  # resting only on a neighbour's arms, as a ball does
         ("cut", np.bool_),  # partly outside every sensor's view
     ],
     align=True,
@@ -36,6 +39,7 @@ _LOWEST_SUMMIT = 350  # mm
 _SAME_PLACE, _SHOULDER_REACH = np.float32(0.1), np.float32(0.2)
 _CLOSEST_HEADS, _BODY_REACH, _HANDS_ABOVE_HEAD = 0.23, 0.27, 0.3
 _LYING_SLACK = 0.045
+_ARM_REACH, _ONE_SIDED = 0.75, 0.08
 
 
 @step
@@ -59,7 +63,8 @@ def _examine(
         dx, dy = pull * dx, pull * dy
     head.x = (place[LEFT] + column + 0.5) * CELL + dx
     head.y = (place[BOTTOM] + row + 0.5) * CELL + dy
-    head.height, head.likeness = top * 0.001, likeness(window, top)
+    head.likeness, head.support_x, head.support_y = likeness(window, top)
+    head.height, head.held = top * 0.001, False
     head.extent, head.guided, head.cut = (max(rows, columns) - 2 * BORDER) * CELL, guided, False
 
 
@@ -168,6 +173,21 @@ def _one_per_body(candidates: Records) -> Records:
 
 
 @step
+def _note_held(heads: Records) -> None:
+    """A child beside an adult has shoulders all round. A ball's support is all on one side."""
+    for index in range(len(heads)):
+        thing = heads[index]
+        for other in range(len(heads) if thing.likeness > CLEAR else 0):
+            holder = heads[other]
+            dx, dy = holder.x - thing.x, holder.y - thing.y
+            distance2, toward = dx * dx + dy * dy, thing.support_x * dx + thing.support_y * dy
+            if distance2 < _ARM_REACH**2 and holder.likeness > CLEAR:
+                thing.held |= holder.height > thing.height and toward > _ONE_SIDED * math.sqrt(
+                    distance2
+                )
+
+
+@step
 def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Records:
     candidates, window = np.empty(_MOST_CANDIDATES, HEAD), np.empty(WINDOW_CELLS, np.int16)
     total = 0
@@ -176,4 +196,6 @@ def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Reco
         opened, lowest = close_and_open(patch, place[COLUMNS])
         count = _examine_summits(patch, place, opened, lowest, window, candidates[total:])
         total += _examine_guides(patch, place, opened, guides, window, candidates[total:], count)
-    return _one_per_body(candidates[:total])
+    heads = _one_per_body(candidates[:total])
+    _note_held(heads)
+    return heads

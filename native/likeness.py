@@ -71,18 +71,25 @@ def centre_of_slice(window: Cells, top: int) -> tuple[float, float]:
 
 
 @step
-def likeness(window: Cells, top: int) -> float:
-    """Rough log odds of a head against other parts of a body, weighted by a logistic fit."""
+def likeness(window: Cells, top: int) -> tuple[float, float, float]:
+    """Rough log odds of a head against other parts of a body, and the way to what is beneath it.
+
+    The weights are from a logistic fit to simulated crowds.
+    """
     hips, neck = np.int16(max(top - _SHOULDERS[1], 0)), np.int16(top - _SHOULDERS[0])
     overhead = np.int16(top + _OVERHEAD)
-    small = medium = large = shoulders = overhang = xx = yy = xy = np.float32(0)
+    small = medium = large = shoulders = beneath_x = beneath_y = overhang = xx = yy = xy = (
+        np.float32(0)
+    )
     for index in range(WINDOW_CELLS):
         height, x, y = window[index], _X[index], _Y[index]
         share = _in_slice(height, top)
         small += share * _SMALL[index]
         medium += share * _MEDIUM[index]
         large += share * _LARGE[index]
-        shoulders += np.float32((hips < height) & (height < neck))
+        is_beneath = np.float32((hips < height) & (height < neck))
+        shoulders += is_beneath
+        beneath_x, beneath_y = beneath_x + is_beneath * x, beneath_y + is_beneath * y
         overhang += np.float32(height > overhead) * _DISC[index]  # a shoulder has its head there
         weight = share * _WIDE[index]
         xx, yy, xy = xx + weight * x * x, yy + weight * y * y, xy + weight * x * y
@@ -94,4 +101,6 @@ def likeness(window: Cells, top: int) -> float:
     support = float(shoulders) * CELL**2
     odds = float(45 * (response - 0.44) - 4.6 * stretch - 18 * overhang)
     odds += 5.6 * min(support / (0.05 - 0.036 * childlike), 1.0)
-    return odds if support > _LEAST_SUPPORT else min(odds, 0.0)
+    if support <= _LEAST_SUPPORT:
+        return min(odds, 0.0), 0.0, 0.0
+    return odds, float(beneath_x / shoulders), float(beneath_y / shoulders)

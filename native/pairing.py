@@ -75,7 +75,7 @@ def _gain(track: Record, head: Record, distance2: float, t: float) -> float:
     if not is_clear:  # a fall changes height fast, and the limits on stand-ins are applied already
         return _STAND_IN_WORTH * (_BASE_GAIN + 1 - moved - min(grown, 3.0))
     gain = _BASE_GAIN + min(float(head.likeness), _BEST_LIKENESS) - moved - grown
-    return gain if track.id else gain * _ON_TRIAL_WORTH
+    return gain if track.id else gain * _ON_TRIAL_WORTH * (not head.held)
 
 
 @step

@@ -37,9 +37,23 @@ TRIAL_SECONDS, TRIAL_SHARE, UNSEEN_SECONDS = 0.25, 0.6, 0.75
 _FIRST_CREDIT = TRIAL_SECONDS / 3  # at most, so that one frame never confirms
 
 START_HEIGHT = 0.85  # above a gym ball; a track that has started is kept at any height
-_START_CLEARANCE, _INHERIT_REACH, _SAME_HEAD = 0.25, 1.2, 0.12
+_START_CLEARANCE, _INHERIT_REACH, _SAME_HEAD = 0.25, 1.4, 0.12
 _HEAD_SIGMA, _SIGMA_PER_DOUBT, _SURE_LIKENESS = 0.015, 0.008, 6.0
 _FIRST_VELOCITY_VARIANCE = 9.0
+
+
+@step
+def may_start(head: Record) -> bool:
+    return bool((head.likeness > CLEAR) & (head.height >= START_HEIGHT) & (not head.held))
+
+
+@kernel
+def starters(heads: Records) -> NDArray[np.bool_]:
+    """Which of these heads could start a track."""
+    chosen = np.zeros(len(heads), np.bool_)
+    for index in range(len(heads)):
+        chosen[index] = may_start(heads[index])
+    return chosen
 
 
 @step
@@ -123,7 +137,10 @@ def _confirm(tracks: Records, new: Record, tally: NDArray[np.int64]) -> None:
     for index in range(len(tracks)):
         old = tracks[index]
         distance = math.hypot(old.x - new.x, old.y - new.y)
-        is_alike = min(abs(old.stature - new.height), abs(old.height - new.height)) < 0.12
+        # Someone getting up is anywhere between the two.
+        is_alike = (
+            min(old.height, old.stature) - 0.12 < new.height < max(old.height, old.stature) + 0.12
+        )
         if old.id and new.t - old.clear_at > 2.5 * old.period and is_alike and distance < nearest:
             nearest, heir = distance, index
     if heir < 0:
@@ -176,7 +193,7 @@ def take_heads(
             _end_doubles(tracks[: tally[COUNT]], track)
     for column in range(len(heads)):
         head = heads[column]
-        if taken[column] or head.likeness <= CLEAR or head.height < START_HEIGHT:
+        if taken[column] or not may_start(head):
             continue
         if tally[COUNT] < len(tracks) and not _is_crowded(tracks[: tally[COUNT]], head, t):
             _start(tracks[tally[COUNT]], head, t, period)

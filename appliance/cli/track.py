@@ -6,6 +6,7 @@ import click
 
 from appliance.cli.options import FILE, FOLDER, NEW_FILE, json_option
 from appliance.cli.output import print_figures, progress, tell
+from appliance.errors import UserError
 
 _SUMMARY = (
     "{tracks} tracks in {frames} frames over {seconds:.1f} s; {skipped} frames skipped. "
@@ -28,6 +29,8 @@ def track(folder: Path, out: Path, site_file: Path | None, as_json: bool) -> Non
     from appliance.storage.tracks_file import COLUMNS, track_row
 
     recording = open_recording(folder, site_file)
+    if recording.holds(out) or (site_file and site_file.resolve() == out.resolve()):
+        raise UserError(f"{out} is one of the inputs. Choose another --out.")
     ids: set[int] = set()
     with replacing(out) as file, progress("Tracking", len(recording)) as on_progress:
         replay = Replay(recording)

@@ -2,50 +2,78 @@
 
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from appliance.camera import Camera
 from appliance.frames import Depth, Frame
-from appliance.perception.detector import Detector
-from native.heads import CLEAR
-from native.tracking import START_HEIGHT
+from appliance.perception.detector import Detector, noise_margin, warp_margin
+from native.tracking import starters
+
+Mask = NDArray[np.bool_]
 
 _BODY_REACH = 0.75
 _ANKLE_HEIGHT = 0.2
-_FAR_QUANTILE = 0.7  # farther than the median, for people who were not recognised
-_LEAST_READ_SHARE, _LEAST_FREE_SHARE = 0.4, 0.7
+_LEAST_READ_SHARE, _LEAST_FREE_SHARE, _READABLE_FLOOR_SHARE = 0.4, 0.7, 0.8
+_HEAD_ANGLE = 0.3  # radians that a head can fill, under the lowest ceiling
 
 
 def learn_background(camera: Camera, frames: Iterable[Depth]) -> Depth:
-    """Each pixel's usual depth, 0 where unknown. People are left out, however still they stand."""
-    detector, rays = Detector([camera], [None]), camera.rays().astype(np.float32)
-
-    def is_raised(depth: Depth) -> NDArray[np.bool_]:
-        heights: NDArray[np.float64] = rays[..., 2] * depth / 1000 + camera.position[2]
-        return (heights > _ANKLE_HEIGHT) & (depth > 0)
-
+    """Each pixel's depth, 0 where unknown. Whoever moves or stands upright is left out."""
+    people = _People(camera)
     readings, chances = [], np.zeros(camera.shape, np.uint16)
     for depth in frames:
-        is_person = np.zeros(camera.shape, bool)
-        heads = detector.detect(Frame(0, 0.0, depth))
-        heads = heads[(heads["likeness"] > CLEAR) & (heads["height"] >= START_HEIGHT)]
-        if len(heads):
-            raised = is_raised(depth)
-            places = rays[raised, :2] * depth[raised, None] / 1000 + camera.position[:2]
-            near = [np.hypot(*(places - (x, y)).T) < _BODY_REACH for x, y in heads[["x", "y"]]]
-            is_person[raised] = np.any(near, axis=0)
+        is_person = people.mask(depth)
         readings.append(np.where(is_person, np.uint16(0), depth))
         chances += ~is_person
     if not readings:
         return chances
+    floor = np.minimum(camera.depth_at_height(0.0), 60.0)
     ordered = np.stack(readings, axis=-1)
     ordered.sort(axis=-1)
-    read = np.count_nonzero(ordered, axis=-1)
-    rank = len(readings) - 1 - ((1 - _FAR_QUANTILE) * read).astype(np.intp)
-    usual = np.take_along_axis(ordered, rank[..., None], axis=-1)[..., 0]
+    room = _farthest_surface(ordered, floor)
     # On a floor that gives no reading, the few readings are of passers-by.
-    is_known = read >= _LEAST_READ_SHARE * chances
+    room[np.count_nonzero(ordered, axis=-1) < _LEAST_READ_SHARE * chances] = 0
     # Where someone often stood, what is left of them is from frames that missed their head.
-    is_known &= (chances > _LEAST_FREE_SHARE * len(readings)) | ~is_raised(usual)
-    return np.where(is_known, usual, np.uint16(0))
+    was_occupied = chances <= _LEAST_FREE_SHARE * len(readings)
+    room[was_occupied & people.is_raised(room)] = 0
+    if was_occupied.any() and np.count_nonzero(room) > _READABLE_FLOOR_SHARE * np.sum(
+        ~was_occupied
+    ):
+        # The floor beneath them would read too, which makes a hole there their hair.
+        side = round(_HEAD_ANGLE * camera.focal) | 1
+        around = cv2.dilate(was_occupied.astype(np.uint8), np.ones((side, side), np.uint8))
+        is_hidden = (around > 0) & (room == 0)
+        room[is_hidden] = 1000 * (floor - warp_margin(floor)).clip(0)[is_hidden]
+    return room
+
+
+def _farthest_surface(ordered: Depth, floor: NDArray[np.float64]) -> Depth:
+    """The median reading of what was behind all else, even if seen only twice."""
+    count = ordered.shape[-1]
+    farthest = np.minimum(ordered[..., -min(2, count)] / 1000, floor)
+    nearest = (1000 * (farthest - noise_margin(farthest))).clip(1).astype(np.uint16)
+    rank = count - 1 - np.count_nonzero(ordered >= nearest[..., None], axis=-1) // 2
+    return np.take_along_axis(ordered, rank[..., None], axis=-1)[..., 0]
+
+
+class _People:
+    def __init__(self, camera: Camera) -> None:
+        self._detector, self._position = Detector([camera], [None]), camera.position
+        self._rays = camera.rays().astype(np.float32)
+
+    def is_raised(self, depth: Depth) -> Mask:
+        heights: NDArray[np.float64] = self._rays[..., 2] * depth / 1000 + self._position[2]
+        return (heights > _ANKLE_HEIGHT) & (depth > 0)
+
+    def mask(self, depth: Depth) -> Mask:
+        is_person = np.zeros(depth.shape, bool)
+        heads = self._detector.detect(Frame(0, 0.0, depth))
+        heads = heads[starters(heads)]
+        if len(heads):
+            raised = self.is_raised(depth)
+            places = self._rays[raised, :2] * depth[raised, None] / 1000 + self._position[:2]
+            near = [np.hypot(*(places - (x, y)).T) < _BODY_REACH for x, y in heads[["x", "y"]]]
+            is_person[raised] = np.any(near, axis=0)
+        return is_person

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.camera import Camera
+from appliance.camera import Camera, Floats
 from appliance.frames import KINECT_PERIOD, Depth, Frame
 from native.compiling import Record, Records
 from native.detection import detect_heads
@@ -55,6 +55,16 @@ class Detector:
         return np.hstack([self._points[:, :0], *clouds])
 
 
+def noise_margin(depth: Floats) -> Floats:
+    """How far before a surface its readings may fall. Errors grow with the square of depth."""
+    return 0.04 + 0.0025 * depth**2
+
+
+def warp_margin(depth: Floats) -> Floats:
+    """What to add to that where the surface was not measured, for the warp and the pose."""
+    return 0.04 + 0.0055 * depth**2
+
+
 def _describe(view: Record, camera: Camera) -> None:
     rows, columns = camera.shape
     farthest = min(camera.depth_at_height(_SAMPLED_AT_HEIGHT, 8).max(), _FARTHEST)
@@ -71,8 +81,7 @@ def _empty_room(
 ) -> tuple[Depth, NDArray[np.bool_]]:
     """For each sample, the depth up to which it is foreground, and whether the room reads there."""
     floor = np.minimum(camera.depth_at_height(0.0, stride), _FARTHEST)
-    # Depth errors grow with its square. An unmeasured floor needs room for the warp as well.
-    limits = floor - (0.08 + 0.008 * floor**2)
+    limits = floor - noise_margin(floor) - warp_margin(floor)
     # Unmeasured, holes near the picture's edge are more often a wall's than a head's.
     readable = np.zeros(floor.shape, bool)
     rows, columns = (side // 8 for side in floor.shape)
@@ -82,6 +91,6 @@ def _empty_room(
         # Outlines flicker by a pixel or two, so take the nearest surface round each sample.
         nearby = cv2.erode(background - np.uint16(1), np.ones((3, 3), np.uint8))
         room = np.minimum(nearby[::stride, ::stride] / 1000, _FARTHEST)
-        limits = np.where(room < _FARTHEST, room - (0.04 + 0.0025 * room**2), limits)
+        limits = np.where(room < _FARTHEST, room - noise_margin(room), limits)
     padding = ((0, 0), (0, -limits.shape[1] % SEGMENT))
     return np.pad((1000 * limits.clip(0)).astype(np.uint16), padding), np.pad(readable, padding)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 from appliance.camera import Camera
 from appliance.frames import Depth, Frame
 from appliance.perception.detector import Detector
-from native.heads import CLEAR
-from native.tracking import START_HEIGHT
+from native.tracking import starters
 
 _CROWN_TO_CENTRE = 0.05  # of the part of a head that is seen from above
 
@@ -24,6 +23,5 @@ def heads_in(depth: Depth, camera: Camera, background: Depth | None) -> list[Hea
     found = Detector([camera], [background]).detect(Frame(0, 0.0, depth))
     return [
         Head._make([*camera.project([x, y, height - _CROWN_TO_CENTRE]).tolist(), x, y, height])
-        for x, y, height, likeness in found[["x", "y", "height", "likeness"]].tolist()
-        if likeness > CLEAR and height >= START_HEIGHT
+        for x, y, height in found[starters(found)][["x", "y", "height"]].tolist()
     ]

@@ -12,6 +12,7 @@ import numpy as np
 from appliance.errors import UserError
 from appliance.frames import Depth, Frame, Shape
 from appliance.site import Site
+from appliance.storage import gyro_file
 from appliance.storage.dump import dump_files, is_dump
 from appliance.storage.images import image_shape, read_depth
 from appliance.storage.site_file import load_site
@@ -41,6 +42,14 @@ class Recording:
 
     def __len__(self) -> int:
         return len(self._order)
+
+    def holds(self, path: Path) -> bool:
+        """Whether writing there would spoil the recording."""
+        own = [self.folder / name for name in (SITE, ABOUT, gyro_file.NAME)]
+        is_among_frames = path.suffix.lower() != ".csv" and any(
+            path.resolve().parent == files[0][1].resolve().parent for files in self._files
+        )
+        return is_among_frames or path.resolve() in map(Path.resolve, own)
 
     def frames(
         self, on_damage: Callable[[str], None], is_wanted: Callable[[float], bool] = lambda _: True
