@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from native.compiling import Record, Records, step
 from native.heightmap import BORDER, BOTTOM, CELL, COLUMNS, LEFT, ROWS, START, Cells, close_and_open
-from native.likeness import WINDOW_CELLS, centre_of_slice, cut_window, likeness
+from native.likeness import WINDOW_CELLS, centre_of_slice, cut_window, is_held, likeness
 from native.marks import marked, no_marks
 from native.seams import Guides
 
@@ -17,8 +17,6 @@ HEAD = np.dtype(
         ("y", np.float32),
         ("height", np.float32),
         ("likeness", np.float32),
-        ("support_x", np.float32),  # from it to the middle of what is beneath it
-        ("support_y", np.float32),
         ("extent", np.float32),  # the longer side of the cluster that it is part of
         ("guided", np.bool_),  # found where a track was expected, and not at a summit
         ("held", np.bool_),  # resting only on a neighbour's arms, as a ball does
@@ -39,7 +37,17 @@ _LOWEST_SUMMIT = 350  # mm
 _SAME_PLACE, _SHOULDER_REACH = np.float32(0.1), np.float32(0.2)
 _CLOSEST_HEADS, _BODY_REACH, _HANDS_ABOVE_HEAD = 0.23, 0.27, 0.3
 _LYING_SLACK = 0.045
-_ARM_REACH, _ONE_SIDED = 0.75, 0.08
+_ARM_REACH = 0.75
+
+
+@step
+def _cell_at(place: Place, x: float, y: float) -> tuple[int, int]:
+    """Row and column. A place beyond the patch gets the nearest cell inside its border."""
+    row, column = math.floor(y / CELL) - place[BOTTOM], math.floor(x / CELL) - place[LEFT]
+    return (
+        min(max(row, BORDER), place[ROWS] - BORDER - 1),
+        min(max(column, BORDER), place[COLUMNS] - BORDER - 1),
+    )
 
 
 @step
@@ -63,8 +71,7 @@ def _examine(
         dx, dy = pull * dx, pull * dy
     head.x = (place[LEFT] + column + 0.5) * CELL + dx
     head.y = (place[BOTTOM] + row + 0.5) * CELL + dy
-    head.likeness, head.support_x, head.support_y = likeness(window, top)
-    head.height, head.held = top * 0.001, False
+    head.height, head.likeness, head.held = top * 0.001, likeness(window, top), False
     head.extent, head.guided, head.cut = (max(rows, columns) - 2 * BORDER) * CELL, guided, False
 
 
@@ -173,17 +180,20 @@ def _one_per_body(candidates: Records) -> Records:
 
 
 @step
-def _note_held(heads: Records) -> None:
-    """A child beside an adult has shoulders all round. A ball's support is all on one side."""
-    for index in range(len(heads)):
-        thing = heads[index]
-        for other in range(len(heads) if thing.likeness > CLEAR else 0):
-            holder = heads[other]
+def _note_held(patch: Cells, place: Place, window: Cells, found: Records) -> None:
+    """A ball in someone's arms looks much like a child's head beside them."""
+    for index in range(len(found)):
+        thing = found[index]
+        for other in range(len(found) if thing.likeness > CLEAR else 0):
+            holder = found[other]
             dx, dy = holder.x - thing.x, holder.y - thing.y
-            distance2, toward = dx * dx + dy * dy, thing.support_x * dx + thing.support_y * dy
-            if distance2 < _ARM_REACH**2 and holder.likeness > CLEAR:
-                thing.held |= holder.height > thing.height and toward > _ONE_SIDED * math.sqrt(
-                    distance2
+            distance = math.sqrt(dx * dx + dy * dy)
+            is_within_reach = _CLOSEST_HEADS < distance < _ARM_REACH
+            if is_within_reach and holder.likeness > CLEAR and holder.height > thing.height:
+                row, column = _cell_at(place, thing.x, thing.y)
+                cut_window(patch, place[ROWS], place[COLUMNS], row, column, window)
+                thing.held |= is_held(
+                    window, int(1000 * thing.height), dx / distance, dy / distance
                 )
 
 
@@ -195,7 +205,7 @@ def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Reco
         patch = cells[place[START] : place[START] + place[ROWS] * place[COLUMNS]]
         opened, lowest = close_and_open(patch, place[COLUMNS])
         count = _examine_summits(patch, place, opened, lowest, window, candidates[total:])
-        total += _examine_guides(patch, place, opened, guides, window, candidates[total:], count)
-    heads = _one_per_body(candidates[:total])
-    _note_held(heads)
-    return heads
+        count = _examine_guides(patch, place, opened, guides, window, candidates[total:], count)
+        _note_held(patch, place, window, candidates[total : total + count])
+        total += count
+    return _one_per_body(candidates[:total])

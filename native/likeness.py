@@ -38,6 +38,7 @@ _X, _Y = np.tile(_OFFSETS, _SIDE).astype(np.float32), np.repeat(_OFFSETS, _SIDE)
 _SMALL, _MEDIUM, _LARGE = (_gaussian(sigma) - _gaussian(sigma * _WIDENING) for sigma in _SIGMAS)
 _WIDE = _gaussian(_SIGMAS[1] * _WIDENING)
 _DISC = _weights(np.clip((0.135 - _RADII) / 0.04, 0, 1))
+_CLOSE = (_RADII < 0.16).astype(np.float32).ravel()
 _DISC_ROWS = ((_REACH - 4) * _SIDE, (_REACH + 5) * _SIDE)
 
 
@@ -71,25 +72,18 @@ def centre_of_slice(window: Cells, top: int) -> tuple[float, float]:
 
 
 @step
-def likeness(window: Cells, top: int) -> tuple[float, float, float]:
-    """Rough log odds of a head against other parts of a body, and the way to what is beneath it.
-
-    The weights are from a logistic fit to simulated crowds.
-    """
+def likeness(window: Cells, top: int) -> float:
+    """Rough log odds of a head against other parts of a body, weighted by a logistic fit."""
     hips, neck = np.int16(max(top - _SHOULDERS[1], 0)), np.int16(top - _SHOULDERS[0])
     overhead = np.int16(top + _OVERHEAD)
-    small = medium = large = shoulders = beneath_x = beneath_y = overhang = xx = yy = xy = (
-        np.float32(0)
-    )
+    small = medium = large = shoulders = overhang = xx = yy = xy = np.float32(0)
     for index in range(WINDOW_CELLS):
         height, x, y = window[index], _X[index], _Y[index]
         share = _in_slice(height, top)
         small += share * _SMALL[index]
         medium += share * _MEDIUM[index]
         large += share * _LARGE[index]
-        is_beneath = np.float32((hips < height) & (height < neck))
-        shoulders += is_beneath
-        beneath_x, beneath_y = beneath_x + is_beneath * x, beneath_y + is_beneath * y
+        shoulders += np.float32((hips < height) & (height < neck))
         overhang += np.float32(height > overhead) * _DISC[index]  # a shoulder has its head there
         weight = share * _WIDE[index]
         xx, yy, xy = xx + weight * x * x, yy + weight * y * y, xy + weight * x * y
@@ -101,6 +95,22 @@ def likeness(window: Cells, top: int) -> tuple[float, float, float]:
     support = float(shoulders) * CELL**2
     odds = float(45 * (response - 0.44) - 4.6 * stretch - 18 * overhang)
     odds += 5.6 * min(support / (0.05 - 0.036 * childlike), 1.0)
-    if support <= _LEAST_SUPPORT:
-        return min(odds, 0.0), 0.0, 0.0
-    return odds, float(beneath_x / shoulders), float(beneath_y / shoulders)
+    return odds if support > _LEAST_SUPPORT else min(odds, 0.0)
+
+
+@step
+def is_held(window: Cells, top: int, toward_x: float, toward_y: float) -> bool:
+    """Whether it rests on the arms of someone in that direction, and not on its own shoulders.
+
+    Shoulders are well below the top. Arms are just under it: to one side, or a wide cradle.
+    """
+    hips, neck = np.int16(max(top - _SHOULDERS[1], 0)), np.int16(top - _SHOULDERS[0])
+    cells = close = x = y = heights = np.float32(0)
+    for index in range(WINDOW_CELLS):
+        is_beneath = np.float32((hips < window[index]) & (window[index] < neck))
+        cells += is_beneath
+        close += is_beneath * _CLOSE[index]
+        x, y = x + is_beneath * _X[index], y + is_beneath * _Y[index]
+        heights += is_beneath * np.float32(window[index])
+    is_one_sided = (x * toward_x + y * toward_y) / cells > 0.08
+    return bool(top - heights / cells < 190 and (is_one_sided or close / cells < 0.3))

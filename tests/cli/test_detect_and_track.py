@@ -90,3 +90,10 @@ def test_a_failed_track_leaves_the_earlier_file(recording, tmp_path):
     assert (result.exit_code, "line 3" in result.stderr) == (2, True)
     assert (tmp_path / "out.csv").read_text() == "earlier"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.csv", "recording"]
+
+
+@pytest.mark.parametrize("name", ["site.toml", "west/9.png"])
+def test_track_does_not_write_over_its_own_input(recording, name):
+    before = {path: path.read_bytes() for path in recording.rglob("*.*")}
+    assert tagfloor("track", recording, "--out", recording / name).exit_code == 2
+    assert {path: path.read_bytes() for path in recording.rglob("*.*")} == before

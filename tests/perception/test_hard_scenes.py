@@ -99,6 +99,20 @@ def test_going_down_keeps_the_track(pose, depth, seconds_to_drop):
     assert_each_keeps_one_track(stage, within=0.3)
 
 
+def test_getting_up_away_from_where_the_head_lay_keeps_the_id():
+    def fall_and_rise(t, people):
+        people["facing"], people["lying"] = 0.0, through(t, (1, 0), (1.7, 1), (3, 1), (3.8, 0))
+        people["position"] = through(t, (1, 1.5, 2), (1.7, 2.6, 2), (3, 2.6, 2), (3.8, 1.5, 2))
+
+    stage = Stage(Scripted([1.4], fall_and_rise), seconds=5)
+    tracker, ids = stage.tracker(), set()
+    for frame in stage.rig.frames_until(stage.seconds):
+        tracker.update(frame)
+        ids |= {track.id for track in tracker.tracks(frame.t)}
+    [track] = tracker.tracks(frame.t)
+    assert (ids, track.x) == ({1}, pytest.approx(1.5, abs=0.1))
+
+
 @pytest.mark.parametrize("darkness", [0.6, 1.0])
 def test_hair_that_gives_no_reading(darkness):
     def dark_haired(t, people):
@@ -158,6 +172,19 @@ def test_a_carried_ball_is_not_a_second_player(ahead, height, lift):
 
     stage = Stage(Scripted([1.75], carry), seconds=5, rig_options={"props": props})
     assert_each_keeps_one_track(stage, within=0.2)
+
+
+@pytest.mark.parametrize("stature", [1.5, 1.75])
+def test_a_ball_cradled_between_two_arms_is_not_a_child(stature):
+    def carry(t, people):
+        people["position"], people["facing"], people["arm_lift"] = (1 + 0.6 * t, 2.2), 0.0, 1.57
+
+    def props(t):
+        return ball(1.4 + 0.6 * t, 2.2, 0.855 * stature, 0.11)
+
+    assert_each_keeps_one_track(
+        Stage(Scripted([stature], carry), seconds=3, rig_options={"props": props})
+    )
 
 
 def test_a_bag_does_not_inherit_the_track_of_someone_who_vanished_over_it():

@@ -95,18 +95,30 @@ def test_pictures_of_noise_stay_within_bounds(shape):
         tracker.update(Frame(0, 1.0, np.zeros((20, 20), np.uint16)))
 
 
-@pytest.mark.parametrize("room", [Room(), Room(dark_floor=1.0)], ids=str)
-def test_someone_who_never_moves_is_not_learnt_into_the_background(room):
-    def stand(t, people):
-        people["position"] = (2.6, 1.9)
+def stand(t, people):
+    people["position"] = (2.6, 1.9)
 
-    stage = Stage(Scripted([1.4], stand), 0, ONE_SENSOR, 1, rig_options={"room": room})
-    frames = list(stage.rig.frames_until(1))
+
+def stand_dark_haired(t, people):
+    people["position"], people["dark_hair"] = (2.6, 1.9), 1.0
+
+
+def walk_in_and_lie(t, people):
+    people["position"], people["lying"] = (1.2 + 2 * min(t, 0.8), 1.9), np.clip(4 * t - 3, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("script", "dark_floor"), [(stand, 0), (stand, 1), (stand_dark_haired, 0), (walk_in_and_lie, 0)]
+)
+def test_someone_who_keeps_still_is_not_learnt_into_the_background(script, dark_floor):
+    room = Room(dark_floor=dark_floor)
+    stage = Stage(Scripted([1.6], script), 0, ONE_SENSOR, rig_options={"room": room})
+    frames = list(stage.rig.frames_until(4))
     cameras = stage.rig.cameras
-    tracker = Tracker(cameras, [learn_background(cameras[0], [one.depth for one in frames])])
+    tracker = Tracker(cameras, [learn_background(cameras[0], [one.depth for one in frames[::5]])])
     for frame in frames:
         tracker.update(frame)
-    assert len(tracker.tracks(1)) == 1
+    assert len(tracker.tracks(4)) == 1
 
 
 def test_the_floor_is_found_beneath_a_table_that_fills_more_of_the_picture():
