@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from native.compiling import Record, Records, step
 from native.heightmap import BORDER, BOTTOM, CELL, COLUMNS, LEFT, ROWS, START, Cells, close_and_open
-from native.likeness import WINDOW_CELLS, centre_of_slice, cut_window, likeness
+from native.likeness import WINDOW_CELLS, centre_of_slice, cut_window, is_held, likeness
 from native.marks import marked, no_marks
 from native.seams import Guides
 
@@ -19,6 +19,7 @@ HEAD = np.dtype(
         ("likeness", np.float32),
         ("extent", np.float32),  # the longer side of the cluster that it is part of
         ("guided", np.bool_),  # found where a track was expected, and not at a summit
+        ("held", np.bool_),  # resting only on a neighbour's arms, as a ball does
         ("cut", np.bool_),  # partly outside every sensor's view
     ],
     align=True,
@@ -36,6 +37,17 @@ _LOWEST_SUMMIT = 350  # mm
 _SAME_PLACE, _SHOULDER_REACH = np.float32(0.1), np.float32(0.2)
 _CLOSEST_HEADS, _BODY_REACH, _HANDS_ABOVE_HEAD = 0.23, 0.27, 0.3
 _LYING_SLACK = 0.045
+_ARM_REACH = 0.75
+
+
+@step
+def _cell_at(place: Place, x: float, y: float) -> tuple[int, int]:
+    """Row and column. A place beyond the patch gets the nearest cell inside its border."""
+    row, column = math.floor(y / CELL) - place[BOTTOM], math.floor(x / CELL) - place[LEFT]
+    return (
+        min(max(row, BORDER), place[ROWS] - BORDER - 1),
+        min(max(column, BORDER), place[COLUMNS] - BORDER - 1),
+    )
 
 
 @step
@@ -59,7 +71,7 @@ def _examine(
         dx, dy = pull * dx, pull * dy
     head.x = (place[LEFT] + column + 0.5) * CELL + dx
     head.y = (place[BOTTOM] + row + 0.5) * CELL + dy
-    head.height, head.likeness = top * 0.001, likeness(window, top)
+    head.height, head.likeness, head.held = top * 0.001, likeness(window, top), False
     head.extent, head.guided, head.cut = (max(rows, columns) - 2 * BORDER) * CELL, guided, False
 
 
@@ -168,6 +180,24 @@ def _one_per_body(candidates: Records) -> Records:
 
 
 @step
+def _note_held(patch: Cells, place: Place, window: Cells, found: Records) -> None:
+    """A ball in someone's arms looks much like a child's head beside them."""
+    for index in range(len(found)):
+        thing = found[index]
+        for other in range(len(found) if thing.likeness > CLEAR else 0):
+            holder = found[other]
+            dx, dy = holder.x - thing.x, holder.y - thing.y
+            distance = math.sqrt(dx * dx + dy * dy)
+            is_within_reach = _CLOSEST_HEADS < distance < _ARM_REACH
+            if is_within_reach and holder.likeness > CLEAR and holder.height > thing.height:
+                row, column = _cell_at(place, thing.x, thing.y)
+                cut_window(patch, place[ROWS], place[COLUMNS], row, column, window)
+                thing.held |= is_held(
+                    window, int(1000 * thing.height), dx / distance, dy / distance
+                )
+
+
+@step
 def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Records:
     candidates, window = np.empty(_MOST_CANDIDATES, HEAD), np.empty(WINDOW_CELLS, np.int16)
     total = 0
@@ -175,5 +205,7 @@ def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Reco
         patch = cells[place[START] : place[START] + place[ROWS] * place[COLUMNS]]
         opened, lowest = close_and_open(patch, place[COLUMNS])
         count = _examine_summits(patch, place, opened, lowest, window, candidates[total:])
-        total += _examine_guides(patch, place, opened, guides, window, candidates[total:], count)
+        count = _examine_guides(patch, place, opened, guides, window, candidates[total:], count)
+        _note_held(patch, place, window, candidates[total : total + count])
+        total += count
     return _one_per_body(candidates[:total])

@@ -38,6 +38,7 @@ _X, _Y = np.tile(_OFFSETS, _SIDE).astype(np.float32), np.repeat(_OFFSETS, _SIDE)
 _SMALL, _MEDIUM, _LARGE = (_gaussian(sigma) - _gaussian(sigma * _WIDENING) for sigma in _SIGMAS)
 _WIDE = _gaussian(_SIGMAS[1] * _WIDENING)
 _DISC = _weights(np.clip((0.135 - _RADII) / 0.04, 0, 1))
+_CLOSE = (_RADII < 0.16).astype(np.float32).ravel()
 _DISC_ROWS = ((_REACH - 4) * _SIDE, (_REACH + 5) * _SIDE)
 
 
@@ -95,3 +96,21 @@ def likeness(window: Cells, top: int) -> float:
     odds = float(45 * (response - 0.44) - 4.6 * stretch - 18 * overhang)
     odds += 5.6 * min(support / (0.05 - 0.036 * childlike), 1.0)
     return odds if support > _LEAST_SUPPORT else min(odds, 0.0)
+
+
+@step
+def is_held(window: Cells, top: int, toward_x: float, toward_y: float) -> bool:
+    """Whether it rests on the arms of someone in that direction, and not on its own shoulders.
+
+    Shoulders are well below the top. Arms are just under it: to one side, or a wide cradle.
+    """
+    hips, neck = np.int16(max(top - _SHOULDERS[1], 0)), np.int16(top - _SHOULDERS[0])
+    cells = close = x = y = heights = np.float32(0)
+    for index in range(WINDOW_CELLS):
+        is_beneath = np.float32((hips < window[index]) & (window[index] < neck))
+        cells += is_beneath
+        close += is_beneath * _CLOSE[index]
+        x, y = x + is_beneath * _X[index], y + is_beneath * _Y[index]
+        heights += is_beneath * np.float32(window[index])
+    is_one_sided = (x * toward_x + y * toward_y) / cells > 0.08
+    return bool(top - heights / cells < 190 and (is_one_sided or close / cells < 0.3))
