@@ -48,7 +48,7 @@ def status(watch: bool, socket: Path, as_json: bool) -> None:
     sys.exit(EXIT_STATUS[now["verdict"]])
 
 
-@click.command(epilog="Example: sudo tagfloor doctor --bundle")
+@click.command(epilog="Example: tagfloor doctor --bundle")
 @click.option(
     "--bundle",
     type=NEW_FILE,

@@ -61,7 +61,7 @@ class FloorRenderer:
         x, y, half = field.size[0] / 2, field.size[1] / 2, _LINE_HALF_WIDTH
         self._lines.load(
             [(x, at, x + half, half, *_LINE_LOOK) for at in (0, 2 * y)]
-            + [(at, y, half, y, *_LINE_LOOK) for at in (0, 2 * x)]
+            + [(at, y, half, y + half, *_LINE_LOOK) for at in (0, 2 * x)]
         )
 
     def draw(
@@ -83,5 +83,7 @@ class FloorRenderer:
         for projection in projections:
             left, top, width, height = projection.viewport
             gl.glViewport(left, screen_height - top - height, width, height)
+            gl.glBlendEquation(gl.GL_MAX)  # or the corners would be lit twice
             self._lines.draw(projection)
+            gl.glBlendEquation(gl.GL_FUNC_ADD)
             self._circles.draw(projection)
