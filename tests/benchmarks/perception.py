@@ -7,7 +7,7 @@ from time import perf_counter
 import cv2
 import numpy as np
 
-from appliance.site import PlayField, Sensor, Site
+from appliance.site import REFERENCE_SITE, PlayField, Sensor, Site
 from tests import real
 from tests.benchmarks.baseline import Baseline
 from tests.scenes import DATA, basketball_stages, tag_stage
@@ -40,12 +40,12 @@ def scores(stages):
     return [score.figures() for score in both]
 
 
-def milliseconds(stage):
+def milliseconds(stages):
     """Each takes the same frames, just copied into reused memory as a capture process does."""
-    rounds = [frames for frames, _ in stage.rounds()]
-    memory = np.zeros((len(stage.site.sensors), *stage.shape), np.uint16)
     seconds = [], []
-    for _ in range(3):
+    for stage in stages:
+        rounds = [frames for frames, _ in stage.rounds()]
+        memory = np.zeros((len(stage.site.sensors), *stage.shape), np.uint16)
         for times, update in zip(seconds, contenders(stage), strict=True):
             for frames in rounds:
                 for frame in frames:
@@ -83,9 +83,18 @@ def accuracy_rows(name, stages, targets):
         )
 
 
-def speed_row(name, stage, target=""):
-    ours, theirs = milliseconds(stage)
-    return f"{name}: ms a round", f"{ours:.3f} ({theirs / ours:.1f}x)", f"{theirs:.2f}", target
+def speed_row(players, site, target="linear growth"):
+    ours, theirs = milliseconds(tag_stage(players, seed, 10, site) for seed in HELD_OUT_SEEDS[:3])
+    name = f"Players {players}, sensors {len(site.sensors)}: ms a round"
+    return name, f"{ours:.3f} ({theirs / ours:.1f}x)", f"{theirs:.2f}", target
+
+
+def speed_rows():
+    yield speed_row(8, REFERENCE_SITE, "5x; aim for 10x")
+    for players in (1, 20, 40):
+        yield speed_row(players, REFERENCE_SITE)
+    for grid in ((1, 1), (2, 1), (3, 2), (4, 2)):
+        yield speed_row(2 * grid[0] * grid[1], grid_site(*grid))
 
 
 def real_rows():
@@ -117,11 +126,4 @@ def rows():
         yield from accuracy_rows(f"{players} players", stages, targets)
     if DATA:
         yield from accuracy_rows("Basketball paths", basketball_stages(HELD_OUT_CLIPS), {})
-    seed = HELD_OUT_SEEDS[0]
-    for players in (1, 8, 20, 40):
-        target = "5x; aim for 10x" if players == 8 else "linear growth"
-        yield speed_row(f"{players} players, 4 sensors", tag_stage(players, seed, 10), target)
-    for grid in ((1, 1), (2, 1), (3, 2), (4, 2)):
-        count = grid[0] * grid[1]
-        stage = tag_stage(2 * count, seed, 10, grid_site(*grid))
-        yield speed_row(f"{2 * count} players, {count} sensors", stage, "linear growth")
+    yield from speed_rows()
