@@ -14,6 +14,7 @@ Shape = tuple[int, int]
 
 KINECT_SHAPE: Shape = (480, 640)
 KINECT_TICKS = 2_002_155  # per frame, of the camera's 60 MHz clock
+KINECT_BLIND_SHARE = 8 / 640  # the right-hand columns never give a reading
 KINECT_PERIOD = KINECT_TICKS / 60e6
 
 

@@ -50,11 +50,12 @@ def detect(
     site = load_site(site_file) if site_file else None
     empty = read_depth(background) if background else None
     fitted = _fitted(background, empty) if background and empty is not None and not site else None
+    shape = image_shape(background) if background else None
     rows = []
     for image in _files(images):
-        depth = read_depth(image, image_shape(background) if background else None)
+        depth = read_depth(image, shape)
         posed = _named(site, sensor, image) if site else fitted or _fitted(image, depth)
-        for head in heads_in(depth, Camera.of(posed, image_shape(image)), empty):
+        for head in heads_in(depth, Camera.of(posed, (depth.shape[0], depth.shape[1])), empty):
             rows.append([str(image), *map(round, head, _DECIMALS)])
     if as_json:
         click.echo(json.dumps([dict(zip(_COLUMNS, row, strict=True)) for row in rows], indent=2))

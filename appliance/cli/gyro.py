@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from appliance.cli.options import json_option
+from appliance.cli.options import UNCHECKED_FILE, json_option
 from appliance.cli.output import tell
 
 _UNHEARD = "Switch it on, and check that it is on channel {channel} with PAN id {pan_id}."
@@ -24,7 +24,7 @@ def _serial(context: click.Context, parameter: click.Parameter, text: str) -> st
 _serial_argument = click.argument("serial", callback=_serial)
 _port_option = click.option(
     "--port",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    type=UNCHECKED_FILE,
     help="The dongle's serial port.  [default: found by its USB id]",
 )
 

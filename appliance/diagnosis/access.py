@@ -27,7 +27,3 @@ def engine_may_write(path: Path) -> bool:
         return bool(about.st_mode & stat.S_IWUSR)
     is_member = about.st_gid in os.getgrouplist(user.pw_name, user.pw_gid)
     return bool(about.st_mode & (stat.S_IWGRP if is_member else stat.S_IWOTH))
-
-
-def nearest_existing(path: Path) -> Path:
-    return next(one for one in (path, *path.absolute().parents) if os.access(one, os.F_OK))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from appliance.devices.serials import require_library, require_serials
 from appliance.devices.yei.port import find_port
-from appliance.diagnosis.access import engine_may_write, engine_user, nearest_existing
+from appliance.diagnosis.access import engine_may_write, engine_user
 from appliance.diagnosis.status import Status, faults_of, verdict_of
 from appliance.diagnosis.status_text import display_text, tick_text, work_text
 from appliance.diagnosis.usb_tree import kinect_parts, wiring_faults
@@ -18,6 +18,7 @@ from appliance.errors import UserError
 from appliance.faults import Fault, FaultError
 from appliance.runtime.scheduler import ON_TIME_SECONDS
 from appliance.site import REFERENCE_SITE, Site
+from appliance.storage.folders import nearest_existing
 from appliance.storage.retention import RESERVE_BYTES, trusted_date
 from appliance.storage.site_file import load_site
 from appliance.storage.site_watch import site_fault

@@ -61,8 +61,8 @@ class Notice:
         """Upright in the projector's picture, and readable also by way of a mirror."""
         if not self._opacity:
             return
-        left, top, width, height = projection.viewport
-        gl.glViewport(left, screen_height - top - height, width, height)
+        gl.glViewport(*projection.gl_viewport(screen_height))
+        width, height = projection.viewport[2:]
         scale = min(width / _PAGE[0], height / _PAGE[1])
         half_width = np.sign(np.linalg.det(projection.homography)) * width / scale / 2
         margin = (height / scale - _PAGE[1]) / 2

@@ -19,6 +19,11 @@ class Projection(NamedTuple):
     viewport: Viewport
     homography: Floats  # metres on the floor to the viewport's -1..1, with y up
 
+    def gl_viewport(self, screen_height: int) -> Viewport:
+        """OpenGL counts rows from the bottom."""
+        left, top, width, height = self.viewport
+        return left, screen_height - top - height, width, height
+
 
 def projections(site: Site, screen: tuple[int, int]) -> list[Projection]:
     whole = (0, 0, *screen)

@@ -81,8 +81,7 @@ class FloorRenderer:
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
         for projection in projections:
-            left, top, width, height = projection.viewport
-            gl.glViewport(left, screen_height - top - height, width, height)
+            gl.glViewport(*projection.gl_viewport(screen_height))
             gl.glBlendEquation(gl.GL_MAX)  # or the corners would be lit twice
             self._lines.draw(projection)
             gl.glBlendEquation(gl.GL_FUNC_ADD)

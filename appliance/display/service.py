@@ -9,7 +9,7 @@ from pathlib import Path
 from appliance.display.connectors import connectors, lacks_projector
 from appliance.display.motion import Motion
 from appliance.display.notice import Notice
-from appliance.display.projection import projections
+from appliance.display.projection import Projection, projections
 from appliance.display.renderer import FloorRenderer
 from appliance.display.screen import Window, desktop_size, open_window, screen_frames
 from appliance.errors import UserError
@@ -36,10 +36,12 @@ class _Floor:
         self.site = site
         self._renderer, self._motion = FloorRenderer(site.field), Motion(site.display.delay)
 
-    def draw(self, scene: Scene | None, now: float, size: tuple[int, int]) -> None:
+    def draw(
+        self, scene: Scene | None, now: float, pictures: list[Projection], height: int
+    ) -> None:
         if scene:
             self._motion.show(scene)
-        self._renderer.draw(self._motion.sprites(now), now, projections(self.site, size), size[1])
+        self._renderer.draw(self._motion.sprites(now), now, pictures, height)
 
 
 class Display:
@@ -96,10 +98,11 @@ class Display:
                 floor = _Floor(site)
             if scene and notice.is_break:
                 scene = replace(scene, spark=None)  # it would lie under the words
+            pictures = projections(site or REFERENCE_SITE, size)
             if floor:
-                floor.draw(scene, now, size)
+                floor.draw(scene, now, pictures, size[1])
             notice.step(self._worst_fault(now), now)
-            notice.draw(projections(site or REFERENCE_SITE, size)[0], size[1])
+            notice.draw(pictures[0], size[1])
 
     def _count_frame(self) -> None:
         self._frames += 1

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.camera import Camera, Floats
-from appliance.frames import KINECT_PERIOD, Depth, Frame
+from appliance.frames import KINECT_BLIND_SHARE, KINECT_PERIOD, Depth, Frame
 from native.compiling import Record, Records
 from native.detection import detect_heads
 from native.foreground import SEGMENT, Points
@@ -19,7 +19,6 @@ NO_GUIDES: Guides = np.zeros((0, 5), np.float32)
 
 _FARTHEST = 9.0  # metres; a Kinect's readings mean little beyond
 _SAMPLED_AT_HEIGHT = 1.0  # samples are a cell apart at the smallest player's head
-_BLIND_SHARE = 8 / 640  # a Kinect's right-hand columns
 
 
 class Detector:
@@ -68,7 +67,7 @@ def warp_margin(depth: Floats) -> Floats:
 def _describe(view: Record, camera: Camera) -> None:
     rows, columns = camera.shape
     farthest = min(camera.depth_at_height(_SAMPLED_AT_HEIGHT, 8).max(), _FARTHEST)
-    edges = np.array([0, columns * (1 - _BLIND_SHARE), 0, rows]) - 0.5
+    edges = np.array([0, columns * (1 - KINECT_BLIND_SHARE), 0, rows]) - 0.5
     view["position"], view["axes"] = camera.position, camera.axes.T
     view["focal"], view["centre"] = camera.focal, camera.centre
     view["window"] = (edges - np.repeat(camera.centre, 2)) / camera.focal

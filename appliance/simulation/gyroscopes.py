@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.headings import MOST_SENSORS, DongleHealth, HeadingSample, SensorHealth
+from appliance.headings import MOST_SENSORS, HeadingSample
 from appliance.simulation.people import Crowd
 from native.compiling import Records
 
@@ -35,8 +35,7 @@ class SimulatedGyroscopes:
         self._drifts = rng.normal(0, wear.drift, count)
         self._twists = rng.normal(size=count)
         self._lost = np.zeros(count, bool)
-        self._worn: list[int] = []
-        self._t, self._rate = -math.inf, 0.0
+        self._t = -math.inf
         self._alignment = self._runners = 1.0
 
     def samples(self, t: float) -> list[HeadingSample]:
@@ -46,23 +45,15 @@ class SimulatedGyroscopes:
         sensors = people["id"] - 1
         errors = self._offsets + self._drifts * t + self._twists * self._twist_size(people)
         headings = (people["facing"] + errors[sensors] + np.pi) % (2 * np.pi) - np.pi
-        self._worn = sensors.tolist()
         return [
             HeadingSample(sensor, t, heading)
-            for sensor, heading in zip(self._worn, headings.tolist(), strict=True)
+            for sensor, heading in zip(sensors.tolist(), headings.tolist(), strict=True)
             if not self._lost[sensor]
         ]
-
-    def health(self) -> DongleHealth:
-        loss = self._wear.loss
-        rate = self._rate * (1 - loss)
-        sensors = (SensorHealth(one, f"{one + 1:08X}", True, 100, rate, loss) for one in self._worn)
-        return DongleHealth("streaming", None, tuple(sensors))
 
     def _advance(self, t: float) -> None:
         wear, rng, count = self._wear, self._rng, self._count
         elapsed, self._t = max(t - self._t, 1e-9), t
-        self._rate = 1 / elapsed
         kept = math.exp(-elapsed / wear.correlation)
         self._twists = kept * self._twists + math.sqrt(1 - kept**2) * rng.normal(size=count)
         changes = rng.random(count) > math.exp(-elapsed / wear.loss_seconds)

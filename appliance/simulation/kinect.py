@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from appliance.camera import Camera, Floats
-from appliance.frames import Depth, Shape
+from appliance.frames import KINECT_BLIND_SHARE, Depth, Shape
 from native.disparity import CODE_OF_DEPTH, CODES, nominal_millimetres
 from native.raycast import Image, draw_capsules
 
@@ -15,7 +15,6 @@ from native.raycast import Image, draw_capsules
 _NOISE = ((1.0, 0.18), (3.6, 0.2))
 _WARP = ((2.5, 0.2), (22.0, 0.95))
 
-_BLANK_SHARE = 8 / 640  # the right-hand columns never give a reading
 _SLACK = 64  # each frame takes its noise from another window of a larger picture
 _EMPTY_FRAMES = 8
 
@@ -36,7 +35,7 @@ class SimulatedKinect:
     def __init__(self, camera: Camera, room: Room, rng: np.random.Generator) -> None:
         self._camera, self._rng = camera, rng
         self._millimetres = nominal_millimetres()
-        self._blank_from = round(camera.shape[1] * (1 - _BLANK_SHARE))
+        self._blank_from = round(camera.shape[1] * (1 - KINECT_BLIND_SHARE))
         larger = (camera.shape[0] + _SLACK, camera.shape[1] + _SLACK)
         self._warp = _blotches(camera.shape, _WARP, rng)
         self._noise = _blotches(larger, _NOISE, rng)

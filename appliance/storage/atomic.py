@@ -1,5 +1,6 @@
 """Replacing a file so that a failure or a power cut leaves the old one or the new one."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,3 +40,7 @@ def sync_folder(path: Path) -> None:
 def replace_file(path: Path, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)
+
+
+def replace_json(path: Path, document: object) -> None:
+    replace_file(path, json.dumps(document, indent=2).encode() + b"\n")

@@ -1,7 +1,6 @@
 """Writing one game's folder: what it was played with, its events, its totals and maybe tracks."""
 
 import csv
-import json
 import os
 from contextlib import ExitStack
 from importlib.metadata import version
@@ -10,7 +9,7 @@ from typing import Any, TextIO
 
 from appliance.events import Event
 from appliance.scene import Scene
-from appliance.storage.atomic import replace_file, sync_folder
+from appliance.storage.atomic import replace_json, sync_folder
 from appliance.storage.logged_games import ABOUT, EVENTS, FORMAT, TOTALS, TRACKS, next_game
 from appliance.storage.retention import trusted_date
 from appliance.storage.tracks_file import COLUMNS, track_row
@@ -30,7 +29,9 @@ class GameFiles:
             undo.callback(self._game.erase)
             self._events = self._create(EVENTS, Event._fields)
             self._tracks = self._create(TRACKS, (*COLUMNS, "role")) if with_tracks else None
-            self._save(ABOUT, heading | about)  # which syncs the entries of all three
+            replace_json(
+                self.folder / ABOUT, heading | about
+            )  # which syncs the entries of all three
             sync_folder(logs)
             undo.pop_all()
             self.close = self._open.pop_all().close
@@ -52,11 +53,8 @@ class GameFiles:
         """Returns the totals."""
         self.sync()
         totals = self._game.count()
-        self._save(TOTALS, {"format": FORMAT, **totals})
+        replace_json(self.folder / TOTALS, {"format": FORMAT, **totals})
         return totals
-
-    def _save(self, name: str, document: dict[str, Any]) -> None:
-        replace_file(self.folder / name, json.dumps(document, indent=2).encode() + b"\n")
 
     def _create(self, name: str, columns: tuple[str, ...]) -> TextIO:
         file = self._open.enter_context((self.folder / name).open("x"))

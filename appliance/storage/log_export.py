@@ -2,21 +2,19 @@
 
 import csv
 import io
-import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from appliance.errors import UserError
 from appliance.events import Event
-from appliance.storage.atomic import replace_file, replacing
+from appliance.storage.atomic import replace_json, replacing
+from appliance.storage.folders import require_empty
 from appliance.storage.logged_games import EVENTS, FORMAT, TRACKS, LoggedGame
 from appliance.storage.tracks_file import COLUMNS
 
 
 def export_games(games: Sequence[LoggedGame], folder: Path) -> None:
-    if folder.exists() and any(folder.iterdir()):
-        raise UserError(f"{folder} is not empty, and is left as it is. Choose a new folder.")
+    require_empty(folder)
     summaries = [_summary(game) for game in games]
     folder.mkdir(mode=0o770, parents=True, exist_ok=True)
     _write_table(folder / "games.csv", list(summaries[0]), summaries)
@@ -25,7 +23,7 @@ def export_games(games: Sequence[LoggedGame], folder: Path) -> None:
             rows = ({"session": game.number, **row} for game in having for row in game.rows(name))
             _write_table(folder / name, ("session", *columns), rows)
     # Last, so that an export without it is known to be unfinished.
-    replace_file(folder / "export.json", json.dumps({"format": FORMAT}).encode() + b"\n")
+    replace_json(folder / "export.json", {"format": FORMAT})
 
 
 def _summary(game: LoggedGame) -> dict[str, Any]:

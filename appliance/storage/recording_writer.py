@@ -1,6 +1,5 @@
 """Writing a recording. Threads do the encoding, so that a slow disk loses frames, not memory."""
 
-import json
 import os
 import shutil
 from collections import deque
@@ -12,7 +11,8 @@ from pathlib import Path
 from appliance.errors import UserError
 from appliance.frames import KINECT_PERIOD, Depth
 from appliance.site import Site
-from appliance.storage.atomic import replace_file
+from appliance.storage.atomic import replace_file, replace_json
+from appliance.storage.folders import nearest_existing, require_empty
 from appliance.storage.images import encode_depth
 from appliance.storage.recording import ABOUT, FORMAT, SITE
 from appliance.storage.site_file import site_text
@@ -37,8 +37,7 @@ class RecordingWriter:
         """Refuses a folder that holds anything, and a length that the disk has no room for."""
         self._folder, self.is_guess = folder, is_guess
         self._is_new = not folder.exists()
-        if not self._is_new and any(folder.iterdir()):
-            raise UserError(f"{folder} is not empty, and is left as it is. Choose a new folder.")
+        require_empty(folder)
         self._require_room(len(site.sensors), seconds)
         self._names = [sensor.name for sensor in site.sensors]
         for name in self._names:
@@ -86,7 +85,7 @@ class RecordingWriter:
             "source": source,
             "started": datetime.now(UTC).isoformat(timespec="seconds"),
         }
-        replace_file(self._folder / ABOUT, json.dumps(about, indent=2).encode() + b"\n")
+        replace_json(self._folder / ABOUT, about)
 
     def _write_site(self, site: Site) -> None:
         replace_file(self._folder / SITE, (_GUESS * self.is_guess + site_text(site)).encode())
@@ -101,8 +100,7 @@ class RecordingWriter:
 
 
 def _spare_bytes(folder: Path) -> int:
-    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    return shutil.disk_usage(existing).free - RESERVE_BYTES
+    return shutil.disk_usage(nearest_existing(folder)).free - RESERVE_BYTES
 
 
 def _write_frame(path: Path, depth: Depth) -> None:
