@@ -45,7 +45,7 @@ lock: test-tools
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip compile pyproject.toml $(LOCK_OPTIONS) -o requirements.txt
 	$(BIN)/uv pip compile pyproject.toml --extra systemd -c requirements.txt $(LOCK_OPTIONS) -o requirements-deb.txt
-	$(BIN)/uv pip compile pyproject.toml --extra systemd --group dev -c requirements-deb.txt $(LOCK_OPTIONS) -o requirements-dev.txt
+	$(BIN)/uv pip compile pyproject.toml --extra systemd --extra analysis --group dev -c requirements-deb.txt $(LOCK_OPTIONS) -o requirements-dev.txt
 	! grep '://' requirements*.txt
 
 LOCK_OPTIONS := --quiet --universal --python-version 3.11 --no-header --no-annotate

@@ -13,6 +13,9 @@ Kind = Literal[
     "spark_caught",
     "identities_swapped",
     "tag_flagged",
+    "activity",
+    "breakdown_began",
+    "breakdown_ended",
 ]
 
 

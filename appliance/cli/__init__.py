@@ -5,12 +5,15 @@ from typing import Any
 
 import click
 
+from appliance.cli.activity import activity
 from appliance.cli.demo import demo
 from appliance.cli.detect import detect
 from appliance.cli.gyro import gyro
 from appliance.cli.health import doctor, snapshot, status
 from appliance.cli.logs import logs
 from appliance.cli.record import record
+from appliance.cli.report import report
+from appliance.cli.roles import roles
 from appliance.cli.services import display, run
 from appliance.cli.track import track
 from appliance.errors import UserError
@@ -35,7 +38,11 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, run, display, status, doctor, snapshot, logs, record, detect, track, gyro],
+    commands=[
+        *(demo, run, display),
+        *(status, doctor, snapshot, logs, gyro),
+        *(record, detect, track, roles, activity, report),
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
     epilog="Example: tagfloor demo",
 )

@@ -1,0 +1,1 @@
+"""Offline studies of tracks, and their pages. The engine imports none of it."""

@@ -1,0 +1,1 @@
+"""What play looks like from movement alone: roles, breakdown and group activity."""

@@ -1,0 +1,8 @@
+"""`tagfloor activity`."""
+
+import click
+
+
+@click.command()
+def activity() -> None:
+    raise NotImplementedError

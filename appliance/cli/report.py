@@ -1,0 +1,8 @@
+"""`tagfloor report`."""
+
+import click
+
+
+@click.command()
+def report() -> None:
+    raise NotImplementedError

@@ -1,0 +1,8 @@
+"""`tagfloor roles`."""
+
+import click
+
+
+@click.command()
+def roles() -> None:
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Planning, calibrating and accepting a playground."""

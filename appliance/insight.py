@@ -1,0 +1,16 @@
+"""What the playground makes of play, for steering, the log and `status`."""
+
+from typing import Literal, NamedTuple
+
+BreakdownKind = Literal["not_chasing", "cannot_catch", "left_out", "idle", "roles_ignored"]
+
+
+class Breakdown(NamedTuple):
+    kind: BreakdownKind
+    player: int | None  # None for the whole group
+    since: float
+
+
+class Insight(NamedTuple):
+    activity: str | None = None  # the shipped model's: chasing, scattering, huddling or standing
+    breakdowns: tuple[Breakdown, ...] = ()
