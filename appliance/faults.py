@@ -57,6 +57,10 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
             "The site file has a mistake.",
             "Correct it. It is taken up as soon as it is saved.",
         ),
+        "calibration-damaged": (
+            "The calibration cannot be read.",
+            "Run `tagfloor calibrate restore`, or `tagfloor setup --afresh`.",
+        ),
         "no-sensors": ("No sensor sees the field.", "Put right the fault of each sensor."),
         "display-down": (
             "The display is not drawing.",
@@ -106,6 +110,18 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
         ),
         "sensor-hung": ("The sensor stopped answering.", "Replug it, if this recurs."),
         "sensor-crashed": ("The sensor's capture process died.", "Replug it, if this recurs."),
+        "sensor-moved": (
+            "The sensor has moved since it was calibrated.",
+            "Fasten it, and run `tagfloor setup --sensor NAME`.",
+        ),
+        "screen-changed": (
+            "The picture's resolution is not the one that was calibrated.",
+            "Set it back, or run `tagfloor calibrate projector`.",
+        ),
+        "play-broken-down": (
+            "Play has broken down, and steering has not mended it.",
+            "Have a look at the group: explain that circles tag, or try another mode.",
+        ),
         "usb-no-power": (
             "A Kinect's motor is on USB, but its camera is not.",
             "Check its 12 V supply.",
@@ -157,6 +173,15 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
         ),
     },
     "note": {
+        "not-calibrated": (
+            "The playground is not fully calibrated.",
+            "Run `tagfloor setup`. It goes on with what is left.",
+        ),
+        "no-sound": (
+            "Sound cannot be played.",
+            "Connect speakers or an HDMI projector that has some, or switch sound off in the site "
+            "file.",
+        ),
         "date-wrong": (
             "The date is implausible, so logs are pruned by size only.",
             "Set it with `sudo timedatectl set-time`, and check the clock's battery.",

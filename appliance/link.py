@@ -16,12 +16,13 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from appliance.errors import UserError
 from appliance.faults import Fault
 from appliance.frames import Shape
+from appliance.guide import Guide
 from appliance.headings import HeadingSample
-from appliance.packets import LARGEST_PACKET, STATUS, new_socket
+from appliance.packets import LARGEST_PACKET, ORDER, STATUS, new_socket
 from appliance.scene import Scene, SensorView
 from appliance.site import MAX_SENSORS, Site
 
-Topic = Literal["scene", "view", "headings", "faults"]
+Topic = Literal["scene", "view", "headings", "faults", "guide"]
 
 MOST_CLIENTS = 32
 _LARGEST_REQUEST = 32_768
@@ -34,7 +35,9 @@ _CODECS: dict[str, TypeAdapter[Any]] = {
     "view": TypeAdapter(tuple[SensorView], config=_CONFIG),
     "headings": TypeAdapter(tuple[list[HeadingSample]], config=_CONFIG),
     "faults": TypeAdapter(tuple[list[Fault]], config=_CONFIG),
+    "guide": TypeAdapter(tuple[Guide], config=_CONFIG),
 }
+_GUIDE = b"guide\n"
 
 
 _FRAMES = b"frames\n"  # the request, and the topic of its answer
@@ -48,6 +51,7 @@ class Rig:
     site: Site
     shapes: Sequence[Shape]
     source: str
+    calibration: Path | None  # its folder
 
 
 _RIG = TypeAdapter(Rig)
@@ -82,6 +86,8 @@ class Server:
 
     def __init__(self, path: Path) -> None:
         self.status: Callable[[], dict[str, Any]] = dict  # the answer to a request for it
+        self.obey: Callable[[str], dict[str, Any]] | None = None  # while there is play
+        self._guides: dict[socket.socket, Guide] = {}
         self._displays: dict[socket.socket, DisplayHealth] = {}
         self._loan: tuple[Callable[[], Rig], Sequence[int]] | None = None
         self._borrowers: set[socket.socket] = set()
@@ -107,6 +113,11 @@ class Server:
     def display(self) -> DisplayHealth | None:
         """The latest word from a display that is still connected."""
         return max(self._displays.values(), key=lambda health: health.t, default=None)
+
+    @property
+    def guide(self) -> Guide | None:
+        """It lasts as long as its sender's connection, so a broken-off step leaves none behind."""
+        return next(reversed(self._guides.values()), None)
 
     def lend(self, rig: Callable[[], Rig], memories: Sequence[int]) -> None:
         self._loan = rig, memories
@@ -152,6 +163,12 @@ class Server:
     def _hear(self, client: socket.socket, request: bytes) -> None:
         if request == STATUS:
             client.send(STATUS + json.dumps(self.status()).encode(), socket.MSG_NOSIGNAL)
+        elif request.startswith(ORDER):
+            order = request.removeprefix(ORDER).decode(errors="replace")
+            answer = self.obey(order) if self.obey else {"refused": "there is no play just now"}
+            client.send(ORDER + json.dumps(answer).encode(), socket.MSG_NOSIGNAL)
+        elif request.startswith(_GUIDE):
+            self._guides[client] = _CODECS["guide"].validate_json(request.removeprefix(_GUIDE))[0]
         elif request == _FRAMES and self._loan:
             rig, memories = self._loan
             socket.send_fds(client, [_FRAMES + _RIG.dump_json(rig())], memories)
@@ -164,6 +181,7 @@ class Server:
 
     def _drop(self, client: socket.socket) -> None:
         self._displays.pop(client, None)
+        self._guides.pop(client, None)
         self._borrowers.discard(client)
         del self._clients[client]
         client.close()
@@ -197,10 +215,16 @@ class Subscriber:
         return [(topic, _CODECS[topic].validate_json(body)[0]) for topic, body in bodies]
 
     def report(self, health: DisplayHealth) -> None:
+        self._send(_DISPLAY + _DISPLAY_HEALTH.dump_json(health))
+
+    def show(self, guide: Guide) -> None:
+        self._send(_GUIDE + _CODECS["guide"].dump_json((guide,)))
+
+    def _send(self, packet: bytes) -> None:
         """Lost if there is no engine to hear it."""
         if self._socket:
             with suppress(OSError):
-                self._socket.send(_DISPLAY + _DISPLAY_HEALTH.dump_json(health), socket.MSG_NOSIGNAL)
+                self._socket.send(packet, socket.MSG_NOSIGNAL)
 
     def close(self) -> None:
         if self._socket:

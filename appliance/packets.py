@@ -7,20 +7,21 @@ from typing import Any
 
 LARGEST_PACKET = 200_000
 STATUS = b"status\n"  # the request, and the topic of its answer
+ORDER = b"order\n"  # likewise, for staff
 
 
 def new_socket() -> socket.socket:
     return socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET | socket.SOCK_NONBLOCK)
 
 
-def ask_status(path: Path, seconds: float) -> dict[str, Any]:
+def ask(path: Path, topic: bytes, seconds: float, request: str = "") -> dict[str, Any]:
     """Raises OSError if no answer comes in that time."""
     with new_socket() as connection:
         connection.settimeout(seconds)
         connection.connect(str(path))
-        connection.send(STATUS, socket.MSG_NOSIGNAL)
+        connection.send(topic + request.encode(), socket.MSG_NOSIGNAL)
         answer = connection.recv(LARGEST_PACKET)
     if not answer:
         raise ConnectionResetError("the engine hung up")
-    status: dict[str, Any] = json.loads(answer.removeprefix(STATUS))
-    return status
+    content: dict[str, Any] = json.loads(answer.removeprefix(topic))
+    return content

@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-Role = Literal["tagger", "runner"]
+Role = Literal["tagger", "runner", "frozen"]
+Phase = Literal["idle", "countdown", "playing", "paused", "round_over", "closing", "closed"]
+PauseCause = Literal["staff", "crowded", "someone_down"]
+Power = Literal["bigger", "smaller", "shield"]
+MomentKind = Literal["tag", "rescue", "power_up", "spark"]
 Point = tuple[float, float]
 
 
@@ -18,6 +22,26 @@ class Circle:
     role: Role
     protection: float  # the share of it that is left, 0 to 1
     measured: bool
+    shield: float = 0.0  # likewise, of a power-up's
+    glow: float = 0.0  # 0 to 1, for good play
+    streak: float = 0.0  # 0 to 1, for a long untagged run
+
+
+@dataclass(frozen=True, slots=True)
+class PowerUp:
+    kind: Power
+    x: float
+    y: float
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """It stays in the scenes for a second, so that a display which misses one still marks it."""
+
+    t: float
+    kind: MomentKind
+    x: float
+    y: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +49,14 @@ class Scene:
     t: float
     circles: tuple[Circle, ...] = ()
     spark: Point | None = None  # something to step on, for nobody or one player
+    phase: Phase = "playing"
+    mode: str = "classic"
+    seconds_left: float | None = None  # of a countdown, a timed round, its break or the closing
+    pause_cause: PauseCause | None = None
+    arrows: tuple[tuple[int, int], ...] = ()  # from a tagger's id to a runner's
+    power_ups: tuple[PowerUp, ...] = ()
+    moments: tuple[Moment, ...] = ()
+    pace: float = 0.0  # 0 to 1, raised while the group stands about
 
 
 @dataclass(frozen=True, slots=True)

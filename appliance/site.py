@@ -5,12 +5,16 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict
+from pydantic import AfterValidator, Field, Strict
+
+from appliance.settings.floor import DisplaySettings
+from appliance.settings.play import GameSettings, SteeringSettings
+from appliance.settings.section import Flag, Number, Section
+from appliance.settings.venue import MetricsSettings, OpeningHours, ProjectorPower, TuioSettings
 
 MAX_SENSORS = 64
 MAX_TILT_DEGREES = 60
 
-Number = Annotated[float, Strict()]
 Pixels = Annotated[int, Strict(), Field(ge=0, le=32768)]
 Extent = Annotated[Pixels, Field(gt=0)]
 Coordinate = Annotated[Number, Field(ge=-100, le=100)]
@@ -42,10 +46,8 @@ def _is_convex(corners: Corners) -> Corners:
     return corners
 
 
-class Section(BaseModel):
-    """A table of the site file. Each key's description is the remedy shown for a wrong value."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+Position = tuple[Coordinate, Coordinate, Annotated[Number, Field(ge=1.5, le=10)]]
+Rotation = Annotated[tuple[Number, Number, Number], AfterValidator(_looks_down)]
 
 
 class PlayField(Section):
@@ -60,10 +62,8 @@ class Sensor(Section):
     name: Annotated[str, AfterValidator(_names_a_folder)] = Field(
         min_length=1, max_length=60, description='a short name of its own, as in "south-west"'
     )
-    position: tuple[Coordinate, Coordinate, Annotated[Number, Field(ge=1.5, le=10)]] = Field(
-        description="x, y and height in metres, as in [1.8, 1.6, 5.3]"
-    )
-    rotation: Annotated[tuple[Number, Number, Number], AfterValidator(_looks_down)] = Field(
+    position: Position = Field(description="x, y and height in metres, as in [1.8, 1.6, 5.3]")
+    rotation: Rotation = Field(
         default=(0.0, 0.0, 0.0),
         description="degrees about x, y and z; [0, 0, 0] looks straight down",
     )
@@ -89,28 +89,23 @@ class Projector(Section):
     )
 
 
+class Mask(Section):
+    """A part of the room in which nobody is looked for."""
+
+    corners: tuple[Place, Place] = Field(
+        description="two opposite corners in metres, as in [[6.5, 0], [8, 1.2]]"
+    )
+
+
 class GyroscopeSettings(Section):
-    enabled: Annotated[bool, Strict()] = Field(default=False, description="true or false")
+    enabled: Flag = Field(default=False, description="true or false")
     port: Path | None = Field(
         default=None, description='the dongle\'s port, as in "/dev/ttyACM0", or leave it out'
     )
 
 
-class GameSettings(Section):
-    radius: Number = Field(default=0.45, ge=0.2, le=1.5, description="metres, as in 0.45")
-
-
-class DisplaySettings(Section):
-    delay: Number = Field(
-        default=0.1,
-        ge=0,
-        le=0.3,
-        description="seconds lost in the sensor and the projector, as in 0.1",
-    )
-
-
 class LogSettings(Section):
-    tracks: Annotated[bool, Strict()] = Field(default=False, description="true or false")
+    tracks: Flag = Field(default=False, description="true or false")
     keep_days: Number = Field(default=90, ge=1, le=36500, description="days, as in 90")
     keep_megabytes: Number = Field(default=1000, ge=1, description="megabytes, as in 1000")
 
@@ -125,12 +120,22 @@ class Site(Section):
     projectors: tuple[Projector, ...] = Field(
         default=(), description="a [[projectors]] table for each projector"
     )
+    masks: tuple[Mask, ...] = Field(
+        default=(), max_length=64, description="a [[masks]] table for each of up to 64 areas"
+    )
     gyroscopes: GyroscopeSettings = Field(
         default=GyroscopeSettings(), description="a [gyroscopes] table"
     )
     game: GameSettings = Field(default=GameSettings(), description="a [game] table")
+    steering: SteeringSettings = Field(default=SteeringSettings(), description="a [steering] table")
     display: DisplaySettings = Field(default=DisplaySettings(), description="a [display] table")
     log: LogSettings = Field(default=LogSettings(), description="a [log] table")
+    hours: OpeningHours | None = Field(default=None, description="an [hours] table")
+    pjlink: tuple[ProjectorPower, ...] = Field(
+        default=(), description="a [[pjlink]] table for each projector"
+    )
+    tuio: TuioSettings | None = Field(default=None, description="a [tuio] table")
+    metrics: MetricsSettings | None = Field(default=None, description="a [metrics] table")
 
 
 REFERENCE_SITE = Site(

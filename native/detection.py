@@ -8,6 +8,7 @@ from native.foreground import (
     Image,
     Points,
     busy_segments,
+    drop_masked,
     gather,
     note_cuts,
     read_segments,
@@ -27,6 +28,7 @@ def detect_heads(
     depth: Image,
     limits: Image,
     readable: NDArray[np.bool_],
+    masks: NDArray[np.float64],
     points: Points,
     guides: Guides,
 ) -> Records:
@@ -43,6 +45,7 @@ def detect_heads(
     count = mend_holes(view, depth, limits, holes, found, count)
     count = fill_hair(view, depth, limits, readable, holes, found, count)
     unproject(view, found, count, points)
+    drop_masked(view, masks, points)
     note_cuts(view, found, len(limits), points)
     if count == 0:
         return np.empty(0, HEAD)

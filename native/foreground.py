@@ -100,6 +100,16 @@ def unproject(view: Record, found: Image, count: int, points: Points) -> None:
 
 
 @step
+def drop_masked(view: Record, masks: NDArray[np.float64], points: Points) -> None:
+    """Each mask is its lowest and its highest corner. Points above it get height 0."""
+    for mask in masks:
+        for at in range(view.first_point, view.first_point + view.point_count):
+            x, y = points[0, at], points[1, at]
+            if mask[0, 0] <= x <= mask[1, 0] and mask[0, 1] <= y <= mask[1, 1]:
+                points[2, at] = 0
+
+
+@step
 def note_cuts(view: Record, found: Image, rows: int, points: Points) -> None:
     """Note a few places where the edge of the view cuts through a body."""
     last_column = int((view.window[1] * view.focal + view.centre[0]) / view.stride) - 1

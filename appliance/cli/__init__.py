@@ -8,6 +8,7 @@ import click
 from appliance.cli.activity import activity
 from appliance.cli.demo import demo
 from appliance.cli.detect import detect
+from appliance.cli.game import game
 from appliance.cli.gyro import gyro
 from appliance.cli.health import doctor, snapshot, status
 from appliance.cli.logs import logs
@@ -16,6 +17,7 @@ from appliance.cli.report import report
 from appliance.cli.roles import roles
 from appliance.cli.services import display, run
 from appliance.cli.track import track
+from appliance.cli.venue import hours, venue
 from appliance.errors import UserError
 
 
@@ -39,7 +41,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(demo, run, display),
+        *(demo, run, display, venue, game, hours),
         *(status, doctor, snapshot, logs, gyro),
         *(record, detect, track, roles, activity, report),
     ],

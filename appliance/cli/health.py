@@ -9,7 +9,6 @@ from pathlib import Path
 import click
 
 from appliance.cli.options import (
-    INSTALLED_SITE,
     NEW_FILE,
     json_option,
     logs_option,
@@ -20,6 +19,7 @@ from appliance.cli.output import tell
 from appliance.diagnosis.status import EXIT_STATUS, read_status
 from appliance.diagnosis.status_text import status_text, watch_text
 from appliance.errors import UserError
+from appliance.installed import INSTALLED_SITE
 
 _WATCH_SECONDS = 0.5
 _DEFAULT_BUNDLE = "tagfloor-support.zip"

@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
+from appliance.installed import INSTALLED_SITE, INSTALLED_STATE
+
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 UNCHECKED_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
-
-INSTALLED_SITE = Path("/etc/tagfloor/site.toml")
 
 
 class Seconds(click.FloatRange):
@@ -29,9 +29,8 @@ class Seconds(click.FloatRange):
         return seconds
 
 
-def installed_or_home(installed: str, name: str) -> Path:
+def installed_or_home(folder: Path, name: str) -> Path:
     """A path in the appliance's own folder where that exists, and otherwise in the user's."""
-    folder = Path(installed)
     return (folder if folder.is_dir() else Path.home() / ".local/state/tagfloor") / name
 
 
@@ -46,14 +45,14 @@ site_option = click.option(
 logs_option = click.option(
     "--logs",
     type=click.Path(file_okay=False, readable=False, path_type=Path),
-    default=lambda: installed_or_home("/var/lib/tagfloor", "games"),
+    default=lambda: installed_or_home(INSTALLED_STATE, "games"),
     show_default="games in /var/lib/tagfloor, or else in ~/.local/state/tagfloor",
     help="The folder of game logs.",
 )
 socket_option = click.option(
     "--socket",
     type=UNCHECKED_FILE,
-    default=lambda: installed_or_home("/run/tagfloor", "engine.sock"),
+    default=lambda: installed_or_home(Path("/run/tagfloor"), "engine.sock"),
     show_default="engine.sock in /run/tagfloor, or else in ~/.local/state/tagfloor",
     help="The engine's socket.",
 )

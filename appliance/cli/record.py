@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from appliance.cli.options import (
-    INSTALLED_SITE,
     NEW_FOLDER,
     Seconds,
     json_option,
@@ -14,6 +13,7 @@ from appliance.cli.options import (
     socket_option,
 )
 from appliance.cli.output import print_figures, progress, tell
+from appliance.installed import INSTALLED_SITE
 
 _SUMMARY = "{frames} frames over {seconds:.1f} s; {lost} lost."
 

@@ -8,7 +8,6 @@ import click
 
 from appliance.cli.options import (
     FOLDER,
-    INSTALLED_SITE,
     Seconds,
     json_option,
     logs_option,
@@ -17,6 +16,7 @@ from appliance.cli.options import (
 )
 from appliance.cli.output import ENGINE_SUMMARY, print_figures
 from appliance.errors import UserError
+from appliance.installed import INSTALLED_SITE
 from appliance.supervision import supervised
 
 _service_option = click.option(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from appliance.faults import Fault
-from appliance.packets import ask_status
+from appliance.packets import STATUS, ask
 
 EXIT_STATUS = {"fine": 0, "degraded": 1, "down": 2}
 
@@ -18,7 +18,7 @@ Status = dict[str, Any]
 
 def read_status(socket: Path) -> Status:
     try:
-        answer = ask_status(socket, _ANSWER_SECONDS)
+        answer = ask(socket, STATUS, _ANSWER_SECONDS)
         faults = [Fault(**fault) for fault in answer.pop("faults")]
     except OSError as error:
         answer, faults = {}, [_silence(socket, error)]

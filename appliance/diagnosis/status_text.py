@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from appliance.diagnosis.game_text import game_rows
 from appliance.diagnosis.status import Status
 from appliance.diagnosis.wording import COLUMNS, counted, duration, room, row
 
@@ -76,7 +77,7 @@ def _chain(status: Status) -> list[tuple[str, str]]:
             ("gyroscopes", _gyroscopes(status["gyroscopes"])),
             ("tracks", f"{status['tracks']} in view"),
             ("tick", tick_text(status)),
-            ("game", f"{counted(status['players'], 'player')}, {counted(status['tags'], 'tag')}"),
+            *game_rows(status),
         ]
     return [*play, ("display", display_text(status["display"])), ("disk", _disk(status["disk"]))]
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from appliance.display.connectors import connectors, lacks_projector
+from appliance.display.guide import GuidePainter
 from appliance.display.motion import Motion
 from appliance.display.notice import Notice
 from appliance.display.projection import Projection, projections
@@ -15,6 +16,7 @@ from appliance.display.screen import Window, desktop_size, open_window, screen_f
 from appliance.errors import UserError
 from appliance.fault_log import FaultLog
 from appliance.faults import Fault, worst_first
+from appliance.guide import Guide
 from appliance.link import DisplayHealth, Subscriber
 from appliance.scene import Scene
 from appliance.site import REFERENCE_SITE, Site
@@ -23,6 +25,7 @@ from appliance.supervision import Supervision
 
 _REVIEW_SECONDS = 0.25
 _ENGINE_SILENCE_SECONDS = 2.0
+_GUIDE_SECONDS = 2.0  # outlasts the engine's taking up of a new calibration
 _RETRY_SECONDS = 1.0
 _UNTRUE_IF_READ = ("display-down", "display-no-screen", "no-projector")
 
@@ -54,11 +57,13 @@ class Display:
     ) -> None:
         self._window_size, self._supervision = window_size, supervision
         self._watch = SiteWatch(site_file, supervision)
-        self._engine = Subscriber(socket, ["scene", "faults"])
+        self._engine = Subscriber(socket, ["scene", "faults", "guide"])
         self._fault_log = FaultLog()
         self._health = DisplayHealth(time.monotonic(), 0, 0.0, None, ())
         self._frames, self._heard_at = 0, time.monotonic()
         self._engine_faults: list[Fault] = []
+        self._guide: Guide | None = None
+        self._guided_at = 0.0
 
     def run(self) -> None:
         is_closed = False
@@ -83,7 +88,7 @@ class Display:
 
     def _draw_in(self, window: Window) -> None:
         """Until it is closed, or no longer fits the screens."""
-        desktop, notice = desktop_size(window), Notice(window)
+        desktop, notice, painter = desktop_size(window), Notice(window), GuidePainter(window)
         floor: _Floor | None = None
         logger.info("drawing at %d x %d", *window.get_framebuffer_size())
         for now in screen_frames(window, self._count_frame):
@@ -99,9 +104,11 @@ class Display:
             if scene and notice.is_break:
                 scene = replace(scene, spark=None)  # it would lie under the words
             pictures = projections(site or REFERENCE_SITE, size)
-            if floor:
+            guide = self._guide if now - self._guided_at < _GUIDE_SECONDS else None
+            painter.draw(guide, site or REFERENCE_SITE, pictures, now)
+            if floor and not (guide and not guide.has_pattern):
                 floor.draw(scene, now, pictures, size[1])
-            notice.step(self._worst_fault(now), now)
+            notice.step(None if guide else self._worst_fault(now), now)
             notice.draw(pictures[0], size[1])
 
     def _count_frame(self) -> None:
@@ -112,6 +119,8 @@ class Display:
         messages = self._engine.newest()
         if "faults" in messages:
             self._engine_faults, self._heard_at = messages["faults"], now
+        if "guide" in messages:
+            self._guide, self._guided_at = messages["guide"], now
         return messages.get("scene")
 
     def _worst_fault(self, now: float) -> Fault | None:

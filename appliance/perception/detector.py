@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from appliance.camera import Camera, Floats
 from appliance.frames import KINECT_BLIND_SHARE, KINECT_PERIOD, Depth, Frame
+from appliance.site import Mask
 from native.compiling import Record, Records
 from native.detection import detect_heads
 from native.foreground import SEGMENT, Points
@@ -22,10 +23,16 @@ _SAMPLED_AT_HEIGHT = 1.0  # samples are a cell apart at the smallest player's he
 
 
 class Detector:
-    def __init__(self, cameras: Sequence[Camera], backgrounds: Sequence[Depth | None]) -> None:
+    def __init__(
+        self,
+        cameras: Sequence[Camera],
+        backgrounds: Sequence[Depth | None],
+        masks: Sequence[Mask] = (),
+    ) -> None:
         """Without a background, a sensor takes the room for a bare floor."""
         self.views = np.zeros(len(cameras), VIEW)
         self._shapes = [camera.shape for camera in cameras]
+        self._masks = np.sort(np.array([one.corners for one in masks]).reshape(-1, 2, 2), axis=1)
         self._empty_rooms = []
         capacity = 0
         for view, camera, background in zip(self.views, cameras, backgrounds, strict=True):
@@ -43,7 +50,9 @@ class Detector:
         if depth.shape != self._shapes[sensor]:  # kernels do not check bounds
             raise ValueError(f"sensor {sensor} gave {depth.shape}, not {self._shapes[sensor]}")
         limits, readable = self._empty_rooms[sensor]
-        return detect_heads(self.views, sensor, t, depth, limits, readable, self._points, guides)
+        return detect_heads(
+            self.views, sensor, t, depth, limits, readable, self._masks, self._points, guides
+        )
 
     def foreground(self, since: float) -> Points:
         """The points of each sensor's newest frame, unless it is older than `since`."""

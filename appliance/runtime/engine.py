@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import Any
 
 from appliance.events import Event
+from appliance.faults import Fault
 from appliance.game.classic import ClassicTag
 from appliance.headings import DongleHealth
 from appliance.link import Audience
@@ -41,6 +42,7 @@ class Engine:
             Stage("scene", self._show_scene, budget=0.001),
             Stage("log", self._write_log, budget=0.0005),
             Stage("clients", lambda _: audience.admit(), budget=0.0005),
+            Stage("drift", inputs.drift.review, budget=0.002, optional=True),
             Stage("view", self._show_view, budget=0.003, optional=True),
         ]
         # What start-up made is never looked at again, which keeps later collections short.
@@ -52,6 +54,18 @@ class Engine:
     @property
     def seed(self) -> int:
         return self._game.seed
+
+    @property
+    def faults(self) -> list[Fault]:
+        return [*self.log.faults, *self.inputs.drift.faults]
+
+    def obey(self, order: str) -> dict[str, Any]:
+        """An order from staff, and the answer to it."""
+        return {}
+
+    def wind_down(self, is_closing: bool) -> bool:
+        """Called each tick. Says whether play has ended, so that the floor may go dark."""
+        return is_closing
 
     def run(self, is_done: Callable[[float], bool]) -> None:
         """Tick until `is_done`, which is given the seconds played after each tick, says so."""
@@ -109,8 +123,9 @@ class Engine:
         seconds = 0.0
         for frame in self.inputs.frames.frames_until(deadline):
             started = perf_counter()
-            self.inputs.tracker.update(frame)
+            heads = self.inputs.tracker.update(frame)
             seconds += perf_counter() - started
+            self.inputs.drift.see(frame, heads)
             self._arrival_to_track.recent.append(self.inputs.clock.now() - frame.t)
             self._frames += 1
         return seconds

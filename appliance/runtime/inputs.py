@@ -3,9 +3,10 @@
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from appliance.calibration import CalibratedSite
 from appliance.camera import Camera
 from appliance.clock import Clock, MonotonicClock
 from appliance.devices.health import SensorHealth
@@ -14,14 +15,14 @@ from appliance.devices.playback import Playback
 from appliance.devices.shared_frames import SharedFrames
 from appliance.devices.yei.reader import site_gyroscopes
 from appliance.errors import UserError
-from appliance.frames import KINECT_SHAPE, FrameSource
+from appliance.frames import KINECT_SHAPE, Depth, FrameSource
 from appliance.headings import NO_GYROSCOPES, Gyroscopes
+from appliance.perception.drift import DriftWatch
 from appliance.perception.tracker import Tracker
 from appliance.runtime.replay import open_recording, tracker_for
-from appliance.site import Site
+from appliance.storage.calibration_file import load_backgrounds, load_calibrated
 from appliance.storage.game_log import Source
 from appliance.storage.recording import Recording
-from appliance.storage.site_file import load_site
 
 
 @dataclass(frozen=True)
@@ -32,26 +33,44 @@ class Inputs:
     gyroscopes: Gyroscopes = NO_GYROSCOPES
     sensors: Callable[[], dict[str, SensorHealth]] = dict  # by name, for live Kinects only
     is_over: Callable[[], bool] = lambda: False
+    drift: DriftWatch = field(default_factory=DriftWatch)
 
 
 class LiveFeed:
     source: Source = "kinect"
 
-    def load_site(self, path: Path) -> Site:
-        site = load_site(path)
+    def load_site(self, path: Path) -> CalibratedSite:
+        site = load_calibrated(path)
         check_setup(site.sensors)
+        _stored_backgrounds(site)
         return site
 
     @contextmanager
-    def opened(self, site: Site) -> Iterator[tuple[Inputs, SharedFrames]]:
-        sensors = site.sensors
-        tracker = Tracker([Camera.of(sensor) for sensor in sensors], [None] * len(sensors))
+    def opened(self, site: CalibratedSite) -> Iterator[tuple[Inputs, SharedFrames]]:
+        sensors, (tracker, drift) = site.sensors, _perception(site)
         with (
             closing(SharedFrames([KINECT_SHAPE] * len(sensors))) as frames,
             closing(Kinects(sensors, frames.mailboxes)) as kinects,
             site_gyroscopes(site.gyroscopes) as gyroscopes,
         ):
-            yield Inputs(tracker, frames, gyroscopes=gyroscopes, sensors=kinects.health), frames
+            yield (
+                Inputs(tracker, frames, gyroscopes=gyroscopes, sensors=kinects.health, drift=drift),
+                frames,
+            )
+
+    def reposed(self, inputs: Inputs, site: CalibratedSite) -> Inputs:
+        """For new poses, backgrounds or masks. The Kinects stream on."""
+        tracker, drift = _perception(site)
+        return replace(inputs, tracker=tracker, drift=drift)
+
+
+def _stored_backgrounds(site: CalibratedSite) -> list[Depth | None]:
+    return load_backgrounds(site, [KINECT_SHAPE] * len(site.sensors))
+
+
+def _perception(site: CalibratedSite) -> tuple[Tracker, DriftWatch]:
+    cameras, backgrounds = list(map(Camera.of, site.sensors)), _stored_backgrounds(site)
+    return Tracker(cameras, backgrounds, site.masks), DriftWatch.of(site, cameras, backgrounds)
 
 
 @dataclass(frozen=True)
@@ -61,11 +80,11 @@ class RecordedFeed:
     has_own_site: bool  # which for a bare dump is a guess
     source: Source = "recording"
 
-    def load_site(self, path: Path) -> Site:
+    def load_site(self, path: Path) -> CalibratedSite:
         return open_recording(self.folder, None if self.has_own_site else path).site
 
     @contextmanager
-    def opened(self, site: Site) -> Iterator[tuple[Inputs, SharedFrames]]:
+    def opened(self, site: CalibratedSite) -> Iterator[tuple[Inputs, SharedFrames]]:
         recording = Recording(self.folder, site)
         with closing(SharedFrames(recording.shapes)) as frames:
             tracker = tracker_for(recording)
@@ -80,6 +99,9 @@ class RecordedFeed:
                 yield Inputs(tracker, frames, gyroscopes=gyroscopes, is_over=is_over), frames
                 if player.exit_code not in (None, 0, -signal.SIGTERM, -signal.SIGINT):
                     raise UserError(f"playing {self.folder} failed; see the message above.")
+
+    def reposed(self, inputs: Inputs, site: CalibratedSite) -> Inputs:
+        return replace(inputs, tracker=tracker_for(Recording(self.folder, site)))
 
 
 Feed = LiveFeed | RecordedFeed

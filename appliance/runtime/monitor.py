@@ -11,6 +11,7 @@ from typing import Any
 from appliance.fault_log import FaultLog
 from appliance.faults import Fault, device_code, worst_first
 from appliance.link import DisplayHealth, Server
+from appliance.runtime.calibration_health import calibration_faults
 from appliance.runtime.engine import Engine
 from appliance.runtime.pace import Pace
 from appliance.storage.retention import trusted_date
@@ -32,12 +33,15 @@ class Monitor:
     def follow(self, engine: Engine | None) -> None:
         """None while there is no play."""
         self._engine, self._pace = engine, Pace()
+        self._server.obey = engine.obey if engine else None
 
     def after_tick(self) -> None:
         now = time.monotonic()
         if self._engine:
             self._ticks += 1
             self._pace.update(self._engine.counts())
+        if guide := self._server.guide:
+            self._server.publish("guide", guide)
         if now - self._reviewed_at >= _REVIEW_SECONDS:
             self._reviewed_at = now
             self._server.publish("faults", self._faults(now))
@@ -61,12 +65,16 @@ class Monitor:
     def _faults(self, now: float) -> list[Fault]:
         faults = list(self._watch.faults)
         if engine := self._engine:
-            faults += [*_blindness(engine), *engine.log.faults, *self._pace.faults]
+            faults += [*_blindness(engine), *engine.faults, *self._pace.faults]
         elif not faults:
             faults.append(Fault("starting"))
         display = self._display(now)
         if not display:
             faults.append(Fault("display-down"))
+        if site := self._watch.site:
+            faults += calibration_faults(
+                site, display.size if display else None, self._source == "kinect"
+            )
         if not trusted_date():
             faults.append(Fault("date-wrong"))
         faults = self._fault_log.update(faults, now)

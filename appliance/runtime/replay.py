@@ -7,17 +7,19 @@ from time import perf_counter
 
 import numpy as np
 
+from appliance.calibration import CalibratedSite
 from appliance.camera import Camera
 from appliance.errors import UserError
+from appliance.frames import Depth
 from appliance.perception.background import learn_background
 from appliance.perception.tracker import Tracker
 from appliance.perception.wearers import Wearers
 from appliance.runtime.guessed_site import guessed_site, unposed_sensors
 from appliance.runtime.scheduler import TICK_SECONDS
+from appliance.storage.calibration_file import load_backgrounds, load_calibrated
 from appliance.storage.dump import is_dump
 from appliance.storage.gyro_file import RecordedHeadings
 from appliance.storage.recording import SITE, Recording
-from appliance.storage.site_file import load_site
 from appliance.tracks import Track
 
 logger = logging.getLogger(__name__)
@@ -25,28 +27,33 @@ logger = logging.getLogger(__name__)
 
 def open_recording(folder: Path, site_file: Path | None) -> Recording:
     """A recording or a bare dump, of which at least one frame can be read."""
-    site = load_site(site_file) if site_file else None
+    site = load_calibrated(site_file) if site_file else None
     is_guess = not site and is_dump(folder) and not (folder / SITE).exists()
-    sensors = unposed_sensors([None])
-    recording = Recording(folder, guessed_site(sensors, [None]) if is_guess else site)
+    recording = Recording(folder, _bare_site(None) if is_guess else site)
     damage: list[str] = []
     first = next(recording.frames(damage.append), None)
     if first is None:
         raise UserError(f"no frame of {folder} could be read. The first: {damage[0]}")
     if is_guess:
-        recording.site = guessed_site(sensors, [first.depth])
+        recording.site = _bare_site(first.depth)
         height = recording.site.sensors[0].position[2]
         logger.warning("Guessing that the sensor is %.2f m up. Give its pose with --site.", height)
     return recording
 
 
+def _bare_site(picture: Depth | None) -> CalibratedSite:
+    return CalibratedSite(**dict(guessed_site(unposed_sensors([None]), [picture])))
+
+
 def tracker_for(recording: Recording) -> Tracker:
-    sensors = zip(recording.site.sensors, recording.shapes, strict=True)
-    cameras = [Camera.of(sensor, shape) for sensor, shape in sensors]
+    """A background that is not stored is worked out from the recording."""
+    site = recording.site
+    cameras = list(map(Camera.of, site.sensors, recording.shapes))
     backgrounds = [
-        learn_background(camera, recording.samples(sensor)) for sensor, camera in enumerate(cameras)
+        learn_background(cameras[sensor], recording.samples(sensor)) if stored is None else stored
+        for sensor, stored in enumerate(load_backgrounds(site, recording.shapes))
     ]
-    return Tracker(cameras, backgrounds)
+    return Tracker(cameras, backgrounds, site.masks)
 
 
 class Replay:

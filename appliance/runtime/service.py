@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from appliance.calibration import CalibratedSite
 from appliance.link import Rig, Server
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Feed, Inputs
 from appliance.runtime.kernels import load_kernels
 from appliance.runtime.monitor import Monitor
 from appliance.runtime.scheduler import TICK_SECONDS
-from appliance.site import Site
 from appliance.storage.game_log import GameLog
 from appliance.storage.site_watch import SiteWatch
 from appliance.supervision import Supervision
@@ -81,22 +81,25 @@ class _Service:
         self._server.admit()
         self._monitor.after_tick()
 
-    def _use_devices(self, first: Site) -> None:
+    def _use_devices(self, first: CalibratedSite) -> None:
         """Until the site names others."""
         feed = self._orders.feed
         self._supervision.ask_for_time()
         with feed.opened(first) as (inputs, frames):
             shapes = [mailbox.shape for mailbox in frames.mailboxes]
             memories = [mailbox.readable_memory for mailbox in frames.mailboxes]
-            self._server.lend(lambda: Rig(self._watch.site or first, shapes, feed.source), memories)
-            site = first
+            site = posed = first
+            self._server.lend(lambda: Rig(site, shapes, feed.source, site.folder), memories)
             while not self._is_done() and _devices(site) == _devices(first):
+                if _view_of(site) != _view_of(posed):
+                    self._supervision.ask_for_time()
+                    inputs, posed = feed.reposed(inputs, site), site
                 self._play(site, inputs)
                 site = self._watch.site or site
             self._server.end_loans()
             self._supervision.ask_for_time()  # a sick camera is slow to close
 
-    def _play(self, site: Site, inputs: Inputs) -> None:
+    def _play(self, site: CalibratedSite, inputs: Inputs) -> None:
         """Until the site changes in more than the display's settings."""
         seconds = self._seconds_left
 
@@ -115,9 +118,13 @@ class _Service:
         self._figures, self._seed = engine.figures(), engine.seed + 1
 
 
-def _devices(site: Site) -> object:
-    return site.sensors, site.gyroscopes
+def _devices(site: CalibratedSite) -> object:
+    return [(sensor.name, sensor.serial) for sensor in site.sensors], site.gyroscopes
 
 
-def _play_of(site: Site) -> object:
-    return site.model_dump(exclude={"projectors", "display"})
+def _view_of(site: CalibratedSite) -> object:
+    return site.sensors, site.masks, site.calibration.sensors
+
+
+def _play_of(site: CalibratedSite) -> object:
+    return site.model_dump(exclude={"projectors", "display"}), _view_of(site)

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
+from appliance.calibration import CalibratedSite
 from appliance.errors import UserError
 from appliance.frames import Depth, Frame, Shape
 from appliance.site import Site
 from appliance.storage import gyro_file
+from appliance.storage.calibration_file import NAME, load_calibrated
 from appliance.storage.dump import dump_files, is_dump
 from appliance.storage.images import image_shape, read_depth
-from appliance.storage.site_file import load_site
 from appliance.storage.text import read_text
 
 FORMAT = 1
@@ -27,12 +28,12 @@ _SAMPLES = 25
 class Recording:
     """Frames are read as they are asked for; a recording is never held whole."""
 
-    def __init__(self, folder: Path, site: Site | None = None) -> None:
+    def __init__(self, folder: Path, site: CalibratedSite | None = None) -> None:
         if not folder.is_dir():
             raise UserError(f"{folder} is not a folder. Give a recording's folder.")
         self.folder = folder
         _check_format(folder / ABOUT)
-        self.site = site or load_site(folder / SITE)
+        self.site = site or load_calibrated(folder / SITE)
         self._files = [timed_files(one) for one in _sensor_folders(folder, self.site)]
         self.shapes = [_usual_shape(self._spread(sensor)) for sensor in range(len(self._files))]
         self._order = sorted(
@@ -45,7 +46,7 @@ class Recording:
 
     def holds(self, path: Path) -> bool:
         """Whether writing there would spoil the recording."""
-        own = [self.folder / name for name in (SITE, ABOUT, gyro_file.NAME)]
+        own = [self.folder / name for name in (SITE, ABOUT, NAME, gyro_file.NAME)]
         is_among_frames = path.suffix.lower() != ".csv" and any(
             path.resolve().parent == files[0][1].resolve().parent for files in self._files
         )

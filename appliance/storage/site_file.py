@@ -13,7 +13,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from appliance.errors import UserError
-from appliance.site import Section, Site
+from appliance.settings.section import Section
+from appliance.site import Site
 from appliance.storage.text import read_text
 
 _MOST_BYTES = 1 << 20

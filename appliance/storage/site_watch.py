@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from appliance.calibration import CalibratedSite
 from appliance.errors import UserError
 from appliance.faults import Fault, FaultError
-from appliance.site import Site
-from appliance.storage.site_file import load_site
+from appliance.storage.calibration_file import NAME, calibration_folder, load_calibrated
 from appliance.supervision import Supervision
 
 _LONGEST_DETAIL = 4000  # so that it fits a packet
@@ -18,37 +18,46 @@ logger = logging.getLogger(__name__)
 
 class SiteWatch:
     def __init__(
-        self, path: Path, supervision: Supervision, load: Callable[[Path], Site] = load_site
+        self,
+        path: Path,
+        supervision: Supervision,
+        load: Callable[[Path], CalibratedSite] = load_calibrated,
     ) -> None:
-        """Outside a service, a bad file raises its error."""
+        """Outside a service, a bad first file raises its error."""
         self.path, self._supervision, self._load = path, supervision, load
-        self.site: Site | None = None
+        self._calibration = calibration_folder(path) / NAME
+        self.site: CalibratedSite | None = None
         self.faults: list[Fault] = []
         self._read()
 
-    def look(self) -> Site | None:
-        """The file is read again on request, and whenever one that was refused changes."""
-        if self._supervision.take_reload_request() or (self.faults and self._stamp() != self._seen):
+    def look(self) -> CalibratedSite | None:
+        """It is read again on request, on a new calibration, and when a refused file changes."""
+        if (
+            self._supervision.take_reload_request()
+            or _stamp(self._calibration) != self._seen_calibration
+            or (self.faults and _stamp(self.path) != self._seen)
+        ):
             self._read()
             if not self.faults:
                 logger.info("read %s again", self.path)
         return self.site
 
     def _read(self) -> None:
-        self._seen = self._stamp()
+        self._seen, self._seen_calibration = _stamp(self.path), _stamp(self._calibration)
         try:
             self.site, self.faults = self._load(self.path), []
         except (UserError, OSError) as error:
-            if not self._supervision.is_service:
+            if not (self._supervision.is_service or self.site):
                 raise
             self.faults = [replace(site_fault(self.path, error), is_survived=bool(self.site))]
 
-    def _stamp(self) -> object:
-        try:
-            stat = self.path.stat()
-        except OSError as error:
-            return error.errno
-        return stat.st_ino, stat.st_size, stat.st_ctime_ns
+
+def _stamp(path: Path) -> object:
+    try:
+        stat = path.stat()
+    except OSError as error:
+        return error.errno
+    return stat.st_ino, stat.st_size, stat.st_ctime_ns
 
 
 def site_fault(path: Path, error: UserError | OSError) -> Fault:

@@ -74,5 +74,5 @@ def status_when(socket, condition, seconds=30):
 
 
 def codes(status):
-    """Without the fault that a busy machine may add."""
-    return {fault["code"] for fault in status["faults"]} - {"tick-late"}
+    """Without the fault that a busy machine may add, or the note on every tape-measured site."""
+    return {fault["code"] for fault in status["faults"]} - {"tick-late", "not-calibrated"}

@@ -1,0 +1,96 @@
+"""What the machine has measured of a site, and the site with that put in."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from appliance.settings.section import Number, Section
+from appliance.site import Extent, PlayField, Position, Projector, Rotation, Sensor, Side, Site
+
+FORMAT = 1
+
+Step = Literal["background", "sensors", "projector"]
+BackgroundName = Annotated[str, Field(pattern=r"^[0-9a-f]{16}\.png$")]
+
+
+class Pose(Section):
+    position: Position
+    rotation: Rotation
+
+
+class SensorCalibration(Section):
+    serial: str | None = None  # of the Kinect that hangs here
+    pose: Pose | None = None
+    background: BackgroundName | None = None
+    is_levelled: bool = False  # its height and tilt are measured
+    is_aligned: bool = False  # and so are its place and yaw
+    floor_error_cm: Number | None = None
+
+
+class SeamFit(Section):
+    sensors: tuple[str, str]
+    crossings: int
+    error_cm: Number
+
+
+class PictureFit(Section):
+    projectors: tuple[Projector, ...] = Field(min_length=1)
+    screen: tuple[Extent, Extent]
+    lit_field: tuple[Side, Side]
+    error_cm: Number  # on marks that the fit did not use
+    is_current: bool = True  # False once the sensors that it was measured by have moved
+
+
+class Calibration(Section):
+    format: int = FORMAT
+    change: str = ""  # what was done last
+    date: str | None = None
+    sensors: dict[str, SensorCalibration] = Field(default_factory=dict)
+    seams: tuple[SeamFit, ...] = ()
+    picture: PictureFit | None = None
+
+
+class CalibratedSite(Site):
+    calibration: Calibration = Field(default=Calibration(), exclude=True)
+    folder: Path | None = Field(default=None, exclude=True)  # the calibration's
+
+    def measured(self, sensor: Sensor) -> SensorCalibration:
+        """What still holds for the Kinect that hangs there now."""
+        known = self.calibration.sensors.get(sensor.name, SensorCalibration())
+        if known.serial and sensor.serial and known.serial != sensor.serial:
+            return SensorCalibration(serial=sensor.serial, pose=known.pose)
+        return known
+
+    @property
+    def picture(self) -> PictureFit | None:
+        """None also where the site file has named other projectors since."""
+        fit = self.calibration.picture
+        return fit if fit and fit.projectors == self.projectors else None
+
+    def steps_left(self) -> list[Step]:
+        sensors = [self.measured(sensor) for sensor in self.sensors]
+        is_done: dict[Step, bool] = {
+            "background": all(one.background for one in sensors),
+            "sensors": len(sensors) == 1 or all(one.is_aligned for one in sensors),
+            "projector": bool(self.picture and self.picture.is_current),
+        }
+        return [step for step in is_done if not is_done[step]]
+
+
+def calibrated(site: Site, calibration: Calibration, folder: Path | None = None) -> CalibratedSite:
+    """Measured poses and pictures replace the site file's, and the field ends where light does."""
+    sensors = tuple(_posed(one, calibration.sensors.get(one.name)) for one in site.sensors)
+    changes: dict[str, object] = {"sensors": sensors, "calibration": calibration, "folder": folder}
+    fit, viewports = calibration.picture, [one.viewport for one in site.projectors] or [None]
+    if fit and viewports == [one.viewport for one in fit.projectors]:
+        width, depth = map(min, site.field.size, fit.lit_field)
+        changes |= {"projectors": fit.projectors, "field": PlayField(size=(width, depth))}
+    return CalibratedSite(**{**dict(site), **changes})
+
+
+def _posed(sensor: Sensor, known: SensorCalibration | None) -> Sensor:
+    if not known:
+        return sensor
+    pose = dict(known.pose) if known.pose else {}
+    return sensor.model_copy(update={**pose, "serial": sensor.serial or known.serial})

@@ -1,0 +1,8 @@
+"""`tagfloor game`."""
+
+import click
+
+
+@click.command()
+def game() -> None:
+    raise NotImplementedError

@@ -1,0 +1,16 @@
+"""What is missing from a calibration, or no longer fits it."""
+
+from appliance.calibration import CalibratedSite
+from appliance.faults import Fault
+
+
+def calibration_faults(
+    site: CalibratedSite, screen: tuple[int, int] | None, is_live: bool
+) -> list[Fault]:
+    faults = []
+    if is_live and (steps := site.steps_left()):
+        faults.append(Fault("not-calibrated", f"left to do: {', '.join(steps)}"))
+    if screen and site.picture and screen != site.picture.screen:
+        sizes = "{} x {}, calibrated at {} x {}".format(*screen, *site.picture.screen)
+        faults.append(Fault("screen-changed", sizes))
+    return faults

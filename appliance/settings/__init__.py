@@ -1,0 +1,1 @@
+"""The tables of the site file that say how to play, draw and keep hours."""

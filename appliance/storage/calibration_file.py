@@ -1,0 +1,134 @@
+"""A site's calibration on disk: calibration.json, the backgrounds that it names, and its past."""
+
+import hashlib
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from appliance.calibration import FORMAT, CalibratedSite, Calibration, calibrated
+from appliance.errors import UserError
+from appliance.faults import FaultError
+from appliance.frames import Depth, Shape
+from appliance.installed import INSTALLED_SITE, INSTALLED_STATE
+from appliance.storage.atomic import replace_file
+from appliance.storage.images import encode_depth, read_depth
+from appliance.storage.retention import trusted_date
+from appliance.storage.site_file import load_site
+
+NAME, BACKGROUNDS, HISTORY = "calibration.json", "backgrounds", "calibrations"
+KEPT_VERSIONS = 20
+
+_MOST_BYTES = 1 << 20
+
+
+def calibration_folder(site_file: Path) -> Path:
+    """Two site files in one folder must not share a calibration."""
+    if site_file.resolve() == INSTALLED_SITE.resolve():
+        return INSTALLED_STATE
+    if site_file.name == INSTALLED_SITE.name:
+        return site_file.parent
+    return site_file.with_name(f"{site_file.stem}-calibration")
+
+
+def load_calibrated(site_file: Path) -> CalibratedSite:
+    site, folder = load_site(site_file), calibration_folder(site_file)
+    return calibrated(site, read_calibration(folder / NAME), folder)
+
+
+def read_calibration(path: Path) -> Calibration:
+    try:
+        with path.open("rb") as file:
+            return parse_calibration(file.read(_MOST_BYTES), str(path))
+    except FileNotFoundError:
+        return Calibration()
+
+
+def parse_calibration(data: bytes, source: str) -> Calibration:
+    try:
+        document = json.loads(data)
+        if (number := document["format"]) != FORMAT:
+            raise UserError(
+                f"{source} is in format {number}, and this tagfloor reads format {FORMAT}. "
+                "Upgrade tagfloor."
+            )
+        return Calibration.model_validate(document)
+    except ValidationError as error:
+        cause = "{}: {msg}".format(
+            ".".join(map(str, error.errors()[0]["loc"])), **error.errors()[0]
+        )
+    except (ValueError, LookupError, TypeError, RecursionError):
+        cause = "it is not a calibration"
+    raise FaultError("calibration-damaged", f"{source}: {cause}")
+
+
+def load_backgrounds(site: CalibratedSite, shapes: list[Shape]) -> list[Depth | None]:
+    names = [site.measured(sensor).background for sensor in site.sensors]
+    try:
+        return [
+            read_depth(site.folder / BACKGROUNDS / name, shape) if name and site.folder else None
+            for name, shape in zip(names, shapes, strict=True)
+        ]
+    except (UserError, FileNotFoundError) as error:
+        raise FaultError("calibration-damaged", str(error)) from None
+
+
+def store_background(folder: Path, depth: Depth) -> str:
+    """Named after its content, so that no earlier calibration loses its own."""
+    data = encode_depth(depth)
+    replace_file(folder / BACKGROUNDS / background_name(data), data)
+    return background_name(data)
+
+
+def background_name(data: bytes) -> str:
+    return f"{hashlib.sha256(data).hexdigest()[:16]}.png"
+
+
+def backgrounds_of(calibration: Calibration) -> set[str]:
+    return {one.background for one in calibration.sensors.values() if one.background}
+
+
+def calibration_bytes(calibration: Calibration) -> bytes:
+    return calibration.model_dump_json(indent=2, exclude_none=True).encode() + b"\n"
+
+
+def save_calibration(folder: Path, calibration: Calibration, change: str) -> None:
+    """The one before goes into the history."""
+    date = trusted_date()
+    stamp = {"change": change, "date": date and date.isoformat(timespec="seconds")}
+    data = calibration_bytes(calibration.model_copy(update=stamp))
+    parse_calibration(data, "the new calibration")
+    if (folder / NAME).exists():
+        number = max(history(folder), default=0) + 1
+        replace_file(folder / HISTORY / f"{number}.json", (folder / NAME).read_bytes())
+    replace_file(folder / NAME, data)
+    _forget_oldest(folder)
+
+
+def history(folder: Path) -> dict[int, Path]:
+    """Earlier calibrations by number, the oldest first."""
+    files = (folder / HISTORY).glob("*.json")
+    return dict(sorted((int(file.stem), file) for file in files if file.stem.isdecimal()))
+
+
+def _forget_oldest(folder: Path) -> None:
+    files = list(history(folder).values())
+    for file in files[:-KEPT_VERSIONS]:
+        file.unlink()
+    needed: set[str] = set()
+    for file in [*files[-KEPT_VERSIONS:], folder / NAME]:
+        with suppress(UserError):
+            needed |= backgrounds_of(read_calibration(file))
+    for file in (folder / BACKGROUNDS).glob(f"{'[0-9a-f]' * 16}.png"):
+        if file.name not in needed:
+            file.unlink()
+
+
+def copy_calibration(source: Path, target: Path) -> None:
+    """The current one, if there is any."""
+    if (source / NAME).exists():
+        calibration = read_calibration(source / NAME)
+        for name in backgrounds_of(calibration):
+            replace_file(target / BACKGROUNDS / name, (source / BACKGROUNDS / name).read_bytes())
+        replace_file(target / NAME, calibration_bytes(calibration))

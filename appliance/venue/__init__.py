@@ -1,0 +1,1 @@
+"""The one part that uses the network: projector power, TUIO and metrics."""
