@@ -14,6 +14,7 @@ from appliance.settings.venue import MetricsSettings, OpeningHours, ProjectorPow
 
 MAX_SENSORS = 64
 MAX_TILT_DEGREES = 60
+ROOM_PER_PLAYER = 2.0  # square metres; with less, circles of the usual size are rarely apart
 
 Pixels = Annotated[int, Strict(), Field(ge=0, le=32768)]
 Extent = Annotated[Pixels, Field(gt=0)]
@@ -52,6 +53,10 @@ Rotation = Annotated[tuple[Number, Number, Number], AfterValidator(_looks_down)]
 
 class PlayField(Section):
     size: tuple[Side, Side] = Field(description="width and depth in metres, as in [7.0, 6.0]")
+
+    @property
+    def player_limit(self) -> int:
+        return max(int(self.size[0] * self.size[1] / ROOM_PER_PLAYER), 3)
 
     def contains(self, x: float, y: float, margin: float = 0.0) -> bool:
         width, depth = self.size
