@@ -16,6 +16,23 @@ Kind = Literal[
     "activity",
     "breakdown_began",
     "breakdown_ended",
+    "mode",
+    "round_started",
+    "round_ended",
+    "paused",
+    "resumed",
+    "thawed",
+    "circle_grown",
+    "circle_shrunk",
+    "circle_restored",
+    "arrow",
+    "power_up_placed",
+    "power_up_taken",
+    "pace_raised",
+    "pace_settled",
+    "glow",
+    "streak",
+    "staff_told",
 ]
 
 
@@ -24,5 +41,5 @@ class Event(NamedTuple):
     kind: Kind
     cause: str
     player: int | None = None
-    other: int | None = None  # who held the tagger's role before, or the other of a swapped pair
+    other: int | None = None  # the former tagger, a rescuer, an arrow's tagger, or a pair's other
     since: float | None = None  # when a swapped pair was first confused, or a flagged tag was made

@@ -1,5 +1,6 @@
 """What perception knows about a person."""
 
+import math
 from typing import NamedTuple
 
 
@@ -11,6 +12,7 @@ class Track(NamedTuple):
     vy: float
     stature: float  # standing height, which crouching does not change
     measured: bool  # False while the track coasts on its last velocity
+    height: float = math.inf  # of their top just now, where that is known
 
 
 class Correction(NamedTuple):

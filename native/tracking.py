@@ -202,8 +202,8 @@ def take_heads(
 
 @kernel
 def report(tracks: Records, tally: NDArray[np.int64], t: float) -> NDArray[np.float64]:
-    """Rows of id, x, y, vx, vy, stature and whether measured, for the confirmed tracks at t."""
-    rows = np.empty((tally[COUNT], 7))
+    """Rows of id, x, y, vx, vy, stature, whether measured and height: the confirmed tracks at t."""
+    rows = np.empty((tally[COUNT], 8))
     count = 0
     for index in range(tally[COUNT]):
         track = tracks[index]
@@ -212,6 +212,6 @@ def report(tracks: Records, tally: NDArray[np.int64], t: float) -> NDArray[np.fl
             row = rows[count]
             row[0], row[1], row[2] = track.id, track.x + track.vx * lead, track.y + track.vy * lead
             row[3], row[4], row[5] = track.vx * kept, track.vy * kept, track.stature
-            row[6] = t - track.t < 1.6 * track.period
+            row[6], row[7] = t - track.t < 1.6 * track.period, track.height
             count += 1
     return rows[:count]

@@ -8,7 +8,8 @@ import numpy as np
 
 from appliance.demo.playground import commissioned_tracker
 from appliance.frames import KINECT_PERIOD, KINECT_SHAPE
-from appliance.game.classic import ClassicTag
+from appliance.game.game import Game
+from appliance.settings.play import SteeringSettings
 from appliance.simulation.paths import Followers, fitted
 from appliance.simulation.people import varied_people, walk
 from appliance.simulation.players import Players
@@ -20,14 +21,22 @@ from appliance.storage.tracks_file import read_clips
 from appliance.tracks import Track
 
 DATA = Path(os.environ["TAGFLOOR_DATA"]) if os.environ.get("TAGFLOOR_DATA") else None
+UNSTEERED = SteeringSettings(**dict.fromkeys(SteeringSettings.model_fields, False))
+
+
+def site_with(steering=UNSTEERED, site=REFERENCE_SITE, **game):
+    return site.model_copy(update={"game": site.game.model_copy(update=game), "steering": steering})
 
 
 class SelfRefereed:
-    """Players whose game is judged on their true positions, so that no tracker can change it."""
+    """Players whose game is judged on their true positions, so that no tracker can change it.
+
+    It starts at once, and never pauses or changes a circle's size.
+    """
 
     def __init__(self, site, count, seed):
         self._players = Players(site.field, count, seed)
-        self.game = ClassicTag(site, seed)
+        self.game = Game(site_with(site=site, countdown=1, player_limit=count + 2), seed)
 
     def watch(self, scene):
         """They have a game of their own."""

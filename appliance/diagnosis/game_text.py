@@ -1,8 +1,37 @@
 """The game's part of a status, in words."""
 
 from appliance.diagnosis.status import Status
-from appliance.diagnosis.wording import counted
+from appliance.diagnosis.wording import counted, duration
+
+_PAUSES = {
+    "staff": "paused by staff, until `tagfloor game resume`",
+    "crowded": "paused while the field is over its limit of {player_limit} players",
+    "someone_down": "paused because someone lies still on the field",
+}
+_PHASES = {
+    "idle": "waiting for two players",
+    "countdown": "counting down",
+    "playing": "playing",
+    "round_over": "between rounds",
+    "closing": "closing",
+    "closed": "closed",
+}
 
 
 def game_rows(status: Status) -> list[tuple[str, str]]:
-    return [("game", f"{counted(status['players'], 'player')}, {counted(status['tags'], 'tag')}")]
+    state = pause_text(status) if status["pause_cause"] else _PHASES[status["phase"]]
+    if status["seconds_left"] is not None:
+        state += f", {duration(status['seconds_left'])} left"
+    counts = f"{counted(status['players'], 'player')}, {counted(status['tags'], 'tag')}"
+    rows = [("game", f"{counts}; {status['mode']}, {state}")]
+    if status["activity"] or status["breakdowns"]:
+        troubles = [
+            f"{one['text']}, for {duration(one['seconds'])}" for one in status["breakdowns"]
+        ]
+        group = [f"the group is {status['activity']}"] if status["activity"] else []
+        rows.append(("play", "; ".join(group + troubles)))
+    return rows
+
+
+def pause_text(state: Status) -> str:
+    return _PAUSES[state["pause_cause"]].format(**state)

@@ -1,50 +1,82 @@
-"""Who is playing: the tracks that are on the field."""
+"""Who is playing: the tracks that are on the field, and not watching from its edge."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from appliance.events import Event
-from appliance.game.contact import Step
-from appliance.site import PlayField
+from appliance.game.player import PROTECTION_SECONDS, Player
+from appliance.scene import Role
+from appliance.site import Site
 from appliance.tracks import Track
 
 _STEP_OUT = 0.25  # metres beyond the line, so that a head leaning over it still plays
-
-
-@dataclass
-class Player:
-    track: Track
-    joined_at: float
-    before: Track | None = None
-    protected_until: float = -float("inf")
-
-    @property
-    def step(self) -> Step:
-        return self.before, self.track
+_AWAY_SECONDS = 10.0  # whoever is back by then is no newcomer
+_WATCHING_SECONDS, _STANDING_SPEED = 10.0, 0.5
 
 
 class Roster:
-    def __init__(self, field: PlayField) -> None:
-        self._field = field
+    def __init__(self, site: Site) -> None:
+        self._field, self._radius = site.field, site.game.radius
+        self._edge = min(site.game.edge, min(site.field.size) / 4)
         self.players: dict[int, Player] = {}
+        self._away: dict[int, Player] = {}
+        self._active_at: dict[Player, float] = {}
+        self.departures: list[tuple[Player, str]] = []  # of the last update, with the cause
+
+    @property
+    def everyone(self) -> list[Player]:
+        return list(self.players.values())
+
+    def having(self, role: Role) -> list[Player]:
+        return [player for player in self.players.values() if player.role == role]
+
+    def clear_roles(self) -> None:
+        for player in (*self.players.values(), *self._away.values()):
+            player.role, player.spell, player.form.power = "runner", 0.0, None
 
     def exchange_ids(self, one: int, other: int) -> None:
         """Everything else stays with each body, so that no circle seems to cross the field."""
-        moved = {new: self.players.pop(old, None) for old, new in ((one, other), (other, one))}
-        self.players.update({number: player for number, player in moved.items() if player})
+        for known in (self.players, self._away):
+            moved = {new: known.pop(old, None) for old, new in ((one, other), (other, one))}
+            known.update({number: player for number, player in moved.items() if player})
 
     def update(self, t: float, tracks: Iterable[Track]) -> list[Event]:
-        events = []
+        events, self.departures = [], []
         present = {track.id: track for track in tracks}
         for number, player in list(self.players.items()):
-            track = present.pop(number, None)
-            if track and self._field.contains(track.x, track.y, _STEP_OUT):
-                player.before, player.track = player.track, track
-            else:
-                del self.players[number]
-                events.append(Event(t, "left", "stepped_out" if track else "lost", number))
+            if cause := self._follow(t, player, present.pop(number, None)):
+                self._away[number] = self.players.pop(number)
+                self.departures.append((player, cause))
+                events.append(Event(t, "left", cause, number))
+        for number, player in list(self._away.items()):
+            if t - self._active_at[player] >= _AWAY_SECONDS:
+                del self._away[number], self._active_at[player]
         for track in present.values():
-            if track.measured and self._field.contains(track.x, track.y):
-                self.players[track.id] = Player(track, joined_at=t)
+            edge = 0.0 if track.id in self._away else self._edge
+            if track.measured and self._field.contains(track.x, track.y, -edge):
+                self._admit(t, track)
                 events.append(Event(t, "joined", "on_field", track.id))
         return events
+
+    def _follow(self, t: float, player: Player, track: Track | None) -> str | None:
+        """Returns why they no longer play, if so."""
+        if not track:
+            return "lost"
+        if not self._field.contains(track.x, track.y, _STEP_OUT):
+            return "stepped_out"
+        player.before, player.track = player.track, track
+        if track.measured:
+            player.seen_at, player.seen = t, track
+        if (
+            self._field.contains(track.x, track.y, -self._edge)
+            or player.role == "frozen"
+            or player.speed > _STANDING_SPEED
+        ):
+            self._active_at[player] = t
+        return "watching" if t - self._active_at[player] >= _WATCHING_SECONDS else None
+
+    def _admit(self, t: float, track: Track) -> None:
+        player = self._away.pop(track.id, None) or Player(
+            track, t, self._radius, t, track, protected_until=t + PROTECTION_SECONDS
+        )
+        player.before, player.track, player.seen_at, player.seen = None, track, t, track
+        self.players[track.id], self._active_at[player] = player, t

@@ -46,8 +46,8 @@ class Tracker:
     def tracks(self, t: float) -> list[Track]:
         """Everyone who is confirmed, moved on to time t."""
         return [
-            Track(int(number), x, y, vx, vy, stature, bool(measured))
-            for number, x, y, vx, vy, stature, measured in report(
+            Track(int(number), x, y, vx, vy, stature, bool(measured), height)
+            for number, x, y, vx, vy, stature, measured, height in report(
                 self._tracks, self._tally, t
             ).tolist()
         ]

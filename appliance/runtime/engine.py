@@ -9,13 +9,15 @@ from typing import Any
 
 from appliance.events import Event
 from appliance.faults import Fault
-from appliance.game.classic import ClassicTag
+from appliance.game.game import Game
 from appliance.headings import DongleHealth
 from appliance.link import Audience
 from appliance.perception.overview import sensor_view
+from appliance.perception.tracker import MAX_TRACKS
 from appliance.perception.wearers import Wearers
 from appliance.runtime.inputs import Inputs
 from appliance.runtime.scheduler import TICK_SECONDS, Scheduler, Stage, Timing
+from appliance.runtime.staff import Staff
 from appliance.site import Site
 from appliance.storage.game_log import GameLog
 from appliance.tracks import Correction, Track
@@ -30,7 +32,10 @@ class Engine:
         self, site: Site, seed: int, inputs: Inputs, audience: Audience, log: GameLog
     ) -> None:
         self._site, self.inputs, self._audience, self.log = site, inputs, audience, log
-        self._game, self._wearers = ClassicTag(site, seed), Wearers()
+        self._game, self._wearers = Game(site, seed), Wearers()
+        self._staff = Staff(self._game, log.folder)
+        if log.source == "simulation" and not site.game.player_limit:
+            self._game.pauses.player_limit = MAX_TRACKS  # a demo plays with as many as it is given
         self._tracks: list[Track] = []
         self._corrections: list[Correction] = []
         self._events: list[Event] = []
@@ -61,11 +66,12 @@ class Engine:
 
     def obey(self, order: str) -> dict[str, Any]:
         """An order from staff, and the answer to it."""
-        return {}
+        return self._staff.obey(order)
 
     def wind_down(self, is_closing: bool) -> bool:
         """Called each tick. Says whether play has ended, so that the floor may go dark."""
-        return is_closing
+        self._game.is_closing = is_closing
+        return is_closing and self._game.scene.phase == "closed"
 
     def run(self, is_done: Callable[[float], bool]) -> None:
         """Tick until `is_done`, which is given the seconds played after each tick, says so."""
@@ -78,6 +84,7 @@ class Engine:
                 figures = {**self.counts(), **self._work.summary()}
                 logger.info(" ".join(f"{name}={value}" for name, value in figures.items()))
             if is_done((scheduler.ticks + scheduler.missed) * TICK_SECONDS):
+                self._staff.finish()
                 return
 
     def figures(self) -> dict[str, Any]:

@@ -1,18 +1,23 @@
 """Simulated players of differing speed and skill who chase, flee, feint, rest and bump."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from appliance.camera import Floats
 from appliance.scene import Scene
+from appliance.simulation.noticing import Noticed
 from appliance.simulation.people import push_apart, varied_people, walk
 from appliance.site import PlayField
 from native.compiling import Records
 
 _STEP = 1 / 60
 _EDGE = 0.25  # how near the boundary a head comes
-_OWN_CIRCLE = 0.6  # a player takes the nearest circle within this for their own
+_USUAL_REACH = 0.9  # of two circles. Players keep further from larger ones
 _THREAT_RANGE = 2.8
 _FEINT_RANGE = 1.8
+_DETOUR = 3.0  # the furthest that anyone goes for a power-up or a rescue
+_FAR = 100.0
 _FEINT_SECONDS = 0.45
 # Lift and spread of both arms: hanging, one raised, both raised, outstretched.
 _GESTURES = np.array(
@@ -20,10 +25,19 @@ _GESTURES = np.array(
 )
 
 
+class Cast(NamedTuple):
+    top_speeds: tuple[float, float]  # each player's is drawn from between these
+    arrow_heed: float = 0.75  # the chance that a tagger follows an arrow
+
+
+ATHLETES = Cast((2.6, 5.0))  # the hardest to track
+MIXED_AGES = Cast((1.2, 4.0))
+
+
 class Players:
     """They learn their roles as children do, by watching the floor."""
 
-    def __init__(self, field: PlayField, count: int, seed: int) -> None:
+    def __init__(self, field: PlayField, count: int, seed: int, cast: Cast = ATHLETES) -> None:
         self._rng = rng = np.random.default_rng([seed, count])
         self._size = np.array(field.size)
         self._people = varied_people(count, rng)
@@ -31,7 +45,7 @@ class Players:
         for _ in range(20):
             self._keep_apart()
         self._before, self._t = self._people.copy(), 0.0
-        self._top_speed = rng.uniform(2.6, 5.0, count)
+        self._top_speed = rng.uniform(*cast.top_speeds, count)
         self._skill = rng.random(count)
         self._stamina = rng.uniform(0.5, 1.0, count)
         self._resting = np.zeros(count, bool)
@@ -39,23 +53,19 @@ class Players:
         self._wanted = np.zeros((count, 2))
         self._decide_at, self._feint_until = np.zeros(count), np.zeros(count)
         self._gesture = np.zeros((count, 2, 2))
-        self._tagger: int | None = None
-        self._protected = np.zeros(count, bool)
-        self._spark: Floats | None = None
+        self._floor = Noticed(Scene(0.0), self._people["position"])
+        self._arrow_heed, self._heeds_arrow = cast.arrow_heed, np.zeros(count, bool)
+        self.prey: dict[int, int] = {}  # whom each tagger is after, by row
 
     def watch(self, scene: Scene) -> None:
-        tagger, self._protected[:] = None, False
-        self._spark = None if scene.spark is None else np.array(scene.spark)
-        for circle in scene.circles if len(self._people) else ():
-            distances = np.hypot(*(self._people["position"] - (circle.x, circle.y)).T)
-            owner = int(distances.argmin())
-            if distances[owner] < _OWN_CIRCLE:
-                self._protected[owner] = circle.protection > 0
-                tagger = owner if circle.role == "tagger" else tagger
-        if tagger is not None and tagger != self._tagger:
+        before, self._floor = self._floor, Noticed(scene, self._people["position"])
+        for tagger in np.flatnonzero(self._floor.is_tagger & ~before.is_tagger):
             self._wanted[tagger] *= 0.3
             self._decide_at[tagger] = self._t + 1.1 - 0.5 * self._skill[tagger]
-        self._tagger = tagger
+        for tagger, runner in self._floor.arrows.items():
+            if before.arrows.get(tagger) != runner:
+                self._heeds_arrow[tagger] = self._rng.random() < self._arrow_heed
+        self.prey = {one: prey for one, prey in self.prey.items() if self._floor.is_tagger[one]}
 
     def at(self, t: float) -> Records:
         while self._t < t:
@@ -90,46 +100,78 @@ class Players:
         self._decide_at[player] = self._t + 0.3 - 0.18 * self._skill[player]
         if self._rng.random() < 0.08:
             self._gesture[player] = _GESTURES[self._rng.choice(4, p=[0.7, 0.1, 0.1, 0.1])]
-        if player == self._tagger:
+        floor = self._floor
+        self.prey.pop(player, None)
+        is_waiting = floor.is_tagger[player] and floor.scene.phase == "countdown"
+        if is_waiting or floor.is_frozen[player] or floor.scene.phase == "paused":
+            self._wanted[player] = 0.0
+        elif floor.is_tagger[player]:
             self._chase(player)
-        elif self._tagger is None or not self._flee(player, self._tagger):
+        elif not (self._flee(player) or self._run_errand(player, _DETOUR)):
             self._roam(player)
 
-    def _chase(self, player: int) -> None:
+    def _distances(self, player: int) -> Floats:
+        """To everyone, as they feel: a large circle brings its owner nearer."""
         offsets = self._people["position"] - self._people["position"][player]
-        distances = np.hypot(*offsets.T) + 100 * self._protected
-        distances[player] = np.inf
+        reach = self._floor.radius + self._floor.radius[player]
+        distances: Floats = np.maximum(np.hypot(*offsets.T) - reach + _USUAL_REACH, 0.0)
+        return distances
+
+    def _chase(self, player: int) -> None:
+        floor, positions = self._floor, self._people["position"]
+        distances = self._distances(player) + _FAR * (floor.is_safe | floor.is_frozen)
+        distances[floor.is_tagger] = np.inf
         prey = int(distances.argmin())
+        if self._heeds_arrow[player] and player in floor.arrows:
+            prey = floor.arrows[player]
+        elif self._run_errand(player, min(distances[prey], _DETOUR)):
+            return
+        if is_in_play := distances[prey] < _FAR:
+            self.prey[player] = prey
         lead = 0.3 * self._skill[player] * self._people["velocity"][prey]
-        self._head_along(player, offsets[prey] + lead, 1.0 if distances[prey] < 50 else 0.15)
+        direction = positions[prey] - positions[player] + lead
+        self._head_along(player, direction, 1.0 if is_in_play else 0.15)
         if distances[prey] < 1.5:
             self._gesture[player] = [[1.5, 0.0], [0.2, 0.0]]
 
-    def _flee(self, player: int, tagger: int) -> bool:
+    def _run_errand(self, player: int, within: float) -> bool:
+        """To the nearest power-up, or frozen runner to free, if there is one."""
+        floor, positions = self._floor, self._people["position"]
+        frozen = positions[floor.is_frozen & ~floor.is_tagger[player]]
+        offsets = np.vstack([floor.power_ups_for(player), frozen]) - positions[player]
+        distances = np.hypot(*offsets.T)
+        if is_near := bool((distances < within).any()):
+            self._head_along(player, offsets[distances.argmin()], 0.7)
+        return is_near
+
+    def _flee(self, player: int) -> bool:
+        threats = self._distances(player) + _FAR * ~self._floor.is_tagger
+        tagger = int(threats.argmin())
+        if (threat := threats[tagger]) > _THREAT_RANGE:
+            return False
         here = self._people["position"][player]
         away = here - self._people["position"][tagger]
         distance = float(np.hypot(*away)) + 1e-9
-        if distance > _THREAT_RANGE:
-            return False
         if self._t < self._feint_until[player]:
             return True
         inward = (self._size / 2 - here) / (self._size / 2)
         sideways = np.array([-away[1], away[0]]) / distance
         sideways *= np.sign(sideways @ inward) or 1.0
-        if distance < _FEINT_RANGE and self._rng.random() < 0.3 * self._skill[player]:
+        if threat < _FEINT_RANGE and self._rng.random() < 0.3 * self._skill[player]:
             self._feint_until[player] = self._t + _FEINT_SECONDS
             against = -np.sign(sideways @ self._people["velocity"][player]) or 1.0
             self._head_along(player, against * sideways + 0.2 * away / distance, 1.0)
         else:
             cornered = float(np.abs(inward).max()) ** 3
             direction = away / distance + inward**3 + 1.5 * cornered * sideways
-            self._head_along(player, direction, min(1.0, 1.5 - 1.2 * distance / _THREAT_RANGE))
+            self._head_along(player, direction, min(1.0, 1.5 - 1.2 * threat / _THREAT_RANGE))
         return True
 
     def _roam(self, player: int) -> None:
         if self._rng.random() < 0.07:
             self._goal[player] = self._places(1)[0]
-        goal = self._goal[player] if self._spark is None else self._spark
+        spark = self._floor.scene.spark
+        goal = self._goal[player] if spark is None else np.array(spark)
         offset = goal - self._people["position"][player]
         pace = 0.0 if self._resting[player] else min(0.4, 0.4 * float(np.hypot(*offset)))
         self._head_along(player, offset, pace)

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
@@ -13,6 +14,8 @@ from appliance.storage.atomic import replace_json, sync_folder
 from appliance.storage.logged_games import ABOUT, EVENTS, FORMAT, TOTALS, TRACKS, next_game
 from appliance.storage.retention import trusted_date
 from appliance.storage.tracks_file import COLUMNS, track_row
+
+TRACK_COLUMNS = (*COLUMNS, "role", "radius")
 
 
 class GameFiles:
@@ -28,7 +31,7 @@ class GameFiles:
             undo = self._open.enter_context(ExitStack())
             undo.callback(self._game.erase)
             self._events = self._create(EVENTS, Event._fields)
-            self._tracks = self._create(TRACKS, (*COLUMNS, "role")) if with_tracks else None
+            self._tracks = self._create(TRACKS, TRACK_COLUMNS) if with_tracks else None
             replace_json(
                 self.folder / ABOUT, heading | about
             )  # which syncs the entries of all three
@@ -40,9 +43,13 @@ class GameFiles:
         t = round(scene.t - self._start, 3)
         for event in events:
             since = None if event.since is None else round(event.since - self._start, 3)
-            csv.writer(self._events, lineterminator="\n").writerow(event._replace(t=t, since=since))
+            cause = re.sub(r"[^\w.-]+", "_", event.cause)  # a site's model names its own activities
+            row = event._replace(t=t, cause=cause, since=since)
+            csv.writer(self._events, lineterminator="\n").writerow(row)
         if self._tracks:
-            self._tracks.writelines(f"{track_row(t, one)},{one.role}\n" for one in scene.circles)
+            for one in scene.circles:
+                role = "tagger" if one.role == "tagger" else "runner"  # events say who is frozen
+                self._tracks.write(f"{track_row(t, one)},{role},{one.radius:.3f}\n")
 
     def sync(self) -> None:
         for file in filter(None, (self._events, self._tracks)):

@@ -32,6 +32,7 @@ class GameLog:
     """A thread does the writing, so that a slow disk never holds up a tick."""
 
     def __init__(self, folder: Path, site: Site, source: Source) -> None:
+        self.folder, self.source = folder, source
         self._writer = _Writer(folder, site, source)
         self._queue: queue.Queue[tuple[Scene, list[Event], int] | None] = queue.Queue(_QUEUED_TICKS)
         self._last_t, self._is_behind = 0.0, False
@@ -137,5 +138,7 @@ def _resumption(scene: Scene, events: list[Event]) -> list[Event]:
     return [
         Event(scene.t, "game_started", "log_resumed"),
         *(Event(scene.t, "joined", "log_resumed", circle.id) for circle in scene.circles),
-        *(event for event in events if event.kind not in ("joined", "left")),
+        Event(scene.t, "mode", scene.mode),
+        *([Event(scene.t, "paused", scene.pause_cause)] if scene.pause_cause else []),
+        *(event for event in events if event.kind not in ("joined", "left", "mode", "paused")),
     ]

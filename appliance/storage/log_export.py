@@ -9,8 +9,8 @@ from typing import Any
 from appliance.events import Event
 from appliance.storage.atomic import replace_json, replacing
 from appliance.storage.folders import require_empty
+from appliance.storage.game_files import TRACK_COLUMNS
 from appliance.storage.logged_games import EVENTS, FORMAT, TRACKS, LoggedGame
-from appliance.storage.tracks_file import COLUMNS
 
 
 def export_games(games: Sequence[LoggedGame], folder: Path) -> None:
@@ -18,7 +18,7 @@ def export_games(games: Sequence[LoggedGame], folder: Path) -> None:
     summaries = [_summary(game) for game in games]
     folder.mkdir(mode=0o770, parents=True, exist_ok=True)
     _write_table(folder / "games.csv", list(summaries[0]), summaries)
-    for name, columns in ((EVENTS, Event._fields), (TRACKS, (*COLUMNS, "role"))):
+    for name, columns in ((EVENTS, Event._fields), (TRACKS, TRACK_COLUMNS)):
         if having := [game for game in games if (game.folder / name).exists()]:
             rows = ({"session": game.number, **row} for game in having for row in game.rows(name))
             _write_table(folder / name, ("session", *columns), rows)
@@ -36,6 +36,7 @@ def _summary(game: LoggedGame) -> dict[str, Any]:
         "depth": depth,
         "radius": site.get("game", {}).get("radius"),
         **game.totals(),
+        "steering": " ".join(part for part, is_on in site.get("steering", {}).items() if is_on),
     }
 
 

@@ -1,57 +1,12 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from appliance.game.classic import ClassicTag
-from appliance.site import REFERENCE_SITE
-from appliance.tracks import Correction, Track
-
-REACH = 2 * REFERENCE_SITE.game.radius
-
-
-class Floor:
-    """Players stand where they were last put."""
-
-    def __init__(self, seed=0):
-        self.game, self.tick, self.events = ClassicTag(REFERENCE_SITE, seed), 0, []
-        self.tracks = {}
-
-    def put(self, number, x, y, stature=1.4, measured=True):
-        self.tracks[number] = Track(number, x, y, 0.0, 0.0, stature, measured)
-
-    def play(self, seconds=0.05, corrections=()):
-        for _ in range(round(seconds / 0.05)):
-            self.tick += 1
-            self.events += self.game.step(self.t, self.tracks.values(), corrections)
-        return self.tagger
-
-    @property
-    def t(self):
-        return self.tick * 0.05
-
-    @property
-    def tagger(self):
-        taggers = [circle.id for circle in self.game.scene.circles if circle.role == "tagger"]
-        assert len(taggers) <= 1
-        return taggers[0] if taggers else None
-
-    def of_kind(self, kind):
-        return [event for event in self.events if event.kind == kind]
-
-
-def started(seed):
-    floor = Floor(seed)
-    for number, place in enumerate([(1, 1), (4, 1), (1, 5)], 1):
-        floor.put(number, *place)
-        floor.play()
-    floor.play(2)
-    return floor
+from appliance.tracks import Correction
+from tests.game.floor import REACH, Floor, in_play, started
 
 
 @pytest.fixture
 def floor():
-    """Player 1, at (1, 1), is the tagger."""
-    return next(floor for seed in range(50) if (floor := started(seed)).tagger == 1)
+    return in_play()
 
 
 def test_the_first_tagger_is_drawn_from_everyone_and_repeats_with_the_seed():
@@ -80,16 +35,58 @@ def test_a_graze_between_two_ticks_counts(floor, miss, tagger):
 def test_the_former_tagger_is_protected_for_two_seconds(floor):
     floor.put(2, 1.5, 1)
     floor.play()
+    floor.put(2, 2.5, 1)
     assert floor.play(1) == 2
-    assert floor.game.scene.circles[0].protection == pytest.approx(0.5)
+    assert floor.circle(1).protection == pytest.approx(0.5)
+    floor.put(2, 1.5, 1)
     assert floor.play(0.95) == 2
     assert floor.play(0.1) == 1
 
 
-def test_the_role_does_not_flicker_through_a_huddle(floor):
+def test_a_huddle_has_one_tag_but_clinging_to_the_tagger_is_no_refuge(floor):
     floor.put(2, 1.5, 1)
-    floor.put(3, 2.2, 1)
-    assert floor.play(0.45) == 2
+    floor.jump(3, 2.2, 1)
+    assert floor.play(10) == 2
+    for step in range(1, 12):
+        floor.put(2, 1.5, 1 + step / 10)
+        floor.put(3, 2.2, 1 + step / 10)
+        floor.play()
+    assert [tag.player for tag in floor.of_kind("tag")] == [2, 3]
+
+
+def test_a_countdown_shows_the_tagger_and_allows_no_tag():
+    floor = Floor()
+    floor.put(1, 1, 1)
+    floor.play(5)
+    assert (floor.scene.phase, floor.scene.seconds_left) == ("idle", None)
+    floor.put(2, 3, 1)
+    assert floor.play(1.55)
+    assert (floor.scene.phase, floor.scene.seconds_left) == ("countdown", pytest.approx(1.5))
+    for x in (1.5, 3):
+        floor.put(2, x, 1)
+        floor.play(0.8)
+    assert (floor.scene.phase, floor.of_kind("tag")) == ("playing", [])
+    assert len(floor.of_kind("round_started")) == 1
+
+
+def test_a_tag_is_a_moment_that_stays_for_a_second(floor):
+    floor.put(2, 1.5, 1)
+    floor.play(0.95)
+    assert [(one.kind, one.x, one.y) for one in floor.scene.moments] == [("tag", 1.5, 1)]
+    floor.play(0.15)
+    assert not floor.scene.moments
+
+
+def test_a_newcomer_is_protected_but_stepping_out_and_in_earns_nothing(floor):
+    floor.put(9, 1.5, 1)
+    assert floor.play(1.95) == 1
+    floor.put(9, -1, 1)
+    floor.play(3)
+    floor.put(9, 0.4, 1)
+    assert floor.play() == 9
+    floor.put(8, 5, 5)
+    floor.play()
+    assert floor.circle(8).protection == 1
 
 
 @pytest.mark.parametrize("coasting", [1, 2])
@@ -129,24 +126,30 @@ def test_after_three_seconds_the_role_passes_on(floor):
     assert floor.events[-1].cause == "tagger_lost"
 
 
-def test_people_beside_the_field_do_not_play(floor):
+def test_people_at_the_edge_watch_and_so_does_a_player_who_stays_there(floor):
     floor.put(1, 0.1, 1)
-    floor.put(7, -0.1, 1)
-    assert floor.play(1) == 1
-    assert len(floor.game.scene.circles) == 3
+    floor.put(7, 0.25, 1.5)
+    floor.put(3, 0.1, 5, velocity=(0, 1))
+    assert floor.play(9) == 1
+    assert floor.having("runner") == [2, 3]
+    assert floor.play(4.1) in (2, 3)
+    assert (floor.causes("left"), len(floor.scene.circles)) == (["watching"], 2)
+    floor.put(1, 0.4, 1)
+    floor.play()
+    assert 1 in floor.having("runner")
 
 
 def test_alone_there_is_a_spark_to_chase_and_an_empty_field_ends_the_game(floor):
     del floor.tracks[2], floor.tracks[3]
     assert floor.play(3.1) is None
-    spark = floor.game.scene.spark
+    spark = floor.scene.spark
     floor.put(1, *spark)
     floor.play()
-    assert floor.game.scene.spark not in (None, spark)
+    assert floor.scene.spark not in (None, spark)
     floor.tracks.clear()
     floor.play(11)
     assert [event.kind for event in floor.events[-3:]] == ["spark_caught", "left", "game_ended"]
-    assert floor.game.scene.spark
+    assert floor.scene.spark
 
 
 def exchange(floor, one, other, since):
@@ -172,29 +175,3 @@ def test_a_tag_made_while_ids_were_confused_stands_and_is_flagged(floor):
     assert exchange(floor, 2, 3, since=confused_at) == 3  # the same body as before
     [flag], [tag] = floor.of_kind("tag_flagged"), floor.of_kind("tag")
     assert flag.since == tag.t
-
-
-moves = st.tuples(
-    st.integers(1, 5), st.floats(-1, 3), st.floats(0, 2), st.sampled_from([True, True, False, None])
-)
-
-
-@settings(derandomize=True, max_examples=150, deadline=None)
-@given(st.lists(st.tuples(moves, st.sampled_from([0.05, 0.4, 2])), max_size=30))
-def test_whoever_comes_and_goes_the_game_recovers_and_protection_holds(script):
-    floor = Floor()
-    for (number, x, y, measured), seconds in script:
-        floor.put(number, x, y, measured=bool(measured))
-        if measured is None:
-            del floor.tracks[number]
-        floor.play(seconds)
-    floor.put(1, 5, 5)
-    floor.put(2, 6.5, 1)
-    assert floor.play(4.2) is not None
-    freed = {}
-    for event in floor.events:
-        if event.kind in ("left", "tagger_chosen"):
-            freed.pop(event.player, None)
-        elif event.kind == "tag":
-            assert event.t > freed.get(event.player, -9) + 1.999
-            freed[event.other] = event.t

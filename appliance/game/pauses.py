@@ -1,0 +1,76 @@
+"""Why play must stand still: staff said so, the field is too full, or someone lies on it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from appliance.scene import PauseCause, Point
+from appliance.site import Site
+from appliance.tracks import Track
+
+_CROWD_SECONDS = 2.0  # over the limit, or within it again: a stray track is gone sooner
+_LYING_HEIGHT = 0.4  # a 1.1 m child who sits on the floor is about 0.55 m tall
+_STILL_SECONDS, _STILL_REACH = 3.0, 0.5
+_UNSEEN_SECONDS = 60.0  # a helper who bends over them hides them from the sensors
+_GETTING_UP_REACH = 1.5
+
+
+@dataclass
+class _Lying:
+    place: Point
+    since: float
+    seen_at: float
+    is_still: bool = False
+    is_waived: bool = False
+
+
+class Pauses:
+    def __init__(self, site: Site) -> None:
+        self._field, self._minds_lying = site.field, site.game.pause_for_lying
+        self.player_limit = site.game.player_limit or site.field.player_limit
+        self.is_held = False  # by staff
+        self._is_crowded, self._agreed_at = False, -math.inf
+        self._lying: dict[int, _Lying] = {}
+        self._known: set[int] = set()
+
+    @property
+    def cause(self) -> PauseCause | None:
+        if self.is_held:
+            return "staff"
+        if any(one.is_still and not one.is_waived for one in self._lying.values()):
+            return "someone_down"
+        return "crowded" if self._is_crowded else None
+
+    def resume(self) -> None:
+        """Staff have looked, so whatever lies there now may stay: it could be a coat."""
+        self.is_held = False
+        for one in self._lying.values():
+            one.is_waived = one.is_still
+
+    def update(self, t: float, tracks: Sequence[Track], players: int) -> None:
+        if (players > self.player_limit) == self._is_crowded or math.isinf(self._agreed_at):
+            self._agreed_at = t
+        elif t - self._agreed_at >= _CROWD_SECONDS:
+            self._is_crowded, self._agreed_at = not self._is_crowded, t
+        if self._minds_lying:
+            self._look_for_lying(t, tracks)
+
+    def _look_for_lying(self, t: float, tracks: Sequence[Track]) -> None:
+        for track in tracks:
+            place, lying = (track.x, track.y), self._lying.get(track.id)
+            if track.height >= _LYING_HEIGHT or not self._field.contains(*place):
+                self._lying.pop(track.id, None)
+            elif lying and (lying.is_still or math.dist(place, lying.place) < _STILL_REACH):
+                lying.place = place if lying.is_still else lying.place
+                lying.seen_at, lying.is_still = t, t - lying.since >= _STILL_SECONDS
+            else:
+                self._lying[track.id] = _Lying(place, t, t)
+        newcomers = [(one.x, one.y) for one in tracks if one.id not in self._known]
+        self._known = {track.id for track in tracks}
+        for number, lying in list(self._lying.items()):
+            if number not in self._known and (
+                not lying.is_still
+                or t - lying.seen_at >= _UNSEEN_SECONDS
+                or any(math.dist(place, lying.place) < _GETTING_UP_REACH for place in newcomers)
+            ):
+                del self._lying[number]

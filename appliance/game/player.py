@@ -1,0 +1,115 @@
+"""What the game knows of someone who plays."""
+
+import math
+from dataclasses import dataclass, field
+
+from appliance.game.contact import Step, first_touch
+from appliance.scene import Circle, Point, Power, Role
+from appliance.tracks import Track
+
+PROTECTION_SECONDS = 2.0  # the tag paper, section 5
+HANDOVER_SECONDS = 0.5  # before a tagger can tag, after getting the role or tagging
+
+_PARTED = 0.1  # metres between circles, which the tracker's noise does not reach
+_OUT_OF_HUDDLE = 1.0  # metres moved, so that clinging to the tagger is no refuge
+
+
+@dataclass
+class Form:
+    """How play has gone for a player, as steering sees it."""
+
+    burden: float = 0.0  # seconds as tagger lately, beyond an equal share
+    chased: float = 0.0  # seconds lately
+    unchased: float = 0.0  # seconds on end
+    still: float = 0.0  # likewise
+    power: Power | None = None
+    power_left: float = 0.0  # its share, 0 to 1
+    glow: float = 0.0
+    streak: float = 0.0
+
+
+@dataclass(eq=False)
+class Player:
+    track: Track
+    joined_at: float
+    radius: float
+    seen_at: float
+    seen: Track  # as last measured
+    before: Track | None = None
+    role: Role = "runner"
+    role_since: float = -math.inf
+    spell: float = 0.0  # seconds of play since the role changed, or they last tagged
+    as_tagger: float = 0.0  # seconds in all
+    protected_until: float = -math.inf
+    form: Form = field(default_factory=Form)
+    _ready_at: float = -math.inf
+    _set_off_from: Point = (0.0, 0.0)
+    _huddle: dict["Player", float] = field(default_factory=dict)  # and how far off each must get
+
+    @property
+    def id(self) -> int:
+        return self.track.id
+
+    @property
+    def place(self) -> Point:
+        return self.track.x, self.track.y
+
+    @property
+    def speed(self) -> float:
+        return math.hypot(self.track.vx, self.track.vy)
+
+    @property
+    def step(self) -> Step:
+        return self.before, self.track
+
+    def become(self, role: Role, t: float) -> None:
+        """Whoever turns runner is protected. A power-up is lost with the role that it helped."""
+        self.role, self.role_since, self.spell = role, t, 0.0
+        self.protected_until = t + PROTECTION_SECONDS if role == "runner" else -math.inf
+        self.form.power = None
+
+    def is_fair_game(self, t: float) -> bool:
+        return self.role == "runner" and t >= self.protected_until and self.form.power != "shield"
+
+    def gap_to(self, other: "Player") -> float:
+        return math.dist(self.place, other.place) - self.radius - other.radius
+
+    def touches(self, other: "Player") -> float | None:
+        """How far through the tick their circles met, if they did."""
+        return first_touch(self.step, other.step, self.radius + other.radius)
+
+    def set_off(self, t: float, players: list["Player"]) -> None:
+        """A tagger spares those whom they touch already, or tags would run through a huddle."""
+        self._ready_at, self._set_off_from = t + HANDOVER_SECONDS, self.place
+        self._huddle = {
+            one: self.radius + one.radius + _PARTED
+            for one in players
+            if one is not self and self.gap_to(one) <= 0
+        }
+
+    def prey_among(self, t: float, runners: list["Player"]) -> list["Player"]:
+        """Whom this tagger may tag now."""
+        is_in_huddle = math.dist(self.place, self._set_off_from) < _OUT_OF_HUDDLE
+        self._huddle = {
+            one: far
+            for one, far in self._huddle.items()
+            if is_in_huddle and min(math.dist(self.place, one.place), self._was_from(one)) < far
+        }
+        return [one for one in runners if one not in self._huddle] if t >= self._ready_at else []
+
+    def _was_from(self, other: "Player") -> float:
+        """A tick ago, since a touch anywhere along the step counts."""
+        return math.dist((self.before or self.track)[1:3], (other.before or other.track)[1:3])
+
+    def circle(self, t: float) -> Circle:
+        track, form = self.track, self.form
+        return Circle(
+            *track[:5],
+            self.radius,
+            self.role,
+            max(0.0, self.protected_until - t) / PROTECTION_SECONDS,
+            track.measured,
+            form.power_left if form.power == "shield" else 0.0,
+            form.glow,
+            form.streak,
+        )
