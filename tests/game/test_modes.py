@@ -75,7 +75,10 @@ def test_a_round_runs_by_a_clock_that_a_pause_stops_and_groups_swap_in_the_break
     for number in (4, 5, 6):
         floor.put(number, number, 3)
     floor.play(6)
-    assert (floor.scene.phase, floor.scene.seconds_left) == ("round_over", pytest.approx(2, abs=0.3))
+    assert (floor.scene.phase, floor.scene.seconds_left) == (
+        "round_over",
+        pytest.approx(2, abs=0.3),
+    )
     del floor.tracks[1], floor.tracks[2], floor.tracks[3]
     assert floor.play(5.2) in (4, 5, 6)
     assert floor.scene.seconds_left > 9.5

@@ -9,12 +9,12 @@ from appliance.site import Site
 # As shares of the site's radius. At the default, two of the smallest touch before bodies do.
 _SMALLEST, _LARGEST = 0.75, 2.8
 _HELP, _HANDICAP = 1.2, 1.2
-_RUNNER_GROWTH = 0.0
 _PACE_GROWTH = 0.5
 _POWERS = {"bigger": 1.5, "smaller": _SMALLEST}
 
 _FULL_BURDEN_SECONDS = 6.0
-_PATIENCE_SECONDS, _GROWTH_A_SECOND = 3.0, 0.3
+_PATIENCE_SECONDS = 3.0  # of a spell, after which circles grow
+_TAGGER_GROWTH, _RUNNER_GROWTH = 0.3, 0.2  # a second
 _GROWING_SPEED, _SHRINKING_SPEED = 0.4, 1.5  # metres a second; a runner can back away from growth
 _NOTABLE, _PLAIN = 0.2, 0.05  # departures from the usual size that begin and end a logged change
 
@@ -70,7 +70,7 @@ def _scale(player: Player, is_struggling: bool, longest_spell: float) -> tuple[f
         return 1 - (_HANDICAP + _RUNNER_GROWTH * overdue) * burden, "strong_runner"
     if is_struggling:
         return _LARGEST, "cannot_catch"
-    growth = _GROWTH_A_SECOND * max(player.spell - _PATIENCE_SECONDS, 0.0)
+    growth = _TAGGER_GROWTH * max(player.spell - _PATIENCE_SECONDS, 0.0)
     if burden > 0:
         return 1 + _HELP * burden + growth, "long_spell" if growth else "often_tagger"
     scale = 1 + (1 - _SMALLEST) * burden + growth
