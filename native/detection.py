@@ -13,6 +13,7 @@ from native.foreground import (
     note_cuts,
     read_segments,
     unproject,
+    unwarp,
 )
 from native.heads import HEAD, find_heads
 from native.heightmap import build_height_map
@@ -28,6 +29,7 @@ def detect_heads(
     depth: Image,
     limits: Image,
     readable: NDArray[np.bool_],
+    warp: NDArray[np.float32],
     masks: NDArray[np.float64],
     points: Points,
     guides: Guides,
@@ -44,6 +46,7 @@ def detect_heads(
     count = gather(samples, limits, busy, found)
     count = mend_holes(view, depth, limits, holes, found, count)
     count = fill_hair(view, depth, limits, readable, holes, found, count)
+    unwarp(found, count, warp)
     unproject(view, found, count, points)
     drop_masked(view, masks, points)
     note_cuts(view, found, len(limits), points)

@@ -80,6 +80,15 @@ def gather(samples: Image, limits: Image, busy: NDArray[np.int32], found: Image)
 
 
 @step
+def unwarp(found: Image, count: int, warp: NDArray[np.float32]) -> None:
+    """`warp` is what the sensor adds to inverse depth, per metre."""
+    for index in range(count):
+        depth = np.float32(found[2, index])
+        excess = warp[found[0, index], found[1, index]]
+        found[2, index] = depth + np.float32(0.001) * excess * depth * depth
+
+
+@step
 def unproject(view: Record, found: Image, count: int, points: Points) -> None:
     """Make the found samples this sensor's points. Those at no human height get height 0."""
     scale = np.float32(view.stride) / view.focal

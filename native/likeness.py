@@ -21,6 +21,7 @@ _WIDENING = 2.4
 _SLICE = 150  # mm beneath the top, down to which a cell counts as head
 _OVERHEAD = 90  # mm above the top, from which a cell is something else
 _SHOULDERS = (100, 560)  # mm beneath the top
+_ARMS_END = 200  # mm beneath the top of a ball that they hold
 _LEAST_SUPPORT = 0.004  # square metres of shoulder; a ball in the air has none
 
 
@@ -102,15 +103,18 @@ def likeness(window: Cells, top: int) -> float:
 def is_held(window: Cells, top: int, toward_x: float, toward_y: float) -> bool:
     """Whether it rests on the arms of someone in that direction, and not on its own shoulders.
 
-    Shoulders are well below the top. Arms are just under it: to one side, or a wide cradle.
+    Shoulders are well below the top. Arms are just under it: to one side, or as a cradle with no
+    body beneath.
     """
     hips, neck = np.int16(max(top - _SHOULDERS[1], 0)), np.int16(top - _SHOULDERS[0])
-    cells = close = x = y = heights = np.float32(0)
+    cells = close = body = x = y = heights = np.float32(0)
     for index in range(WINDOW_CELLS):
         is_beneath = np.float32((hips < window[index]) & (window[index] < neck))
         cells += is_beneath
         close += is_beneath * _CLOSE[index]
+        body += is_beneath * _CLOSE[index] * np.float32(window[index] < top - _ARMS_END)
         x, y = x + is_beneath * _X[index], y + is_beneath * _Y[index]
         heights += is_beneath * np.float32(window[index])
     is_one_sided = (x * toward_x + y * toward_y) / cells > 0.08
-    return bool(top - heights / cells < 190 and (is_one_sided or close / cells < 0.3))
+    drop = top - heights / cells
+    return bool(drop < 190 and (is_one_sided or close / cells < 0.3 or (drop < 170 and body < 2)))

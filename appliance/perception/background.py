@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from appliance.camera import Camera
 from appliance.frames import Depth, Frame
-from appliance.perception.detector import Detector, noise_margin, warp_margin
+from appliance.perception.detector import Detector
+from appliance.perception.floor import noise_margin
 from native.tracking import starters
 
 Mask = NDArray[np.bool_]
@@ -45,7 +46,7 @@ def learn_background(camera: Camera, frames: Iterable[Depth]) -> Depth:
         side = round(_HEAD_ANGLE * camera.focal) | 1
         around = cv2.dilate(was_occupied.astype(np.uint8), np.ones((side, side), np.uint8))
         is_hidden = (around > 0) & (room == 0)
-        room[is_hidden] = 1000 * (floor - warp_margin(floor)).clip(0)[is_hidden]
+        room[is_hidden] = 1000 * floor[is_hidden]
     return room
 
 

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.camera import Camera, Floats
+from appliance.camera import Camera
 from appliance.frames import KINECT_BLIND_SHARE, KINECT_PERIOD, Depth, Frame
+from appliance.perception.floor import noise_margin, warp_margin, warp_of
 from appliance.site import Mask
 from native.compiling import Record, Records
 from native.detection import detect_heads
@@ -37,8 +38,8 @@ class Detector:
         capacity = 0
         for view, camera, background in zip(self.views, cameras, backgrounds, strict=True):
             _describe(view, camera)
-            limits, readable = _empty_room(camera, background, int(view["stride"]))
-            self._empty_rooms.append((limits, readable))
+            limits, readable, warp = _empty_room(camera, background, int(view["stride"]))
+            self._empty_rooms.append((limits, readable, warp))
             # Room for its own samples, and as many guessed or borrowed.
             view["first_point"], view["capacity"] = capacity, 2 * limits.size
             capacity += 2 * limits.size
@@ -49,10 +50,8 @@ class Detector:
         sensor, t, depth = frame
         if depth.shape != self._shapes[sensor]:  # kernels do not check bounds
             raise ValueError(f"sensor {sensor} gave {depth.shape}, not {self._shapes[sensor]}")
-        limits, readable = self._empty_rooms[sensor]
-        return detect_heads(
-            self.views, sensor, t, depth, limits, readable, self._masks, self._points, guides
-        )
+        room = self._empty_rooms[sensor]
+        return detect_heads(self.views, sensor, t, depth, *room, self._masks, self._points, guides)
 
     def foreground(self, since: float) -> Points:
         """The points of each sensor's newest frame, unless it is older than `since`."""
@@ -61,16 +60,6 @@ class Detector:
             for view in self.views[self.views["t"] >= since]
         ]
         return np.hstack([self._points[:, :0], *clouds])
-
-
-def noise_margin(depth: Floats) -> Floats:
-    """How far before a surface its readings may fall. Errors grow with the square of depth."""
-    return 0.04 + 0.0025 * depth**2
-
-
-def warp_margin(depth: Floats) -> Floats:
-    """What to add to that where the surface was not measured, for the warp and the pose."""
-    return 0.04 + 0.0055 * depth**2
 
 
 def _describe(view: Record, camera: Camera) -> None:
@@ -86,19 +75,22 @@ def _describe(view: Record, camera: Camera) -> None:
 
 def _empty_room(
     camera: Camera, background: Depth | None, stride: int
-) -> tuple[Depth, NDArray[np.bool_]]:
-    """For each sample, the depth up to which it is foreground, and whether the room reads there."""
+) -> tuple[Depth, NDArray[np.bool_], NDArray[np.float32]]:
+    """For each sample: the depth up to which it is foreground, if the room reads, and the warp."""
     floor = np.minimum(camera.depth_at_height(0.0, stride), _FARTHEST)
     limits = floor - noise_margin(floor) - warp_margin(floor)
     # Unmeasured, holes near the picture's edge are more often a wall's than a head's.
     readable = np.zeros(floor.shape, bool)
     rows, columns = (side // 8 for side in floor.shape)
     readable[rows : -rows or None, columns : -columns or None] = True
+    warp = np.zeros(floor.shape, np.float32)
     if background is not None:
+        warp = warp_of(camera, background, stride)
         readable = background[::stride, ::stride] > 0
         # Outlines flicker by a pixel or two, so take the nearest surface round each sample.
         nearby = cv2.erode(background - np.uint16(1), np.ones((3, 3), np.uint8))
         room = np.minimum(nearby[::stride, ::stride] / 1000, _FARTHEST)
         limits = np.where(room < _FARTHEST, room - noise_margin(room), limits)
     padding = ((0, 0), (0, -limits.shape[1] % SEGMENT))
-    return np.pad((1000 * limits.clip(0)).astype(np.uint16), padding), np.pad(readable, padding)
+    millimetres = (1000 * limits.clip(0)).astype(np.uint16)
+    return np.pad(millimetres, padding), np.pad(readable, padding), np.pad(warp, padding)

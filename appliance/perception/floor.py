@@ -1,6 +1,10 @@
-"""A sensor's height and tilt, from the floor in its picture."""
+"""The floor in a sensor's picture: its height and tilt, and the sensor's own warp."""
 
+from typing import NamedTuple
+
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from appliance.camera import Camera, Floats
@@ -12,29 +16,103 @@ _TRIALS = 400
 _STEEPEST = np.radians(40)
 _HEIGHTS = (1.5, 10.0)
 _LEAST_SHARE = 0.08  # of the picture
+_BOWL_DOUBT = 3e-3  # keeps a small patch of floor from being taken for the side of a bowl
+_WARP_BLUR = 0.008  # radians; finer than this is mostly noise
+
+
+class Floor(NamedTuple):
+    sensor: Sensor  # at the height and tilt that make it level
+    share: float  # of the picture
+    roughness: float  # metres, RMS: mostly the sensor's warp
+
+
+def noise_margin(depth: Floats) -> Floats:
+    """How far before a surface its readings may fall. Errors grow with the square of depth."""
+    return 0.04 + 0.0025 * depth**2
+
+
+def warp_margin(depth: Floats) -> Floats:
+    """What to add to that where the surface was not measured, for the warp and the pose."""
+    return 0.04 + 0.0055 * depth**2
 
 
 def sensor_above_floor(depth: Depth) -> Sensor:
     """A Kinect v1 above the origin, posed so that the floor in this picture is level."""
-    level = Sensor(name="sensor", position=(0.0, 0.0, _HEIGHTS[0]))
+    if floor := find_floor(depth, Sensor(name="sensor", position=(0.0, 0.0, _HEIGHTS[0]))):
+        return floor.sensor
+    raise UserError(
+        "no floor is in view. Use a picture taken from above, from 1.5 to 10 m, "
+        "or give the sensor's pose with --site."
+    )
+
+
+def find_floor(depth: Depth, sensor: Sensor) -> Floor | None:
+    """The sensor keeps its place and yaw, of which a floor says nothing."""
     stride = max(1, depth.shape[1] // 64)
     metres = depth[::stride, ::stride] / 1000
-    points = (Camera.of(level, (depth.shape[0], depth.shape[1])).rays(stride) * metres[..., None])[
-        metres > 0
-    ]
-    plane = _lowest_broad_plane(points, max(3, round(_LEAST_SHARE * metres.size)))
-    if plane is None:
-        raise UserError(
-            "no floor is in view. Use a picture taken from above, from 1.5 to 10 m, "
-            "or give the sensor's pose with --site."
-        )
-    up, height = plane
-    turn, _ = Rotation.align_vectors([[0, 0, 1]], [up])
-    rotation = turn.as_euler("xyz", degrees=True).tolist()
-    return Sensor(name=level.name, position=(0.0, 0.0, height), rotation=rotation)
+    level = Camera.of(sensor.model_copy(update={"rotation": (0, 0, 0)}), depth.shape[:2])
+    points = (level.rays(stride) * metres[..., None])[metres > 0]
+    on_floor = _lowest_broad_plane(points, max(3, round(_LEAST_SHARE * metres.size)))
+    if on_floor is None:
+        return None
+    plane, on_floor = _fit(points, on_floor)
+    height = 1 / float(np.linalg.norm(plane))
+    if not (_HEIGHTS[0] <= height <= _HEIGHTS[1] and -plane[2] * height > np.cos(_STEEPEST)):
+        return None
+    roughness = height * float(np.std(points[on_floor] @ plane))
+    return Floor(levelled(sensor, -plane, height), on_floor.sum() / metres.size, roughness)
 
 
-def _lowest_broad_plane(points: Floats, fewest: int) -> tuple[Floats, float] | None:
+def levelled(sensor: Sensor, up: Floats, height: float) -> Sensor:
+    """`up` is as a sensor at rotation (0, 0, 0) would have it."""
+    about_x, about_y, _ = Rotation.align_vectors([[0, 0, 1]], [up])[0].as_euler("xyz", degrees=True)
+    rotation = (float(about_x), float(about_y), sensor.rotation[2])
+    return sensor.model_copy(
+        update={"position": (*sensor.position[:2], height), "rotation": rotation}
+    )
+
+
+def floor_pixels(camera: Camera, background: Depth, stride: int) -> NDArray[np.bool_]:
+    """Which of every stride-th pixel show the floor."""
+    metres, floor = background[::stride, ::stride] / 1000, camera.depth_at_height(0.0, stride)
+    is_floor = np.abs(metres - floor) < warp_margin(metres)
+    if is_floor.mean() < _LEAST_SHARE:
+        return np.zeros_like(is_floor)
+    points = (camera.rays(stride) @ camera.axes * metres[..., None])[metres > 0]
+    is_floor[metres > 0] = _fit(points, is_floor[metres > 0])[1]
+    return is_floor
+
+
+def warp_of(camera: Camera, background: Depth, stride: int) -> NDArray[np.float32]:
+    """For each sample, what the sensor adds to inverse depth, as its picture of the floor shows."""
+    is_floor = floor_pixels(camera, background, stride)
+    excess = 1000 / background[::stride, ::stride].clip(1) - 1 / camera.depth_at_height(0.0, stride)
+    total, weight = (
+        cv2.GaussianBlur(layer.astype(np.float32), (0, 0), _WARP_BLUR * camera.focal / stride)
+        for layer in (excess * is_floor, is_floor)
+    )
+    return np.asarray(total / np.maximum(weight, 0.1), np.float32)
+
+
+def _fit(points: Floats, on_floor: NDArray[np.bool_]) -> tuple[Floats, NDArray[np.bool_]]:
+    """The plane p with p . point = 1, and the points on it. Their z is along the optical axis.
+
+    Inverse depth is linear across a plane, and its errors are alike near and far. A Kinect is
+    truest in the middle of its picture, and bends a plane into a bowl, which is fitted with it.
+    """
+    inverse = 1 / np.abs(points[:, 2])
+    rays = points * inverse[:, None]
+    terms = np.column_stack([rays, rays[:, 0] ** 2 + rays[:, 1] ** 2])
+    doubt = np.diag([0, 0, 0, _BOWL_DOUBT * len(points)])
+    for _ in range(6):
+        chosen = terms[on_floor]
+        weights = np.linalg.lstsq(chosen.T @ chosen + doubt, chosen.T @ inverse[on_floor])[0]
+        misfit = np.abs(terms @ weights - inverse)
+        on_floor = misfit < 4.4 * np.median(misfit[on_floor]) + 1e-3  # three deviations
+    return np.asarray(weights[:3], float), on_floor
+
+
+def _lowest_broad_plane(points: Floats, fewest: int) -> NDArray[np.bool_] | None:
     """By RANSAC. Nothing lies beneath a floor, which tells it from a table or a row of heads."""
     if len(points) < fewest:
         return None
@@ -47,13 +125,5 @@ def _lowest_broad_plane(points: Floats, fewest: int) -> tuple[Floats, float] | N
     plausible = (normals[:, 2] > np.cos(_STEEPEST)) & (support >= fewest)
     if not plausible.any():
         return None
-    on_plane = (
-        np.abs(above[plausible][(support - 3 * (above < -3).sum(axis=1))[plausible].argmax()]) < 1
-    )
-    for _ in range(3):
-        middle = points[on_plane].mean(axis=0)
-        up = np.linalg.svd(points[on_plane] - middle, full_matrices=False)[2][2]
-        up *= np.sign(up[2])
-        on_plane = np.abs((points - middle) @ up) < tolerance
-    height = float(-middle @ up)
-    return (up, height) if _HEIGHTS[0] <= height <= _HEIGHTS[1] else None
+    best = (support - 3 * (above < -3).sum(axis=1))[plausible].argmax()
+    return np.asarray(np.abs(above[plausible][best]) < 1)

@@ -174,8 +174,8 @@ def test_a_carried_ball_is_not_a_second_player(ahead, height, lift):
     assert_each_keeps_one_track(stage, within=0.2)
 
 
-@pytest.mark.parametrize("stature", [1.5, 1.75])
-def test_a_ball_cradled_between_two_arms_is_not_a_child(stature):
+@pytest.mark.parametrize(("stature", "seed"), [(1.4, 11), (1.5, 12), (1.6, 13), (1.75, 14)])
+def test_a_ball_cradled_between_two_arms_is_not_a_child(stature, seed):
     def carry(t, people):
         people["position"], people["facing"], people["arm_lift"] = (1 + 0.6 * t, 2.2), 0.0, 1.57
 
@@ -183,7 +183,7 @@ def test_a_ball_cradled_between_two_arms_is_not_a_child(stature):
         return ball(1.4 + 0.6 * t, 2.2, 0.855 * stature, 0.11)
 
     assert_each_keeps_one_track(
-        Stage(Scripted([stature], carry), seconds=3, rig_options={"props": props})
+        Stage(Scripted([stature], carry), seed, seconds=3, rig_options={"props": props})
     )
 
 
