@@ -77,8 +77,8 @@ def tag_stage(players, seed, seconds=20.0, site=REFERENCE_SITE, **options):
 
 def basketball_stages(clips):
     """Real paths, stretched to the field and played at double speed."""
-    for seed, clip in list(enumerate(read_clips(DATA / "basketball.csv").values()))[clips]:
-        paths = fitted(list(clip.values()), REFERENCE_SITE.field, speed=2.0)
+    for seed, clip in list(enumerate(read_clips(DATA / "basketball.csv")))[clips]:
+        paths = fitted(clip.paths(), REFERENCE_SITE.field, speed=2.0)
         yield Stage(Followers(paths, seed), seed, seconds=min(path[-1, 0] for path in paths))
 
 

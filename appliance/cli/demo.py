@@ -45,8 +45,7 @@ def demo(
     site = site.model_copy(update={"log": LogSettings(tracks=True)})
     paths = None
     if follow:
-        first_clip = next(iter(read_clips(follow).values()))
-        paths = fitted(list(first_clip.values()), site.field)
+        paths = fitted(read_clips(follow)[0].paths(), site.field)
     playground = Playground(site, seed, players, paths)
     tell("Starting. The first run compiles for about 20 seconds.")
     if out is None and os.environ.get("DISPLAY"):

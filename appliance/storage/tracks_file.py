@@ -1,27 +1,25 @@
 """Tracks as CSV: a row per player per instant."""
 
-import csv
-import io
-import math
-from collections import defaultdict
+import re
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from appliance.clips import ROLES, UNKNOWN, Clip
 from appliance.errors import UserError
 from appliance.scene import Circle
+from appliance.storage.table import Table
 from appliance.storage.text import read_text
 from appliance.tracks import Track
 
 COLUMNS = ("t", "id", "x", "y", "vx", "vy", "measured")
 
-Clip = dict[str, NDArray[np.float64]]
-"""For each id, rows of t, x and y in order of time."""
-
-_REQUIRED = COLUMNS[:4]
 _MOST_BYTES = 256 << 20
-_MOST_TITLE_LINES = 20
+_LARGEST = {"t": 1e11, "x": 1e7, "y": 1e7}  # room for a Unix time, and for a map's metres
+_NO_ROLE = ("", "na", "n/a", "nan")
+
+Rows = NDArray[np.intp]
 
 
 def track_row(t: float, track: Track | Circle) -> str:
@@ -29,51 +27,116 @@ def track_row(t: float, track: Track | Circle) -> str:
     return f"{round(t, 6)},{track.id},{motion},{track.measured:d}"
 
 
-def read_clips(path: Path) -> dict[str, Clip]:
+def read_clips(path: Path, with_roles: bool = False) -> list[Clip]:
     """Each session's tracks, in the file's order. Without that column there is one, named ""."""
-    lines = io.StringIO(read_text(path, _MOST_BYTES), newline=None)
-    try:
-        header_line, delimiter, names = _find_header(path, lines)
-        rows: dict[str, dict[str, list[list[float]]]] = defaultdict(lambda: defaultdict(list))
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        for values in reader:
-            cells = [value.strip() for value in values]
-            if not any(cells):
-                continue
-            where = f"{path}, line {header_line + reader.line_num}"
-            if any(cells[len(names) :]):
-                raise UserError(f"{where} has more values than the header has columns.")
-            row = dict(zip(names, cells, strict=False))
-            numbers = [_number(row.get(name, ""), name, where) for name in ("t", "x", "y")]
-            if not row.get("id"):
-                raise UserError(f"{where} has no id. Fill it in, or delete the row.")
-            rows[row.get("session", "")][row["id"]].append(numbers)
-    except csv.Error as error:
-        raise UserError(f"{path} is not CSV: {error}.") from None
-    if not rows:
-        raise UserError(f"{path} has a header but no rows.")
-    return {
-        session: {player: np.array(sorted(points)) for player, points in players.items()}
-        for session, players in rows.items()
-    }
+    return parse_clips(path, read_text(path, _MOST_BYTES), with_roles)
 
 
-def _find_header(path: Path, lines: io.StringIO) -> tuple[int, str, list[str]]:
-    for number in range(1, _MOST_TITLE_LINES + 1):
-        line = lines.readline()
-        for delimiter in ",;\t":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            names = [cell.strip().lower() for cell in cells]
-            if all(names.count(name) == 1 for name in _REQUIRED):
-                return number, delimiter, names
-    raise UserError(f"{path} has no header that names t, id, x and y, once each. Add one.")
+def parse_clips(path: Path, text: str, with_roles: bool) -> list[Clip]:
+    """Roles are read only on request, since another sport's file has roles of its own."""
+    texts = {"id", "session", "activity", "team"} | ({"role"} if with_roles else set())
+    table = Table(path, text, COLUMNS[:4], {"t", "x", "y"}, texts)
+    del text
+    rows = _sightings(table)
+    if not len(rows):
+        raise UserError(f"{path} has no row with a position. Fill in x and y.")
+    t, xy = table.numbers["t"], np.column_stack([table.numbers["x"], table.numbers["y"]])
+    ids, player = _filled(table, "id", rows, sorted(set(table.words["id"]), key=_naturally))
+    names, session = _sessions(table, rows)
+    role = _roles(table)
+    activity, team = (_labels(table, name) for name in ("activity", "team"))
+    rows = rows[np.lexsort((player[rows], t[rows], session[rows]))]
+    rows = _once_each(table, rows, [session, t, player], [*xy.T, role, activity, team])
+    clips = []
+    for part in np.split(rows, np.flatnonzero(np.diff(session[rows])) + 1):
+        present = np.flatnonzero(np.bincount(player[part]))
+        clips.append(
+            Clip(
+                names[session[part[0]]],
+                tuple(ids[n] for n in present),
+                t[part],
+                np.searchsorted(present, player[part]),
+                xy[part],
+                role=None if role is None else role[part],
+                activity=None if activity is None else activity[part],
+                team=None if team is None else team[part],
+            )
+        )
+    return clips
 
 
-def _number(text: str, name: str, where: str) -> float:
-    try:
-        value = float(text.replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise UserError(f"{where}: {name} is {text!r}. Give a number, or delete the row.")
-    return value
+def _sightings(table: Table) -> Rows:
+    """A row with neither x nor y is a gap in a track."""
+    seen = ~(np.isnan(table.numbers["x"]) & np.isnan(table.numbers["y"]))
+    for name, largest in _LARGEST.items():
+        wrong = seen & ~(np.abs(table.numbers[name]) < largest)
+        if wrong.any():
+            row = int(wrong.argmax())
+            if np.isfinite(table.numbers[name][row]):
+                value = f"{name} is {table.cell(row, name)[:40]}"
+                raise UserError(f"{table.where(row)}: {value}. Give seconds and metres.")
+            raise table.not_a_number(row, name)
+    return np.flatnonzero(seen)
+
+
+def _naturally(word: str) -> tuple[list[str], str]:
+    return [part.zfill(20) for part in re.split(r"([0-9]+)", word)], word
+
+
+def _filled(table: Table, name: str, rows: Rows, order: list[str]) -> tuple[list[str], Rows]:
+    """The column as indices into `order`. None of these rows may be blank."""
+    index = {word: n for n, word in enumerate(order)}
+    codes = np.array([index[word] for word in table.words[name]])[table.codes[name]]
+    if len(blank := rows[codes[rows] == index.get("", -1)]):
+        raise UserError(f"{table.where(blank[0])} has no {name}. Fill it in, or delete the row.")
+    return order, codes
+
+
+def _sessions(table: Table, rows: Rows) -> tuple[list[str], Rows]:
+    if not any(table.words.get("session", ())):
+        return [""], np.zeros(table.rows, np.intp)
+    return _filled(table, "session", rows, list(dict.fromkeys(table.words["session"])))
+
+
+def _roles(table: Table) -> NDArray[np.int8] | None:
+    known = dict.fromkeys(_NO_ROLE, UNKNOWN) | {role: n for n, role in enumerate(ROLES)}
+    words = [word.lower() for word in table.words.get("role", ())]
+    for code, word in enumerate(words):
+        if word not in known:
+            row = int((table.codes["role"] == code).argmax())
+            raise UserError(
+                f"{table.where(row)}: role is {table.cell(row, 'role')[:40]!r}. "
+                "Write tagger or runner, or leave it blank."
+            )
+    if all(word in _NO_ROLE for word in words):
+        return None
+    return np.array([known[word] for word in words], np.int8)[table.codes["role"]]
+
+
+def _labels(table: Table, name: str) -> NDArray[np.object_] | None:
+    """Spellings that differ only in letter case are one label, as it was first written."""
+    if not any(table.words.get(name, ())):
+        return None
+    first: dict[str, str] = {}
+    words = [first.setdefault(word.casefold(), word) for word in table.words[name]]
+    return np.array(words, object)[table.codes[name]]
+
+
+def _once_each(
+    table: Table,
+    rows: Rows,
+    keys: list[NDArray[np.generic]],
+    values: list[NDArray[np.generic] | None],
+) -> Rows:
+    """A repeated row is dropped, and one that contradicts another is refused."""
+    same = np.all([key[rows[1:]] == key[rows[:-1]] for key in keys], axis=0)
+    earlier, later = rows[:-1][same], rows[1:][same]
+    differs = np.any([a[earlier] != a[later] for a in values if a is not None], axis=0)
+    if differs.any():
+        row, other = later[differs][0], earlier[differs][0]
+        raise UserError(
+            f"{table.where(row)} and line {table.line(other)} disagree about id "
+            f"{table.cell(row, 'id')[:40]} at t = {table.cell(row, 't')}. Delete one, give t more "
+            "decimals, or tell clips apart by a session column."
+        )
+    return rows[np.append(True, ~same)]

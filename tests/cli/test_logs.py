@@ -47,7 +47,7 @@ def test_an_export_has_whole_rows_and_no_dates_or_heights(games, tmp_path):
     out = tmp_path / "study"
     logs(games, "export", out)
     clips = read_clips(out / "tracks.csv")
-    assert {name: sum(map(len, clip.values())) for name, clip in clips.items()} == {"1": 8, "2": 11}
+    assert {clip.name: len(clip.t) for clip in clips} == {"1": 8, "2": 11}
     summaries = csv.DictReader((out / "games.csv").read_text().splitlines())
     assert [(row["tags"], row["width"]) for row in summaries] == [
         *(("3", "7.0"), ("4", "7.0"), ("0", ""))

@@ -10,7 +10,8 @@ CLEAN = "t,id,x,y\n0.0,a,1.5,2\n0.5,a,2.5,3\n0.5,b,4,4\n"
 def read(tmp_path):
     def read(text):
         (tmp_path / "tracks.csv").write_bytes(text.encode())
-        return {n: path.tolist() for n, path in read_clips(tmp_path / "tracks.csv")[""].items()}
+        (clip,) = read_clips(tmp_path / "tracks.csv", with_roles=True)
+        return {n: path.tolist() for n, path in zip(clip.ids, clip.paths(), strict=True)}
 
     return read
 

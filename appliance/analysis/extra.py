@@ -1,0 +1,14 @@
+"""The libraries that only the `analysis` extra installs."""
+
+from importlib.util import find_spec
+
+from appliance.errors import UserError
+
+
+def require_analysis(command: str, *modules: str) -> None:
+    """Call it before importing anything that needs these modules."""
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise UserError(
+            f"`tagfloor {command}` needs the analysis extra, and {', '.join(missing)} cannot be "
+            "found. In tagfloor's source folder, run: pip install '.[analysis]'"
+        )
