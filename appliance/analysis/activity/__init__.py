@@ -1,0 +1,1 @@
+"""Training models of group activity, and the group paper's experiments."""

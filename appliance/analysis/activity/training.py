@@ -1,0 +1,56 @@
+"""Training a model of any kind."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from appliance.analysis.activity.invariant_training import train_invariant
+from appliance.analysis.activity.paper_training import train_dst, train_svm
+from appliance.behaviour.activity.from_clips import named
+from appliance.behaviour.activity.play import Play, class_names
+from appliance.errors import UserError
+from native.activity_models import Model
+
+MOST_CLASSES = 50
+
+
+def train(kind: str, plays: Sequence[Play], window: float, anywhere: bool = False) -> Model:
+    """It learns from the labelled instants, and may look at whatever came before them."""
+    plays = [play for play in plays if play.labels.any()]
+    check_classes(plays)
+    places = np.vstack([play.places for play in plays])
+    basics = {
+        "classes": np.array(class_names(plays)),
+        "teams": np.array(sorted({play.team for play in plays} - {""}), str),
+        "area": np.quantile(places, [0.002, 0.998], axis=0),
+    }
+    if kind == "invariant":
+        return train_invariant(plays, basics, anywhere)
+    if problem := unequal_sizes(plays):
+        raise UserError(f"{problem} Use --model invariant, which takes any number.")
+    return (train_svm if kind == "svm" else train_dst)(plays, window, basics)
+
+
+def check_classes(plays: Sequence[Play]) -> None:
+    classes = class_names(plays)
+    if not classes:
+        raise UserError(
+            "No instant has an activity. Add an activity column to the tracks, or give --labels "
+            "a file of start,end,activity whose times are those of the tracks."
+        )
+    if len(classes) == 1:
+        raise UserError(f"The only activity is {classes[0]!r}. Label at least two.")
+    if len(classes) > MOST_CLASSES:
+        raise UserError(
+            f"There are {len(classes)} activities, and the limit is {MOST_CLASSES}. "
+            "Check the labels, or use --merge and --drop."
+        )
+
+
+def unequal_sizes(plays: Sequence[Play]) -> str | None:
+    """Why the paper's models cannot learn from these plays, if so."""
+    odd = next((play for play in plays if play.size != plays[0].size), None)
+    return odd and (
+        f"{named(odd.name)} has {odd.size} players and {plays[0].name!r} has {plays[0].size}, but "
+        "svm and dst need one number throughout."
+    )

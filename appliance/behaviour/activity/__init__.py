@@ -1,0 +1,1 @@
+"""What the group is doing, by models that are already trained."""

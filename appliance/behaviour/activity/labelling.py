@@ -1,0 +1,54 @@
+"""Labels by a model of any kind, once it is known to fit the tracks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from appliance.behaviour.activity import dst, invariant, svm
+from appliance.behaviour.activity.from_clips import named
+from appliance.behaviour.activity.play import Floats, Labels, Play
+from appliance.errors import UserError
+from native.activity_models import Invariant, Model
+
+_MODULES = {"invariant": invariant, "svm": svm, "dst": dst}
+
+
+def label(model: Model, play: Play) -> Labels:
+    """Each instant, from that instant and those before it."""
+    return _names(model)[np.asarray(_MODULES[model.kind].label(model, play))]
+
+
+def classify(model: Model, segments: Sequence[Play]) -> Labels:
+    """Each segment as a whole. All are longer than the model's window."""
+    return _names(model)[np.asarray(_MODULES[model.kind].classify(model, segments))]
+
+
+def check_fit(model: Model, plays: Sequence[Play]) -> None:
+    check_area(model, np.vstack([play.places for play in plays]), "this play")
+    if isinstance(model, Invariant):
+        if model.uses_rivals and not any(play.sightings["rival"].any() for play in plays):
+            raise UserError(
+                "The model learnt from two teams, and these tracks have one. Add the other team "
+                "and a team column, or train on tracks without it."
+            )
+    elif odd := [play for play in plays if play.size != len(model.mean)]:
+        raise UserError(
+            f"{named(odd[0].name)} has {odd[0].size} players, and this {model.kind} model is for "
+            f"exactly {len(model.mean)}. Train an invariant model, which takes any number."
+        )
+
+
+def check_area(model: Model, places: Floats, what: str) -> None:
+    """Refuses another field or unit, of which a model that knows places would make nonsense."""
+    low, high = model.area
+    margin = max(float((high - low).max()) / 4, 1.0)
+    if ((places < low - margin) | (places > high + margin)).any(axis=1).mean() > 0.5:
+        raise UserError(
+            f"The model learnt from x = {low[0]:.1f} to {high[0]:.1f} m and y = {low[1]:.1f} to "
+            f"{high[1]:.1f} m, and most of {what} is far outside that. Use the same origin and "
+            "metres, or train on this field."
+        )
+
+
+def _names(model: Model) -> Labels:
+    return model.classes.astype(object)

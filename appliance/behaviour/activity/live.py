@@ -1,0 +1,71 @@
+"""What the players on the field are doing, tick by tick."""
+
+import math
+
+import numpy as np
+
+from appliance.behaviour.activity.invariant import Believer, Describer
+from appliance.behaviour.activity.labelling import check_area
+from appliance.events import Event
+from appliance.scene import Circle, Scene
+from appliance.site import REFERENCE_SITE, PlayField
+from native.activity_models import Invariant
+from native.group_motion import MOST_PLAYERS, SIGHTING
+
+FEWEST_PLAYERS = 2
+SHORTEST_SECONDS = 1.0  # for which a label stands
+
+_WATCHING_SECONDS = 0.5  # before the first label, since speeds take time to see
+_LEADING_SECONDS = 0.15  # for which a new label must be the likeliest
+_ALONE_SECONDS = 1.0  # so that a track lost for a moment does not end the activity
+
+
+class LiveActivity:
+    """Raises UserError for a model that was trained on quite another field."""
+
+    def __init__(self, model: Invariant, field: PlayField) -> None:
+        across = np.linspace(0, field.size, 9).T
+        check_area(model, np.dstack(np.meshgrid(*across)).reshape(-1, 2), "the field")
+        self._model, self._names = model, model.classes.tolist()
+        self._t = self._company_at = -math.inf
+        self._forget()
+
+    def step(self, scene: Scene) -> list[Event]:
+        """An event whenever there is a new label. Ticks may be skipped."""
+        t = scene.t
+        if t <= self._t:
+            return []
+        self._t = t
+        if len(scene.circles) < FEWEST_PLAYERS:
+            if self._leader is not None and t - self._company_at >= _ALONE_SECONDS:
+                self._forget()
+            return []
+        self._company_at = t
+        if self._leader is None:
+            self._held_until = t + _WATCHING_SECONDS
+        if (leader := self._likeliest(scene)) != self._leader:
+            self._leader, self._leading_at = leader, t
+        if leader == self.activity or t < max(
+            self._held_until, self._leading_at + _LEADING_SECONDS
+        ):
+            return []
+        self.activity, self._held_until = leader, t + SHORTEST_SECONDS
+        return [Event(t, "activity", leader)]
+
+    def _forget(self) -> None:
+        self.activity: str | None = None
+        self._describer, self._believer = Describer(), Believer(self._model)
+        self._leader: str | None = None
+        self._leading_at = self._held_until = 0.0
+
+    def _likeliest(self, scene: Scene) -> str:
+        circles, times = scene.circles[:MOST_PLAYERS], np.array([scene.t], float)
+        seen = sorted((one.x, one.y, False, one.role == "tagger") for one in circles)
+        rows = self._describer.rows(times, np.array([0, len(seen)]), np.array(seen, SIGHTING))
+        return str(self._names[self._believer.beliefs(times, rows).argmax()])
+
+
+def load_activity_kernels(model: Invariant) -> None:
+    """Runs every kernel that a tick needs. Any model will do."""
+    circles = tuple(Circle(n, n, 0.0, 0.0, 0.0, 0.5, "runner", 0.0, True) for n in (1, 2))
+    LiveActivity(model, REFERENCE_SITE.field).step(Scene(0.0, circles))

@@ -1,0 +1,33 @@
+"""Classifying all players' features as one vector: section 5.2 of the group paper."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from appliance.behaviour.activity.paper_features import first_settled, paper_features
+from appliance.behaviour.activity.play import Floats, Indices, Play
+from native.activity_models import Svm
+
+_BATCH = 256  # instants, which bounds the memory
+
+
+def margins(model: Svm, play: Play) -> Floats:
+    """For each instant, each class against all the others."""
+    features = (paper_features(play, model.window) - model.mean) / model.scale
+    points, vectors = (rows.reshape(len(rows), -1) for rows in (features, model.vectors))
+    lengths, parts = (vectors**2).sum(axis=1), []
+    for batch in np.split(points, range(_BATCH, len(points), _BATCH)):
+        distances = (batch**2).sum(axis=1)[:, None] + lengths - 2 * batch @ vectors.T
+        parts.append(np.exp(-model.gamma * distances) @ model.weights + model.offsets)
+    return np.concatenate(parts)
+
+
+def label(model: Svm, play: Play) -> Indices:
+    best: Indices = margins(model, play).argmax(axis=1)
+    return best
+
+
+def classify(model: Svm, segments: Sequence[Play]) -> Indices:
+    """Each segment by a majority vote, after its first window."""
+    votes = (label(model, one)[first_settled(one, model.window) :] for one in segments)
+    return np.array([np.bincount(vote).argmax() for vote in votes])
