@@ -139,4 +139,4 @@ def _once_each(
             f"{table.cell(row, 'id')[:40]} at t = {table.cell(row, 't')}. Delete one, give t more "
             "decimals, or tell clips apart by a session column."
         )
-    return rows[np.append(True, ~same)]
+    return np.delete(rows, np.flatnonzero(same) + 1)

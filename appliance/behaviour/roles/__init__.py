@@ -1,0 +1,1 @@
+"""Recognising who is the tagger from how players move."""

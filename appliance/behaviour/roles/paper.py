@@ -1,0 +1,84 @@
+"""The tag paper's model: its equations 1 to 3, and a median."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from appliance.behaviour.roles.recent import FRAME_SECONDS, Median, Velocities
+from appliance.behaviour.roles.ticks import Ticks, Values
+from native.roles_cues import nearest_angles
+
+FALL_OFF, CENTRE_DEGREES = -0.1, 60.0  # a and c (section 4.1.2)
+SLOWEST = 0.2  # m/s, below which a heading says nothing
+
+
+class Bounds(NamedTuple):
+    """The field, whose corner need not be the origin in a file from elsewhere."""
+
+    width: float
+    depth: float
+    left: float = 0.0
+    bottom: float = 0.0
+
+
+def boundary_response(xy: Values, bounds: Bounds) -> Values:
+    """1 at the centre, falling in a straight line to 0 at the nearest side."""
+    across = np.abs(2 * (xy[:, 0] - bounds.left) / bounds.width - 1)
+    along = np.abs(2 * (xy[:, 1] - bounds.bottom) / bounds.depth - 1)
+    return np.asarray(np.maximum(1 - np.maximum(across, along), 0.0))
+
+
+def tagging_intention(degrees: Values, speed: Values, fall_off: float = FALL_OFF) -> Values:
+    """Equation 3. It falls with the angle, so the smallest angle gives its maximum over players."""
+    theta = 1 / (1 + np.exp(-fall_off * (degrees - CENTRE_DEGREES)))
+    return np.where(speed < SLOWEST, 0.5, theta)
+
+
+def posterior(prior: Values, boundary: Values | float, intention: Values | float) -> Values:
+    """Equations 1 and 2. A cue of 0.5 has no say."""
+    tagger = prior * boundary * intention
+    either = tagger + (1 - prior) * (1 - boundary) * (1 - intention)
+    return np.asarray(np.divide(tagger, either, out=prior.copy(), where=either > 0))
+
+
+class Observations(NamedTuple):
+    prior: Values
+    boundary: Values
+    degrees: Values
+    speed: Values
+
+    def probability(
+        self, fall_off: float = FALL_OFF, boundary: bool = True, intention: bool = True
+    ) -> Values:
+        return posterior(
+            self.prior,
+            self.boundary if boundary else 0.5,
+            tagging_intention(self.degrees, self.speed, fall_off) if intention else 0.5,
+        )
+
+
+class PaperModel:
+    def __init__(
+        self,
+        slots: int,
+        bounds: Bounds,
+        fall_off: float = FALL_OFF,
+        boundary: bool = True,
+        intention: bool = True,
+    ) -> None:
+        self._bounds, self._variant = bounds, (fall_off, boundary, intention)
+        self._velocities, self._median = Velocities(slots, FRAME_SECONDS), Median(slots)
+
+    def observe(self, ticks: Ticks, taggers: int) -> Observations:
+        velocity = self._velocities.advance(ticks)[:, 0]
+        players = np.diff(ticks.starts)
+        return Observations(
+            np.repeat(np.minimum(taggers / players, 1.0), players),
+            boundary_response(ticks.xy, self._bounds),
+            np.degrees(nearest_angles(ticks.starts, ticks.xy, velocity)),
+            np.hypot(*velocity.T),
+        )
+
+    def advance(self, ticks: Ticks, taggers: int = 1) -> Values:
+        """Each row's probability of being a tagger, which the median makes MEDIAN_DELAY late."""
+        return self._median.advance(ticks, self.observe(ticks, taggers).probability(*self._variant))

@@ -1,0 +1,67 @@
+"""What every model takes: instants at which each player on the field has a position."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from appliance.clips import Clip
+
+HOLD_SECONDS = 0.3  # for so long, a player without a row is taken to move on as before
+
+_SHORTEST = 0.03  # faster tracks are thinned to a tick in each such span
+
+Values = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+
+class Ticks(NamedTuple):
+    """One tick in play, or all of a clip's. Tick k has rows `starts[k]` to `starts[k + 1]`."""
+
+    times: Values
+    starts: Indices
+    slot: Indices  # where a model keeps what it knows of this row's player
+    xy: Values
+
+    @property
+    def tick(self) -> Indices:
+        return np.repeat(np.arange(len(self.times)), np.diff(self.starts))
+
+    def slot_rows(self) -> list[Indices]:
+        order = np.argsort(self.slot, kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(self.slot[order])) + 1)
+
+
+class Resampled(NamedTuple):
+    ticks: Ticks
+    rows: Indices  # for each row of the clip, the row of `ticks` that answers for it
+    origins: Indices  # for each row of `ticks`, the newest row of the clip that it rests on
+
+
+def resample(clip: Clip) -> Resampled:
+    """Uses nothing later than each tick. Players need not be sampled at the same instants."""
+    is_tick = np.diff(np.floor((clip.times - clip.times[0]) / _SHORTEST), prepend=-1) > 0
+    for rows in clip.player_rows:
+        arrivals = np.diff(clip.t[rows], prepend=-np.inf) > HOLD_SECONDS
+        is_tick[clip.frame[rows[arrivals]]] = True
+    times = clip.times[is_tick]
+    held = [_held(clip, rows, times) for rows in clip.player_rows if len(rows)]
+    tick, origins, xy = map(np.concatenate, zip(*held, strict=True))
+    order = np.argsort(tick, kind="stable")
+    tick, origins, xy = tick[order], origins[order], xy[order]
+    slot, slots = clip.player[origins], len(clip.ids)
+    newest_tick = np.cumsum(is_tick)[clip.frame] - 1
+    answers = np.searchsorted(tick * slots + slot, newest_tick * slots + clip.player)
+    starts = np.searchsorted(tick, np.arange(len(times) + 1))
+    return Resampled(Ticks(times, starts, slot, xy), answers, origins)
+
+
+def _held(clip: Clip, rows: Indices, times: Values) -> tuple[Indices, Indices, Values]:
+    t, xy = clip.t[rows], clip.xy[rows]
+    ticks = np.arange(*np.searchsorted(times, [t[0], t[-1] + 2 * HOLD_SECONDS]))
+    newest = np.searchsorted(t, times[ticks], side="right") - 1
+    age = times[ticks] - t[newest]
+    ticks, newest, age = (column[age <= HOLD_SECONDS] for column in (ticks, newest, age))
+    earlier = np.maximum(np.searchsorted(t, t[newest] - _SHORTEST, side="right") - 1, 0)
+    share = age / np.maximum(t[newest] - t[earlier], _SHORTEST)
+    return ticks, rows[newest], xy[newest] + share[:, None] * (xy[newest] - xy[earlier])

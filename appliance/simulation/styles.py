@@ -1,0 +1,66 @@
+"""Ways of playing tag, for simulated games."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Style(NamedTuple):
+    """The defaults resemble the tag paper's adults. Metres, seconds and radians."""
+
+    width: float = 6.0
+    depth: float = 3.3
+    reach: float = 0.7  # between heads at a tag
+    speed: float = 2.8  # a runner's best
+    agility: float = 8.0  # the most acceleration
+    lag: float = 0.1  # how old the positions are that players act on
+    waver: float = 0.65  # the spread of a heading about the one intended
+    reaction: float = 1.0  # until a new tagger sets off
+    freezes: float = 0.7  # 1 if a new tagger stops meanwhile, and 0 if they run on
+    pace: float = 1.1  # the tagger's speed, as a share of a runner's
+    lead: float = 0.3  # how far ahead of the prey the tagger aims
+    whim: float = 0.9  # 0 always takes the nearest prey
+    patience: float = 1.0  # between choices of prey
+    pauses: float = 0.22  # the share of the time that a tagger dawdles
+    wary: float = 3.8  # the distance within which runners flee
+    circling: float = 0.7  # how much they run round the tagger, and not away
+    walls: float = 0.3  # how much they avoid being cornered
+    feints: float = 0.15  # a second
+    roaming: float = 0.1  # their pace when safe
+    plans: float = 0.0  # 1 if runners weigh where each direction would leave them
+    jitter: float = 0.01  # the tracker's noise
+
+
+PAPER_LIKE = Style()
+
+_VARIED = {
+    "width": (6.0, 10.0),
+    "depth": (3.3, 7.0),
+    "reach": (0.5, 1.1),
+    "speed": (1.5, 4.0),
+    "agility": (4.0, 14.0),
+    "lag": (0.0, 0.3),
+    "waver": (0.05, 0.7),
+    "reaction": (0.4, 1.15),
+    "freezes": (0.0, 1.0),
+    "pace": (0.85, 1.3),
+    "lead": (0.0, 0.6),
+    "whim": (0.0, 1.0),
+    "patience": (0.2, 3.0),
+    "pauses": (0.0, 0.25),
+    "wary": (1.8, 6.0),
+    "circling": (0.0, 1.6),
+    "walls": (0.2, 1.6),
+    "feints": (0.0, 0.5),
+    "roaming": (0.0, 0.5),
+    "jitter": (0.0, 0.03),
+}
+
+
+def varied_styles(count: int, seed: int) -> list[Style]:
+    """Each trait is drawn on its own. None of them plans."""
+    rng = np.random.default_rng(seed)
+    return [
+        Style(**{trait: rng.uniform(*span) for trait, span in _VARIED.items()})
+        for _ in range(count)
+    ]
