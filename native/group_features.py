@@ -41,7 +41,7 @@ _SIDE_NAMES = (
     *(name for name in _TRAITS for _ in range(_RANKS + 1)),
     *["outermost"] * 4 * len(_OF_OUTERMOST),
 )
-NAMES = (*_SIDE_NAMES * 2, *["tag"] * (_TAG_MEASURES * (1 + _PASTS) + len(_SPANS)), "size", "age")
+NAMES = (*_SIDE_NAMES * 2, *["tag"] * (_TAG_MEASURES * (1 + _PASTS) + 2), "size", "age")
 """What each feature is made from."""
 PLACELESS = frozenset({*_TRAITS[_SPEED:], "pace", "tag", "size", "age"})
 """Those that stay the same when the play is moved or turned."""
@@ -56,6 +56,7 @@ MEMORY = np.dtype(
         ("t", np.float64),
         ("age", np.float64),  # seconds watched
         ("tagged_at", np.float64),  # as an age, or 0
+        ("chased_for", np.float64),  # seconds from the tag before that one
         ("movers", np.int64),
         ("pasts", np.float64, (3, _PASTS, _MEASURE_COUNT)),
     ]
@@ -195,7 +196,7 @@ def describe(
         count, is_tag = follow(movers, memory.movers, t, seen)
         memory.movers = count
         if is_tag:
-            memory.tagged_at = memory.age
+            memory.chased_for, memory.tagged_at = memory.age - memory.tagged_at, memory.age
         for part in range(3):
             block = row[part * _SIDE :]
             if part < 2:
@@ -209,7 +210,8 @@ def describe(
                 _taggers(movers[:count], block)
             measures = _MEASURE_COUNT if part < 2 else _TAG_MEASURES
             _compare(block, measures, memory.pasts[part], elapsed, memory.age)
-        for span in range(len(_SPANS) if memory.tagged_at > 0 else 0):
-            row[-3 - span] = math.exp((memory.tagged_at - memory.age) / _SPANS[span])
+        if memory.tagged_at > 0:
+            row[-3] = max(_SPANS[-1] - (memory.age - memory.tagged_at), 0.0)
+            row[-4] = min(memory.chased_for, _SPANS[-1]) * (row[-3] > 0)
         row[-1] = min(memory.age, _SPANS[2])
     return rows

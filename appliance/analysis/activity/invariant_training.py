@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from appliance.analysis.activity.boosting import grow_forest
 from appliance.analysis.activity.variations import (
@@ -76,7 +77,7 @@ def _rows(play: Play, picks: Indices) -> Floats:
 
 
 def _symmetries(
-    rows: Floats, images: dict[Mirror, Floats], labels: Indices, is_trial: Any
+    rows: Floats, images: dict[Mirror, Floats], labels: Indices, is_trial: NDArray[np.bool_]
 ) -> list[Mirror]:
     """The mirrors in which a quick model does as well: a left wing is no right wing."""
     known, learnt = np.unique(labels[~is_trial], return_inverse=True)
@@ -109,4 +110,4 @@ def _rates(plays: Sequence[Play], classes: list[str]) -> Floats:
         for (before, _), (after, _) in pairwise(segments):
             changes[before, after] += 1
     np.fill_diagonal(changes, 0.0)
-    return changes / seconds[:, None]
+    return np.asarray(changes / seconds[:, None])

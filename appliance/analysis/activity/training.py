@@ -50,7 +50,9 @@ def check_classes(plays: Sequence[Play]) -> None:
 def unequal_sizes(plays: Sequence[Play]) -> str | None:
     """Why the paper's models cannot learn from these plays, if so."""
     odd = next((play for play in plays if play.size != plays[0].size), None)
-    return odd and (
+    if odd is None:
+        return None
+    return (
         f"{named(odd.name)} has {odd.size} players and {plays[0].name!r} has {plays[0].size}, but "
         "svm and dst need one number throughout."
     )

@@ -24,7 +24,7 @@ def label(model: Dst, play: Play) -> Indices:
         begun = times > play.times[0] - SLACK
         starts = np.append(0, np.cumsum(begun.sum(axis=1)))
         best.append(_best(model, features[play.at(times[begun])], starts))
-    return np.concatenate(best)[np.cumsum(looks) - 1]
+    return np.concatenate(best).take(np.cumsum(looks) - 1)
 
 
 def classify(model: Dst, segments: Sequence[Play]) -> Indices:

@@ -6,7 +6,7 @@ import numpy as np
 
 from appliance.behaviour.activity import dst, invariant, svm
 from appliance.behaviour.activity.from_clips import named
-from appliance.behaviour.activity.play import Floats, Labels, Play
+from appliance.behaviour.activity.play import Floats, Indices, Labels, Play
 from appliance.errors import UserError
 from native.activity_models import Invariant, Model
 
@@ -15,12 +15,12 @@ _MODULES = {"invariant": invariant, "svm": svm, "dst": dst}
 
 def label(model: Model, play: Play) -> Labels:
     """Each instant, from that instant and those before it."""
-    return _names(model)[np.asarray(_MODULES[model.kind].label(model, play))]
+    return _names(model, _MODULES[model.kind].label(model, play))
 
 
 def classify(model: Model, segments: Sequence[Play]) -> Labels:
     """Each segment as a whole. All are longer than the model's window."""
-    return _names(model)[np.asarray(_MODULES[model.kind].classify(model, segments))]
+    return _names(model, _MODULES[model.kind].classify(model, segments))
 
 
 def check_fit(model: Model, plays: Sequence[Play]) -> None:
@@ -50,5 +50,5 @@ def check_area(model: Model, places: Floats, what: str) -> None:
         )
 
 
-def _names(model: Model) -> Labels:
-    return model.classes.astype(object)
+def _names(model: Model, labels: Indices) -> Labels:
+    return model.classes.astype(object)[labels]

@@ -23,6 +23,9 @@ _ALONE_SECONDS = 1.0  # so that a track lost for a moment does not end the activ
 class LiveActivity:
     """Raises UserError for a model that was trained on quite another field."""
 
+    activity: str | None  # None when too few play
+    _leader: str | None
+
     def __init__(self, model: Invariant, field: PlayField) -> None:
         across = np.linspace(0, field.size, 9).T
         check_area(model, np.dstack(np.meshgrid(*across)).reshape(-1, 2), "the field")
@@ -53,9 +56,8 @@ class LiveActivity:
         return [Event(t, "activity", leader)]
 
     def _forget(self) -> None:
-        self.activity: str | None = None
+        self.activity = self._leader = None
         self._describer, self._believer = Describer(), Believer(self._model)
-        self._leader: str | None = None
         self._leading_at = self._held_until = 0.0
 
     def _likeliest(self, scene: Scene) -> str:

@@ -25,4 +25,5 @@ def _seated(play: Play) -> Floats:
     rows = np.maximum.accumulate(rows)
     opening = play.cut(0, 1)
     centre = opening.places[~opening.sightings["rival"]].mean(axis=0)
-    return np.where(rows[..., None] >= 0, play.places[rows], centre)
+    places: Floats = np.where(rows[..., None] >= 0, play.places[rows], centre)
+    return places

@@ -74,7 +74,7 @@ class Play:
 
     def every(self, seconds: float) -> NDArray[np.bool_]:
         """Marks the first instant in each stretch of this length."""
-        return np.diff((self.times - self.times[0] + SLACK) // seconds, prepend=-1) > 0
+        return np.asarray(np.diff((self.times - self.times[0] + SLACK) // seconds, prepend=-1) > 0)
 
 
 def class_names(plays: Sequence[Play]) -> list[str]:
