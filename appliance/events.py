@@ -35,6 +35,14 @@ Kind = Literal[
     "staff_told",
 ]
 
+TROUBLES = {  # the causes of a breakdown, in words for staff
+    "not_chasing": "a tagger is not chasing",
+    "cannot_catch": "a tagger cannot catch anyone",
+    "left_out": "someone is left out",
+    "idle": "someone is not joining in",
+    "roles_ignored": "the group does not follow the circles",
+}
+
 
 class Event(NamedTuple):
     t: float

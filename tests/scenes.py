@@ -8,8 +8,7 @@ import numpy as np
 
 from appliance.demo.playground import commissioned_tracker
 from appliance.frames import KINECT_PERIOD, KINECT_SHAPE
-from appliance.game.game import Game
-from appliance.settings.play import SteeringSettings
+from appliance.game.classic import ClassicTag
 from appliance.simulation.paths import Followers, fitted
 from appliance.simulation.people import varied_people, walk
 from appliance.simulation.players import Players
@@ -21,22 +20,14 @@ from appliance.storage.tracks_file import read_clips
 from appliance.tracks import Track
 
 DATA = Path(os.environ["TAGFLOOR_DATA"]) if os.environ.get("TAGFLOOR_DATA") else None
-UNSTEERED = SteeringSettings(**dict.fromkeys(SteeringSettings.model_fields, False))
-
-
-def site_with(steering=UNSTEERED, site=REFERENCE_SITE, **game):
-    return site.model_copy(update={"game": site.game.model_copy(update=game), "steering": steering})
 
 
 class SelfRefereed:
-    """Players whose game is judged on their true positions, so that no tracker can change it.
-
-    It starts at once, and never pauses or changes a circle's size.
-    """
+    """Players whose game is judged on their true positions, so that no tracker can change it."""
 
     def __init__(self, site, count, seed):
         self._players = Players(site.field, count, seed)
-        self.game = Game(site_with(site=site, countdown=1, player_limit=count + 2), seed)
+        self.game = ClassicTag(site, seed)
 
     def watch(self, scene):
         """They have a game of their own."""
@@ -50,9 +41,10 @@ class SelfRefereed:
 
 
 def true_tracks(people):
+    columns = (people[name].tolist() for name in ("id", "position", "velocity", "stature"))
     return [
-        Track(int(one["id"]), *one["position"], *one["velocity"], one["stature"], True)
-        for one in people
+        Track(number, *position, *velocity, stature, True)
+        for number, position, velocity, stature in zip(*columns, strict=True)
     ]
 
 

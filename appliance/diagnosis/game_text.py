@@ -2,6 +2,7 @@
 
 from appliance.diagnosis.status import Status
 from appliance.diagnosis.wording import counted, duration
+from appliance.events import TROUBLES
 
 _PAUSES = {
     "staff": "paused by staff, until `tagfloor game resume`",
@@ -24,13 +25,11 @@ def game_rows(status: Status) -> list[tuple[str, str]]:
         state += f", {duration(status['seconds_left'])} left"
     counts = f"{counted(status['players'], 'player')}, {counted(status['tags'], 'tag')}"
     rows = [("game", f"{counts}; {status['mode']}, {state}")]
-    if status["activity"] or status["breakdowns"]:
-        troubles = [
-            f"{one['text']}, for {duration(one['seconds'])}" for one in status["breakdowns"]
-        ]
-        group = [f"the group is {status['activity']}"] if status["activity"] else []
-        rows.append(("play", "; ".join(group + troubles)))
-    return rows
+    lines = [f"the group is {status['activity']}"] if status["activity"] else []
+    for one in status["breakdowns"]:
+        who = "" if one["player"] is None else f" (player {one['player']})"
+        lines.append(f"{TROUBLES[one['kind']]}{who}, for {duration(one['seconds'])}")
+    return [*rows, ("play", "\n".join(lines))] if lines else rows
 
 
 def pause_text(state: Status) -> str:

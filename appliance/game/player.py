@@ -10,6 +10,7 @@ from appliance.tracks import Track
 PROTECTION_SECONDS = 2.0  # the tag paper, section 5
 HANDOVER_SECONDS = 0.5  # before a tagger can tag, after getting the role or tagging
 
+_IDLE_SECONDS = 5.0
 _PARTED = 0.1  # metres between circles, which the tracker's noise does not reach
 _OUT_OF_HUDDLE = 1.0  # metres moved, so that clinging to the tagger is no refuge
 
@@ -26,6 +27,10 @@ class Form:
     power_left: float = 0.0  # its share, 0 to 1
     glow: float = 0.0
     streak: float = 0.0
+
+    @property
+    def is_idle(self) -> bool:
+        return self.still >= _IDLE_SECONDS
 
 
 @dataclass(eq=False)

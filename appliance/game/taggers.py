@@ -77,13 +77,13 @@ class Taggers:
             others[0].set_off(t, self._roster.everyone)
 
     def _draw(self, t: float, cause: str, before: Player | None = None) -> list[Event]:
-        """From those who have been tagger least."""
+        """From those who join in, and of them from those who have been tagger least."""
         choices = [
             one for one in self._roster.everyone if one.role != "tagger" and one.track.measured
         ]
         if not choices:
             return []
-        chosen = min(choices, key=lambda one: (one.as_tagger, self._rng.random()))
+        chosen = min(choices, key=lambda one: (one.form.is_idle, one.as_tagger, self._rng.random()))
         return [self._appoint(t, chosen, cause, before)]
 
     def _appoint(self, t: float, player: Player, cause: str, before: Player | None) -> Event:

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from time import perf_counter
 from typing import Any
 
-from appliance.events import Event
+from appliance.events import TROUBLES, Event
 from appliance.faults import Fault
 from appliance.game.game import Game
 from appliance.headings import DongleHealth
@@ -16,6 +16,7 @@ from appliance.perception.overview import sensor_view
 from appliance.perception.tracker import MAX_TRACKS
 from appliance.perception.wearers import Wearers
 from appliance.runtime.inputs import Inputs
+from appliance.runtime.observer import Observer
 from appliance.runtime.scheduler import TICK_SECONDS, Scheduler, Stage, Timing
 from appliance.runtime.staff import Staff
 from appliance.site import Site
@@ -33,9 +34,12 @@ class Engine:
     ) -> None:
         self._site, self.inputs, self._audience, self.log = site, inputs, audience, log
         self._game, self._wearers = Game(site, seed), Wearers()
-        self._staff = Staff(self._game, log.folder)
-        if log.source == "simulation" and not site.game.player_limit:
-            self._game.pauses.player_limit = MAX_TRACKS  # a demo plays with as many as it is given
+        self._staff, self._observer = Staff(self._game, log.folder), Observer(site)
+        if log.source == "simulation":
+            # A demo plays with as many as it is given, and has no status to show faults in.
+            self._game.pauses.player_limit = site.game.player_limit or MAX_TRACKS
+            for fault in self._observer.faults:
+                logger.warning("%s", fault.detail)
         self._tracks: list[Track] = []
         self._corrections: list[Correction] = []
         self._events: list[Event] = []
@@ -45,6 +49,8 @@ class Engine:
             Stage("identities", self._identify, budget=0.001),
             Stage("game", self._play, budget=0.001),
             Stage("scene", self._show_scene, budget=0.001),
+            Stage("roles", self._watch_roles, budget=0.001),
+            Stage("activity", self._label_activity, budget=0.001, optional=True),
             Stage("log", self._write_log, budget=0.0005),
             Stage("clients", lambda _: audience.admit(), budget=0.0005),
             Stage("drift", inputs.drift.review, budget=0.002, optional=True),
@@ -62,7 +68,9 @@ class Engine:
 
     @property
     def faults(self) -> list[Fault]:
-        return [*self.log.faults, *self.inputs.drift.faults]
+        troubles = sorted({TROUBLES[one.kind] for one in self._game.steering.lasting})
+        notice = [Fault("play-broken-down", "; ".join(troubles))] if troubles else []
+        return [*self.log.faults, *self.inputs.drift.faults, *self._observer.faults, *notice]
 
     def obey(self, order: str) -> dict[str, Any]:
         """An order from staff, and the answer to it."""
@@ -105,14 +113,20 @@ class Engine:
         return {**self.counts(), **timings, "stages": stages, **devices}
 
     def field(self) -> dict[str, Any]:
-        """Where the sensors hang and the players are."""
+        """Where the sensors hang and the players are, and how play goes."""
+        scene = self._game.scene
         return {
+            **self._staff.state(),
+            "phase": scene.phase,
+            "seconds_left": scene.seconds_left and round(scene.seconds_left, 1),
+            "pace": round(scene.pace, 2),
+            **self._observer.status(scene.t),
             "field": self._site.field.size,
             "mounts": {sensor.name: sensor.position[:2] for sensor in self._site.sensors},
             "tracks": len(self._tracks),
             "circles": [
                 {"id": one.id, "x": round(one.x, 2), "y": round(one.y, 2), "role": one.role}
-                for one in self._game.scene.circles
+                for one in scene.circles
             ],
         }
 
@@ -145,14 +159,21 @@ class Engine:
         )
 
     def _play(self, t: float) -> None:
-        self._events = self._game.step(t, self._tracks, self._corrections)
+        self._events = self._game.step(t, self._tracks, self._corrections, self._observer.insight)
         self._tags += sum(event.kind == "tag" for event in self._events)
 
     def _show_scene(self, _: float) -> None:
         self._audience.publish("scene", self._game.scene)
 
+    def _watch_roles(self, _: float) -> None:
+        self._events += self._observer.watch_roles(self._game.scene, self._events)
+
+    def _label_activity(self, _: float) -> None:
+        self._events += self._observer.label_activity(self._game.scene)
+
     def _write_log(self, _: float) -> None:
-        self.log.add(self._game.scene, self._events, self._game.seed)
+        events = sorted(self._events, key=lambda event: event.kind == "game_ended")  # that last
+        self.log.add(self._game.scene, events, self._game.seed)
 
     def _show_view(self, t: float) -> None:
         if self._audience.wants("view"):

@@ -46,11 +46,11 @@ class Staff:
             paused=game.pauses.is_held, mode=game.mode, site_mode=self._site_mode
         )
         self._writer.submit(self._keep, orders)
-        return {
-            "mode": game.mode,
-            "pause_cause": game.pauses.cause,
-            "player_limit": game.pauses.player_limit,
-        }
+        return self.state()
+
+    def state(self) -> dict[str, Any]:
+        mode, pauses = self._game.mode, self._game.pauses
+        return {"mode": mode, "pause_cause": pauses.cause, "player_limit": pauses.player_limit}
 
     def finish(self) -> None:
         """Waits until the orders so far are stored."""

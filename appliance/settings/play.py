@@ -52,3 +52,6 @@ class SteeringSettings(Section):
     pace: Flag = _switch()
     stories: Flag = _switch()
     notice: Flag = _switch()
+
+
+UNSTEERED = SteeringSettings(**dict.fromkeys(SteeringSettings.model_fields, False))

@@ -59,7 +59,7 @@ class Players:
 
     def watch(self, scene: Scene) -> None:
         before, self._floor = self._floor, Noticed(scene, self._people["position"])
-        for tagger in np.flatnonzero(self._floor.is_tagger & ~before.is_tagger):
+        for tagger in np.flatnonzero(self._floor.is_tagger & ~before.is_tagger).tolist():
             self._wanted[tagger] *= 0.3
             self._decide_at[tagger] = self._t + 1.1 - 0.5 * self._skill[tagger]
         for tagger, runner in self._floor.arrows.items():

@@ -2,9 +2,9 @@
 
 from appliance.game.game import Game
 from appliance.insight import Insight
+from appliance.settings.play import UNSTEERED, GameSettings
 from appliance.site import REFERENCE_SITE
 from appliance.tracks import Track
-from tests.scenes import UNSTEERED, site_with
 
 REACH = 2 * REFERENCE_SITE.game.radius
 APART = [(1, 1), (4, 1), (1, 5), (6, 5), (6, 2.5), (3.5, 5), (2.5, 3)]
@@ -12,7 +12,10 @@ APART = [(1, 1), (4, 1), (1, 5), (6, 5), (6, 2.5), (3.5, 5), (2.5, 3)]
 
 class Floor:
     def __init__(self, seed=0, steering=(), **game):
-        site = site_with(UNSTEERED.model_copy(update=dict.fromkeys(steering, True)), **game)
+        switches = UNSTEERED.model_copy(update=dict.fromkeys(steering, True))
+        site = REFERENCE_SITE.model_copy(
+            update={"game": GameSettings(**game), "steering": switches}
+        )
         self.game, self.tick, self.events = Game(site, seed), 0, []
         self.tracks, self.insight = {}, Insight()
 

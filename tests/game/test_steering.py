@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from appliance.insight import Breakdown, Insight
-from appliance.settings.play import SteeringSettings
+from appliance.settings.play import UNSTEERED, SteeringSettings
 from appliance.simulation.players import MIXED_AGES
 from tests.game.floor import REACH, in_play
-from tests.scenes import UNSTEERED, site_with
 from tests.steered import fairness
 
 RADIUS = REACH / 2
@@ -62,6 +61,13 @@ def test_nobody_stays_tagger_for_long_even_if_their_track_is_lost():
     assert floor.play(1) in (2, 3)
     assert floor.events[-1].cause == "long_spell"
     assert floor.circle(9).protection > 0
+
+
+@pytest.mark.parametrize("moving", [2, 3])
+def test_the_role_is_not_handed_to_someone_who_stands_by(moving):
+    floor = in_play(steering=["handover"])
+    floor.put(moving, *floor.tracks[moving][1:3], velocity=(1, 0))
+    assert floor.play(30) == moving
 
 
 def test_an_arrow_points_to_whoever_is_not_chased_until_the_tagger_tires():
@@ -186,10 +192,11 @@ def test_staff_are_told_once_of_a_breakdown_that_lasts():
 
 
 def test_steering_makes_a_game_of_unequal_players_fairer():
+    """One short game. The benchmark holds the mean of twenty long ones to the targets."""
     off, on = (
-        fairness(site_with(steering), 8, seed=2, seconds=120, cast=MIXED_AGES)
+        fairness(steering, 8, seed=2, seconds=120, cast=MIXED_AGES)
         for steering in (UNSTEERED, SteeringSettings(handover=False))
     )
-    assert on.spread < off.spread / 2
-    assert on.longest_spell < off.longest_spell / 2
-    assert on.least_chased > 2 * off.least_chased
+    assert on.spread < 0.75 * off.spread
+    assert on.longest_spell < 0.75 * off.longest_spell
+    assert on.least_chased > 1.5 * off.least_chased

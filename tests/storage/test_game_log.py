@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from appliance.events import Event
 from appliance.scene import Scene
 from appliance.storage import retention
 from appliance.storage.logged_games import logged_games
@@ -36,6 +37,13 @@ def test_by_default_a_game_leaves_events_and_totals_but_no_positions(tmp_path):
         **{"format": 1, "seconds": 3.0, "players": 2, "most_players": 2, "tags": 3},
         **{"sparks": 0, "corrections": 0, "ended": "engine_stopped"},
     }
+
+
+def test_a_label_from_a_sites_own_model_cannot_tear_the_log_or_become_a_formula(tmp_path):
+    with open_log(tmp_path) as log:
+        log.add(Scene(0.0, CIRCLES), [*OPENING, Event(0, "activity", '=run, "fast"\n'), TAG], 7)
+    causes = [row["cause"] for row in logged_games(tmp_path)[0].rows("events.csv")]
+    assert causes[3:5] == ["_run_fast_", "circles_touched"]
 
 
 def test_all_but_the_last_second_is_synced_with_its_folder_entries(tmp_path, monkeypatch):

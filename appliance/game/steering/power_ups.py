@@ -14,7 +14,6 @@ from appliance.site import PlayField
 
 _EVERY_SECONDS, _LYING_SECONDS, _MOST = 10.0, 12.0, 2
 _LASTS_SECONDS: dict[Power, float] = {"bigger": 6.0, "smaller": 8.0, "shield": 5.0}
-_IDLE_SECONDS = 5.0
 _LURE = 1.5  # metres from an idle player: theirs to win, but not without moving
 _CLEARANCE = 0.3  # from every circle, so that it is seen before it is taken
 _PLACES_TRIED = 16
@@ -72,9 +71,7 @@ class PowerUps:
             return []
         named = troubled(insight, "idle")
         idle = [
-            one
-            for one in players
-            if one.role != "frozen" and (one.id in named or one.form.still >= _IDLE_SECONDS)
+            one for one in players if one.role != "frozen" and (one.id in named or one.form.is_idle)
         ]
         if idle:
             idler = max(idle, key=lambda one: (one.id in named, one.form.still))

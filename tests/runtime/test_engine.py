@@ -1,0 +1,201 @@
+"""The engine's game, orders and log, with scripted tracks in place of perception."""
+
+import json
+import threading
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
+
+import pytest
+
+from appliance.clock import MonotonicClock, VirtualClock
+from appliance.diagnosis.game_text import game_rows
+from appliance.errors import UserError
+from appliance.link import Server
+from appliance.runtime.engine import Engine
+from appliance.runtime.inputs import Inputs
+from appliance.settings.play import GameSettings, SteeringSettings
+from appliance.site import REFERENCE_SITE, LogSettings, PlayField
+from appliance.storage.activity_model import SHIPPED
+from appliance.storage.game_log import GameLog
+from appliance.storage.log_export import export_games
+from appliance.storage.logged_games import logged_games
+from appliance.storage.site_file import load_site, site_text
+from appliance.storage.tracks_file import read_clips
+from appliance.tracks import Track
+from tests.doubles.processes import tagfloor
+from tests.game.floor import APART
+from tests.real import table
+
+
+def standing(t):
+    return [Track(number, *place, 0.0, 0.0, 1.4, True) for number, place in enumerate(APART[:4], 1)]
+
+
+@contextmanager
+def opened(folder, tracks=standing, clock=None, source="kinect", changes=(), **game):
+    site = REFERENCE_SITE.model_copy(
+        update={"game": GameSettings(**game), "log": LogSettings(tracks=True), **dict(changes)}
+    )
+    frames = SimpleNamespace(frames_until=lambda _: [])
+    inputs = Inputs(SimpleNamespace(tracks=tracks), frames, clock or VirtualClock())
+    with (
+        closing(Server(folder / "engine.sock")) as server,
+        closing(GameLog(folder / "games", site, source)) as log,
+    ):
+        engine = Engine(site, 0, inputs, server, log)
+        server.obey = engine.obey
+        yield engine
+
+
+def play(engine, seconds):
+    end = engine.counts()["ticks"] + round(20 * seconds)
+    engine.run(lambda _: engine.counts()["ticks"] >= end)
+    return {**engine.counts(), **engine.field()}
+
+
+def logged(folder):
+    return [
+        (row["kind"], row["cause"]) for row in logged_games(folder / "games")[-1].rows("events.csv")
+    ]
+
+
+def test_the_command_pauses_resumes_and_changes_the_mode(tmp_path):
+    def game(*words, status=0):
+        return tagfloor("game", *words, "--socket", tmp_path / "engine.sock", status=status)
+
+    assert "`tagfloor status` says why" in game("pause", status=2)[1]
+    with opened(tmp_path, clock=MonotonicClock()) as engine:
+        done = threading.Event()
+        ticking = threading.Thread(target=engine.run, args=[lambda _: done.is_set()])
+        ticking.start()
+        try:
+            assert "paused by staff" in game("pause")[0]
+            assert json.loads(game("mode", "Freeze", "--json")[0])["mode"] == "freeze"
+            assert "'freeze', 'rounds'" in game("mode", "frieze", status=2)[1]
+            assert game("resume")[0] == "Mode freeze, not paused.\n"
+            assert game("next")[0] == "Mode rounds, not paused.\n"
+        finally:
+            done.set()
+            ticking.join()
+    orders = [one for one in logged(tmp_path) if one[0] in ("mode", "paused", "resumed")]
+    assert orders[1:4] == [("paused", "staff"), ("mode", "freeze"), ("resumed", "staff")]
+
+
+def test_keys_go_round_the_modes_and_never_undo_a_pause_that_began_by_itself(tmp_path):
+    def one_down(t):
+        return [*standing(t), Track(9, 3.0, 3.0, 0.0, 0.0, 1.4, True, 0.2)]
+
+    with opened(tmp_path, one_down) as engine:
+        modes = [engine.obey("next")["mode"] for _ in range(4)]
+        assert (len(set(modes)), modes[-1]) == (4, "classic")
+        assert all("refused" in engine.obey(order) for order in ("", "mode", "mode x", "pause it"))
+        assert "lies still" in game_rows(play(engine, 4))[0][1]
+        assert [engine.obey("toggle")["pause_cause"] for _ in range(2)] == ["staff", None]
+
+
+def test_orders_outlast_the_engine_until_the_site_file_names_another_mode(tmp_path):
+    def restarted(*orders, **game):
+        with opened(tmp_path, **game) as engine:
+            for order in orders:
+                engine.obey(order)
+            status = play(engine, 4)
+        return status["mode"], status["phase"]
+
+    assert restarted("pause", "mode freeze") == restarted() == ("freeze", "paused")
+    assert restarted(mode="rounds") == ("rounds", "paused")
+    assert restarted("resume") == restarted() == ("freeze", "playing")
+    (tmp_path / "games/staff.json").write_bytes(bytes(20))
+    assert restarted() == ("classic", "paused")
+
+
+def test_winding_down_waits_for_the_players_and_ends_their_log(tmp_path):
+    with opened(tmp_path) as engine:
+        play(engine, 5)
+        assert not engine.wind_down(True)
+        assert play(engine, 29)["phase"] == "closing"
+        assert not engine.wind_down(True)
+        play(engine, 2)
+        assert engine.wind_down(True)
+        assert not engine.wind_down(False)
+    assert logged_games(tmp_path / "games")[0].totals()["ended"] == "closed"
+
+
+def test_a_group_that_stands_about_is_seen_steered_logged_and_in_the_end_reported(tmp_path):
+    changes = {"steering": SteeringSettings(circles=False, handover=False)}
+    with opened(tmp_path, changes=changes) as engine:
+        status = play(engine, 40)
+        assert (status["activity"], status["pace"], engine.faults) == ("standing", 1, [])
+        assert status["breakdowns"]
+        assert "the group is standing\n" in dict(game_rows(status))["play"]
+        play(engine, 40)
+        assert [(fault.code, bool(fault.detail)) for fault in engine.faults] == [
+            ("play-broken-down", True)
+        ]
+        engine.obey("pause")
+        play(engine, 1)
+        assert engine.faults == []
+    events = logged(tmp_path)
+    assert {("activity", "standing"), ("pace_raised", "standing")} <= set(events)
+    assert {"breakdown_began", "staff_told", "power_up_placed"} <= {kind for kind, _ in events}
+
+
+def test_the_frozen_are_logged_as_runners_and_export_beside_a_log_of_the_first_release(tmp_path):
+    def closing_in(t):
+        return [
+            Track(number, 3.5 + side * max(6 - t, 0.2) / 2.5, 3.0, 0.0, 0.0, 1.4, True)
+            for number, side in ((1, -1), (2, 1))
+        ] + [Track(n, 0.5 + 6 * (n - 3), 0.5, 0.0, 0.0, 1.4, True) for n in (3, 4) if t > 2]
+
+    (old := tmp_path / "games/game-000001").mkdir(parents=True)
+    (old / "game.json").write_text('{"format": 1, "site": {"game": {"radius": 0.5}}}')
+    (old / "tracks.csv").write_text(
+        "t,id,x,y,vx,vy,measured,role\n0.0,1,1.0,2.0,0.0,0.0,1,runner\n"
+    )
+    with opened(tmp_path, closing_in, mode="freeze") as engine:
+        assert "frozen" in {circle["role"] for circle in play(engine, 7)["circles"]}
+    export_games(logged_games(tmp_path / "games"), tmp_path / "study")
+    rows = table((tmp_path / "study/tracks.csv").read_text())
+    assert {row["role"] for row in rows} == {"tagger", "runner"}
+    assert [row["radius"] for row in rows[:2]] == ["", "0.450"]
+    assert len(read_clips(tmp_path / "study/tracks.csv")) == 2
+
+
+@pytest.mark.parametrize(("source", "phase"), [("kinect", "paused"), ("simulation", "playing")])
+def test_only_a_demo_plays_on_over_the_fields_limit(tmp_path, source, phase):
+    def crowd(t):
+        return [Track(n, 0.5 + n % 7, 0.5 + n // 7, 0.0, 0.0, 1.4, True) for n in range(40)]
+
+    with opened(tmp_path, crowd, source=source) as engine:
+        assert play(engine, 4)["phase"] == phase
+
+
+@pytest.mark.parametrize(
+    "content", [None, b"t,id,x,y\n", SHIPPED.read_bytes()], ids=["missing", "damaged", "good"]
+)
+def test_a_bad_activity_model_is_reported_and_the_shipped_one_stands_in(tmp_path, content):
+    if content:
+        (tmp_path / "own.npz").write_bytes(content)
+    with opened(tmp_path, activity_model=tmp_path / "own.npz") as engine:
+        assert play(engine, 3)["activity"] == "standing"
+        faults = [(fault.severity, "own.npz" in fault.detail) for fault in engine.faults]
+    assert faults == ([] if content == SHIPPED.read_bytes() else [("degraded", True)])
+
+
+@pytest.mark.parametrize("size", [(1.0, 1.0), (50.0, 50.0)])
+def test_the_smallest_and_largest_fields_play(tmp_path, size):
+    def pair(t):
+        return [
+            Track(n, size[0] * x, size[1] / 2, 0, 0, 1.4, True) for n, x in ((1, 0.3), (2, 0.7))
+        ]
+
+    with opened(tmp_path, pair, changes={"field": PlayField(size=size)}) as engine:
+        assert (play(engine, 15)["phase"], engine.faults) == ("playing", [])
+
+
+def test_wrong_keys_of_play_are_explained(tmp_path):
+    wrong = '[game]\nmode = "frieze"\nactivity_model = "own.npz"\n[steering]\narrows = "no"\n'
+    (site := tmp_path / "site.toml").write_text(f"{site_text(REFERENCE_SITE)}\n{wrong}")
+    with pytest.raises(UserError) as refusal:
+        load_site(site)
+    for remedy in ('"several", "freeze"', "does not start with /", "true or false"):
+        assert remedy in str(refusal.value)
