@@ -76,7 +76,7 @@ class Game:
         if self._referee.phase == "playing":
             events += self.steering.step(t, dt, events, insight)
         else:
-            self.steering.rest(dt)
+            self.steering.rest(t, dt)
         self._tags.extend(event for event in events if event.kind == "tag")
         events += self._end(t, is_closed)
         self.scene = self._scene(t, events, pause, is_closed)

@@ -68,7 +68,7 @@ class Engine:
 
     @property
     def faults(self) -> list[Fault]:
-        troubles = sorted({TROUBLES[one.kind] for one in self._game.steering.lasting})
+        troubles = sorted(TROUBLES[kind] for kind in self._game.steering.notice.kinds)
         notice = [Fault("play-broken-down", "; ".join(troubles))] if troubles else []
         return [*self.log.faults, *self.inputs.drift.faults, *self._observer.faults, *notice]
 

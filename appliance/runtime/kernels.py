@@ -6,6 +6,7 @@ from contextlib import closing
 from appliance.camera import Camera
 from appliance.devices.child import Child
 from appliance.perception.tracker import Tracker
+from appliance.runtime.observer import load_observer_kernels
 from appliance.site import REFERENCE_SITE
 from native.compiling import NotCompiled, cached_only
 
@@ -26,3 +27,4 @@ def load_kernels() -> None:
 
 def _run_kernels() -> None:
     Tracker([Camera.of(REFERENCE_SITE.sensors[0])], [None])
+    load_observer_kernels()

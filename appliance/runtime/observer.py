@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from appliance.behaviour.activity.live import LiveActivity
-from appliance.behaviour.breakdown import PlayWatch
+from appliance.behaviour.activity.live import LiveActivity, load_activity_kernels
+from appliance.behaviour.breakdown import PlayWatch, load_watch_kernels
 from appliance.errors import UserError
 from appliance.events import Event
 from appliance.faults import Fault
@@ -13,8 +13,14 @@ from appliance.site import Site
 from appliance.storage.activity_model import load_live_model
 
 
+def load_observer_kernels() -> None:
+    load_watch_kernels()
+    load_activity_kernels(load_live_model(None))
+
+
 class Observer:
     def __init__(self, site: Site) -> None:
+        load_observer_kernels()
         self._watch = PlayWatch(site.field)
         self.faults: list[Fault] = []
         try:
@@ -29,7 +35,9 @@ class Observer:
         return Insight(self._activity.activity, tuple(self._watch.breakdowns))
 
     def watch_roles(self, scene: Scene, events: list[Event]) -> list[Event]:
-        return self._watch.step(scene, events, self._activity.activity)
+        """Nobody is judged for standing still through a pause or a countdown."""
+        judged = scene if scene.phase == "playing" else Scene(scene.t)
+        return self._watch.step(judged, events, self._activity.activity)
 
     def label_activity(self, scene: Scene) -> list[Event]:
         return self._activity.step(scene)

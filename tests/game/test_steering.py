@@ -178,17 +178,15 @@ def test_an_escape_and_a_tag_glow_and_a_long_run_sparkles_unless_it_is_spent_sta
     assert [(one.glow, one.streak) for one in floor.scene.circles] == [(1, 0), (0, 0), (0, 0)]
 
 
-def test_staff_are_told_once_of_a_breakdown_that_lasts():
+def test_staff_are_told_once_of_a_breakdown_that_lasts_or_keeps_coming_back():
     floor = in_play(steering=["notice"])
-    trouble(floor, "roles_ignored", None)
-    floor.play(59)
-    assert not floor.game.steering.lasting
-    floor.play(5)
-    assert floor.game.steering.lasting == floor.insight.breakdowns
-    assert floor.causes("staff_told") == ["roles_ignored"]
-    floor.insight = Insight()
-    floor.play()
-    assert not floor.game.steering.lasting
+    for player, seconds, is_told in ((1, 40, 0), (0, 10, 0), (2, 24, 0), (3, 5, 1), (0, 29, 1)):
+        floor.insight = Insight(None, (Breakdown("not_chasing", player, floor.t),) * bool(player))
+        floor.play(seconds)
+        assert floor.game.steering.notice.kinds == ({"not_chasing"} if is_told else set())
+    floor.play(2)
+    assert not floor.game.steering.notice.kinds
+    assert floor.causes("staff_told") == ["not_chasing"]
 
 
 def test_steering_makes_a_game_of_unequal_players_fairer():

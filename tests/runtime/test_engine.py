@@ -132,8 +132,9 @@ def test_a_group_that_stands_about_is_seen_steered_logged_and_in_the_end_reporte
             ("play-broken-down", True)
         ]
         engine.obey("pause")
-        play(engine, 1)
-        assert engine.faults == []
+        assert play(engine, 31)["breakdowns"] == engine.faults == []
+        engine.obey("resume")
+        assert play(engine, 5)["breakdowns"] == []
     events = logged(tmp_path)
     assert {("activity", "standing"), ("pace_raised", "standing")} <= set(events)
     assert {"breakdown_began", "staff_told", "power_up_placed"} <= {kind for kind, _ in events}

@@ -7,15 +7,15 @@ from appliance.game.roster import Roster
 from appliance.game.steering.arrows import Arrows
 from appliance.game.steering.circles import Circles
 from appliance.game.steering.form import follow_form
+from appliance.game.steering.notice import Notice
 from appliance.game.steering.power_ups import PowerUps
 from appliance.game.steering.stories import Stories
 from appliance.game.steering.tempo import Tempo
 from appliance.game.taggers import Taggers
-from appliance.insight import Breakdown, Insight
+from appliance.insight import Insight
 from appliance.site import Site
 
 LONGEST_SPELL_SECONDS = 30.0
-LASTING_SECONDS = 60.0  # of a breakdown, by when every other means has had its turn
 
 
 class Steering:
@@ -23,7 +23,7 @@ class Steering:
         self._switches, self._roster, self._taggers = site.steering, roster, taggers
         self._circles, self._stories = Circles(site), Stories()
         self.arrows, self.power_ups, self.pace = Arrows(), PowerUps(site.field, rng), Tempo()
-        self.lasting: tuple[Breakdown, ...] = ()  # which staff are told of
+        self.notice = Notice()
 
     def step(self, t: float, dt: float, played: list[Event], insight: Insight) -> list[Event]:
         """A tick of play, in which `played` happened."""
@@ -42,25 +42,16 @@ class Steering:
         if switches.stories:
             events += self._stories.step(t, dt, players, played)
         if switches.notice:
-            events += self._tell_staff(t, insight)
+            events += self.notice.step(t, dt, insight.breakdowns)
         if switches.circles:
             events += self._circles.balance(t, players, insight)
         self._circles.resize(dt, players, self.pace.level)
         return events
 
-    def rest(self, dt: float) -> None:
+    def rest(self, t: float, dt: float) -> None:
         """A tick without play."""
-        self.lasting = ()
+        self.notice.step(t, dt, ())
         for part in (self.arrows, self.power_ups, self.pace, self._circles):
             part.clear()
         self._stories.rest(dt, self._roster.everyone)
         self._circles.resize(dt, self._roster.everyone, 0.0)
-
-    def _tell_staff(self, t: float, insight: Insight) -> list[Event]:
-        told = self.lasting
-        self.lasting = tuple(one for one in insight.breakdowns if t - one.since >= LASTING_SECONDS)
-        return [
-            Event(t, "staff_told", one.kind, one.player, since=one.since)
-            for one in self.lasting
-            if one not in told
-        ]
