@@ -1,4 +1,8 @@
-"""A hidden Markov filter over who is the tagger, and the phase that they are in."""
+"""A hidden Markov filter over who is the tagger, their phase, and the group's habit.
+
+A habit is how close players come before a tag, which differs between games and is learnt from the
+switches seen. A player's states are laid out as `habit * len(PHASES) + phase`.
+"""
 
 import math
 
@@ -6,165 +10,234 @@ import numpy as np
 
 from native.compiling import Record, Records, kernel, step
 
-PHASES = ("chasing", "tagging", "reversing")
-_CHASING, _TAGGING, _REVERSING = range(3)
+# A reversal takes two phases, so that it lasts about a second and is seldom much shorter.
+PHASES = ("chasing", "tagging", "tagged", "reversing")
+_CHASING, _TAGGING, _TAGGED, _REVERSING = range(4)
+_PHASES = len(PHASES)
 
-DYNAMICS = np.dtype(
+HABIT = np.dtype(
     [
         ("meeting", float),  # metres, at which two players have half met
         ("blur", float),  # metres over which that changes
         # The rest are rates, a second. The first three are for each player met.
         ("lunge", float),  # from chasing to tagging
-        ("tag", float),  # from tagging to the other's reversing
-        ("pass_on", float),  # from reversing to the other's reversing
+        ("tag", float),  # from tagging to the other's being tagged
+        ("pass_on", float),  # the same, from reversing
         ("miss", float),  # from tagging back to chasing
+        ("notice", float),  # from tagged to reversing
         ("react", float),  # from reversing to chasing
-        ("unseen_tag", float),  # to anyone's reversing, at any distance
-        ("doubt", float),  # to anyone's chasing
+        ("unseen_tag", float),  # to anyone's being tagged, at any distance
     ]
 )
-BELIEF = np.dtype([("seen", float), ("phases", float, 3)])
 
-_REMEMBERED_SECONDS = 5.0
+_REMEMBERED_SECONDS = 5.0  # for which an absent player's belief is kept
+_HABIT_SECONDS = 100.0
 _NEWCOMER = 0.3  # of an even share of the role
 _LONGEST_STEP = 0.5  # no one tick is worth more seconds of evidence
 
 
 @step
-def _transitions(xy: Records, dt: float, rates: Record, chances: Records) -> None:
-    """From row 3 * player + phase to the same of a column."""
-    count = len(xy)
-    unseen = (1 - math.exp(-rates["unseen_tag"] * dt)) / (count - 1)
-    doubt = (1 - math.exp(-rates["doubt"] * dt)) / (count - 1)
-    kept = max(1 - (count - 1) * (unseen + doubt), 0.0)
-    miss, react = 1 - math.exp(-rates["miss"] * dt), 1 - math.exp(-rates["react"] * dt)
-    for one in range(count):
-        chasing, tagging, reversing = 3 * one + _CHASING, 3 * one + _TAGGING, 3 * one + _REVERSING
-        met = 1e-12
-        for other in range(count):
-            dx, dy = xy[other, 0] - xy[one, 0], xy[other, 1] - xy[one, 1]
-            beyond = (math.sqrt(dx * dx + dy * dy) - rates["meeting"]) / rates["blur"]
-            meets = 0.0 if other == one or beyond > 12 else 1 / (1 + math.exp(beyond))
-            chances[chasing, 3 * other + _REVERSING] = meets
-            met += meets
-        lunge = 1 - math.exp(-rates["lunge"] * met * dt)
-        tag = 1 - math.exp(-rates["tag"] * met * dt)
-        pass_on = 1 - math.exp(-rates["pass_on"] * met * dt)
-        for other in range(count):
-            share = kept * chances[chasing, 3 * other + _REVERSING] / met
-            for phase, leaves in enumerate((lunge * tag, tag, pass_on)):
-                row, is_other = 3 * one + phase, other != one
-                chances[row, 3 * other + _CHASING] = doubt * is_other
-                chances[row, 3 * other + _TAGGING] = 0.0
-                chances[row, 3 * other + _REVERSING] = (unseen + share * leaves) * is_other
-        chances[chasing, chasing] = kept * (1 - lunge)
-        chances[chasing, tagging] = kept * lunge * (1 - tag)
-        chances[tagging, chasing] = kept * (1 - tag) * miss
-        chances[tagging, tagging] = kept * (1 - tag) * (1 - miss)
-        chances[reversing, chasing] = kept * (1 - pass_on) * react
-        chances[reversing, reversing] = kept * (1 - pass_on) * (1 - react)
+def _chance(rate: float, dt: float) -> float:
+    return 1 - math.exp(-rate * dt)
 
 
 @step
-def _share_out(belief: Records, first: int, end: int, taggers: int) -> None:
-    """Scale these rows to sum to `taggers`, with nobody above 1."""
+def _transitions(xy: Records, dt: float, habit: Record, own: Records, passes: Records) -> None:
+    """`own[player, phase]` is the chance of each next phase, and lastly of passing the role on by
+    a meeting. `passes[player]` shares that among the others."""
+    miss, notice = _chance(habit["miss"], dt), _chance(habit["notice"], dt)
+    react = _chance(habit["react"], dt)
+    for one in range(len(xy)):
+        met = 1e-12
+        for other in range(len(xy)):
+            dx, dy = xy[other, 0] - xy[one, 0], xy[other, 1] - xy[one, 1]
+            beyond = (math.sqrt(dx * dx + dy * dy) - habit["meeting"]) / habit["blur"]
+            passes[one, other] = 0.0 if other == one or beyond > 8 else 1 / (1 + math.exp(beyond))
+            met += passes[one, other]
+        for other in range(len(xy)):
+            passes[one, other] /= met
+        lunge = tag = pass_on = 0.0
+        if met > 1e-6:
+            lunge, tag = _chance(habit["lunge"] * met, dt), _chance(habit["tag"] * met, dt)
+            pass_on = _chance(habit["pass_on"] * met, dt)
+        own[one, _CHASING, _CHASING] = 1 - lunge
+        own[one, _CHASING, _TAGGING] = lunge * (1 - tag)
+        own[one, _CHASING, _PHASES] = lunge * tag
+        own[one, _TAGGING, _CHASING] = (1 - tag) * miss
+        own[one, _TAGGING, _TAGGING] = (1 - tag) * (1 - miss)
+        own[one, _TAGGING, _PHASES] = tag
+        own[one, _TAGGED, _TAGGED] = 1 - notice
+        own[one, _TAGGED, _REVERSING] = notice
+        own[one, _REVERSING, _CHASING] = (1 - pass_on) * react
+        own[one, _REVERSING, _REVERSING] = (1 - pass_on) * (1 - react)
+        own[one, _REVERSING, _PHASES] = pass_on
+
+
+@step
+def _total(belief: Records, row: int) -> float:
+    total = 1e-300
+    for state in range(belief.shape[1]):
+        total += belief[row, state]
+    return total
+
+
+@kernel
+def _share_out(belief: Records, taggers: int) -> None:
+    """Scale the rows to sum to `taggers`, with nobody above 1."""
     scale = 0.0
     for _ in range(taggers):
         left, rest = float(taggers), 1e-300
-        for row in range(first, end):
-            mass = belief[row, 0] + belief[row, 1] + belief[row, 2]
+        for row in range(len(belief)):
+            mass = _total(belief, row)
             left, rest = (left - 1, rest) if mass * scale > 1 else (left, rest + mass)
         scale = max(scale, left / rest)
-    for row in range(first, end):
-        factor = min(scale, 1 / (belief[row, 0] + belief[row, 1] + belief[row, 2] + 1e-300))
-        for phase in range(3):
-            belief[row, phase] *= factor
+    for row in range(len(belief)):
+        factor = min(scale, 1 / _total(belief, row))
+        for state in range(belief.shape[1]):
+            belief[row, state] *= factor
+
+
+@step
+def _drift(belief: Records, dt: float) -> None:
+    """Between habits. It is symmetric, so it serves in both directions of time."""
+    habits, share = belief.shape[1] // _PHASES, dt / _HABIT_SECONDS
+    for row in range(len(belief)):
+        for phase in range(_PHASES):
+            mean = 0.0
+            for habit in range(habits):
+                mean += belief[row, habit * _PHASES + phase] / habits
+            for habit in range(habits):
+                state = habit * _PHASES + phase
+                belief[row, state] += share * (mean - belief[row, state])
+
+
+@kernel
+def _move(
+    xy: Records,
+    dt: float,
+    habits: Records,
+    source: Records,
+    target: Records,
+    is_forward: bool,
+    own: Records,
+    passes: Records,
+) -> None:
+    """Apply a tick's transitions to `source`, or backward their transpose. Adds to `target`."""
+    count = len(xy)
+    for number in range(len(habits)):
+        _transitions(xy, dt, habits[number], own, passes)
+        first, unseen = number * _PHASES, _chance(habits[number]["unseen_tag"], dt)
+        for one in range(count):
+            by_meeting = anyhow = 0.0
+            if is_forward:
+                for phase in range(_PHASES):
+                    mass = source[one, first + phase]
+                    by_meeting += (1 - unseen) * mass * own[one, phase, _PHASES]
+                    anyhow += unseen * mass / (count - 1)
+                    for to in range(_PHASES):
+                        target[one, first + to] += (1 - unseen) * mass * own[one, phase, to]
+                for other in range(count):
+                    gift = by_meeting * passes[one, other] + anyhow * (other != one)
+                    target[other, first + _TAGGED] += gift
+            else:
+                for other in range(count):
+                    by_meeting += passes[one, other] * source[other, first + _TAGGED]
+                    anyhow += (other != one) * source[other, first + _TAGGED] / (count - 1)
+                for phase in range(_PHASES):
+                    pull = own[one, phase, _PHASES] * by_meeting
+                    for to in range(_PHASES):
+                        pull += own[one, phase, to] * source[one, first + to]
+                    target[one, first + phase] += (1 - unseen) * pull + unseen * anyhow
+
+
+@step
+def _workspace(starts: Records) -> tuple[Records, Records]:
+    most = 0
+    for tick in range(len(starts) - 1):
+        most = max(most, starts[tick + 1] - starts[tick])
+    return np.zeros((most, _PHASES, _PHASES + 1)), np.zeros((most, most))
 
 
 @kernel
 def filter_roles(
-    beliefs: Records,
+    kept: Records,
+    seen: Records,
     times: Records,
     steps: Records,
     starts: Records,
     slot: Records,
     xy: Records,
     scores: Records,
-    dynamics: Records,
+    habits: Records,
     taggers: int,
 ) -> tuple[Records, Records]:
-    """Each row's chance of being a tagger in each phase: as foreseen, and given its tick.
+    """Each row's chance of being a tagger in each state: as foreseen, and given its tick.
 
-    `scores` are log likelihood ratios for a second, and `steps` the seconds since the tick before.
+    `kept` is each slot's belief, as of `seen`. `scores` are each phase's log likelihood ratio for a
+    second, and `steps` the seconds since the tick before.
     """
-    foreseen, found = np.zeros((len(slot), 3)), np.zeros((len(slot), 3))
-    chances = np.empty((0, 0))
-    for tick, t in enumerate(times):
-        first, end = starts[tick], starts[tick + 1]
-        count, dt = end - first, min(steps[tick], _LONGEST_STEP)
+    states = kept.shape[1]
+    foreseen, found = np.zeros((len(slot), states)), np.zeros((len(slot), states))
+    own, passes = _workspace(starts)
+    for tick in range(len(times)):
+        first, end, dt = starts[tick], starts[tick + 1], min(steps[tick], _LONGEST_STEP)
+        fresh = _NEWCOMER / (end - first) / len(habits)
         for row in range(first, end):
-            known = beliefs[slot[row]]
-            is_new = t - known["seen"] > _REMEMBERED_SECONDS
-            for phase in range(3):
-                fresh = _NEWCOMER / count * (phase == _CHASING)
-                found[row, phase] = foreseen[row, phase] = fresh if is_new else known["phases"][phase]
-        if count > taggers:
-            if len(chances) < 3 * count:
-                chances = np.empty((3 * count, 3 * count))
-            _share_out(found, first, end, taggers)
-            _transitions(xy[first:end], dt, dynamics[0], chances)
-            for to in range(3 * count):
-                total = 0.0
-                for row in range(count):
-                    for phase in range(3):
-                        total += found[first + row, phase] * chances[3 * row + phase, to]
-                foreseen[first + to // 3, to % 3] = total
+            is_known = times[tick] - seen[slot[row]] <= _REMEMBERED_SECONDS
+            for state in range(states):
+                is_start = state % _PHASES == _CHASING
+                found[row, state] = kept[slot[row], state] if is_known else fresh * is_start
+        if end - first > taggers:
+            now, ahead = found[first:end], foreseen[first:end]
+            _share_out(now, taggers)
+            _move(xy[first:end], dt, habits, now, ahead, True, own, passes)
+            _drift(ahead, dt)
             for row in range(first, end):
-                for phase in range(3):
+                for phase in range(_PHASES):
                     evidence = math.exp(min(max(scores[row, phase] * dt, -30.0), 30.0))
-                    found[row, phase] = foreseen[row, phase] * evidence
-            _share_out(found, first, end, taggers)
+                    for state in range(phase, states, _PHASES):
+                        found[row, state] = foreseen[row, state] * evidence
+            _share_out(now, taggers)
         for row in range(first, end):
-            beliefs[slot[row]]["seen"] = t
-            for phase in range(3):
-                beliefs[slot[row]]["phases"][phase] = found[row, phase]
+            seen[slot[row]] = times[tick]
+            for state in range(states):
+                kept[slot[row], state] = found[row, state]
     return foreseen, found
 
 
 @kernel
 def smooth_roles(
+    slots: int,
     steps: Records,
     starts: Records,
     slot: Records,
     xy: Records,
     foreseen: Records,
     belief: Records,
-    dynamics: Records,
-    taggers: Records,
-    slots: int,
+    habits: Records,
+    taggers: int,
 ) -> None:
-    """Turns the filter's `belief` into one that also rests on all later ticks."""
-    pull, pulled_at = np.ones((slots, 3)), np.zeros(slots, np.intp)
-    chances = np.empty((0, 0))
+    """Makes the filter's `belief` rest on all later ticks too. It uses up `foreseen`."""
+    states = belief.shape[1]
+    pull, pulled_at = np.ones((slots, states)), np.zeros(slots, np.intp)
+    own, passes = _workspace(starts)
     for tick in range(len(steps) - 1, -1, -1):
-        first, end = starts[tick], starts[tick + 1]
-        count = end - first
-        if count <= taggers[tick]:
+        first, end, dt = starts[tick], starts[tick + 1], min(steps[tick], _LONGEST_STEP)
+        if end - first <= taggers:
             continue
         for row in range(first, end):
-            for phase in range(3 if pulled_at[slot[row]] == tick + 1 else 0):
-                belief[row, phase] *= pull[slot[row], phase]
-        _share_out(belief, first, end, taggers[tick])
+            for state in range(states if pulled_at[slot[row]] == tick + 1 else 0):
+                belief[row, state] *= pull[slot[row], state]
+        _share_out(belief[first:end], taggers)
         if steps[tick] > _REMEMBERED_SECONDS:
             continue
-        if len(chances) < 3 * count:
-            chances = np.empty((3 * count, 3 * count))
-        _transitions(xy[first:end], min(steps[tick], _LONGEST_STEP), dynamics[0], chances)
-        for state in range(3 * count):
-            total = 0.0
-            for row in range(first, end):
-                for phase in range(3):
-                    gain = belief[row, phase] / (foreseen[row, phase] + 1e-300)
-                    total += chances[state, 3 * (row - first) + phase] * gain
-            pull[slot[first + state // 3], state % 3] = total
-            pulled_at[slot[first + state // 3]] = tick
+        gain, pulled = foreseen[first:end], np.zeros((end - first, states))
+        for row in range(first, end):
+            for state in range(states):
+                foreseen[row, state] = belief[row, state] / (foreseen[row, state] + 1e-300)
+        _drift(gain, dt)
+        _move(xy[first:end], dt, habits, gain, pulled, False, own, passes)
+        for row in range(first, end):
+            pulled_at[slot[row]] = tick
+            for state in range(states):
+                pull[slot[row], state] = pulled[row - first, state]

@@ -99,7 +99,8 @@ class _Play:
         self._speed = style.speed * rng.uniform(0.9, 1.1, self._shape)
         self._reaction = style.reaction * rng.uniform(0.85, 1.1, self._shape)
         self._waver = np.zeros(self._shape)
-        self._pausing, self._dodging = np.zeros((2, *self._shape), bool)
+        self._laps = rng.choice([-1.0, 1.0], self._shape) * (style.laps > 0.6)
+        self._pausing, self._halting, self._dodging = np.zeros((3, *self._shape), bool)
         self._prey = np.zeros(self._shape, np.intp)
         self.shown = self._played = _Roles(rng.random(self._shape).argsort(axis=1) < taggers)
         self.trouble: BreakdownKind | None = None
@@ -117,7 +118,7 @@ class _Play:
     def advance(self, t: float) -> None:
         style = self._style
         self._change_moods()
-        wanted = self._wishes(t) * self._speed * np.exp(1j * self._waver)
+        wanted = self._wishes(t) * ~self._halting * self._speed * np.exp(1j * self._waver)
         wanted += 4 * tactics.keep_clear(self.place, 0.6)
         ahead = self.place + 0.25 * wanted
         wanted += 4 * (tactics.on_field(ahead, style) - ahead)
@@ -139,24 +140,27 @@ class _Play:
         seen = seen + 0.5 * style.lag * seen_velocity
         distances = np.abs(place[:, :, None] - seen[:, None, :])
         since = t - roles.changed_at
-        # The one who tagged knows it first, and the one who was tagged last.
-        feared = roles.is_tagger ^ (since < 0.4 * style.reaction)
+        feared = roles.is_tagger ^ (since < style.notices * style.reaction)
         threat = pick(seen, (distances + _FAR * ~feared[:, None, :]).argmin(axis=2))
 
-        roaming = (self._goal - place) / np.maximum(np.abs(self._goal - place), 1) * style.roaming
+        roaming = tactics.roam(place, self._goal, self._laps, style)
         running = tactics.flee(place, threat, self._dodging, style)
         running = np.where(np.abs(place - threat) < style.wary, running, roaming)
         if np.any(style.plans):
             planned = tactics.plan(place, self._velocity, threat, self._speed, style)
             running = np.where(style.plans > 0, planned, running)
-        running = np.where(feared & ~roles.is_tagger, 0.4 * self._velocity / self._speed, running)
+        newest = pick(seen, np.where(roles.is_tagger, since, np.inf).argmin(axis=1, keepdims=True))
+        unaware = np.where(
+            style.persists > 0.5, unit(newest - place), 0.4 * self._velocity / self._speed
+        )
+        running = np.where(feared & ~roles.is_tagger, unaware, running)
 
         self._choose_prey(t, distances)
         chasing = tactics.pursue(
             place, pick(seen, self._prey), pick(seen_velocity, self._prey), style
         )
         chasing = np.where(self._pausing, 0.5 * roaming, chasing)
-        dazed = (1 - style.freezes) * np.where(feared, self._velocity / self._speed, running)
+        dazed = np.minimum(1.5 * (1 - style.freezes), 1) * np.where(feared, self._velocity / self._speed, running)
         chasing = np.where(since < self._reaction, dazed, chasing)
         return self._with_trouble(np.where(roles.is_tagger, chasing, running), roaming)
 
@@ -186,8 +190,8 @@ class _Play:
         style, keep = self._style, np.exp(-_STEP / _WAVER_SECONDS)
         noise = np.sqrt(1 - keep**2) * self._rng.normal(size=self._shape)
         self._waver = keep * self._waver + style.waver * noise
-        pause_rate = style.pauses / (1 - style.pauses) / _PAUSE_SECONDS
-        self._pausing ^= self._chance(np.where(self._pausing, 1 / _PAUSE_SECONDS, pause_rate))
+        for mood, share in ((self._pausing, style.pauses), (self._halting, style.halts)):
+            mood ^= self._chance(np.where(mood, 1, share / (1 - share)) / _PAUSE_SECONDS)
         self._dodging ^= self._chance(np.where(self._dodging, 1 / _FEINT_SECONDS, style.feints))
         self._goal = np.where(self._chance(1 / _ROAM_SECONDS), self._anywhere(), self._goal)
 

@@ -16,17 +16,22 @@ class Style(NamedTuple):
     lag: float = 0.1  # how old the positions are that players act on
     waver: float = 0.65  # the spread of a heading about the one intended
     reaction: float = 1.0  # until a new tagger sets off
-    freezes: float = 0.7  # 1 if a new tagger stops meanwhile, and 0 if they run on
+    notices: float = 0.4  # the share of that time after which the others know of a tag
+    persists: float = 0.0  # 1 if the former tagger chases on meanwhile, and 0 if they slow down
+    freezes: float = 0.85  # 1 if a new tagger stops meanwhile, and 0 if they run on
     pace: float = 1.1  # the tagger's speed, as a share of a runner's
     lead: float = 0.3  # how far ahead of the prey the tagger aims
+    hangs_back: float = 0.0  # within this distance the tagger eases off, and only follows
     whim: float = 0.9  # 0 always takes the nearest prey
     patience: float = 1.0  # between choices of prey
     pauses: float = 0.22  # the share of the time that a tagger dawdles
+    halts: float = 0.0  # the share of the time that anyone stops for a moment
     wary: float = 3.8  # the distance within which runners flee
     circling: float = 0.7  # how much they run round the tagger, and not away
     walls: float = 0.3  # how much they avoid being cornered
     feints: float = 0.15  # a second
     roaming: float = 0.1  # their pace when safe
+    laps: float = 0.0  # 1 if, when safe, they run round the field and not about it
     plans: float = 0.0  # 1 if runners weigh where each direction would leave them
     jitter: float = 0.01  # the tracker's noise
 
@@ -37,22 +42,25 @@ _VARIED = {
     "width": (6.0, 10.0),
     "depth": (3.3, 7.0),
     "reach": (0.5, 1.1),
-    "speed": (1.5, 4.0),
+    "speed": (1.0, 4.0),
     "agility": (4.0, 14.0),
     "lag": (0.0, 0.3),
     "waver": (0.05, 0.7),
     "reaction": (0.4, 1.15),
+    "notices": (0.2, 1.0),
+    "persists": (0.0, 1.0),
     "freezes": (0.0, 1.0),
     "pace": (0.85, 1.3),
-    "lead": (0.0, 0.6),
+    "lead": (-0.2, 0.6),
     "whim": (0.0, 1.0),
     "patience": (0.2, 3.0),
     "pauses": (0.0, 0.25),
-    "wary": (1.8, 6.0),
+    "wary": (1.2, 5.0),
     "circling": (0.0, 1.6),
     "walls": (0.2, 1.6),
     "feints": (0.0, 0.5),
-    "roaming": (0.0, 0.5),
+    "roaming": (0.0, 0.7),
+    "laps": (0.0, 1.0),
     "jitter": (0.0, 0.03),
 }
 
@@ -63,4 +71,21 @@ def varied_styles(count: int, seed: int) -> list[Style]:
     return [
         Style(**{trait: rng.uniform(*span) for trait, span in _VARIED.items()})
         for _ in range(count)
+    ]
+
+
+def following_styles(count: int, seed: int) -> list[Style]:
+    """Runners keep their own course, and the tagger stays on their heels but never tags."""
+    rng = np.random.default_rng([seed, 1])
+    return [
+        style._replace(
+            reach=0.0,
+            hangs_back=rng.uniform(0.5, 2.5),
+            lead=rng.uniform(-0.5, 0.1),
+            halts=rng.uniform(0.0, 0.4),
+            agility=rng.uniform(6.0, 40.0),
+            wary=rng.uniform(0.3, 1.5),
+            roaming=rng.uniform(0.5, 1.0),
+        )
+        for style in varied_styles(count, seed)
     ]

@@ -32,7 +32,18 @@ def pick(values: Points, columns: NDArray[np.intp]) -> Points:
 
 
 def pursue(place: Points, prey: Points, prey_velocity: Points, style: Style) -> Points:
-    return unit(on_field(prey + style.lead * prey_velocity, style) - place) * style.pace
+    eagerness = np.clip(np.abs(prey - place) / (style.hangs_back + 1e-9), 0, 1) ** 2
+    aim = on_field(prey + style.lead * prey_velocity, style)
+    return np.asarray(unit(aim - place) * style.pace * eagerness)
+
+
+def roam(place: Points, goal: Points, laps: Values, style: Style) -> Points:
+    """Toward a goal; or round the field where `laps` is not 0, the way of its sign."""
+    centre = (style.width + 1j * style.depth) / 2
+    on = np.exp(1j * (np.angle(place - centre) + 0.7 * laps))
+    on_lap = centre + 0.7 * (centre.real * on.real + 1j * centre.imag * on.imag)
+    offset = np.where(laps == 0, goal, on_lap) - place
+    return np.asarray(offset / np.maximum(np.abs(offset), 1) * style.roaming)
 
 
 def flee(place: Points, threat: Points, dodging: Mask, style: Style) -> Points:

@@ -7,24 +7,35 @@ import numpy as np
 from appliance.behaviour.roles import fitted
 from appliance.behaviour.roles.recent import Velocities
 from appliance.behaviour.roles.ticks import Ticks, Values
+from native.compiling import Records
 from native.roles_cues import CUES, chase_cues
-from native.roles_filter import BELIEF, DYNAMICS, filter_roles, smooth_roles
+from native.roles_filter import HABIT, PHASES, filter_roles, smooth_roles
 
-_SPANS = (0.12, 0.45)  # seconds: long enough to calm a tracker's noise, and to show a turn
+_SPANS = (0.1, 0.4)  # seconds: long enough to calm a tracker's noise, and to show a turn
 _TAGS_A_SECOND = 1 / 5.4  # in the paper's iTag corpus
+# The distances at which a group may be found to tag. The first is never reached: they only follow.
+_MEETINGS = (-10.0, 0.5, 0.8, 1.1)
 
 
 class Parameters(NamedTuple):
-    weights: Values  # a row for each of CUES, and a column for each phase
-    dynamics: dict[str, float]
+    weights: Values  # a row for each of CUES, and a column for each of PHASES
+    habits: Records
+
+    @classmethod
+    def of(cls, weights: Values, dynamics: dict[str, float]) -> "Parameters":
+        habits = np.zeros(len(_MEETINGS), HABIT)
+        for name, value in (dynamics | {"meeting": _MEETINGS}).items():
+            habits[name] = value
+        return cls(weights, habits)
 
     def without_proximity(self) -> "Parameters":
-        """Tags are then as likely at any distance."""
-        anywhere = {"lunge": 0.0, "tag": 0.0, "pass_on": 0.0, "unseen_tag": _TAGS_A_SECOND}
-        return self._replace(dynamics=self.dynamics | anywhere)
+        """A tag is then as likely at any distance."""
+        habits = self.habits[:1].copy()
+        habits["unseen_tag"] = _TAGS_A_SECOND
+        return self._replace(habits=habits)
 
 
-FITTED = Parameters(np.array([fitted.WEIGHTS[cue] for cue in CUES]), fitted.DYNAMICS)
+FITTED = Parameters.of(np.array([fitted.WEIGHTS[cue] for cue in CUES]), fitted.DYNAMICS)
 
 
 class Evidence(NamedTuple):
@@ -34,23 +45,26 @@ class Evidence(NamedTuple):
 
 
 class Belief(NamedTuple):
-    """For each row and phase, the chance that this player is a tagger in that phase."""
+    """For each row and state, the chance that this player is a tagger in that state."""
 
     foreseen: Values
     found: Values
 
     @property
     def p_tagger(self) -> Values:
-        return np.asarray(np.minimum(self.found @ np.ones(3), 1.0))
+        return np.asarray(np.minimum(self.found @ np.ones(self.found.shape[1]), 1.0))
+
+    @property
+    def phases(self) -> Values:
+        return np.asarray(self.found.reshape(len(self.found), -1, len(PHASES)).sum(axis=1))
 
 
 class TemporalModel:
     def __init__(self, slots: int, parameters: Parameters = FITTED) -> None:
-        self._weights = parameters.weights
-        self._dynamics = np.array([tuple(map(parameters.dynamics.get, DYNAMICS.names or ()))], DYNAMICS)
+        self._weights, self._habits = parameters
         self._velocities, self._t = Velocities(slots, *_SPANS), -np.inf
-        self._beliefs = np.zeros(slots, BELIEF)
-        self._beliefs["seen"] = -np.inf
+        self._kept = np.zeros((slots, len(self._habits) * len(PHASES)))
+        self._seen = np.full(slots, -np.inf)
 
     def advance(self, ticks: Ticks, taggers: int = 1) -> Values:
         """Each row's probability of being a tagger, from its tick and those before."""
@@ -63,19 +77,14 @@ class TemporalModel:
         return Evidence(steps, velocity[:, 1], chase_cues(ticks.starts, ticks.xy, velocity))
 
     def believe(self, ticks: Ticks, evidence: Evidence, taggers: int) -> Belief:
-        times, starts, slot, xy = ticks
         scores = evidence.cues @ self._weights
+        kept, seen, steps = self._kept, self._seen, evidence.steps
         return Belief(
-            *filter_roles(
-                self._beliefs, times, evidence.steps, starts, slot, xy, scores, self._dynamics, taggers
-            )
+            *filter_roles(kept, seen, ticks.times, steps, *ticks[1:], scores, self._habits, taggers)
         )
 
     def with_hindsight(self, ticks: Ticks, belief: Belief, taggers: int) -> Belief:
-        """For a whole clip, once it has been filtered."""
-        found, steps = belief.found.copy(), np.diff(ticks.times, prepend=-np.inf)
-        counts = np.full(len(steps), taggers)
-        smooth_roles(
-            steps, *ticks[1:], belief.foreseen, found, self._dynamics, counts, len(self._beliefs)
-        )
-        return belief._replace(found=found)
+        """For a whole clip, once it has been filtered. It overwrites `belief`."""
+        steps = np.diff(ticks.times, prepend=-np.inf)
+        smooth_roles(len(self._seen), steps, *ticks[1:], *belief, self._habits, taggers)
+        return belief
