@@ -169,7 +169,7 @@ def filter_roles(
     xy: Records,
     scores: Records,
     habits: Records,
-    taggers: int,
+    taggers: Records,
 ) -> tuple[Records, Records]:
     """Each row's chance of being a tagger in each state: as foreseen, and given its tick.
 
@@ -187,9 +187,9 @@ def filter_roles(
             for state in range(states):
                 is_start = state % _PHASES == _CHASING
                 found[row, state] = kept[slot[row], state] if is_known else fresh * is_start
-        if end - first > taggers:
+        if end - first > taggers[tick]:
             now, ahead = found[first:end], foreseen[first:end]
-            _share_out(now, taggers)
+            _share_out(now, taggers[tick])
             _move(xy[first:end], dt, habits, now, ahead, True, own, passes)
             _drift(ahead, dt)
             for row in range(first, end):
@@ -197,7 +197,7 @@ def filter_roles(
                     evidence = math.exp(min(max(scores[row, phase] * dt, -30.0), 30.0))
                     for state in range(phase, states, _PHASES):
                         found[row, state] = foreseen[row, state] * evidence
-            _share_out(now, taggers)
+            _share_out(now, taggers[tick])
         for row in range(first, end):
             seen[slot[row]] = times[tick]
             for state in range(states):
@@ -215,7 +215,7 @@ def smooth_roles(
     foreseen: Records,
     belief: Records,
     habits: Records,
-    taggers: int,
+    taggers: Records,
 ) -> None:
     """Makes the filter's `belief` rest on all later ticks too. It uses up `foreseen`."""
     states = belief.shape[1]
@@ -223,12 +223,12 @@ def smooth_roles(
     own, passes = _workspace(starts)
     for tick in range(len(steps) - 1, -1, -1):
         first, end, dt = starts[tick], starts[tick + 1], min(steps[tick], _LONGEST_STEP)
-        if end - first <= taggers:
+        if end - first <= taggers[tick]:
             continue
         for row in range(first, end):
             for state in range(states if pulled_at[slot[row]] == tick + 1 else 0):
                 belief[row, state] *= pull[slot[row], state]
-        _share_out(belief[first:end], taggers)
+        _share_out(belief[first:end], taggers[tick])
         if steps[tick] > _REMEMBERED_SECONDS:
             continue
         gain, pulled = foreseen[first:end], np.zeros((end - first, states))

@@ -8,7 +8,9 @@ FORGET_SECONDS = 1.5  # after a longer gap, a player starts afresh
 
 _DEPTH = 32  # rows remembered, which is over half a second at the fastest tick rate
 
-PAST = np.dtype([("count", np.int64), ("t", np.float64, _DEPTH), ("value", np.float64, (_DEPTH, 2))])
+PAST = np.dtype(
+    [("count", np.int64), ("t", np.float64, _DEPTH), ("value", np.float64, (_DEPTH, 2))]
+)
 
 
 @step

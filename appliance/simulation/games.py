@@ -17,6 +17,7 @@ from appliance.simulation.tactics import Mask, Points, pick, unit
 _STEP = 0.05
 _HAND_REACH = 0.55
 _WAVER_SECONDS, _PAUSE_SECONDS, _FEINT_SECONDS, _ROAM_SECONDS = 0.4, 0.7, 0.4, 2.5
+_STROLL = 0.2  # of a player's best speed
 _FAR = 100.0
 
 
@@ -25,11 +26,13 @@ class Trouble(NamedTuple):
 
     kind: BreakdownKind
     start: float
+    keeps_running: bool = False  # a player who is left out otherwise gives up, and strolls
 
 
 class Games(NamedTuple):
     clips: list[Clip]
     troubled: list[int]  # for each game, whom the trouble befell
+    astray: Mask  # for each game and tick, whether the roles played differ from those shown
 
 
 def play_games(
@@ -46,11 +49,13 @@ def play_games(
     times = np.round(np.arange(0, seconds, _STEP), 3)
     places = np.empty((len(styles), len(times), players), complex)
     roles = np.empty(places.shape, np.int8)
+    astray = np.empty(places.shape[:2], bool)
     for step, t in enumerate(times):
         if trouble and not play.trouble and t >= trouble.start:
-            play.stage(trouble.kind)
+            play.stage(trouble)
         play.advance(t)
         places[:, step], roles[:, step] = play.place, play.shown.is_tagger
+        astray[:, step] = (play.shown.is_tagger != play.played.is_tagger).any(axis=1)
     clips = [
         Clip(
             f"game-{number + 1}",
@@ -64,7 +69,7 @@ def play_games(
         )
         for number, style in enumerate(styles)
     ]
-    return Games(clips, play.troubled.argmax(axis=1).tolist())
+    return Games(clips, play.troubled.argmax(axis=1).tolist(), astray)
 
 
 class _Roles:
@@ -102,14 +107,15 @@ class _Play:
         self._laps = rng.choice([-1.0, 1.0], self._shape) * (style.laps > 0.6)
         self._pausing, self._halting, self._dodging = np.zeros((3, *self._shape), bool)
         self._prey = np.zeros(self._shape, np.intp)
-        self.shown = self._played = _Roles(rng.random(self._shape).argsort(axis=1) < taggers)
+        self.shown = self.played = _Roles(rng.random(self._shape).argsort(axis=1) < taggers)
         self.trouble: BreakdownKind | None = None
-        self.troubled = np.zeros(self._shape, bool)
+        self.troubled, self._strolls = np.zeros(self._shape, bool), False
 
-    def stage(self, kind: BreakdownKind) -> None:
-        self.trouble = kind
-        if kind == "roles_ignored":  # they tag by hand, as in the paper's fifth session
-            self._played = _Roles(self.shown.is_tagger)
+    def stage(self, trouble: Trouble) -> None:
+        self.trouble = kind = trouble.kind
+        self._strolls = kind == "left_out" and not trouble.keeps_running
+        if kind == "roles_ignored":  # another is it, and tags by hand as in the paper's session 5
+            self.played = _Roles(np.roll(self.shown.is_tagger, 1, axis=1))
             return
         among = self.shown.is_tagger == (kind in ("not_chasing", "cannot_catch"))
         draws = among * self._rng.random(self._shape)
@@ -120,6 +126,7 @@ class _Play:
         self._change_moods()
         wanted = self._wishes(t) * ~self._halting * self._speed * np.exp(1j * self._waver)
         wanted += 4 * tactics.keep_clear(self.place, 0.6)
+        wanted = np.where(self.troubled & (self.trouble == "idle"), 0, wanted)
         ahead = self.place + 0.25 * wanted
         wanted += 4 * (tactics.on_field(ahead, style) - ahead)
         change = (wanted - self._velocity) * 0.35
@@ -129,12 +136,12 @@ class _Play:
         self.place, self._velocity = place, (place - self.place) / _STEP
         self._past.appendleft((self.place, self._velocity))
         self.shown.tag(t, place, style.reach)
-        if self._played is not self.shown:
-            self._played.tag(t, place, _HAND_REACH)
+        if self.played is not self.shown:
+            self.played.tag(t, place, _HAND_REACH)
 
     def _wishes(self, t: float) -> Points:
         """Velocities, as shares of each player's best speed."""
-        style, roles, place = self._style, self._played, self.place
+        style, roles, place = self._style, self.played, self.place
         lags = np.round(np.ravel(style.lag) / _STEP).astype(int)
         seen, seen_velocity = np.array(self._past)[lags, :, np.arange(len(lags))].swapaxes(0, 1)
         seen = seen + 0.5 * style.lag * seen_velocity
@@ -160,17 +167,19 @@ class _Play:
             place, pick(seen, self._prey), pick(seen_velocity, self._prey), style
         )
         chasing = np.where(self._pausing, 0.5 * roaming, chasing)
-        dazed = np.minimum(1.5 * (1 - style.freezes), 1) * np.where(feared, self._velocity / self._speed, running)
+        dazed = np.minimum(1.5 * (1 - style.freezes), 1) * np.where(
+            feared, self._velocity / self._speed, running
+        )
         chasing = np.where(since < self._reaction, dazed, chasing)
         return self._with_trouble(np.where(roles.is_tagger, chasing, running), roaming)
 
     def _choose_prey(self, t: float, distances: tactics.Values) -> None:
-        barred = self._played.is_tagger | self._played.protected(t)
+        barred = self.played.is_tagger | self.played.protected(t)
         if self.trouble in ("idle", "left_out"):
             barred = barred | self.troubled
         whims = np.exp(self._style.whim * self._rng.normal(size=self._shape))
         best = (distances * whims[:, None, :] + _FAR * barred[:, None, :]).argmin(axis=2)
-        is_due = self._chance(1 / self._style.patience) | ~self._played.is_tagger
+        is_due = self._chance(1 / self._style.patience) | ~self.played.is_tagger
         is_due |= np.take_along_axis(barred, self._prey, axis=1)
         self._prey = np.where(is_due, best, self._prey)
 
@@ -183,8 +192,11 @@ class _Play:
             # Taggers give that player a berth, or a stray tag would end the trouble.
             room = (self._style.reach + 0.6) * self.troubled
             berth = tactics.keep_clear(self.place, room[:, None, :])
-            wishes = wishes + 3 * berth * self._played.is_tagger
-        return np.where(self.troubled & (self.trouble == "idle"), 0, wishes)
+            wishes = wishes + 3 * berth * self.played.is_tagger
+        if self._strolls:
+            stroll = _STROLL * unit(self._goal - self.place)
+            return np.where(self.troubled, stroll, wishes)
+        return wishes
 
     def _change_moods(self) -> None:
         style, keep = self._style, np.exp(-_STEP / _WAVER_SECONDS)

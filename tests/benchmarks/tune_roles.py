@@ -75,5 +75,7 @@ def source(table, rates):
 if __name__ == "__main__":
     rates = [max(rate - LEAST.get(name, 0), 1e-3) for name, rate in fitted.DYNAMICS.items()]
     start = np.append(FITTED.weights, np.log(rates))
-    fit = least_squares(residuals, start, args=[list(training_sets())], x_scale="jac", max_nfev=22, verbose=2)
+    fit = least_squares(
+        residuals, start, args=[list(training_sets())], x_scale="jac", max_nfev=22, verbose=2
+    )
     Path(fitted.__file__).write_text(source(*unpack(fit.x)))

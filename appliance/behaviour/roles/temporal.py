@@ -6,7 +6,7 @@ import numpy as np
 
 from appliance.behaviour.roles import fitted
 from appliance.behaviour.roles.recent import Velocities
-from appliance.behaviour.roles.ticks import Ticks, Values
+from appliance.behaviour.roles.ticks import Indices, Ticks, Values
 from native.compiling import Records
 from native.roles_cues import CUES, chase_cues
 from native.roles_filter import HABIT, PHASES, filter_roles, smooth_roles
@@ -76,15 +76,15 @@ class TemporalModel:
         velocity = self._velocities.advance(ticks)
         return Evidence(steps, velocity[:, 1], chase_cues(ticks.starts, ticks.xy, velocity))
 
-    def believe(self, ticks: Ticks, evidence: Evidence, taggers: int) -> Belief:
-        scores = evidence.cues @ self._weights
+    def believe(self, ticks: Ticks, evidence: Evidence, taggers: Indices | int) -> Belief:
+        scores, counts = evidence.cues @ self._weights, np.full(len(ticks.times), taggers)
         kept, seen, steps = self._kept, self._seen, evidence.steps
         return Belief(
-            *filter_roles(kept, seen, ticks.times, steps, *ticks[1:], scores, self._habits, taggers)
+            *filter_roles(kept, seen, ticks.times, steps, *ticks[1:], scores, self._habits, counts)
         )
 
-    def with_hindsight(self, ticks: Ticks, belief: Belief, taggers: int) -> Belief:
+    def with_hindsight(self, ticks: Ticks, belief: Belief, taggers: Indices | int) -> Belief:
         """For a whole clip, once it has been filtered. It overwrites `belief`."""
-        steps = np.diff(ticks.times, prepend=-np.inf)
-        smooth_roles(len(self._seen), steps, *ticks[1:], *belief, self._habits, taggers)
+        steps, counts = np.diff(ticks.times, prepend=-np.inf), np.full(len(ticks.times), taggers)
+        smooth_roles(len(self._seen), steps, *ticks[1:], *belief, self._habits, counts)
         return belief

@@ -1,5 +1,6 @@
 """What every model takes: instants at which each player on the field has a position."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from appliance.clips import Clip
 HOLD_SECONDS = 0.3  # for so long, a player without a row is taken to move on as before
 
 _SHORTEST = 0.03  # faster tracks are thinned to a tick in each such span
+_BLOCK = 2000
 
 Values = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -26,6 +28,14 @@ class Ticks(NamedTuple):
     @property
     def tick(self) -> Indices:
         return np.repeat(np.arange(len(self.times)), np.diff(self.starts))
+
+    def blocks(self) -> Iterator[tuple["Ticks", slice, slice]]:
+        """In parts that keep a model's working memory small, each with its ticks and rows here."""
+        for first in range(0, len(self.times), _BLOCK):
+            span, starts = slice(first, first + _BLOCK), self.starts[first : first + _BLOCK + 1]
+            rows = slice(starts[0], starts[-1])
+            part = Ticks(self.times[span], starts - starts[0], self.slot[rows], self.xy[rows])
+            yield part, span, rows
 
     def slot_rows(self) -> list[Indices]:
         order = np.argsort(self.slot, kind="stable")
