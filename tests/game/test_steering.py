@@ -42,6 +42,14 @@ def test_a_struggling_taggers_circle_grows_gently_and_the_untagged_get_a_handica
     assert floor.causes("circle_shrunk")[0] == "often_tagger"
 
 
+def test_circles_leave_room_on_a_full_field():
+    floor = in_play(steering=["circles"])
+    for number in range(4, 21):
+        floor.put(number, 4 + number % 3, 3 + number / 10)
+    floor.play(10)
+    assert math.pi * floor.circle(1).radius ** 2 == pytest.approx(7 * 6 / 20)
+
+
 def test_a_tagger_who_cannot_catch_is_helped_at_once():
     floor = in_play(steering=["circles"])
     trouble(floor, "cannot_catch", 1)

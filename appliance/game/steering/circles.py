@@ -1,5 +1,7 @@
 """Circles that adapt. A large one helps a tagger, and is a handicap to a runner."""
 
+import math
+
 from appliance.events import Event, Kind
 from appliance.game.player import Player
 from appliance.game.steering.form import troubled
@@ -21,9 +23,7 @@ _NOTABLE, _PLAIN = 0.2, 0.05  # departures from the usual size that begin and en
 
 class Circles:
     def __init__(self, site: Site) -> None:
-        self._radius = site.game.radius
-        # A small field must keep room to run in.
-        self._largest = max(min(_LARGEST * self._radius, min(site.field.size) / 4), self._radius)
+        self._radius, self._size = site.game.radius, site.field.size
         self._scales: dict[Player, float] = {}
         self._logged: dict[Player, tuple[Kind, str]] = {}
 
@@ -49,13 +49,19 @@ class Circles:
         return events
 
     def resize(self, dt: float, players: list[Player], pace: float) -> None:
+        largest = self._largest(len(players))
         for player in players:
             scale = self._scales.get(player, 1.0) + _PACE_GROWTH * pace * (player.role == "tagger")
             if player.form.power == "smaller":
                 scale = min(scale, 1.0)
             scale *= _POWERS.get(player.form.power or "", 1.0)
-            change = min(max(scale, _SMALLEST) * self._radius, self._largest) - player.radius
+            change = min(max(scale, _SMALLEST) * self._radius, largest) - player.radius
             player.radius += min(max(change, -_SHRINKING_SPEED * dt), _GROWING_SPEED * dt)
+
+    def _largest(self, players: int) -> float:
+        """A small or full field must keep room to run in."""
+        own_share = math.sqrt(math.prod(self._size) / max(players, 1) / math.pi)
+        return max(min(_LARGEST * self._radius, min(self._size) / 4, own_share), self._radius)
 
 
 def _scale(player: Player, is_struggling: bool, longest_spell: float) -> tuple[float, str]:
