@@ -1,5 +1,7 @@
 """Role recognition and group activity, beside the game that they watch."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from appliance.behaviour.activity.live import LiveActivity, load_activity_kernels
@@ -21,14 +23,9 @@ def load_observer_kernels() -> None:
 class Observer:
     def __init__(self, site: Site) -> None:
         load_observer_kernels()
+        self._field, self._model_file = site.field, site.game.activity_model
         self._watch = PlayWatch(site.field)
-        self.faults: list[Fault] = []
-        try:
-            self._activity = LiveActivity(load_live_model(site.game.activity_model), site.field)
-        except UserError as error:
-            self._activity = LiveActivity(load_live_model(None), site.field)
-            detail = f"game.activity_model: {error} Then reload; until then the shipped one is used"
-            self.faults = [Fault("site-wrong", detail, is_survived=True)]
+        self._load_model()
 
     @property
     def insight(self) -> Insight:
@@ -40,6 +37,8 @@ class Observer:
         return self._watch.step(judged, events, self._activity.activity)
 
     def label_activity(self, scene: Scene) -> list[Event]:
+        if _changed_at(self._model_file) != self._loaded:
+            self._load_model()
         return self._activity.step(scene)
 
     def status(self, t: float) -> dict[str, Any]:
@@ -51,3 +50,20 @@ class Observer:
                 for kind, player, since in breakdowns
             ],
         }
+
+    def _load_model(self) -> None:
+        self._loaded = _changed_at(self._model_file)
+        self.faults: list[Fault] = []
+        try:
+            self._activity = LiveActivity(load_live_model(self._model_file), self._field)
+        except UserError as error:
+            self._activity = LiveActivity(load_live_model(None), self._field)
+            remedy = "The shipped model stands in. Reload if you change the key."
+            detail = f"game.activity_model: {error} {remedy}"
+            self.faults = [Fault("site-wrong", detail, is_survived=True)]
+
+
+def _changed_at(path: Path | None) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_ctime_ns if path else None
+    return None

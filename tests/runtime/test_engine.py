@@ -1,10 +1,13 @@
 """The engine's game, orders and log, with scripted tracks in place of perception."""
 
 import json
+import re
 import threading
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from appliance.clock import MonotonicClock, VirtualClock
@@ -15,7 +18,7 @@ from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
 from appliance.settings.play import GameSettings, SteeringSettings
 from appliance.site import REFERENCE_SITE, LogSettings, PlayField
-from appliance.storage.activity_model import SHIPPED
+from appliance.storage.activity_model import load_live_model, save_model
 from appliance.storage.game_log import GameLog
 from appliance.storage.log_export import export_games
 from appliance.storage.logged_games import logged_games
@@ -170,16 +173,18 @@ def test_only_a_demo_plays_on_over_the_fields_limit(tmp_path, source, phase):
         assert play(engine, 4)["phase"] == phase
 
 
-@pytest.mark.parametrize(
-    "content", [None, b"t,id,x,y\n", SHIPPED.read_bytes()], ids=["missing", "damaged", "good"]
-)
-def test_a_bad_activity_model_is_reported_and_the_shipped_one_stands_in(tmp_path, content):
-    if content:
-        (tmp_path / "own.npz").write_bytes(content)
+def test_the_shipped_activity_model_stands_in_until_the_sites_own_is_good(tmp_path):
+    def causes():
+        assert play(engine, 2)["activity"] == "standing"
+        return " ".join(f"{fault.severity} {fault.detail}" for fault in engine.faults)
+
     with opened(tmp_path, activity_model=tmp_path / "own.npz") as engine:
-        assert play(engine, 3)["activity"] == "standing"
-        faults = [(fault.severity, "own.npz" in fault.detail) for fault in engine.faults]
-    assert faults == ([] if content == SHIPPED.read_bytes() else [("degraded", True)])
+        assert re.match("degraded .*own.npz: No such file", causes())
+        (tmp_path / "own.npz").write_text("t,id,x,y\n")
+        assert "is no activity model" in causes()
+        own = replace(load_live_model(None), classes=np.array(["a", "b", "c", "d"]))
+        save_model(tmp_path / "own.npz", own)
+        assert (play(engine, 2)["activity"] in "abcd", engine.faults) == (True, [])
 
 
 @pytest.mark.parametrize("size", [(1.0, 1.0), (50.0, 50.0)])
