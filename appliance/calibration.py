@@ -54,6 +54,7 @@ class Calibration(Section):
 class CalibratedSite(Site):
     calibration: Calibration = Field(default=Calibration(), exclude=True)
     folder: Path | None = Field(default=None, exclude=True)  # the calibration's
+    planned_field: PlayField = Field(exclude=True)  # the site file's
 
     def measured(self, sensor: Sensor) -> SensorCalibration:
         """What still holds for the Kinect that hangs there now."""
@@ -86,7 +87,7 @@ def calibrated(site: Site, calibration: Calibration, folder: Path | None = None)
     if fit and viewports == [one.viewport for one in fit.projectors]:
         width, depth = map(min, site.field.size, fit.lit_field)
         changes |= {"projectors": fit.projectors, "field": PlayField(size=(width, depth))}
-    return CalibratedSite(**{**dict(site), **changes})
+    return CalibratedSite(**{**dict(site), **changes}, planned_field=site.field)
 
 
 def _posed(sensor: Sensor, known: SensorCalibration | None) -> Sensor:

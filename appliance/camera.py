@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.transform import Rotation
 
-from appliance.frames import KINECT_SHAPE, Shape
+from appliance.frames import KINECT_BLIND_SHARE, KINECT_SHAPE, Shape
 from appliance.site import Sensor
 
 Floats = NDArray[np.float64]
@@ -35,6 +35,28 @@ class Camera:
             centre=sensor.centre or ((columns - 1) / 2, (rows - 1) / 2),
             shape=shape,
         )
+
+    @property
+    def window(self) -> Floats:
+        """Left, right, top and bottom of the view, at unit depth."""
+        rows, columns = self.shape
+        edges = np.array([0, columns * (1 - KINECT_BLIND_SHARE), 0, rows]) - 0.5
+        return np.asarray((edges - np.repeat(self.centre, 2)) / self.focal)
+
+    def clearance(self, points: ArrayLike) -> Floats:
+        """How many metres inside the view points are; negative outside."""
+        right, down, depth = np.moveaxis((np.asarray(points) - self.position) @ self.axes, -1, 0)
+        left_edge, right_edge, top, bottom = np.multiply.outer(self.window, depth)
+        return np.asarray(
+            np.minimum.reduce([right - left_edge, right_edge - right, down - top, bottom - down])
+        )
+
+    def footprint(self, height: float) -> Floats:
+        """The corners of the view on a level plane, in order."""
+        corners = np.column_stack([self.window[[0, 1, 1, 0]], self.window[[2, 2, 3, 3]], [1] * 4])
+        rays = corners @ self.axes.T
+        depths = max(self.position[2] - height, 0.0) / np.maximum(-rays[:, 2:], 0.1)
+        return np.asarray(self.position[:2] + rays[:, :2] * depths)
 
     def rays(self, stride: int = 1) -> Floats:
         """For every stride-th pixel, the step through the room per metre of depth."""

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +23,7 @@ Coordinate = Annotated[Number, Field(ge=-100, le=100)]
 Side = Annotated[Number, Field(ge=1, le=50)]
 Place = tuple[Coordinate, Coordinate]
 Corners = tuple[Place, Place, Place, Place]
+PICTURE_CORNERS = ((-1, 1), (1, 1), (1, -1), (-1, -1))  # across and up, in the order of `corners`
 
 
 def _looks_down(rotation: tuple[float, float, float]) -> tuple[float, float, float]:
@@ -141,6 +143,11 @@ class Site(Section):
     )
     tuio: TuioSettings | None = Field(default=None, description="a [tuio] table")
     metrics: MetricsSettings | None = Field(default=None, description="a [metrics] table")
+
+
+def identities(sensors: Iterable[Sensor]) -> list[tuple[str, str | None]]:
+    """Which Kinects they are, wherever they hang."""
+    return [(sensor.name, sensor.serial) for sensor in sensors]
 
 
 REFERENCE_SITE = Site(

@@ -189,7 +189,7 @@ def _note_held(patch: Cells, place: Place, window: Cells, found: Records) -> Non
             dx, dy = holder.x - thing.x, holder.y - thing.y
             distance = math.sqrt(dx * dx + dy * dy)
             is_within_reach = _CLOSEST_HEADS < distance < _ARM_REACH
-            if is_within_reach and holder.likeness > CLEAR and holder.height > thing.height:
+            if is_within_reach and holder.likeness > CLEAR and holder.height > thing.height - 0.06:
                 row, column = _cell_at(place, thing.x, thing.y)
                 cut_window(patch, place[ROWS], place[COLUMNS], row, column, window)
                 thing.held |= is_held(

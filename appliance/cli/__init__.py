@@ -6,16 +6,19 @@ from typing import Any
 import click
 
 from appliance.cli.activity import activity
+from appliance.cli.calibrate import calibrate
 from appliance.cli.demo import demo
 from appliance.cli.detect import detect
 from appliance.cli.game import game
 from appliance.cli.gyro import gyro
 from appliance.cli.health import doctor, snapshot, status
 from appliance.cli.logs import logs
+from appliance.cli.plan import plan
 from appliance.cli.record import record
 from appliance.cli.report import report
 from appliance.cli.roles import roles
 from appliance.cli.services import display, run
+from appliance.cli.setup import setup
 from appliance.cli.track import track
 from appliance.cli.venue import hours, venue
 from appliance.errors import UserError
@@ -42,6 +45,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *(demo, run, display, venue, game, hours),
+        *(plan, setup, calibrate),
         *(status, doctor, snapshot, logs, gyro),
         *(record, detect, track, roles, activity, report),
     ],

@@ -42,12 +42,12 @@ def detect(
     """
     from appliance.camera import Camera
     from appliance.perception.stills import heads_in
+    from appliance.storage.calibration_file import load_calibrated
     from appliance.storage.images import image_shape, read_depth
-    from appliance.storage.site_file import load_site
 
     if sensor and not site_file:
         raise UserError("--sensor names a sensor of a site file. Give --site too.")
-    site = load_site(site_file) if site_file else None
+    site = load_calibrated(site_file) if site_file else None
     empty = read_depth(background) if background else None
     fitted = _fitted(background, empty) if background and empty is not None and not site else None
     shape = image_shape(background) if background else None

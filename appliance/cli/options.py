@@ -1,6 +1,7 @@
 """Options that several commands share, and where things are kept by default."""
 
 import math
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,17 +17,35 @@ UNCHECKED_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-class Seconds(click.FloatRange):
+class FiniteRange(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number
+
+
+class Seconds(FiniteRange):
     name = "seconds"
 
     def __init__(self) -> None:
         super().__init__(min=0, min_open=True)
 
+
+class Size(click.ParamType[tuple[float, float]]):
+    name = "WxH"
+
+    def __init__(self, least: float, most: float) -> None:
+        self._side = FiniteRange(least, most)
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        seconds = super().convert(value, param, ctx)
-        if not math.isfinite(seconds):
-            self.fail(f"{value} is not a number of seconds.", param, ctx)
-        return seconds
+        sides = re.split(r"[x\N{MULTIPLICATION SIGN}*]", value.lower().replace(",", "."))
+        if len(sides) != 2:
+            self.fail(f"{value} is not a width and a depth, as in 7x6.", param, ctx)
+        return tuple(self._side.convert(side, param, ctx) for side in sides)
 
 
 def installed_or_home(folder: Path, name: str) -> Path:

@@ -24,8 +24,14 @@ def tell(message: str) -> None:
     click.echo(message, err=True)
 
 
+def print_text(
+    figures: dict[str, Any], as_json: bool, text: Callable[[dict[str, Any]], str]
+) -> None:
+    click.echo(json.dumps(figures, indent=2) if as_json else text(figures))
+
+
 def print_figures(figures: dict[str, Any], as_json: bool, sentence: str) -> None:
-    click.echo(json.dumps(figures, indent=2) if as_json else sentence.format(**figures))
+    print_text(figures, as_json, sentence.format_map)
 
 
 ENGINE_SUMMARY = (

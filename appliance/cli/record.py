@@ -34,12 +34,12 @@ def record(
     """
     from appliance.link import borrow_frames
     from appliance.runtime.recorder import Recorder
-    from appliance.storage.site_file import load_site
+    from appliance.storage.calibration_file import load_calibrated
 
-    site = load_site(site_file) if site_file else None
+    site = load_calibrated(site_file) if site_file else None
     loan = borrow_frames(socket)
     if not (loan or site) and INSTALLED_SITE.exists():
-        site = load_site(INSTALLED_SITE)
+        site = load_calibrated(INSTALLED_SITE)
     with progress("Recording", seconds) as on_progress:
         recorder = Recorder(folder, seconds, on_progress)
         if loan:

@@ -122,7 +122,7 @@ class Tap:
     """A further reader. It holds no slot, so however it stalls, the engine loses nothing."""
 
     def __init__(self, memory: int, shape: Shape) -> None:
-        self._slots = _Slots(memory, shape, mmap.ACCESS_READ)
+        self.shape, self._slots = shape, _Slots(memory, shape, mmap.ACCESS_READ)
         self._taken = int(self._slots.numbers.max())
 
     def take(self) -> Iterator[tuple[float, Depth]]:

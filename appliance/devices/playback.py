@@ -47,7 +47,7 @@ def _play(recording: Recording, addresses: Sequence[Address], loop: bool, shared
             reported.add(damage)
             print(f"Skipped a frame: {damage}", file=sys.stderr)
 
-    def is_in_time(t: float) -> bool:
+    def is_in_time(_: int, t: float) -> bool:
         return t + shift > clock.now() - _TOO_LATE_SECONDS
 
     while True:

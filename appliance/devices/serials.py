@@ -60,7 +60,8 @@ def require_serials(
         found = ", ".join(serial or "one unreadable" for serial in on_usb()) or "none"
         raise UserError(
             f"the site gives no serial for {', '.join(lacking)}. Several Kinects can be told apart "
-            f'only by serial: add serial = "..." to each [[sensors]] table. On USB now: {found}.'
+            'only by serial: run `tagfloor setup`, or add serial = "..." to each [[sensors]] '
+            f"table. On USB now: {found}."
         )
 
 

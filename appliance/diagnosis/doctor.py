@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from appliance.calibration import CalibratedSite
 from appliance.devices.serials import require_library, require_serials
 from appliance.devices.yei.port import find_port
 from appliance.diagnosis.access import engine_may_write, engine_user
@@ -16,11 +17,12 @@ from appliance.diagnosis.wording import counted, room
 from appliance.display.connectors import connectors, lacks_projector
 from appliance.errors import UserError
 from appliance.faults import Fault, FaultError
+from appliance.runtime.calibration_health import calibration_faults
 from appliance.runtime.scheduler import ON_TIME_SECONDS
-from appliance.site import REFERENCE_SITE, Site
+from appliance.site import REFERENCE_SITE
+from appliance.storage.calibration_file import load_calibrated
 from appliance.storage.folders import nearest_existing
 from appliance.storage.retention import RESERVE_BYTES, trusted_date
-from appliance.storage.site_file import load_site
 from appliance.storage.site_watch import site_fault
 from native.freenect import NO_SERIAL
 
@@ -42,10 +44,10 @@ class Doctor:
     def __init__(self, site_file: Path, logs: Path, status: Status) -> None:
         self._site_file, self._logs, self._status = site_file, logs, status
         self._parts, self._is_live = kinect_parts(), status.get("source") != "recording"
-        self.site: Site | None = None
+        self.site: CalibratedSite | None = None
         self._site_faults: list[Fault] = []
         try:
-            self.site = load_site(site_file)
+            self.site = load_calibrated(site_file)
             if self._is_live:
                 require_serials(self.site.sensors, self._serials)
         except (UserError, OSError) as error:
@@ -90,8 +92,13 @@ class Doctor:
     def _calibration(self) -> Finding:
         if not self.site:
             return Finding("not known without a site file")
-        picture = "so are the corners" if self.site.projectors else "the picture is not aligned"
-        return Finding(f"poses are the site file's, unverified; {picture}")
+        known, display = self.site.calibration, self._status["display"]
+        screen = tuple(display["size"]) if display and display["size"] else None
+        faults = calibration_faults(self.site, screen, self._is_live)
+        faults += [fault for fault in faults_of(self._status) if fault.code == "sensor-moved"]
+        if not known.sensors:
+            return Finding("none: poses are the site file's, unverified", faults)
+        return Finding(f"last changed {known.date or 'at no known date'}: {known.change}", faults)
 
     def _usb(self) -> Finding:
         cameras, serials = [one for one in self._parts if one.kind == "camera"], self._serials()

@@ -1,6 +1,6 @@
 """The empty room, worked out from frames that may have people in them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -30,12 +30,7 @@ def learn_background(camera: Camera, frames: Iterable[Depth]) -> Depth:
         chances += ~is_person
     if not readings:
         return chances
-    floor = np.minimum(camera.depth_at_height(0.0), 60.0)
-    ordered = np.stack(readings, axis=-1)
-    ordered.sort(axis=-1)
-    room = _farthest_surface(ordered, floor)
-    # On a floor that gives no reading, the few readings are of passers-by.
-    room[np.count_nonzero(ordered, axis=-1) < _LEAST_READ_SHARE * chances] = 0
+    room = steady_room(camera, readings, chances)
     # Where someone often stood, what is left of them is from frames that missed their head.
     was_occupied = chances <= _LEAST_FREE_SHARE * len(readings)
     room[was_occupied & people.is_raised(room)] = 0
@@ -46,8 +41,22 @@ def learn_background(camera: Camera, frames: Iterable[Depth]) -> Depth:
         side = round(_HEAD_ANGLE * camera.focal) | 1
         around = cv2.dilate(was_occupied.astype(np.uint8), np.ones((side, side), np.uint8))
         is_hidden = (around > 0) & (room == 0)
-        room[is_hidden] = 1000 * floor[is_hidden]
+        room[is_hidden] = 1000 * _floor(camera)[is_hidden]
     return room
+
+
+def steady_room(camera: Camera, readings: Sequence[Depth], chances: Depth | int) -> Depth:
+    """What stays in view. `chances` is how often each pixel could have been read."""
+    ordered = np.stack(readings, axis=-1)
+    ordered.sort(axis=-1)
+    room = _farthest_surface(ordered, _floor(camera))
+    # On a floor that gives no reading, the few readings are of passers-by.
+    room[np.count_nonzero(ordered, axis=-1) < _LEAST_READ_SHARE * chances] = 0
+    return room
+
+
+def _floor(camera: Camera) -> NDArray[np.float64]:
+    return np.minimum(camera.depth_at_height(0.0), 60.0)
 
 
 def _farthest_surface(ordered: Depth, floor: NDArray[np.float64]) -> Depth:

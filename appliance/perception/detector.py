@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.camera import Camera
-from appliance.frames import KINECT_BLIND_SHARE, KINECT_PERIOD, Depth, Frame
+from appliance.frames import KINECT_PERIOD, Depth, Frame
 from appliance.perception.floor import noise_margin, warp_margin, warp_of
 from appliance.site import Mask
 from native.compiling import Record, Records
@@ -63,12 +63,10 @@ class Detector:
 
 
 def _describe(view: Record, camera: Camera) -> None:
-    rows, columns = camera.shape
     farthest = min(camera.depth_at_height(_SAMPLED_AT_HEIGHT, 8).max(), _FARTHEST)
-    edges = np.array([0, columns * (1 - KINECT_BLIND_SHARE), 0, rows]) - 0.5
     view["position"], view["axes"] = camera.position, camera.axes.T
     view["focal"], view["centre"] = camera.focal, camera.centre
-    view["window"] = (edges - np.repeat(camera.centre, 2)) / camera.focal
+    view["window"] = camera.window
     view["stride"] = max(1, int(1.05 * CELL * camera.focal / farthest))
     view["t"], view["period"] = -np.inf, KINECT_PERIOD
 

@@ -17,7 +17,7 @@ from appliance.devices.yei.reader import site_gyroscopes
 from appliance.errors import UserError
 from appliance.frames import KINECT_SHAPE, Depth, FrameSource
 from appliance.headings import NO_GYROSCOPES, Gyroscopes
-from appliance.perception.drift import DriftWatch
+from appliance.perception.drift.watch import DriftWatch
 from appliance.perception.tracker import Tracker
 from appliance.runtime.replay import open_recording, tracker_for
 from appliance.storage.calibration_file import load_backgrounds, load_calibrated
@@ -70,7 +70,8 @@ def _stored_backgrounds(site: CalibratedSite) -> list[Depth | None]:
 
 def _perception(site: CalibratedSite) -> tuple[Tracker, DriftWatch]:
     cameras, backgrounds = list(map(Camera.of, site.sensors)), _stored_backgrounds(site)
-    return Tracker(cameras, backgrounds, site.masks), DriftWatch.of(site, cameras, backgrounds)
+    tracker = Tracker(cameras, backgrounds, site.masks)
+    return tracker, DriftWatch.of(site, cameras, backgrounds, tracker)
 
 
 @dataclass(frozen=True)

@@ -4,23 +4,24 @@ import logging
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from appliance.devices.kinects import Kinects, check_setup
+from appliance.calibration import CalibratedSite
+from appliance.devices.kinects import check_setup
 from appliance.devices.mailbox import Tap
 from appliance.devices.serials import attached_serials
-from appliance.devices.shared_frames import SharedFrames
+from appliance.devices.taps import own_taps, taps_of
 from appliance.devices.yei.reader import site_gyroscopes
 from appliance.errors import UserError
-from appliance.frames import KINECT_PERIOD, KINECT_SHAPE, Depth, Frame
+from appliance.frames import KINECT_PERIOD, Depth, Frame
 from appliance.headings import Headings
 from appliance.link import FrameLoan
 from appliance.runtime.guessed_site import guessed_site, unposed_sensors
 from appliance.signals import stop_requests
-from appliance.site import Site
+from appliance.site import Site, identities
+from appliance.storage.calibration_file import copy_calibration
 from appliance.storage.gyro_file import append_samples
 from appliance.storage.recording_writer import RecordingWriter
 
@@ -41,28 +42,34 @@ class Recorder:
     seconds: float | None
     on_progress: Callable[[float], None]
 
-    def from_engine(self, loan: FrameLoan, site: Site | None) -> dict[str, Any]:
+    def from_engine(self, loan: FrameLoan, site: CalibratedSite | None) -> dict[str, Any]:
         rig = loan.rig
-        if site and _identities(site) != _identities(rig.site):
+        if site and identities(site.sensors) != identities(rig.site.sensors):
             raise UserError(
                 "the engine is running with other sensors than that site file's. "
                 "Leave out --site to record the engine's, or stop the engine."
             )
-        site = site or rig.site
-        writer = RecordingWriter(self.folder, site, rig.source, self.seconds)
-        taps = [Tap(*pair) for pair in zip(loan.memories, rig.shapes, strict=True)]
-        return self._record(writer, site, _feed(taps, loan.is_over), loan.headings)
+        calibration, recorded = (site.folder, site) if site else (rig.calibration, rig.site)
+        writer = RecordingWriter(self.folder, recorded, rig.source, self.seconds)
+        feed = _feed(taps_of(loan), loan.is_over)
+        return self._record(writer, recorded, calibration, feed, loan.headings)
 
-    def from_kinects(self, site: Site | None) -> dict[str, Any]:
+    def from_kinects(self, given: CalibratedSite | None) -> dict[str, Any]:
         """Without a site, from all that are attached."""
-        is_guess, site = site is None, site or _site_of_attached()
+        site, calibration = (given, given.folder) if given else (_site_of_attached(), None)
         check_setup(site.sensors)
-        writer = RecordingWriter(self.folder, site, "kinect", self.seconds, is_guess)
-        with _own_taps(site) as taps, site_gyroscopes(site.gyroscopes) as gyroscopes:
-            return self._record(writer, site, _feed(taps, lambda: False), gyroscopes.headings)
+        writer = RecordingWriter(self.folder, site, "kinect", self.seconds, not given)
+        with own_taps(site.sensors) as taps, site_gyroscopes(site.gyroscopes) as gyroscopes:
+            feed = _feed(taps, lambda: False)
+            return self._record(writer, site, calibration, feed, gyroscopes.headings)
 
     def _record(
-        self, writer: RecordingWriter, site: Site, feed: Feed, headings: Headings
+        self,
+        writer: RecordingWriter,
+        site: Site,
+        calibration: Path | None,
+        feed: Feed,
+        headings: Headings,
     ) -> dict[str, Any]:
         pictures: dict[int, Depth] = {}
         elapsed, limit = 0.0, self.seconds or math.inf
@@ -81,6 +88,8 @@ class Recorder:
                         break
             finally:
                 writer.finish(_as_recorded(site, pictures, writer.is_guess))
+        if pictures and calibration:
+            copy_calibration(calibration, self.folder)
         if not pictures:
             raise UserError(
                 "no sensor gave a frame, so nothing was recorded. Check the Kinects' cables and "
@@ -120,14 +129,6 @@ def _timed(
             return
 
 
-@contextmanager
-def _own_taps(site: Site) -> Iterator[list[Tap]]:
-    with closing(SharedFrames([KINECT_SHAPE] * len(site.sensors))) as frames:
-        taps = [Tap(mailbox.readable_memory, mailbox.shape) for mailbox in frames.mailboxes]
-        with closing(Kinects(site.sensors, frames.mailboxes)):
-            yield taps
-
-
 def _site_of_attached() -> Site:
     serials = attached_serials()
     if not serials:
@@ -138,10 +139,6 @@ def _site_of_attached() -> Site:
             "Check the udev rules, or replug them."
         )
     return guessed_site(unposed_sensors(serials), [None] * len(serials))
-
-
-def _identities(site: Site) -> list[tuple[str, str | None]]:
-    return [(sensor.name, sensor.serial) for sensor in site.sensors]
 
 
 def _as_recorded(site: Site, pictures: dict[int, Depth], is_guess: bool) -> Site | None:

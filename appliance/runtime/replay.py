@@ -7,7 +7,7 @@ from time import perf_counter
 
 import numpy as np
 
-from appliance.calibration import CalibratedSite
+from appliance.calibration import CalibratedSite, Calibration, calibrated
 from appliance.camera import Camera
 from appliance.errors import UserError
 from appliance.frames import Depth
@@ -42,7 +42,7 @@ def open_recording(folder: Path, site_file: Path | None) -> Recording:
 
 
 def _bare_site(picture: Depth | None) -> CalibratedSite:
-    return CalibratedSite(**dict(guessed_site(unposed_sensors([None]), [picture])))
+    return calibrated(guessed_site(unposed_sensors([None]), [picture]), Calibration())
 
 
 def tracker_for(recording: Recording) -> Tracker:

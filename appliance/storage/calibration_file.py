@@ -4,6 +4,7 @@ import hashlib
 import json
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -55,9 +56,8 @@ def parse_calibration(data: bytes, source: str) -> Calibration:
             )
         return Calibration.model_validate(document)
     except ValidationError as error:
-        cause = "{}: {msg}".format(
-            ".".join(map(str, error.errors()[0]["loc"])), **error.errors()[0]
-        )
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
     except (ValueError, LookupError, TypeError, RecursionError):
         cause = "it is not a calibration"
     raise FaultError("calibration-damaged", f"{source}: {cause}")
@@ -98,7 +98,7 @@ def save_calibration(folder: Path, calibration: Calibration, change: str) -> Non
     date = trusted_date()
     stamp = {"change": change, "date": date and date.isoformat(timespec="seconds")}
     data = calibration_bytes(calibration.model_copy(update=stamp))
-    parse_calibration(data, "the new calibration")
+    parse_calibration(data, "the new calibration")  # one that is not finite stops here
     if (folder / NAME).exists():
         number = max(history(folder), default=0) + 1
         replace_file(folder / HISTORY / f"{number}.json", (folder / NAME).read_bytes())
@@ -110,6 +110,20 @@ def history(folder: Path) -> dict[int, Path]:
     """Earlier calibrations by number, the oldest first."""
     files = (folder / HISTORY).glob("*.json")
     return dict(sorted((int(file.stem), file) for file in files if file.stem.isdecimal()))
+
+
+def described_history(folder: Path) -> list[dict[str, Any]]:
+    """The current one comes last, with no number."""
+    files: dict[int | None, Path] = dict(history(folder).items())
+    files |= {None: folder / NAME} if (folder / NAME).exists() else {}
+    entries = []
+    for number, file in files.items():
+        try:
+            about = read_calibration(file).model_dump(include={"date", "change"})
+        except UserError:
+            about = {"date": None, "change": "unreadable"}
+        entries.append({"number": number, **about})
+    return entries
 
 
 def _forget_oldest(folder: Path) -> None:

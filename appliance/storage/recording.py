@@ -53,11 +53,13 @@ class Recording:
         return is_among_frames or path.resolve() in map(Path.resolve, own)
 
     def frames(
-        self, on_damage: Callable[[str], None], is_wanted: Callable[[float], bool] = lambda _: True
+        self,
+        on_damage: Callable[[str], None],
+        is_wanted: Callable[[int, float], bool] = lambda *_: True,
     ) -> Iterator[Frame]:
         """All sensors' frames in order of time. A damaged one is reported and skipped."""
         for t, sensor, path in self._order:
-            if not is_wanted(t):
+            if not is_wanted(sensor, t):
                 continue
             try:
                 depth = read_depth(path, self.shapes[sensor])

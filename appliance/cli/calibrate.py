@@ -1,0 +1,241 @@
+"""`tagfloor calibrate`: the steps of commissioning, one at a time and with no prompts."""
+
+import math
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from appliance.cli.options import (
+    FILE_OR_FOLDER,
+    FOLDER,
+    NEW_FILE,
+    Seconds,
+    json_option,
+    site_option,
+    socket_option,
+    watched_site_option,
+)
+from appliance.cli.output import print_text, tell
+from appliance.errors import UserError
+from appliance.installed import INSTALLED_SITE
+from appliance.signals import stop_requests
+
+if TYPE_CHECKING:
+    from appliance.commissioning.visit import Visit
+
+sensor_option = click.option(
+    "--sensor", "names", metavar="NAME", multiple=True, help="This sensor alone; may be repeated."
+)
+walk_option = click.option(
+    "--seconds",
+    type=Seconds(),
+    default=60,
+    help="Walk at least this long, and up to three times it.",
+)
+marks_option = click.option(
+    "--marks",
+    type=click.IntRange(4, 40),
+    default=10,
+    help="For each projector, besides 8 that find and check it.",
+)
+_recording_option = click.option(
+    "--from",
+    "recording",
+    type=FOLDER,
+    help="Use this recording, and write the calibration into it.",
+)
+
+
+@contextmanager
+def visiting(
+    site_file: Path | None, socket: Path, recording: Path | None = None
+) -> Iterator["Visit"]:
+    from appliance.commissioning.visit import Visit
+
+    if site_file and recording:
+        raise UserError("a recording has its own site file. Leave out --site.")
+    _share_files()
+    with closing(Visit(site_file or INSTALLED_SITE, socket, tell, recording)) as visit:
+        yield visit
+
+
+def _share_files() -> None:
+    os.umask(0o002)  # the services read them, and another technician may replace them
+
+
+def print_step(visit: "Visit", step: str, as_json: bool = False) -> None:
+    from appliance.commissioning.acceptance import figures
+    from appliance.diagnosis.calibration_text import step_text
+
+    print_text(figures(visit.site()), as_json, lambda found: step_text(step, found))
+
+
+@click.group(epilog="Example: tagfloor calibrate background")
+def calibrate() -> None:
+    """Redo one step of `setup`, or keep and restore calibrations.
+
+    A step that succeeds is saved and taken up by the services at once. One that fails changes
+    nothing.
+    """
+
+
+@calibrate.command(
+    "names", epilog="Example: tagfloor calibrate names --serial west=A00362A01234567A"
+)
+@sensor_option
+@click.option(
+    "--serial",
+    "serials",
+    metavar="NAME=SERIAL",
+    multiple=True,
+    help="In place of standing under it.",
+)
+@site_option
+@socket_option
+@json_option
+def name_sensors(
+    names: tuple[str, ...],
+    serials: tuple[str, ...],
+    site_file: Path | None,
+    socket: Path,
+    as_json: bool,
+) -> None:
+    """Tell which Kinect hangs where, by standing under each."""
+    if not all("=" in one for one in serials):
+        raise UserError("--serial takes a sensor's name, = and its Kinect's serial.")
+    given = {name: serial for name, _, serial in (one.rpartition("=") for one in serials)}
+    with visiting(site_file, socket) as visit:
+        visit.name(names, given)
+        print_step(visit, "names", as_json)
+
+
+@calibrate.command(epilog="Example: tagfloor calibrate background")
+@sensor_option
+@_recording_option
+@site_option
+@socket_option
+@json_option
+def background(
+    names: tuple[str, ...],
+    recording: Path | None,
+    site_file: Path | None,
+    socket: Path,
+    as_json: bool,
+) -> None:
+    """Store the empty room, and find each sensor's height and tilt from its floor."""
+    with visiting(site_file, socket, recording) as visit:
+        visit.background(names)
+        print_step(visit, "background", as_json)
+
+
+@calibrate.command(epilog="Example: tagfloor calibrate sensors --from monday")
+@sensor_option
+@walk_option
+@_recording_option
+@site_option
+@socket_option
+@json_option
+def sensors(
+    names: tuple[str, ...],
+    seconds: float,
+    recording: Path | None,
+    site_file: Path | None,
+    socket: Path,
+    as_json: bool,
+) -> None:
+    """Find every sensor's place and yaw from one person walking about.
+
+    With --sensor, the others stay as they are, and that one is fitted to them.
+    """
+    with visiting(site_file, socket, recording) as visit:
+        visit.sensors(names, seconds)
+        print_step(visit, "sensors", as_json)
+
+
+@calibrate.command(epilog="Example: tagfloor calibrate projector")
+@marks_option
+@site_option
+@socket_option
+@json_option
+def projector(marks: int, site_file: Path | None, socket: Path, as_json: bool) -> None:
+    """Find where each projector's picture lies, by standing on its marks."""
+    with visiting(site_file, socket) as visit:
+        visit.projectors(marks)
+        print_step(visit, "projector", as_json)
+
+
+@calibrate.command(epilog="Example: tagfloor calibrate pattern")
+@click.option("--seconds", type=Seconds(), help="Stop after this long.  [default: at Ctrl-C]")
+@socket_option
+def pattern(seconds: float | None, socket: Path) -> None:
+    """Show a metre grid, the sensors and the masks on the floor, under the circles."""
+    with visiting(None, socket) as visit, stop_requests() as is_stopped:
+        visit.pattern(seconds or math.inf, is_stopped)
+
+
+@calibrate.command(epilog="Example: tagfloor calibrate report")
+@site_option
+@socket_option
+@json_option
+def report(site_file: Path | None, socket: Path, as_json: bool) -> None:
+    """Print the acceptance report. It exits with 1 if the playground is not ready."""
+    from appliance.diagnosis.calibration_text import acceptance_text
+    from appliance.diagnosis.handover import judge
+
+    found = judge(site_file or INSTALLED_SITE, socket)
+    print_text(found, as_json, acceptance_text)
+    sys.exit(not found["accepted"])
+
+
+@calibrate.command(epilog="Example: tagfloor calibrate history")
+@watched_site_option
+@json_option
+def history(site_file: Path | None, as_json: bool) -> None:
+    """List the calibrations that can be restored."""
+    from appliance.diagnosis.calibration_text import history_text
+    from appliance.storage.calibration_file import calibration_folder, described_history
+
+    folder = calibration_folder(site_file or INSTALLED_SITE)
+    print_text({"calibrations": described_history(folder)}, as_json, history_text)
+
+
+@calibrate.command(epilog="Example: tagfloor calibrate restore --from hall.zip")
+@click.argument("number", type=int, required=False)
+@click.option("--from", "source", type=FILE_OR_FOLDER, help="A backup, or a calibrated recording.")
+@watched_site_option
+def restore(number: int | None, source: Path | None, site_file: Path | None) -> None:
+    """Go back to the previous calibration, to one from `history`, or to a backup.
+
+    What it replaces is kept, so this can be undone.
+    """
+    from appliance.storage.backup import restore_backup, restore_earlier, restore_recorded
+
+    site_file = site_file or INSTALLED_SITE
+    _share_files()
+    if source and number is not None:
+        raise UserError("give a number or --from, not both.")
+    if not source:
+        restore_earlier(site_file, number)
+    elif source.is_dir():
+        restore_recorded(site_file, source)
+    elif kept := restore_backup(site_file, source):
+        tell(f"The site file that was there is now {kept}.")
+    tell("Restored.")
+
+
+@calibrate.command(epilog="Example: tagfloor calibrate backup hall.zip")
+@click.argument("out", metavar="FILE.zip", type=NEW_FILE)
+@site_option
+def backup(out: Path, site_file: Path | None) -> None:
+    """Write the site file, the calibration and the backgrounds into one file."""
+    from appliance.storage.backup import write_backup
+
+    if out.suffix.lower() != ".zip":
+        raise UserError(f"a backup is a zip file, and {out} is not named so. Give FILE.zip.")
+    write_backup(site_file or INSTALLED_SITE, out)
+    tell(f"Wrote {out}.")

@@ -1,0 +1,104 @@
+"""`tagfloor setup`."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from appliance.cli.calibrate import marks_option, print_step, sensor_option, visiting, walk_option
+from appliance.cli.options import NEW_FOLDER, json_option, site_option, socket_option
+from appliance.cli.output import print_text, tell
+from appliance.errors import UserError
+
+if TYPE_CHECKING:
+    from appliance.commissioning.visit import Visit
+
+_BRIEFINGS = {
+    "names": "Name the Kinects: walk to each one that the floor names, and stand still.",
+    "background": "Store the empty room: take away what does not belong, and leave the field.",
+    "sensors": "Line up the sensors: walk about alone, as the floor says, for a minute or two.",
+    "projector": "Line up the picture: stand upright on each mark until the next one shows.",
+}
+
+
+@click.command(epilog="Example: tagfloor setup")
+@sensor_option
+@click.option("--afresh", is_flag=True, help="Start from the site file, and redo every step.")
+@click.option(
+    "--yes", is_flag=True, help="Ask nothing: start each step at once, and stop at a failure."
+)
+@click.option(
+    "--out", type=NEW_FOLDER, default="handover", help="For the report, a map and a backup."
+)
+@walk_option
+@marks_option
+@site_option
+@socket_option
+@json_option
+def setup(
+    names: tuple[str, ...],
+    afresh: bool,
+    yes: bool,
+    out: Path,
+    seconds: float,
+    marks: int,
+    site_file: Path | None,
+    socket: Path,
+    as_json: bool,
+) -> None:
+    """Commission the playground, step by step, with the instructions also on the floor.
+
+    Each step is saved, and another run goes on with what is left. With --sensor, one that was
+    bumped is measured again. It exits with 1 if the playground is not ready at the end.
+    """
+    from appliance.calibration import Calibration
+    from appliance.diagnosis.calibration_text import acceptance_text
+    from appliance.diagnosis.handover import judge, write_handover
+
+    with visiting(site_file, socket) as visit:
+        if not visit.site_file.exists():
+            raise UserError(
+                f"there is no site file at {visit.site_file}. `tagfloor plan` writes one."
+            )
+        if afresh and (
+            yes or click.confirm("Set the present calibration aside?", err=True, abort=True)
+        ):
+            visit.save(Calibration(), "set aside")
+        steps: dict[str, Callable[[], None]] = {
+            "names": lambda: visit.name(visit.left("names", ()), {}),
+            "background": lambda: visit.background(visit.left("background", names)),
+            "sensors": lambda: visit.sensors(visit.left("sensors", names), seconds),
+            "projector": lambda: visit.projectors(marks),
+        }
+        for number, (step, run) in enumerate(steps.items(), 1):
+            is_left = bool(visit.left(step, names))
+            briefing = _BRIEFINGS[step] if is_left else f"Done: {step}."
+            tell(f"\nStep {number} of {len(steps)}. {briefing}")
+            if is_left:
+                _lead(visit, run, yes)
+                if not as_json:
+                    print_step(visit, step)
+        found = judge(visit.site_file, socket, is_patient=True)
+        tell("")
+        print_text(found, as_json, acceptance_text)
+        write_handover(visit.site_file, found, out)
+    tell(f"\nThe report, a map and a backup are in {out}.")
+    sys.exit(not found["accepted"])
+
+
+def _lead(visit: "Visit", run: Callable[[], None], yes: bool) -> None:
+    question = "Start?"
+    while True:
+        visit.wait()
+        if not (yes or click.confirm(question, default=True, err=True)):
+            tell("Stopped. `tagfloor setup` goes on from here.")
+            sys.exit(1)
+        try:
+            return run()
+        except UserError as error:
+            if yes:
+                raise
+            tell(f"That did not work: {error}")
+            question = "Try again?"

@@ -1,0 +1,171 @@
+"""The places and yaws at which all sensors' sightings lie on one smooth path.
+
+Places are complex numbers here, so that a turn is a product. The path is solved for together with
+the sensors, and its smoothness carries it across seams where no two sensors see the same head.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+from appliance.camera import Floats
+from native.compiling import Records
+
+Places = NDArray[np.complex128]
+
+_KNOT_SECONDS, _LONGEST_GAP = 0.1, 3.0
+_ACCELERATION, _JERK = 4.0, 6.0  # m/s² and m/s³, of someone walking about
+# Legs err alike from frame to frame, so they count for little until no head is in view.
+_HEAD_SIGMA, _LEGS_SIGMA = 0.012, 0.3
+_TAPE_SIGMA, _YAW_SIGMA, _FIXED_SIGMA, _OFFSET_SIGMA = 0.5, np.radians(15), 1e-6, 0.3
+_DOUBTFUL_SIGMAS = 3.0
+_ROUNDS, _FOLDS = 8, 20
+
+
+class Layout(NamedTuple):
+    """What takes each sensor's sightings, measured from its foot, into the room."""
+
+    feet: Places
+    turns: Places
+
+    def place(self, sensors: NDArray[np.intp] | int, local: Places) -> Places:
+        return np.asarray(self.feet[sensors] + self.turns[sensors] * local)
+
+    def local(self, sensor: int, places: Places) -> Places:
+        return np.asarray((places - self.feet[sensor]) / self.turns[sensor])
+
+
+class Alignment(NamedTuple):
+    layout: Layout
+    variants: list[Layout]  # each without a part of the walk
+    misfits: Floats  # metres from each head to the path
+
+
+def align(sightings: Records, mounts: Floats, movable: Collection[int]) -> Alignment:
+    """`mounts` has the positions that the sightings were made with. Turns are from those poses."""
+    walk = _Walk(sightings, mounts, movable)
+    starts = (walk.guess, walk.turned_any_way())
+    fits = [walk.fit(start, np.ones(len(sightings)), _ROUNDS) for start in starts]
+    layout, misfits = min(fits, key=lambda fit: np.log1p(walk.strain(fit[1])).sum())
+    trust = 1 / (1 + walk.strain(misfits))
+    folds = np.arange(len(sightings)) * _FOLDS // len(sightings)
+    variants = [walk.fit(layout, trust * (folds != fold), 1)[0] for fold in range(_FOLDS)]
+    return Alignment(layout, variants, misfits[sightings["is_head"]])
+
+
+def seam_error(alignment: Alignment, sensors: tuple[int, int], ends: Places) -> float:
+    """How far two sensors may disagree at the worse end of their seam, by the jackknife."""
+    one, other = (
+        np.array(
+            [
+                layout.place(sensor, alignment.layout.local(sensor, ends))
+                for layout in alignment.variants
+            ]
+        )
+        for sensor in sensors
+    )
+    return float(np.sqrt((_FOLDS - 1) * np.var(one - other, axis=0).max()))
+
+
+class _Walk:
+    def __init__(self, sightings: Records, mounts: Floats, movable: Collection[int]) -> None:
+        self._sensors, self._is_head = sightings["sensor"], sightings["is_head"]
+        self._sigmas = np.where(self._is_head, _HEAD_SIGMA, _LEGS_SIGMA)
+        rays = sightings["place"] - mounts[self._sensors]
+        self._local = rays[:, 0] + 1j * rays[:, 1]
+        self._slant = self._local / np.maximum(-rays[:, 2], 0.5)
+        self.guess = Layout(mounts[:, 0] + 1j * mounts[:, 1], np.ones(len(mounts), complex))
+        self._is_movable = np.isin(np.arange(len(mounts)), list(movable))
+        self._of_sensor = self._sensors[:, None] == np.arange(len(mounts))
+        self._on_path, self._stiffness = _path_model(sightings["t"])
+
+    def strain(self, misfits: Floats) -> Floats:
+        return np.asarray((misfits / (_DOUBTFUL_SIGMAS * self._sigmas)) ** 2)
+
+    def turned_any_way(self) -> Layout:
+        """With feet held still the problem is linear, so no yaw is too far off to be found."""
+        turning = self._of_sensor * self._local[:, None]
+        sigmas = np.tile(np.where(self._is_movable, 10.0, _FIXED_SIGMA), 2)
+        places = self.guess.place(self._sensors, self._local)
+        effects = np.hstack([turning, 1j * turning])
+        steps, _, _ = self._solve(places, effects, np.ones(len(places)), sigmas, 0 * sigmas)
+        real, imaginary = steps.reshape(2, -1)
+        return self.guess._replace(turns=np.exp(1j * np.arctan2(imaginary, 1 + real)))
+
+    def fit(self, layout: Layout, trust: Floats, rounds: int) -> tuple[Layout, Floats]:
+        """Gauss-Newton, trusting less each round what lies off the path."""
+        free = np.repeat([_TAPE_SIGMA, _TAPE_SIGMA, _YAW_SIGMA], len(layout.feet))
+        sigmas = np.where(np.tile(self._is_movable, 3), free, _FIXED_SIGMA)
+        heading = self._heading(layout, trust)
+        for _ in range(rounds):
+            turns = layout.turns[self._sensors]
+            effects = np.hstack(
+                [
+                    self._of_sensor,
+                    self._of_sensor * 1j,
+                    self._of_sensor * (1j * turns * self._local)[:, None],
+                    self._leg_offsets(turns * self._slant, heading),
+                ]
+            )
+            offsets = effects.shape[1] - len(free)
+            shift, yaw = layout.feet - self.guess.feet, np.angle(layout.turns**4) / 4
+            strayed = np.concatenate([shift.real, shift.imag, yaw, np.zeros(offsets)])
+            places = layout.place(self._sensors, self._local)
+            steps, misfits, _ = self._solve(
+                places, effects, trust, np.append(sigmas, [_OFFSET_SIGMA] * offsets), strayed
+            )
+            east, north, turn = steps[: len(free)].reshape(3, -1)
+            layout = Layout(layout.feet + east + 1j * north, layout.turns * np.exp(1j * turn))
+            trust, heading = 1 / (1 + self.strain(misfits)), self._heading(layout, trust)
+        return layout, misfits
+
+    def _leg_offsets(self, slant: Places, heading: Places) -> Places:
+        """The ways in which legs may lie off the head: they trail it, and are partly hidden."""
+        outward = slant / (np.abs(slant) + 0.05)
+        ways = [outward, heading, heading**2 * outward.conj(), heading.conj() * outward**2]
+        offsets = np.column_stack([*ways, *(way * np.abs(slant) for way in ways)])
+        return np.asarray(offsets * ~self._is_head[:, None])
+
+    def _heading(self, layout: Layout, trust: Floats) -> Places:
+        """Shorter than 1 for someone who hardly moves."""
+        places = layout.place(self._sensors, self._local)
+        nothing = np.zeros(0)
+        path = self._solve(places, np.zeros((len(places), 0), complex), trust, nothing, nothing)[2]
+        velocity = self._on_path @ np.gradient(path, _KNOT_SECONDS)
+        return np.asarray(velocity / np.maximum(np.abs(velocity), 0.5))
+
+    def _solve(
+        self, places: Places, effects: Places, trust: Floats, sigmas: Floats, strayed: Floats
+    ) -> tuple[Floats, Floats, Places]:
+        """The steps whose effects best put the places on a path, the misfits, and the path."""
+        weights = (trust / self._sigmas**2)[:, None]
+        columns = np.column_stack([effects, places])
+        normal = self._on_path.T @ self._on_path.multiply(weights) + self._stiffness
+        paths = splu(normal.tocsc().astype(complex)).solve(self._on_path.T @ (weights * columns))
+        off_path = columns - self._on_path @ paths
+        products = (effects.conj().T @ (weights * off_path)).real
+        steps = np.linalg.solve(
+            products[:, :-1] + np.diag(sigmas**-2), -products[:, -1] - strayed / sigmas**2
+        )
+        mix = np.append(steps, 1)
+        return steps, np.abs(off_path @ mix), paths @ mix
+
+
+def _path_model(times: Floats) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """How each sighting follows from the path's knots, and what bending the path costs."""
+    knots = np.cumsum(np.minimum(np.diff(times, prepend=times[0]), _LONGEST_GAP)) / _KNOT_SECONDS
+    before, share, count = knots.astype(int), knots % 1, int(knots[-1]) + 4
+    rows = np.tile(np.arange(len(times)), 2)
+    on_path = sparse.csr_array(
+        (np.append(1 - share, share), (rows, np.append(before, before + 1))), (len(times), count)
+    )
+    stiffness = 1e-9 * sparse.eye_array(count)
+    for stencil, usual in (([1.0, -2.0, 1.0], _ACCELERATION), ([1.0, -3.0, 3.0, -1.0], _JERK)):
+        order = len(stencil) - 1
+        change = sparse.diags_array(stencil, offsets=range(order + 1), shape=(count - order, count))
+        stiffness += change.T @ change / (usual * _KNOT_SECONDS**order) ** 2
+    return on_path, stiffness

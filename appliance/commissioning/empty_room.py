@@ -1,0 +1,153 @@
+"""The first step: each sensor's picture of the empty room, and its height and tilt."""
+
+import math
+from collections import deque
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from appliance.calibration import CalibratedSite, Calibration
+from appliance.camera import Camera, Floats
+from appliance.commissioning.hall import Hall
+from appliance.commissioning.poses import entry, revised, shift_between
+from appliance.errors import UserError
+from appliance.frames import Depth, Frame
+from appliance.guide import Guide
+from appliance.perception.background import learn_background, steady_room
+from appliance.perception.detector import Detector
+from appliance.perception.floor import find_floor
+from appliance.site import Mask, Sensor
+from appliance.storage.calibration_file import store_background
+from native.tracking import starters
+
+PATIENCE_SECONDS = 90.0
+
+_FRAMES, _FRAME_SECONDS = 20, 0.09
+_FEWEST_RECORDED = 5
+_KNEE_HEIGHT, _MOVING_POINTS = 0.3, 25  # 25 points are about a hand's breadth squared
+_HEIGHT_DOUBT = 1.0  # metres from the site file's, past which the plane is not the floor
+_UNMOVED = 0.03
+_LEAVE = "Leave the field"
+
+
+def calibrate_background(site: CalibratedSite, hall: Hall, chosen: Collection[int]) -> Calibration:
+    return _with_rooms(site, _empty_rooms(site, hall, chosen))
+
+
+def learnt_backgrounds(site: CalibratedSite, hall: Hall, chosen: Collection[int]) -> Calibration:
+    """From a recording that need never be empty."""
+    rooms = {}
+    for number in chosen:
+        sensor, samples = site.sensors[number], hall.samples(number)
+        if not samples:
+            raise UserError(f"no frame of sensor {sensor.name} could be read. Record again.")
+        rooms[number] = learn_background(level_camera(sensor, samples[0]), samples)
+    return _with_rooms(site, rooms)
+
+
+def level_camera(sensor: Sensor, picture: Depth) -> Camera:
+    floor = find_floor(picture, sensor)
+    return Camera.of(floor.sensor if floor else sensor, picture.shape[:2])
+
+
+class _Watch:
+    """One sensor's frames since anyone was last in its view."""
+
+    def __init__(self, sensor: Sensor, first: Depth, masks: Collection[Mask]) -> None:
+        self.camera, self._masks = level_camera(sensor, first), tuple(masks)
+        self._detector = Detector([self.camera], [None], self._masks)
+        self.frames: deque[Depth] = deque(maxlen=_FRAMES)
+        self.intruder: Floats | None = None  # where someone was last seen
+
+    def sees_someone(self, frame: Frame) -> bool:
+        heads = self._detector.detect(frame._replace(sensor=0))
+        for head in heads[starters(heads)]:
+            self.intruder = np.array([head["x"], head["y"]])
+            self.frames.clear()
+            return True
+        self.frames.append(frame.depth)
+        return False
+
+    def room(self) -> Depth | None:
+        """None if something moved against it, such as legs whose head is out of view."""
+        room = steady_room(self.camera, self.frames, len(self.frames))
+        detector = Detector([self.camera], [room], self._masks)
+        for index in reversed(range(len(self.frames))):
+            detector.detect(Frame(0, 0.0, self.frames[index]))
+            points = detector.foreground(0.0).T.astype(float)
+            if len(moving := points[points[:, 2] > _KNEE_HEIGHT]) >= _MOVING_POINTS:
+                self.intruder = np.median(moving, axis=0)[:2]
+                self.frames = deque(list(self.frames)[index + 1 :], _FRAMES)
+                return None
+        return room
+
+
+def _empty_rooms(site: CalibratedSite, hall: Hall, chosen: Collection[int]) -> dict[int, Depth]:
+    watches: dict[int, _Watch] = {}
+    rooms: dict[int, Depth] = {}
+    due, start = dict.fromkeys(chosen, -math.inf), math.inf
+    hall.show(Guide(_LEAVE, "Nobody may be in any sensor's view"))
+    for frame in hall.frames(chosen, lambda sensor, t: t >= due[sensor]):
+        number, start = frame.sensor, min(start, frame.t)
+        if number not in watches:
+            watches[number] = _Watch(site.sensors[number], frame.depth, site.masks)
+        watch, due[number] = watches[number], frame.t + _FRAME_SECONDS
+        if watch.sees_someone(frame) and hall.is_live:
+            # Their legs may be standing still at the edge of another view.
+            rooms.clear()
+            for other in watches.values():
+                other.frames.clear()
+        if (
+            len(watch.frames) == _FRAMES
+            and number not in rooms
+            and (room := watch.room()) is not None
+        ):
+            rooms[number] = room
+            due[number] = due[number] if hall.is_live else math.inf
+        if len(rooms) == len(chosen) or (hall.is_live and frame.t - start > PATIENCE_SECONDS):
+            break
+        done = sum(len(one.frames) for one in watches.values()) / (_FRAMES * len(chosen))
+        hall.show(Guide(_LEAVE, "Nobody may be in any sensor's view", done))
+    # First those that saw someone, for they hold up the others.
+    for number in sorted(chosen, key=lambda one: one in watches and watches[one].intruder is None):
+        if number not in rooms:
+            rooms[number] = _short_of_frames(site.sensors[number], watches.get(number))
+    return rooms
+
+
+def _short_of_frames(sensor: Sensor, watch: _Watch | None) -> Depth:
+    if not watch:
+        raise UserError(f"no frame of sensor {sensor.name} could be read. Record again.")
+    is_enough = watch.intruder is None or len(watch.frames) >= _FEWEST_RECORDED
+    if is_enough and watch.frames and (room := watch.room()) is not None:
+        return room
+    assert watch.intruder is not None
+    raise UserError(
+        f"someone is in view of sensor {sensor.name}, near ({watch.intruder[0]:.1f}, "
+        f"{watch.intruder[1]:.1f}). Clear the room and try again. If that is a thing, or a place "
+        "where people pass, cover it with a [[masks]] table in the site file."
+    )
+
+
+def _with_rooms(site: CalibratedSite, rooms: Mapping[int, Depth]) -> Calibration:
+    assert site.folder
+    entries = {}
+    for number, room in rooms.items():
+        sensor = site.sensors[number]
+        floor, known = find_floor(room, sensor), site.measured(sensor)
+        if floor and abs(floor.sensor.position[2] - sensor.position[2]) > _HEIGHT_DOUBT:
+            raise UserError(
+                f"the floor lies {floor.sensor.position[2]:.2f} m below sensor {sensor.name}, "
+                f"not about {sensor.position[2]:.2f} m. Clear its view, or correct its height in "
+                "the site file and run `tagfloor setup --afresh`."
+            )
+        changes: dict[str, object] = {
+            "background": store_background(site.folder, room),
+            "floor_error_cm": round(100 * floor.roughness, 1) if floor else None,
+        }
+        if floor and not (known.is_levelled and shift_between(sensor, floor.sensor) < _UNMOVED):
+            sensor, changes = floor.sensor, {**changes, "is_levelled": True, "is_aligned": False}
+        entries[sensor.name] = entry(site, sensor, **changes)
+    is_alone = len(site.sensors) == 1  # so no later step can put it back where it was
+    has_moved = any(one.pose != site.measured(site.sensors[0]).pose for one in entries.values())
+    return revised(site, entries, is_picture_lost=is_alone and has_moved)

@@ -1,0 +1,94 @@
+"""Telling which Kinect hangs where, by who sees the installer."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+
+from appliance.calibration import CalibratedSite, Calibration, SensorCalibration
+from appliance.camera import Camera
+from appliance.commissioning.empty_room import level_camera
+from appliance.commissioning.hall import Hall, LiveHall, Stagehand
+from appliance.commissioning.poses import revised
+from appliance.commissioning.stillness import Stillness
+from appliance.devices.mailbox import Tap
+from appliance.devices.taps import own_taps, taps_of
+from appliance.errors import UserError
+from appliance.guide import Guide
+from appliance.link import borrow_frames
+from appliance.perception.detector import Detector
+from appliance.site import Sensor
+from native.tracking import starters
+
+_PATIENCE_SECONDS, _FRAME_SECONDS = 120.0, 0.09
+_MIDDLE_SHARE = 0.4  # of the way from the middle of a view to its nearest edge, at the least
+
+
+def unnamed(site: CalibratedSite, attached: Sequence[str]) -> list[Sensor]:
+    """Those with no Kinect on USB. A single Kinect needs no serial."""
+    if len(site.sensors) == len(attached) == 1 and not site.sensors[0].serial:
+        return []
+    return [sensor for sensor in site.sensors if sensor.serial not in attached]
+
+
+def with_serials(site: CalibratedSite, serials: Mapping[str, str]) -> Calibration:
+    """Another Kinect in the same place keeps only the pose, as a first guess."""
+    entries = {}
+    for sensor in site.sensors:
+        if serial := serials.get(sensor.name):
+            known = site.measured(sensor)
+            is_same = known.serial in (serial, None)
+            kept = known if is_same else SensorCalibration(pose=known.pose)
+            entries[sensor.name] = kept.model_copy(update={"serial": serial})
+    return revised(site, entries)
+
+
+@contextmanager
+def hall_of_kinects(kinects: Sequence[Sensor], socket: Path, hand: Stagehand) -> Iterator[Hall]:
+    """The engine lends those that it has; the others are opened here."""
+    with ExitStack() as stack:
+        taps: dict[str | None, Tap] = {}
+        with suppress(UserError):  # it waits for serials, and has none open
+            if loan := borrow_frames(socket):
+                serials = (sensor.serial for sensor in loan.rig.site.sensors)
+                taps = dict(zip(serials, taps_of(stack.enter_context(closing(loan))), strict=True))
+        others = [one for one in kinects if one.serial not in taps]
+        own = stack.enter_context(own_taps(others))
+        taps |= zip((one.serial for one in others), own, strict=True)
+        yield LiveHall(kinects, [taps[one.serial] for one in kinects], hand)
+
+
+def find_kinect(sensor: Sensor, hall: Hall, candidates: Sequence[int]) -> int:
+    """The one with the installer in the middle of its view."""
+    detectors: dict[int, tuple[Camera, Detector]] = {}
+    stillness = {number: Stillness() for number in candidates}
+    due, start = dict.fromkeys(candidates, -math.inf), math.inf
+    x, y = Camera.of(sensor).footprint(1.7).mean(axis=0)
+    advice = f"Walk to about ({x:.1f}, {y:.1f}), and stand still"
+    for frame in hall.frames(candidates, lambda number, t: t >= due[number]):
+        number, start = frame.sensor, min(start, frame.t)
+        due[number] = frame.t + _FRAME_SECONDS
+        if number not in detectors:
+            camera = level_camera(sensor, frame.depth)
+            detectors[number] = camera, Detector([camera], [None])
+        (camera, detector), still = detectors[number], stillness[number]
+        heads = detector.detect(frame._replace(sensor=0))
+        tops = np.array(heads[starters(heads)][["x", "y", "height"]].tolist()).reshape(-1, 3)
+        if len(tops):
+            top = tops[camera.clearance(tops).argmax()]
+            still.see(frame.t, top[:2])
+            middle = [*camera.footprint(top[2]).mean(axis=0), top[2]]
+            if still.progress >= 1 and camera.clearance(top) > _MIDDLE_SHARE * camera.clearance(
+                middle
+            ):
+                return number
+        if frame.t - start > _PATIENCE_SECONDS:
+            break
+        progress = max(one.progress for one in stillness.values())
+        hall.show(Guide(f"Stand under {sensor.name}", advice, min(progress, 1.0)))
+    raise UserError(
+        f"no Kinect saw anyone come to stand under {sensor.name}. Check where they point, or give "
+        f"its serial with `tagfloor calibrate names --serial {sensor.name}=SERIAL`."
+    )

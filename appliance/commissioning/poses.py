@@ -1,0 +1,55 @@
+"""Changing sensors' poses, and saying what a change amounts to."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from appliance.calibration import CalibratedSite, Calibration, Pose, SensorCalibration
+from appliance.camera import Camera
+from appliance.perception.coverage import ADULT_HEIGHT
+from appliance.site import Sensor
+
+
+def moved(sensor: Sensor, foot: complex, turn: complex) -> Sensor:
+    """Above another place, and turned by the angle of `turn`."""
+    about_x, about_y, yaw = sensor.rotation
+    yaw = math.remainder(yaw + math.degrees(np.angle(turn)), 360)
+    position = (float(foot.real), float(foot.imag), sensor.position[2])
+    return sensor.model_copy(update={"position": position, "rotation": (about_x, about_y, yaw)})
+
+
+def foot_of(sensor: Sensor) -> complex:
+    return complex(*sensor.position[:2])
+
+
+def tilt_of(sensor: Sensor) -> float:
+    """Degrees from straight down."""
+    return math.degrees(math.acos(-Camera.of(sensor).axes[2, 2]))
+
+
+def shift_between(before: Sensor, after: Sensor) -> float:
+    """How far the corners of its view have moved at head height, on average."""
+    views = [Camera.of(sensor).footprint(ADULT_HEIGHT) for sensor in (before, after)]
+    return float(np.linalg.norm(views[0] - views[1], axis=1).mean())
+
+
+def entry(site: CalibratedSite, sensor: Sensor, **changes: object) -> SensorCalibration:
+    """What is known of the sensor, with the pose that it has here."""
+    pose = Pose.model_validate(
+        {key: np.round(getattr(sensor, key), 4).tolist() for key in ("position", "rotation")}
+    )
+    return site.measured(sensor).model_copy(
+        update={"serial": sensor.serial, "pose": pose, **changes}
+    )
+
+
+def revised(
+    site: CalibratedSite, entries: Mapping[str, SensorCalibration], is_picture_lost: bool = False
+) -> Calibration:
+    """The picture was measured by the sensors, so it is lost when they all move."""
+    known = site.calibration
+    picture = known.picture
+    if picture and is_picture_lost:
+        picture = picture.model_copy(update={"is_current": False})
+    return known.model_copy(update={"sensors": {**known.sensors, **entries}, "picture": picture})

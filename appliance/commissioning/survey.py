@@ -1,0 +1,86 @@
+"""What a site's sensors see and its projectors light, worked out from their poses."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+
+from appliance.camera import Camera, Floats
+from appliance.commissioning.lit_field import fit_field
+from appliance.commissioning.plan import HIGHEST_MOUNT, SEAM_OVERLAP
+from appliance.errors import UserError
+from appliance.perception.coverage import ADULT_HEIGHT, CHILD_HEIGHT, seams_of
+from appliance.site import PlayField, Site
+
+HEIGHTS = {"child": CHILD_HEIGHT, "adult": ADULT_HEIGHT}
+
+_CELLS = 700
+_NARROWEST = 0.03  # metres; a blind strip narrower than this hides nobody
+
+
+def survey(site: Site) -> dict[str, Any]:
+    cameras, names = list(map(Camera.of, site.sensors)), [one.name for one in site.sensors]
+    adult = seams_of(cameras, site.field, ADULT_HEIGHT)
+    child = {seam.sensors: seam.overlap for seam in seams_of(cameras, site.field, CHILD_HEIGHT)}
+    seams = [
+        {
+            "sensors": [names[one] for one in seam.sensors],
+            "adult_overlap": round(seam.overlap, 2),
+            "child_overlap": round(child[seam.sensors], 2) if seam.sensors in child else None,
+            "verdict": "blind"
+            if seam.overlap < 0
+            else "thin"
+            if seam.overlap < SEAM_OVERLAP
+            else "good",
+        }
+        for seam in adult
+    ]
+    lit = _lit(site)
+    return {
+        "field": site.field.size,
+        "sensors": [
+            one.model_dump(include={"name", "position", "rotation"}) for one in site.sensors
+        ],
+        "too_high": [one.name for one in site.sensors if one.position[2] > HIGHEST_MOUNT + 0.2],
+        "seams": seams,
+        "coverage": {
+            who: _gaps(site.field, [camera.footprint(height) for camera in cameras])
+            for who, height in HEIGHTS.items()
+        },
+        "usb_buses": {"least": math.ceil(len(cameras) / 2), "best": len(cameras)},
+        "projectors": len(site.projectors),
+        "lit_field": lit and lit.size,
+        "player_limit": lit.player_limit if lit else 0,
+    }
+
+
+def _lit(site: Site) -> PlayField | None:
+    pictures = [np.array(one.corners) for one in site.projectors]
+    if not pictures or _gaps(site.field, pictures)["share"] > 0.999:
+        return site.field
+    try:
+        return PlayField(size=fit_field(site.field, pictures).size)
+    except UserError:
+        return None
+
+
+def _gaps(field: PlayField, shapes: Sequence[Floats]) -> dict[str, Any]:
+    """The share of the field that the shapes cover, and the parts that they leave."""
+    cell = max(field.size) / _CELLS
+    bare = np.ones([round(side / cell) for side in field.size[::-1]], np.uint8)
+    for corners in shapes:
+        cv2.fillConvexPoly(bare, np.round(16 * (corners / cell - 0.5)).astype(np.int32), 0, shift=4)
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(bare)
+    inside = cv2.distanceTransform(np.pad(bare, 1), cv2.DIST_L2, 5)[1:-1, 1:-1]
+    parts = [
+        {
+            "x": (np.array([left, left + width]) * cell).round(2).tolist(),
+            "y": (np.array([low, low + height]) * cell).round(2).tolist(),
+            "square_metres": round(float(area * cell**2), 2),
+        }
+        for label, (left, low, width, height, area) in zip(range(1, count), boxes[1:], strict=True)
+        if 2 * cell * inside[labels == label].max() > _NARROWEST
+    ]
+    return {"share": round(1 - float(bare.mean()), 4), "blind": parts}

@@ -1,0 +1,1 @@
+"""Noticing during play that a sensor has been bumped."""
