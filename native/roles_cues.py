@@ -11,7 +11,7 @@ CUES = (
     "moves",
     "runs",
     "aims_at_anyone",
-    "aims_at_the_near",
+    "heads_for_anyone",
     "aims_at_one_who_flees",
     "approaches",
     "accelerates_toward",
@@ -92,6 +92,7 @@ def chase_cues(starts: Records, xy: Records, velocity: Records) -> Records:
         first, end = starts[tick], starts[tick + 1]
         for one in range(first, end if end - first > 1 else first):
             cue, weights, each = out[one], 0.0, 1 / (end - first - 1)
+            cue[3] = -1.0
             for other in range(first, end):
                 if other == one:
                     continue
@@ -108,7 +109,7 @@ def chase_cues(starts: Records, xy: Records, velocity: Records) -> Records:
                 near = 1 / (1 + distance * distance * distance / _NEAR**3)
                 weights += near
                 cue[2] = max(cue[2], aim)
-                cue[3] += near * aim
+                cue[3] = max(cue[3], toward)
                 cue[4] = max(cue[4], aim * away)
                 cue[5] += near * toward
                 cue[6] += near * (motion[one, 2] * ux + motion[one, 3] * uy)
@@ -122,6 +123,6 @@ def chase_cues(starts: Records, xy: Records, velocity: Records) -> Records:
                 cue[14] += each * away
                 cue[15] += each * spurts
                 cue[16] += each * aim_back
-            for averaged in (3, 5, 6, 7):
+            for averaged in (5, 6, 7):
                 cue[averaged] /= weights
     return out

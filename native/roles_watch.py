@@ -15,6 +15,7 @@ LIMITS = np.dtype(
         for name in (
             *("settling", "memory", "dry_spell", "long_spell", "aimless", "outpaced", "still"),
             *("idle", "stroll", "uninvolved", "passed_over", "apart", "shunned", "astray"),
+            *("half_hearted", "stir", "threat", "purpose", "disbelief", "apart_share", "jog"),
         )
     ]
 )
@@ -74,7 +75,7 @@ def _judge_tagger(
     is_aimless = player["approach"] < slack * limits["aimless"] * weight
     is_slow = player["speed"] < limits["outpaced"] * pace
     if kind == FINE and is_slow:  # a slow tagger has to show more purpose
-        is_aimless = player["approach"] < 1.3 * limits["aimless"] * weight
+        is_aimless = player["approach"] < limits["half_hearted"] * weight
     if is_aimless or player["speed"] < slack * 1.2 * limits["still"] * weight:
         player["kind"] = NOT_CHASING
     elif is_slow or player["dry"] > limits["long_spell"] or kind == CANNOT_CATCH:
@@ -90,16 +91,16 @@ def _judge_runner(
     speed: float,
     pace: float,
     is_chased: bool,
-    is_passed_over: bool,
+    neglect: float,
     runners: int,
     limits: Record,
 ) -> None:
-    stillness = dt if speed < limits["still"] else -6 * dt * min(speed, 1.0)
+    stillness = dt if speed < limits["still"] else -limits["stir"] * dt * min(speed, 1.0)
     player["still"] = min(max(player["still"] + stillness, 0.0), limits["idle"])
     runs = speed > limits["stroll"] * pace
-    change = -12 * dt if runs else -2 * dt * is_chased + dt * (not is_chased)
+    change = -limits["jog"] * dt if runs else dt
     player["uninvolved"] = min(max(player["uninvolved"] + change, 0.0), limits["uninvolved"])
-    player["passed_over"] += dt * is_passed_over
+    player["passed_over"] += dt * neglect
     if player["uninvolved"] == 0:
         player["passed_over"] = 0.0
     player["running"] += dt
@@ -199,11 +200,11 @@ def watch_play(
                 is_settled, is_lively = False, True
             elif is_tagger[row]:
                 nearest, chased = _prey(row, first, end, xy, velocity, is_tagger)
-                is_nearest[nearest] = True
+                is_nearest[nearest] |= math.hypot(xy[row,0]-xy[nearest,0],xy[row,1]-xy[nearest,1]) < limits["threat"]
                 if chased >= 0:
                     is_chased[chased] = True
                 _judge_tagger(player, dt, approach[row], speed[row], speed[nearest], limits)
-                doubted = max(doubted, (1 - p_tagger[row]) * (approach[row] < 0.3))
+                doubted = max(doubted, (1 - p_tagger[row]) * (approach[row] < limits["purpose"]))
                 is_lively |= player["speed"] > 2 * limits["still"] * player["weight"]
                 if player["kind"] == FINE:
                     keep = math.exp(-dt / _PACE_SECONDS)
@@ -215,18 +216,17 @@ def watch_play(
             player = players[slot[row]]
             if is_tagger[row]:
                 continue
-            usurped += p_tagger[row] * (approach[row] > 0.2 and speed[row] > 0.5 * pace)
+            usurped += p_tagger[row] * (approach[row] > 0.0 and speed[row] > 0.5 * pace)
             player["tags_missed"] += tags
             # While the whole group rests, nobody stands out by resting.
             if (is_lively and activity[tick] == PLAYING) or player["kind"] != FINE:
-                is_passed = is_nearest[row] or _is_apart(row, first, end, xy, limits["apart"])
-                is_passed &= not is_chased[row]
+                is_passed = is_nearest[row] + limits["apart_share"] * _is_apart(row, first, end, xy, limits["apart"])
                 _judge_runner(
                     player, dt, speed[row], pace, is_chased[row], is_passed, runners, limits
                 )
 
         if is_settled:
-            strain = doubted * min(usurped, 1.0) - 0.06
+            strain = doubted * min(usurped, 1.0) - limits["disbelief"]
             strain += 0.25 * (activity[tick] == HUDDLING and not is_lively)
             group["astray"] = min(max(group["astray"] + dt * strain, 0.0), limits["astray"])
         is_still_astray = group["is_astray"] and group["astray"] > limits["astray"] / 2

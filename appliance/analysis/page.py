@@ -15,6 +15,7 @@ import matplotlib
 from cycler import cycler
 from matplotlib.figure import Figure
 
+from appliance.analysis.units import percent as percent
 from appliance.storage.atomic import replace_file
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart.
@@ -134,10 +135,3 @@ class Page:
 
     def save(self, path: Path) -> None:
         replace_file(path, self.html().encode(errors="replace"))
-
-
-def percent(share: float | None, decimals: int = 1) -> str:
-    """A dash where there is nothing to divide by."""
-    if share is None or share != share:
-        return "\N{EN DASH}"
-    return f"{100 * share:.{decimals}f}\N{NO-BREAK SPACE}%"

@@ -34,6 +34,13 @@ LIMITS = {
     "passed_over": 1.5,  # seconds of that as the nearest prey, or apart from everyone
     "apart": 2.5,  # metres
     "shunned": 5.0,  # tags for each runner that pass by a player who is seldom chased
+    "half_hearted": 0.22,
+    "stir": 2.0,
+    "threat": 2.0,
+    "purpose": 0.5,
+    "disbelief": 0.1,
+    "apart_share": 0.15,
+    "jog": 8.0,
     "astray": 2.0,  # seconds in which a runner chases and the tagger does not
 }
 

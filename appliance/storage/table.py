@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
@@ -140,3 +141,10 @@ class Table:
 
 def _is_filled(cells: list[str]) -> bool:
     return bool("".join(cells).strip())
+
+
+def text_cell(text: str) -> str:
+    """As a cell to write, which a spreadsheet will not take for a formula."""
+    if text.startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[+-][0-9.]+", text):
+        text = f"'{text}"
+    return '"{}"'.format(text.replace('"', '""')) if re.search(r'[",;\t\r\n]', text) else text

@@ -23,7 +23,7 @@ UNSETTLED = 0.25  # what a frame just after a tag counts
 # Floors that keep tagging a brief phase, and let the filter follow play unlike the simulator's.
 LEAST = {"blur": 0.08, "miss": 1.5, "notice": 1.5, "react": 1.5, "unseen_tag": 0.015}
 # Weights are drawn toward plain pursuit and flight, which hold in any game.
-PLAIN = {"aims_at_anyone": 3, "approaches": 1, "near_flee": 2, "near_aim_back": -3}
+PLAIN = {"aims_at_anyone": 2, "heads_for_anyone": 2, "approaches": 1, "near_flee": 2, "near_aim_back": -3}
 PRIOR, SHRINK = np.array([PLAIN.get(cue, 0.0) for cue in CUES]), 4.0
 
 
@@ -76,6 +76,6 @@ if __name__ == "__main__":
     rates = [max(rate - LEAST.get(name, 0), 1e-3) for name, rate in fitted.DYNAMICS.items()]
     start = np.append(FITTED.weights, np.log(rates))
     fit = least_squares(
-        residuals, start, args=[list(training_sets())], x_scale="jac", max_nfev=22, verbose=2
+        residuals, start, args=[list(training_sets())], x_scale="jac", max_nfev=14, verbose=2
     )
     Path(fitted.__file__).write_text(source(*unpack(fit.x)))

@@ -47,26 +47,21 @@ class Observations(NamedTuple):
     degrees: Values
     speed: Values
 
-    def probability(
-        self, fall_off: float = FALL_OFF, boundary: bool = True, intention: bool = True
-    ) -> Values:
+    def probability(self, fall_off: float = FALL_OFF, cues: str = "both") -> Values:
+        """`cues` may also be boundary or intention, for that one alone."""
+        intention = tagging_intention(self.degrees, self.speed, fall_off)
         return posterior(
             self.prior,
-            self.boundary if boundary else 0.5,
-            tagging_intention(self.degrees, self.speed, fall_off) if intention else 0.5,
+            0.5 if cues == "intention" else self.boundary,
+            0.5 if cues == "boundary" else intention,
         )
 
 
 class PaperModel:
     def __init__(
-        self,
-        slots: int,
-        bounds: Bounds,
-        fall_off: float = FALL_OFF,
-        boundary: bool = True,
-        intention: bool = True,
+        self, slots: int, bounds: Bounds, fall_off: float = FALL_OFF, cues: str = "both"
     ) -> None:
-        self._bounds, self._variant = bounds, (fall_off, boundary, intention)
+        self._bounds, self._variant = bounds, (fall_off, cues)
         self._velocities, self._median = Velocities(slots, FRAME_SECONDS), Median(slots)
 
     def observe(self, ticks: Ticks, taggers: int) -> Observations:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from appliance.behaviour.roles.ticks import Ticks, Values
+from appliance.behaviour.roles.ticks import Indices, Ticks, Values
 from native.roles_motion import PAST, running_median, velocities
 
 FRAME_SECONDS = 0.05  # the tag paper's
@@ -28,10 +28,10 @@ class Median:
         return running_median(self._pasts, ticks.times, ticks.starts, ticks.slot, values, span)
 
 
-def centred(ticks: Ticks, medians: Values) -> Values:
-    """Each running median, moved back to the middle of its window."""
-    t, moved = ticks.times[ticks.tick], np.empty_like(medians)
+def centring(ticks: Ticks) -> Indices:
+    """For each row, the later one whose running median has it in the middle of its window."""
+    t, later = ticks.times[ticks.tick], np.empty(len(ticks.slot), np.intp)
     for rows in ticks.slot_rows():
-        later = np.searchsorted(t[rows], t[rows] + MEDIAN_DELAY + FRAME_SECONDS / 4) - 1
-        moved[rows] = medians[rows[later]]
-    return moved
+        ends = t[rows] + MEDIAN_DELAY + FRAME_SECONDS / 4
+        later[rows] = rows[np.searchsorted(t[rows], ends) - 1]
+    return later

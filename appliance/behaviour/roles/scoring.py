@@ -130,3 +130,11 @@ class Marker:
 def total(scores: list[Score]) -> Score:
     confusions, *counts = zip(*scores, strict=True)
     return Score(Confusion(*map(sum, zip(*confusions, strict=True))), *map(sum, counts))
+
+
+def usual_taggers(clip: Clip) -> int:
+    """How many the assigned roles most often have at once, when they have any."""
+    if clip.role is None:
+        return 1
+    counts = np.bincount(clip.frame[clip.role == TAGGER])
+    return int(np.bincount(counts[counts > 0], minlength=2)[1:].argmax()) + 1

@@ -54,10 +54,6 @@ class Belief(NamedTuple):
     def p_tagger(self) -> Values:
         return np.asarray(np.minimum(self.found @ np.ones(self.found.shape[1]), 1.0))
 
-    @property
-    def phases(self) -> Values:
-        return np.asarray(self.found.reshape(len(self.found), -1, len(PHASES)).sum(axis=1))
-
 
 class TemporalModel:
     def __init__(self, slots: int, parameters: Parameters = FITTED) -> None:
@@ -83,8 +79,9 @@ class TemporalModel:
             *filter_roles(kept, seen, ticks.times, steps, *ticks[1:], scores, self._habits, counts)
         )
 
-    def with_hindsight(self, ticks: Ticks, belief: Belief, taggers: Indices | int) -> Belief:
-        """For a whole clip, once it has been filtered. It overwrites `belief`."""
+    def with_hindsight(self, ticks: Ticks, taggers: int = 1) -> Values:
+        """As `advance`, for a whole clip, but resting on later ticks too."""
+        belief = self.believe(ticks, self.observe(ticks), taggers)
         steps, counts = np.diff(ticks.times, prepend=-np.inf), np.full(len(ticks.times), taggers)
         smooth_roles(len(self._seen), steps, *ticks[1:], *belief, self._habits, counts)
-        return belief
+        return belief.p_tagger

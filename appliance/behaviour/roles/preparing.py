@@ -1,0 +1,120 @@
+"""Getting stored tracks ready for the models: their units, their field, and the paper's clean-up."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from appliance.behaviour.roles.paper import Bounds
+from appliance.behaviour.roles.ticks import Indices, Values
+from appliance.clips import UNKNOWN, Clip
+from appliance.errors import UserError
+from native.roles_motion import FORGET_SECONDS
+
+MOST_PLAYERS = 200
+LONGEST_FILLED_GAP = 3.0  # seconds (section 3 of the tag paper)
+
+_MEDIAN_SECONDS = 0.25  # the paper does not give its filter's length
+_FASTEST = 15.0  # m/s as a mean, which no player keeps up
+_OFF_FIELD = 1.0  # metres
+
+
+class Prepared(NamedTuple):
+    clip: Clip
+    bounds: Bounds
+    is_field_known: bool
+
+
+def prepare(
+    clips: Sequence[Clip], source: str, field: tuple[float, float] | None, clean: bool
+) -> list[Prepared]:
+    """The clips of one file. Where nothing gives the field, it is the box that players stay in."""
+    tracked = [clip for clip in clips if len(clip.t)]
+    box = Bounds(1.0, 1.0)
+    if tracked:
+        _check(tracked, source)
+        xy = np.concatenate([clip.xy for clip in tracked])
+        low, high = np.percentile(xy, [0.1, 99.9], axis=0)
+        box = Bounds(*np.maximum(high - low, 1.0).tolist(), *low.tolist())
+        if field and np.any((xy < -_OFF_FIELD) | (xy > np.add(field, _OFF_FIELD)), 1).mean() > 0.2:
+            raise UserError(
+                f"the players in {source} keep to x = {low[0]:.1f} to {high[0]:.1f} and y = "
+                f"{low[1]:.1f} to {high[1]:.1f}, which is not a field of {field[0]:g} x "
+                f"{field[1]:g} m with a corner at 0, 0. Correct --field, or leave it out."
+            )
+    sizes = [field or clip.field for clip in clips]
+    return [
+        Prepared(cleaned(clip) if clean else clip, Bounds(*size) if size else box, bool(size))
+        for clip, size in zip(clips, sizes, strict=True)
+    ]
+
+
+def _check(clips: Sequence[Clip], source: str) -> None:
+    if (most := max(np.diff(clip.starts).max() for clip in clips)) > MOST_PLAYERS:
+        raise UserError(
+            f"{source} has {most} players at one instant, and the limit is {MOST_PLAYERS}. "
+            "If it holds several games, tell them apart by a session column."
+        )
+    steps, moves = map(np.concatenate, zip(*map(_strides, clips), strict=True))
+    if not len(steps):
+        raise UserError(f"no id in {source} has two rows, so nobody moves. Check the id column.")
+    if (step := np.median(steps)) > FORGET_SECONDS:
+        raise UserError(
+            f"a player's rows in {source} are {step:g} s apart, too far to see a chase. "
+            "Give t in seconds, with a row a second or more."
+        )
+    if (speed := np.minimum(moves / steps, 10 * _FASTEST).mean()) > _FASTEST:
+        raise UserError(
+            f"the players in {source} move at over {speed:.0f} m/s. "
+            "Give x and y in metres, and t in seconds."
+        )
+
+
+def _strides(clip: Clip) -> tuple[Values, Values]:
+    """The seconds and metres from each row to the same player's next."""
+    rows = np.concatenate(clip.player_rows)
+    same = np.diff(clip.player[rows]) == 0
+    return np.diff(clip.t[rows])[same], np.hypot(*np.diff(clip.xy[rows], axis=0).T)[same]
+
+
+def cleaned(clip: Clip) -> Clip:
+    """Short gaps are filled in by straight lines, and a running median takes out spikes."""
+    steps = _strides(clip)[0] if len(clip.t) else ()
+    if not len(steps):
+        return clip
+    step = float(np.median(steps))
+    parts = [_cleaned_path(clip, rows, step) for rows in clip.player_rows if len(rows)]
+    t, xy, before, after = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(t, kind="stable")
+    filled = replace(clip.take(before[order]), t=t[order], xy=xy[order])
+    if clip.role is None:
+        return filled
+    role = np.where(clip.role[before] == clip.role[after], clip.role[before], UNKNOWN)
+    return replace(filled, role=role[order].astype(np.int8))
+
+
+def _cleaned_path(
+    clip: Clip, rows: Indices, step: float
+) -> tuple[Values, Values, Indices, Indices]:
+    """Times and positions, with the rows before and after each."""
+    from scipy.ndimage import median_filter  # slow to import, and seldom needed
+
+    seen = clip.t[rows]
+    gaps = np.flatnonzero((np.diff(seen) > 1.5 * step) & (np.diff(seen) < LONGEST_FILLED_GAP))
+    t = np.sort(np.concatenate([seen, *(_within(clip, *seen[n : n + 2], step) for n in gaps)]))
+    xy = np.column_stack([np.interp(t, seen, axis) for axis in clip.xy[rows].T])
+    size = 2 * int(_MEDIAN_SECONDS / step / 2 + 0.25) + 1
+    pieces = np.split(xy, np.flatnonzero(np.diff(t) >= LONGEST_FILLED_GAP) + 1)
+    xy = np.concatenate([median_filter(piece, (size, 1), mode="nearest") for piece in pieces])
+    return t, xy, rows[np.searchsorted(seen, t, "right") - 1], rows[np.searchsorted(seen, t)]
+
+
+def _within(clip: Clip, start: float, end: float, step: float) -> Values:
+    """Instants in a gap: those of the other players, or even ones where they have too few."""
+    shared = clip.times[np.searchsorted(clip.times, start) + 1 : np.searchsorted(clip.times, end)]
+    even = np.linspace(start, end, round((end - start) / step) + 1)[1:-1].round(6)
+    if not len(shared):
+        return even
+    is_missed = np.searchsorted(shared, even - step / 2) == np.searchsorted(shared, even + step / 2)
+    return np.concatenate([shared, even[is_missed]])
