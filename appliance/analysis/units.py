@@ -15,3 +15,10 @@ def clock(seconds: float) -> str:
     return (
         f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
     )
+
+
+def shortened(name: str, most: int = 22) -> str:
+    """A name that fits a chart's axis. Its end is kept too, since that is where names differ."""
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    half = most // 2
+    return name if len(name) <= most else f"{name[: half - 1]}\N{HORIZONTAL ELLIPSIS}{name[-half:]}"

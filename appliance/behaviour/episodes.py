@@ -1,8 +1,9 @@
 """The breakdowns of a stored game: as they were logged, or as the live watch would find them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from appliance.behaviour.judge import PLAYER_KINDS, Assigned, Judge, activity_code
 from appliance.behaviour.roles.ticks import Indices, Values, resample
@@ -56,14 +57,14 @@ def find_breakdowns(clip: Clip) -> list[Episode]:
         for block, span, rows in ticks.blocks()
     ]
     _, kinds, is_astray = map(np.concatenate, zip(*verdicts, strict=True))
-    episodes = [Episode("roles_ignored", None, *run) for _, *run in _runs(ticks.times, is_astray)]
+    episodes = [Episode("roles_ignored", None, *run) for _, *run in runs(ticks.times, is_astray)]
     tick = ticks.tick
     for rows in ticks.slot_rows():
         if kinds[rows].any():
             own, player = np.zeros(len(ticks.times), int), clip.ids[ticks.slot[rows[0]]]
             own[tick[rows]] = kinds[rows]
             episodes += [
-                Episode(PLAYER_KINDS[kind], player, *run) for kind, *run in _runs(ticks.times, own)
+                Episode(PLAYER_KINDS[kind], player, *run) for kind, *run in runs(ticks.times, own)
             ]
     return sorted(episodes, key=lambda episode: episode.start)
 
@@ -82,9 +83,9 @@ def _activity_codes(clip: Clip, times: Values) -> Indices:
     return np.asarray(codes[np.searchsorted([one.start for one in activities], times, "right")])
 
 
-def _runs(times: Values, values: Indices) -> list[tuple[int, float, float]]:
+def runs(times: Values, values: NDArray[Any]) -> list[tuple[int, float, float]]:
     """Each stretch of one value other than 0."""
     edges = np.flatnonzero(np.diff(values.astype(int), prepend=0, append=0))
     at = times[np.minimum(edges, len(times) - 1)].tolist()
-    runs = zip(values[edges[:-1]].tolist(), at, at[1:], strict=False)
-    return [run for run in runs if run[0]]
+    stretches = zip(values[edges[:-1]].tolist(), at, at[1:], strict=False)
+    return [run for run in stretches if run[0]]

@@ -1,8 +1,49 @@
 """`tagfloor report`."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import click
 
+from appliance.cli.options import FILE_OR_FOLDER, NEW_FILE
+from appliance.cli.output import progress, tell
+from appliance.cli.tracks_options import clean_option, field_option, require_other_than_inputs
 
-@click.command()
-def report() -> None:
-    raise NotImplementedError
+
+@click.command(epilog="Example: tagfloor report demo-out/game-000001 --out report.html")
+@click.argument("inputs", metavar="TRACKS_OR_LOG...", type=FILE_OR_FOLDER, nargs=-1, required=True)
+@click.option("--out", type=NEW_FILE, required=True, help="The page to write.")
+@field_option
+@clean_option
+def report(
+    inputs: tuple[Path, ...], out: Path, field: tuple[float, float] | None, clean: bool
+) -> None:
+    """Write one self-contained page of plots about these games.
+
+    Each input is a tracks file, a game log, a folder of those or an export.
+    """
+    from appliance.analysis.extra import require_analysis
+
+    require_analysis("report", "jinja2", "matplotlib")
+    from appliance.analysis.report.study import Study
+    from appliance.behaviour.roles.preparing import prepare
+    from appliance.storage.clip_sources import load_clips
+
+    require_other_than_inputs(out, inputs)
+    paths = list({path.resolve(): path for path in inputs}.values())
+    # A page is passed around, so it names no folders unless it must tell inputs apart.
+    names = [path.resolve().name for path in paths]
+    names = names if len(set(names)) == len(names) else [str(path) for path in paths]
+    study = Study()
+    with progress("Analysing", len(paths) + 0.2) as on_progress:
+        for done, (path, name) in enumerate(zip(paths, names, strict=True)):
+            clips = load_clips(path, with_roles=True, keep_empty=True)
+            for number, game in enumerate(prepare(clips, str(path), field, clean), 1):
+                is_ambiguous = len(paths) > 1 and game.clip.name != path.resolve().name
+                label = name if len(paths) > 1 else game.clip.name
+                if is_ambiguous and game.clip.name:
+                    label = f"{name}: {game.clip.name}"
+                study.add(game._replace(clip=replace(game.clip, name=label)))
+                on_progress(done + number / len(clips))
+        study.page(names, clean).save(out)
+    tell(f"Saved {out}")

@@ -1,0 +1,108 @@
+"""From clips to the finished page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from appliance.analysis.page import Facts, Page, Text
+from appliance.analysis.report.evaluation import Evaluation
+from appliance.analysis.report.evaluation_section import add_evaluation
+from appliance.analysis.report.movement import Movement
+from appliance.analysis.report.movement_section import add_movement
+from appliance.analysis.report.play import Play, play_of
+from appliance.analysis.report.play_section import add_players, add_timelines
+from appliance.analysis.units import DASH, clock, percent
+from appliance.behaviour.roles.offline import Method, recognise
+from appliance.behaviour.roles.paper import Bounds
+from appliance.behaviour.roles.preparing import Prepared
+from appliance.behaviour.roles.ticks import resample
+from appliance.clips import TAGGER
+
+
+class Study:
+    """It keeps counts, and not the tracks."""
+
+    def __init__(self) -> None:
+        self._plays: list[Play] = []
+        self._movement, self._evaluation = Movement(), Evaluation()
+        self._fields: Counter[Bounds] = Counter()
+        self._remarks: Counter[str] = Counter()
+
+    def add(self, prepared: Prepared) -> None:
+        clip, bounds, is_field_known = prepared
+        self._remarks[_SIMULATED] += clip.source == "simulation"
+        if not len(clip.t):
+            self._remarks[_UNTRACKED] += 1
+            self._plays.append(play_of(clip, True))
+            return
+        resampled = resample(clip)
+        is_assigned = clip.role is not None and bool(clip.events or (clip.role == TAGGER).any())
+        if not is_assigned:
+            guess = recognise(resampled, Method(smooth=True), bounds).is_tagger
+            clip = replace(clip, role=guess.astype(np.int8))
+        assert clip.role is not None
+        self._remarks[_RECOGNISED] += not is_assigned
+        self._remarks[_NO_FIELD] += not is_field_known
+        self._fields[bounds] += len(clip.t)
+        self._plays.append(play := play_of(clip, is_assigned))
+        self._movement.add(resampled.ticks, clip.role[resampled.origins], bounds)
+        if is_assigned and (clip.role == TAGGER).any():
+            index = {name: number for number, name in enumerate(clip.ids)}
+            tags = [(t, index[a], index[b]) for t, a, b in play.tags if a in index and b in index]
+            self._evaluation.add(clip, resampled, bounds, tags)
+
+    def page(self, sources: Sequence[str], is_cleaned: bool) -> Page:
+        page = Page("Tag report", f"From {', '.join(sources)}")
+        overview = page.section("Overview")
+        overview.add(self._facts())
+        for remark, count in (+self._remarks).items():
+            some = f"In {count} of {len(self._plays)} sessions: " * (count < len(self._plays))
+            overview.add(Text(some + remark, is_note=True))
+        if is_cleaned:
+            overview.add(Text(_CLEANED, is_note=True))
+        add_timelines(page, self._plays, self._remarks[_RECOGNISED] < len(self._plays))
+        add_players(page, self._plays)
+        if self._fields:
+            add_movement(
+                page, self._movement, self._fields.most_common(1)[0][0], len(self._fields) == 1
+            )
+        if self._evaluation.sessions:
+            add_evaluation(page, self._evaluation)
+        return page
+
+    def _facts(self) -> Facts:
+        plays = self._plays
+        seconds, tags = sum(p.end - p.start for p in plays), sum(len(p.tags) for p in plays)
+        facts = [
+            (clock(seconds), f"of play, in {len(plays):,} session{'s' * (len(plays) > 1)}"),
+            (f"{sum(len(play.players) for play in plays):,}", "players, counted by id"),
+            (f"{tags:,}", "tags"),
+            (f"{seconds / tags:.1f} s" if tags else DASH, "between tags"),
+        ]
+        if self._remarks[_RECOGNISED] < len(plays):
+            facts.append((f"{sum(len(play.breakdowns) for play in plays):,}", "breakdowns"))
+        if self._evaluation.sessions:
+            paper, ours = (
+                self._evaluation.total(n).confusion.accuracy for n in ("paper", "temporal")
+            )
+            facts.append(
+                (percent(ours), f"of roles recognised; {percent(paper)} by the paper's model")
+            )
+        return Facts(facts)
+
+
+_SIMULATED = "The players are simulated. Nothing here is a measurement of people."
+_UNTRACKED = (
+    "Positions were not logged, so there are events only. To log them, set [log] tracks = true in "
+    "the site file."
+)
+_RECOGNISED = (
+    "No tagger is assigned. The roles and tags shown were recognised from movement by the smoothed "
+    "temporal model, and cannot be scored."
+)
+_NO_FIELD = (
+    "The field is taken to be the box that the players stay in. --field gives its true size."
+)
+_CLEANED = "Gaps under 3 s were filled in, and positions were median-filtered, as in the tag paper."
