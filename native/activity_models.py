@@ -25,6 +25,9 @@ class Invariant(Basics):
     features: Annotated[NDArray[np.int16], "i2", "rounds classes forks"]
     thresholds: Annotated[NDArray[np.float32], "f4", "rounds classes forks"]
     leaves: Annotated[NDArray[np.float32], "f4", "rounds classes leaves"]
+    mean: Annotated[NDArray[np.float32], "f4", "features"]
+    scale: Annotated[NDArray[np.float32], "f4", "features"]
+    weights: Annotated[NDArray[np.float32], "f4", "features classes"]  # of the linear part
     rates: Annotated[Floats, "f8", "classes classes"]  # of change, a second
 
 

@@ -13,7 +13,7 @@ DEPTH = 4
 FORKS, LEAVES = 2**DEPTH - 1, 2**DEPTH
 
 # Neighbouring instants say much the same, so evidence counts by time and not by instant.
-_EVIDENCE_SECONDS, _MOST_EVIDENCE = 0.15, 2.0
+_EVIDENCE_SECONDS, _MOST_EVIDENCE = 0.12, 2.0
 
 
 @kernel

@@ -1,8 +1,273 @@
 """`tagfloor activity`."""
 
+import json
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 import click
 
+from appliance.cli.options import FILE, FILE_OR_FOLDER, NEW_FILE, NEW_FOLDER, Seconds, json_option
+from appliance.cli.output import print_figures, progress, tell
+from appliance.errors import UserError
 
-@click.command()
+if TYPE_CHECKING:
+    from appliance.analysis.page import Table
+    from appliance.behaviour.activity.play import Play
+
+_KINDS = ("svm", "dst", "invariant")
+_MOST_JOBS = 8  # by default, since each takes a few hundred MB
+
+_tracks_argument = click.argument("tracks", type=FILE_OR_FOLDER)
+_team_option = click.option(
+    "--team",
+    "teams",
+    multiple=True,
+    metavar="NAME",
+    help="Whose activity it is, in tracks with a team column. Repeat it if sessions differ.",
+)
+_window_option = click.option(
+    "--window", type=Seconds(), default=4.0, help="Over which svm and dst measure movement."
+)
+_LESSON_OPTIONS = (
+    _tracks_argument,
+    click.option(
+        "--labels", type=FILE, help="A start,end,activity file, in place of the activity column."
+    ),
+    click.option(
+        "--merge", "merges", multiple=True, metavar="NEW=OLD,OLD", help="Make one class of several."
+    ),
+    click.option("--drop", "drops", multiple=True, metavar="NAME", help="Leave a class out."),
+    _team_option,
+    click.option("--roles", is_flag=True, help="Let invariant use who the tagger is."),
+)
+
+
+def _lesson_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_LESSON_OPTIONS):
+        command = option(command)
+    return command
+
+
+@dataclass(frozen=True)
+class _Lesson:
+    """What to learn from."""
+
+    tracks: Path
+    labels: Path | None
+    merges: Sequence[str]
+    drops: Sequence[str]
+    teams: Sequence[str]
+    roles: bool
+
+    def plays(self) -> list["Play"]:
+        from appliance.behaviour.activity.classes import renamed
+        from appliance.behaviour.activity.from_clips import play_of
+        from appliance.storage.clip_sources import load_clips
+        from appliance.storage.labels_file import with_labels
+
+        names = self._new_names()
+        clips = load_clips(self.tracks, self.roles)
+        if self.roles and all(clip.role is None for clip in clips):
+            raise UserError(f"{self.tracks} has no roles. Add a role column, or leave out --roles.")
+        if self.labels:
+            clips = with_labels(clips, self.labels)
+        plays = [play_of(clip, self.teams) for clip in clips]
+        if not self.teams and (teams := sorted({play.team for play in plays} - {""})):
+            tell(f"The activity is taken to be that of {', '.join(teams)}; --team names another.")
+        return renamed(plays, names)
+
+    def _new_names(self) -> dict[str, str]:
+        pairs = [(name.strip(), "") for name in self.drops]
+        for merge in self.merges:
+            new, _, olds = merge.partition("=")
+            if not new.strip() or not olds.strip():
+                raise UserError(f"--merge {merge} is not NEW=OLD,OLD, as in attack=build_up,shot.")
+            pairs += [(old.strip(), new.strip()) for old in olds.split(",")]
+        if len({old.casefold() for old, _ in pairs}) < len(pairs):
+            raise UserError("--merge and --drop name an activity twice. Name each once.")
+        return dict(pairs)
+
+
+@click.group(epilog="Example: tagfloor activity train match.csv --out match.npz")
 def activity() -> None:
-    raise NotImplementedError
+    """Learn, label and evaluate what a group is doing.
+
+    TRACKS is a tracks file, a game log or a folder of game logs.
+    """
+
+
+@activity.command(
+    epilog="Example: tagfloor activity train match.csv --drop timeout --out match.npz"
+)
+@_lesson_options
+@click.option("--model", "kind", type=click.Choice(_KINDS), default="invariant", help="Its kind.")
+@_window_option
+@click.option("--anywhere", is_flag=True, help="Hide place and direction from invariant.")
+@click.option("--out", type=NEW_FILE, required=True, help="The model file to write.")
+@json_option
+def train(kind: str, window: float, anywhere: bool, out: Path, as_json: bool, **given: Any) -> None:
+    """Learn group activities from labelled tracks."""
+    from appliance.analysis.extra import require_analysis
+
+    require_analysis("activity train", "sklearn")
+    lesson = _Lesson(**given)
+    _check_output(out, lesson.tracks, lesson.labels)
+    if kind != "invariant":
+        _check_window(window)
+        if anywhere or lesson.roles:
+            raise UserError("--anywhere and --roles are for --model invariant. Leave them out.")
+    plays = lesson.plays()
+
+    from appliance.analysis.activity.training import train as train_model
+    from appliance.storage.activity_model import save_model
+
+    with progress("Training", None):
+        model = train_model(kind, plays, window, anywhere)
+    save_model(out, model)
+    counts = _counts([play.labels for play in plays])
+    figures = {"model": kind, "frames": sum(counts.values()), "classes": counts}
+    print_figures(figures, as_json, "Trained {model} on {frames} instants: " + _listed(counts))
+
+
+@activity.command(epilog="Example: tagfloor activity label game.csv --using match.npz --out a.csv")
+@_tracks_argument
+@click.option("--using", type=FILE, help="The model.  [default: the playground's shipped one]")
+@_team_option
+@click.option("--out", type=NEW_FILE, required=True, help="Where to write session,t,activity.")
+@json_option
+def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_json: bool) -> None:
+    """Label each instant, from that instant and those before it."""
+    from appliance.behaviour.activity import labelling
+    from appliance.behaviour.activity.from_clips import play_of
+    from appliance.storage.activity_model import SHIPPED, load_model
+    from appliance.storage.clip_sources import load_clips
+    from appliance.storage.labels_file import write_labels
+
+    _check_output(out, tracks, using)
+    model = load_model(using or SHIPPED)
+    clips = load_clips(tracks, with_roles=getattr(model, "uses_roles", False))
+    plays = [play_of(clip, teams, model.teams.tolist(), labelled=False) for clip in clips]
+    labelling.check_fit(model, plays)
+    sessions = []
+    with progress("Labelling", len(plays)) as on_progress:
+        for play in plays:
+            sessions.append((play.name, play.times, labelling.label(model, play)))
+            on_progress(len(sessions))
+    write_labels(out, sessions)
+    counts = _counts([labels for _, _, labels in sessions])
+    figures = {"model": model.kind, "frames": sum(counts.values()), "classes": counts}
+    print_figures(figures, as_json, "Labelled {frames} instants by {model}: " + _listed(counts))
+
+
+@activity.command(epilog="Example: tagfloor activity evaluate match.csv --window 1 --runs 20")
+@_lesson_options
+@click.option(
+    "--model", "kinds", type=click.Choice(_KINDS), multiple=True, help="One to try.  [default: all]"
+)
+@_window_option
+@click.option(
+    "--runs",
+    type=click.IntRange(0, 1000),
+    default=5,
+    help="Splits at each length. The paper has 100.",
+)
+@click.option(
+    "--min-length",
+    "lengths",
+    type=Seconds(),
+    multiple=True,
+    help="A least length of segment to try.  [default: eight, from 1 to 2.75 windows]",
+)
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="Chooses the splits.")
+@click.option("--jobs", type=click.IntRange(1, 256), help="Processes.  [default: one a core, to 8]")
+@click.option("--out", type=NEW_FILE, default="activity.html", help="The page to write.")
+@click.option("--figures", "folder", type=NEW_FOLDER, help="Also save each figure here, as SVG.")
+@json_option
+def evaluate(
+    kinds: Sequence[str],
+    window: float,
+    runs: int,
+    lengths: Sequence[float],
+    seed: int,
+    jobs: int | None,
+    out: Path,
+    folder: Path | None,
+    as_json: bool,
+    **given: Any,
+) -> None:
+    """Run the group paper's experiments on labelled tracks."""
+    from appliance.analysis.extra import require_analysis
+
+    require_analysis("activity evaluate", "sklearn", "matplotlib", "jinja2")
+    lesson = _Lesson(**given)
+    _check_output(out, lesson.tracks, lesson.labels)
+    _check_window(window)
+    plays = lesson.plays()
+
+    from appliance.analysis.activity import evaluation, tables
+    from appliance.analysis.activity.by_segment import PAPER_LENGTHS, SegmentExperiment
+    from appliance.analysis.activity.evaluation_page import evaluation_page, save_charts
+
+    kinds = [kind for kind in _KINDS if kind in kinds or not kinds]
+    lengths = lengths or [round(window * windows, 6) for windows in PAPER_LENGTHS]
+    jobs = jobs or min(len(os.sched_getaffinity(0)), _MOST_JOBS)
+    with progress("Evaluating", 1.0) as on_progress:
+        settings = SegmentExperiment(kinds, window, lengths, runs, seed)
+        results = evaluation.evaluate(plays, settings, jobs, on_progress)
+    figures = results.figures()
+    if as_json:
+        click.echo(json.dumps(figures, indent=2))
+    else:
+        _print_table(tables.continuous_table(figures))
+        _print_table(tables.length_table(figures))
+    page = evaluation_page(results, lesson.tracks.resolve().name)
+    page.save(out)
+    if folder:
+        save_charts(page, folder)
+    tell("\n".join([*results.notes, f"Saved {out}"]))
+
+
+def _check_output(out: Path, *inputs: Path | None) -> None:
+    for path in filter(None, inputs):
+        if out.exists() and (out.samefile(path) or out.resolve().is_relative_to(path.resolve())):
+            raise UserError(f"{out} is one of the inputs. Choose another --out.")
+
+
+def _check_window(window: float) -> None:
+    from appliance.storage.activity_model import LONGEST_WINDOW
+
+    if not 0.01 <= window <= LONGEST_WINDOW:
+        raise UserError(
+            f"--window is {window:g}. Give seconds, not frames, from 0.01 to {LONGEST_WINDOW:g}."
+        )
+
+
+def _counts(labels: Sequence[Any]) -> dict[str, int]:
+    from collections import Counter
+
+    return dict(Counter(name for some in labels for name in some.tolist() if name).most_common())
+
+
+def _listed(counts: dict[str, int]) -> str:
+    """As a format with no fields, whatever the names hold."""
+    text = ", ".join(f"{name} {count}" for name, count in counts.items())
+    return text.replace("{", "{{").replace("}", "}}") + "."
+
+
+def _print_table(table: "Table") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column
+    from rich.table import Table as Grid
+
+    if table.rows:
+        columns = (Column(head, justify="right") for head in table.heads[1:])
+        grid = Grid(
+            table.heads[0], *columns, title=table.title, title_justify="left", box=box.SIMPLE
+        )
+        for row in table.rows:
+            grid.add_row(*map(str, row))
+        Console(markup=False, highlight=False).print(grid, table.caption, "")

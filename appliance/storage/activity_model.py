@@ -21,7 +21,7 @@ SHIPPED = Path(__file__).with_name("playground_activity.npz")
 LONGEST_WINDOW = 60.0  # seconds
 
 _KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (Invariant, Svm, Dst)}
-_SIZES = {"2": 2, "5": 5, "forks": FORKS, "leaves": LEAVES, "hidden": HIDDEN}
+_SIZES = {"2": 2, "5": 5, "forks": FORKS, "leaves": LEAVES, "hidden": HIDDEN, "features": FEATURES}
 _MOST_STATES, _MOST_BYTES, _LARGEST = 16, 256 << 20, 1e12
 _POSITIVE = ("window", "step", "scale", "gamma", "mode_odds", "switch_odds", "view_noises")
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from appliance.behaviour.activity.play import Floats, Indices
+from appliance.behaviour.activity.play import Indices
 from native.forest import DEPTH, FORKS, LEAVES
 
 
@@ -30,10 +30,11 @@ def booster(rounds: int, rows: int) -> Any:
     )
 
 
-def grow_forest(rows: Floats, labels: Indices, usable: NDArray[np.bool_], rounds: int) -> Forest:
+def grow_forest(
+    rows: NDArray[Any], labels: Indices, usable: NDArray[np.bool_], rounds: int
+) -> Forest:
     """Labels count from 0, and each occurs. Only the usable features are looked at."""
-    columns = np.flatnonzero(usable & (np.ptp(rows, axis=0) > 0))
-    columns = columns if len(columns) else np.array([0])
+    columns = np.flatnonzero(usable)
     return forest_of(booster(rounds, len(rows)).fit(rows[:, columns], labels), columns)
 
 

@@ -1,29 +1,33 @@
 """Training the invariant model."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 
 from appliance.analysis.activity.boosting import grow_forest
 from appliance.analysis.activity.variations import (
     Mirror,
     bent,
     group_radius,
+    impaired,
     mirrored,
-    without_roles,
 )
-from appliance.behaviour.activity.invariant import described
+from appliance.behaviour.activity.invariant import described, standardised
 from appliance.behaviour.activity.play import Floats, Indices, Play
 from native.activity_models import Invariant
 from native.forest import forest_scores
 from native.group_features import NAMES, PLACELESS
 
 _ROUNDS, _TRIAL_ROUNDS = 100, 15
-_COPIES = 4  # the plays as they were, and variations
-_SAMPLE_SECONDS, _MOST_SAMPLES = 0.2, 15_000  # of each copy
+_LINEAR_SHARE, _LINEAR_C = 0.3, 0.003
+_VARIATIONS, _STRIDE = 7, 3  # neighbouring samples are alike, so each variation gives one in three
+_SAMPLE_SECONDS, _MOST_SAMPLES = 0.2, 15_000
 _MIRRORS = ((1, -1), (-1, 1), (-1, -1))
 _MIRROR_LOSS, _MIRROR_CLASS_LOSS = 0.03, 0.25  # of accuracy, that chance may explain
 _TRIAL_SECONDS = 10.0
@@ -32,37 +36,70 @@ _ANYWHERE = np.array([[-1e9, -1e9], [1e9, 1e9]])
 
 def train_invariant(plays: Sequence[Play], basics: dict[str, Any], anywhere: bool) -> Invariant:
     """With `anywhere` it is told no place or direction, and so suits any field."""
-    classes, rng = basics["classes"], np.random.default_rng(0)
+    rows, labels = _examples(plays, basics["classes"], basics["area"].mean(axis=0), anywhere)
+    is_allowed = np.array([name in PLACELESS or not anywhere for name in NAMES])
+    mean, scale, usable = rows.mean(axis=0), rows.std(axis=0), is_allowed & _varying(rows)
+    scale[scale < 1e-6] = 1.0
+    features, thresholds, leaves = grow_forest(rows, labels, usable, _ROUNDS)
+    weights = np.zeros((len(NAMES), len(basics["classes"])), np.float32)
+    weights[usable], offsets = _linear(standardised(rows, mean, scale)[:, usable], labels)
+    leaves *= 1 - _LINEAR_SHARE
+    leaves[0] += _LINEAR_SHARE * offsets[:, None]
+    return Invariant(
+        **basics | ({"area": _ANYWHERE} if anywhere else {}),
+        uses_rivals=any(play.sightings["rival"].any() for play in plays),
+        uses_roles=any(play.sightings["tagger"].any() for play in plays),
+        features=features,
+        thresholds=thresholds,
+        leaves=leaves,
+        mean=mean,
+        scale=scale,
+        weights=_LINEAR_SHARE * weights,
+        rates=_rates(plays, basics["classes"].tolist()),
+    )
+
+
+def _examples(
+    plays: Sequence[Play], classes: NDArray[np.str_], centre: Floats, anywhere: bool
+) -> tuple[NDArray[np.float32], Indices]:
+    """Features and classes of the plays as they were, and of variations on them."""
     labelled = sum(np.count_nonzero(play.labels != "") * play.period for play in plays)
     spacing = max(_SAMPLE_SECONDS, float(labelled) / _MOST_SAMPLES)
     picks = [_sampled(play, spacing) for play in plays]
     names = np.concatenate([play.labels[pick] for play, pick in zip(plays, picks, strict=True)])
     labels = np.searchsorted(classes, names.astype(str))
-    usable = np.array([name in PLACELESS or not anywhere for name in NAMES])
-    centre, radius = basics["area"].mean(axis=0), float(np.median([*map(group_radius, plays)]))
 
     def rows(versions: Iterable[Play]) -> Floats:
         return np.vstack([_rows(play, pick) for play, pick in zip(versions, picks, strict=True)])
 
-    copies, mirrors = [rows(plays)], list[Mirror]()
+    plain, mirrors = rows(plays), list[Mirror]()
     if not anywhere:
-        images = {one: rows(mirrored(play, one, centre) for play in plays) for one in _MIRRORS}
+        images = ((one, rows(mirrored(play, one, centre) for play in plays)) for one in _MIRRORS)
         is_trial = np.arange(len(labels)) * spacing // _TRIAL_SECONDS % 2 == 1
-        mirrors = _symmetries(copies[0], images, labels, is_trial)
-        del images
+        mirrors = _symmetries(plain, images, labels, is_trial)
     mirrors.append((1, 1))
-    for copy in range(_COPIES - 1):
-        mirror = mirrors[copy % len(mirrors)]
-        versions = (bent(mirrored(play, mirror, centre), radius, rng) for play in plays)
-        copies.append(rows(versions if copy else map(without_roles, versions)))
-    forest = grow_forest(np.vstack(copies), np.tile(labels, _COPIES), usable, _ROUNDS)
-    return Invariant(
-        **basics | ({"area": _ANYWHERE} if anywhere else {}),
-        uses_rivals=any(play.sightings["rival"].any() for play in plays),
-        uses_roles=any(play.sightings["tagger"].any() for play in plays),
-        **forest._asdict(),
-        rates=_rates(plays, classes.tolist()),
-    )
+    rng, radius = np.random.default_rng(0), float(np.median([*map(group_radius, plays)]))
+    parts = [(plain, labels)]
+    for number in range(_VARIATIONS):
+        mirror, some = mirrors[number % len(mirrors)], slice(number % _STRIDE, None, _STRIDE)
+        seen = plays if number else (impaired(play, rng) for play in plays)
+        varied = rows(bent(mirrored(play, mirror, centre), radius, rng) for play in seen)
+        parts.append((varied[some].copy(), labels[some]))
+    return np.vstack([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+
+
+def _varying(rows: NDArray[Any]) -> NDArray[np.bool_]:
+    """The last feature is always kept, so that there is one."""
+    return np.append(np.ptp(rows[:, :-1], axis=0) > 0, True)
+
+
+def _linear(rows: Floats, labels: Indices) -> tuple[Floats, Floats]:
+    """Weights and offsets. It errs in other places than trees do, and needs less data."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early is meant
+        fitted = LogisticRegression(C=_LINEAR_C, max_iter=50).fit(rows, labels)
+    shared = labels.max() + 1 - len(fitted.coef_)  # two classes share one row
+    return np.pad(fitted.coef_.T, ((0, 0), (shared, 0))), np.pad(fitted.intercept_, (shared, 0))
 
 
 def _sampled(play: Play, spacing: float) -> Indices:
@@ -77,13 +114,16 @@ def _rows(play: Play, picks: Indices) -> Floats:
 
 
 def _symmetries(
-    rows: Floats, images: dict[Mirror, Floats], labels: Indices, is_trial: NDArray[np.bool_]
+    rows: Floats,
+    images: Iterable[tuple[Mirror, Floats]],
+    labels: Indices,
+    is_trial: NDArray[np.bool_],
 ) -> list[Mirror]:
     """The mirrors in which a quick model does as well: a left wing is no right wing."""
     known, learnt = np.unique(labels[~is_trial], return_inverse=True)
     if len(known) <= labels.max() or not is_trial.any():
         return []
-    forest = grow_forest(rows[~is_trial], learnt, np.ones(len(NAMES), bool), _TRIAL_ROUNDS)
+    forest = grow_forest(rows[~is_trial], learnt, _varying(rows), _TRIAL_ROUNDS)
     truth = labels[is_trial]
     counts = np.bincount(truth, minlength=len(known))
 
@@ -92,7 +132,7 @@ def _symmetries(
         return np.bincount(truth[guesses == truth], minlength=len(known))
 
     plain = hits(rows)
-    losses = {mirror: plain - hits(image) for mirror, image in images.items()}
+    losses = {mirror: plain - hits(image) for mirror, image in images}
     return [
         mirror
         for mirror, lost in losses.items()

@@ -15,7 +15,7 @@ from native.activity_models import Tree
 from native.mean_field import HIDDEN, JOINT
 
 # Features are standardised. A sign is often constant, and would otherwise be fitted without limit.
-_LEAST_VIEW_NOISE, _LEAST_MOTION_NOISE, _LEAST_ODDS = 0.05, 1e-4, 1e-3
+_LEAST_VIEW_NOISE, _LEAST_MOTION_NOISE, _LEAST_ODDS = 0.05, 0.01, 1e-3
 _LEAST_WEIGHT = 1e-3  # steps, under which a switch keeps its motion
 _SETTLED = 1e-4  # gain in the bound, for each step of each leaf
 _BEFORE, _NOW = [*range(HIDDEN), JOINT - 1], list(range(HIDDEN, 2 * HIDDEN))

@@ -12,7 +12,7 @@ Mirror = tuple[int, int]
 # In units of the group's radius, so that they suit any sport.
 _BEND, _BEND_LENGTH = 0.1, 5.0
 _BEND_SECONDS, _WAVES = 20.0, 3
-_PACE = 0.1
+_UNSEEN_SECONDS, _FEWEST_SEEN = 15.0, 3
 
 
 def mirrored(play: Play, mirror: Mirror, centre: Floats) -> Play:
@@ -29,10 +29,18 @@ def bent(play: Play, radius: float, rng: np.random.Generator) -> Play:
     return _moved(play, play.places + _BEND * radius * shifts)
 
 
-def without_roles(play: Play) -> Play:
-    sightings = play.sightings.copy()
+def impaired(play: Play, rng: np.random.Generator) -> Play:
+    """Without roles, and with one member unseen: a different one every few seconds."""
+    is_kept, spot = np.ones(len(play.sightings), bool), 0j
+    spots, members = play.places @ [1, 1j], np.flatnonzero(~play.sightings["rival"])
+    groups = np.split(members, np.searchsorted(members, play.starts[1:-1]))
+    for rows, is_new in zip(groups, play.every(_UNSEEN_SECONDS), strict=True):
+        unseen = rng.choice(rows) if is_new else rows[np.abs(spots[rows] - spot).argmin()]
+        spot, is_kept[unseen] = spots[unseen], len(rows) <= _FEWEST_SEEN
+    sightings = play.sightings[is_kept]
     sightings["tagger"] = False
-    return replace(play, sightings=sightings)
+    starts = np.append(0, np.cumsum(is_kept))[play.starts]
+    return replace(play, starts=starts, sightings=sightings, seats=play.seats[is_kept])
 
 
 def group_radius(play: Play) -> float:

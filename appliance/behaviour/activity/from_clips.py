@@ -1,6 +1,7 @@
 """From stored tracks to plays: whose activity is meant, and who sits where in the fixed order."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,12 +15,15 @@ from native.group_motion import MOST_PLAYERS, SIGHTING
 _SEAT_KEPT_SECONDS = 1.0  # after its owner was last seen
 
 
-def play_of(clip: Clip, teams: Sequence[str] = (), usual_teams: Sequence[str] = ()) -> Play:
+def play_of(
+    clip: Clip, teams: Sequence[str] = (), usual_teams: Sequence[str] = (), labelled: bool = True
+) -> Play:
     """The group is the first of `teams`, or else of `usual_teams`, that the clip has.
 
     Instants at which none of the group was seen are left out.
     """
     team = _team(clip, teams, usual_teams)
+    clip = clip if labelled else replace(clip, activity=None)
     clip = clip.take(np.isin(clip.frame, clip.frame[_members(clip, team)]))
     if (most := np.diff(clip.starts).max()) > MOST_PLAYERS:
         raise UserError(

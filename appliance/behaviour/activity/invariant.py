@@ -1,8 +1,10 @@
-"""Boosted trees on features of the group as a whole, and a causal filter over the classes."""
+"""Trees and a linear model on features of the whole group, and a causal filter over classes."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from appliance.behaviour.activity.play import Floats, Indices, Play
 from native.activity_models import Invariant
@@ -12,6 +14,7 @@ from native.group_features import MEMORY, describe
 from native.group_motion import MOST_PLAYERS, MOVER
 
 _BATCH = 4096  # instants, which bounds the memory
+_MOST_DEVIATIONS = 4.0
 
 
 class Describer:
@@ -35,7 +38,13 @@ class Believer:
         model, elapsed = self._model, times - np.append(self._t, times[:-1])
         self._t = times[-1]
         scores = forest_scores(rows, model.features, model.thresholds, model.leaves)
+        scores += standardised(rows, model.mean, model.scale) @ model.weights
         return filter_scores(elapsed, scores, model.rates, self._belief)
+
+
+def standardised(rows: NDArray[Any], mean: NDArray[Any], scale: NDArray[Any]) -> Floats:
+    """Clipped, so that the linear part cannot be carried far by something it never saw."""
+    return np.asarray(((rows - mean) / scale).clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS))
 
 
 def described(play: Play) -> Iterator[tuple[slice, Floats]]:

@@ -1,0 +1,108 @@
+"""The group paper's second experiment: labelling every instant, from the past alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from appliance.analysis.activity.splits import Mask, for_training, halved
+from appliance.analysis.activity.training import train
+from appliance.behaviour.activity.labelling import label
+from appliance.behaviour.activity.play import Labels, Play, class_names
+from appliance.errors import UserError
+
+
+@dataclass(frozen=True)
+class Tested:
+    play: Play
+    is_scored: Mask
+    guesses: dict[str, Labels]  # by each kind of model
+
+
+@dataclass(frozen=True)
+class Continuous:
+    split: Literal["session", "segment"]
+    tested: list[Tested]
+
+    def figures(self, kind: str) -> dict[str, Any]:
+        truth = np.concatenate([one.play.labels[one.is_scored] for one in self.tested])
+        guesses = np.concatenate([one.guesses[kind][one.is_scored] for one in self.tested])
+        recalls = {
+            name: float(np.mean(guesses[truth == name] == name)) for name in sorted({*truth})
+        }
+        delays = [delay for one in self.tested for delay in _delays(one, kind)]
+        changes = sum(_changes(one.guesses[kind]) for one in self.tested)
+        return {
+            "frames": len(truth),
+            "errors": int(np.count_nonzero(guesses != truth)),
+            "accuracy": float(np.mean(guesses == truth)),
+            "mean_recall": float(np.mean(list(recalls.values()))),
+            "recall": recalls,
+            "median_delay_s": float(np.median(delays)) if delays else None,
+            "changes_a_minute": changes / self._minutes(),
+        }
+
+    def true_changes_a_minute(self) -> float:
+        labels = (one.play.labels for one in self.tested)
+        return sum(_changes(some[some != ""]) for some in labels) / self._minutes()
+
+    def _minutes(self) -> float:
+        return max(sum(one.play.seconds for one in self.tested), 1.0) / 60
+
+
+def label_continuously(
+    plays: Sequence[Play], kinds: Sequence[str], window: float, seed: int
+) -> Continuous:
+    """Trains on the first half of the sessions if that has every class, or on random segments."""
+    plays = [play for play in plays if play.labels.any()]
+    first, rest = plays[: len(plays) // 2], plays[len(plays) // 2 :]
+    by_session = class_names(first) == class_names(plays)
+    if by_session:
+        models = {kind: train(kind, first, window) for kind in kinds}
+        tests = [(play, play.labels != "") for play in rest]
+    else:
+        cuts, tests = _split_segments(plays, seed)
+        models = {kind: train(kind, for_training(kind, cuts, window), window) for kind in kinds}
+    tested = [
+        Tested(play, is_scored, {kind: label(model, play) for kind, model in models.items()})
+        for play, is_scored in tests
+    ]
+    return Continuous("session" if by_session else "segment", tested)
+
+
+def _split_segments(plays: Sequence[Play], seed: int) -> tuple[list[Play], list[tuple[Play, Mask]]]:
+    """Training segments that touch stay joined, which shows how one activity leads to another."""
+    names = [play.labels[first] for play in plays for first, _ in play.segments()]
+    chosen = halved(names, np.random.default_rng(seed))
+    if len(set(np.array(names)[chosen])) < 2:
+        raise UserError(
+            f"There are only {len(names)} labelled segments, which is too few to train on half "
+            "and test on the rest. Label at least two of each activity."
+        )
+    choices, cuts, tests = iter(chosen), [], []
+    for play in plays:
+        is_training = np.zeros(len(play.times), bool)
+        for first, end in play.segments():
+            is_training[first:end] = next(choices)
+        cuts += [play.cut(*span) for span in play.spans(is_training) if is_training[span[0]]]
+        if (is_scored := (play.labels != "") & ~is_training).any():
+            tests.append((play, is_scored))
+    return cuts, tests
+
+
+def _changes(labels: Labels) -> int:
+    return int(np.count_nonzero(labels[1:] != labels[:-1]))
+
+
+def _delays(tested: Tested, kind: str) -> list[float]:
+    """From each change of activity to its first right label, or to its end if none comes."""
+    play, delays = tested.play, []
+    for first, end in play.segments():
+        if first and tested.is_scored[first]:
+            right = np.flatnonzero(tested.guesses[kind][first:end] == play.labels[first])
+            found = (
+                play.times[first + right[0]] if len(right) else play.times[end - 1] + play.period
+            )
+            delays.append(float(found - play.times[first]))
+    return delays

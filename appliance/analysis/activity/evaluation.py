@@ -1,0 +1,71 @@
+"""All of the group paper's experiments on one set of tracks, and their figures."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from appliance.analysis.activity.by_segment import AtLength, SegmentExperiment
+from appliance.analysis.activity.continuous import Continuous, label_continuously
+from appliance.analysis.activity.training import check_classes, unequal_sizes
+from appliance.behaviour.activity.play import Play, class_names
+from appliance.errors import UserError
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    plays: Sequence[Play]
+    settings: SegmentExperiment
+    continuous: Continuous
+    by_length: list[AtLength]
+    notes: list[str]
+
+    def figures(self) -> dict[str, Any]:
+        kinds = self.settings.kinds
+        return {
+            "classes": class_names(self.plays),
+            "window": self.settings.window,
+            "runs": self.settings.runs,
+            "continuous": {
+                "split": self.continuous.split,
+                "true_changes_a_minute": self.continuous.true_changes_a_minute(),
+                "models": {kind: self.continuous.figures(kind) for kind in kinds},
+            },
+            "segments": [
+                {
+                    "min_seconds": one.seconds,
+                    "segments": one.segments,
+                    "models": {
+                        kind: {"accuracy": float(np.mean(runs)), "sd": float(np.std(runs))}
+                        for kind, runs in one.accuracies.items()
+                    },
+                }
+                for one in self.by_length
+            ],
+            "notes": self.notes,
+        }
+
+
+def evaluate(
+    plays: Sequence[Play],
+    settings: SegmentExperiment,
+    jobs: int = 1,
+    on_progress: Callable[[float], None] = lambda _: None,
+) -> Evaluation:
+    check_classes(plays)
+    notes = []
+    problem = unequal_sizes([play for play in plays if play.labels.any()])
+    if problem and set(settings.kinds) != {"invariant"}:
+        if "invariant" not in settings.kinds:
+            raise UserError(f"{problem} Use --model invariant, which takes any number.")
+        settings = replace(settings, kinds=["invariant"])
+        notes.append(f"{problem} They are left out.")
+    continuous = label_continuously(plays, settings.kinds, settings.window, settings.seed)
+    by_length = settings.run(plays, jobs, on_progress) if settings.runs else []
+    if settings.runs and (missing := set(settings.lengths) - {one.seconds for one in by_length}):
+        notes.append(
+            f"Too few segments last {min(missing):g} s and outlast the window to be split in two, "
+            "so that length and any longer are left out. A shorter --window keeps more."
+        )
+    return Evaluation(plays, settings, continuous, by_length, notes)

@@ -1,0 +1,41 @@
+"""The group paper's figure 4: principal components of single players, and of the whole group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import scale
+
+from appliance.behaviour.activity.paper_features import paper_features
+from appliance.behaviour.activity.play import Floats, Labels, Play
+
+_MOST_POINTS = 4000
+
+
+@dataclass(frozen=True)
+class Projection:
+    points: Floats  # a random sample
+    labels: Labels
+    shares: Floats  # of the variance, on each axis
+
+
+def projections(plays: Sequence[Play], window: float) -> tuple[Projection, Projection]:
+    """Of individuals and of the group, over the sessions with the commonest number of players."""
+    plays = [play for play in plays if play.labels.any()]
+    size = np.bincount([play.size for play in plays]).argmax()
+    plays = [play for play in plays if play.size == size]
+    features = np.concatenate([paper_features(play, window)[play.labels != ""] for play in plays])
+    labels = np.concatenate([play.labels[play.labels != ""] for play in plays])
+    return (
+        _project(features.reshape(-1, features.shape[2]), labels.repeat(size)),
+        _project(features.reshape(len(features), -1), labels),
+    )
+
+
+def _project(rows: Floats, labels: Labels) -> Projection:
+    rows, pca = scale(rows), PCA(2, random_state=0)
+    shown = np.random.default_rng(0).permutation(len(rows))[:_MOST_POINTS]
+    with np.errstate(invalid="ignore"):  # nobody may have moved
+        points = pca.fit(rows).transform(rows[shown])
+    return Projection(points, labels[shown], pca.explained_variance_ratio_)

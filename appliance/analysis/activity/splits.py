@@ -1,0 +1,32 @@
+"""Dividing labelled play into training and test. What training gets is cut clear of the rest."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from appliance.behaviour.activity.paper_features import first_settled
+from appliance.behaviour.activity.play import Play
+
+Mask = NDArray[np.bool_]
+
+
+def halved(labels: Sequence[str], rng: np.random.Generator) -> Mask:
+    """Marks a random half of the segments for training, and as nearly half of each class."""
+    order = np.lexsort((rng.random(len(labels)), np.array(labels)))
+    is_training = np.zeros(len(labels), bool)
+    is_training[order[rng.integers(2) :: 2]] = True
+    return is_training
+
+
+def for_training(kind: str, cuts: Sequence[Play], window: float) -> list[Play]:
+    """The paper's features need a window of past, so its models skip each cut's first."""
+    return list(cuts) if kind == "invariant" else [_settled(cut, window) for cut in cuts]
+
+
+def _settled(cut: Play, window: float) -> Play:
+    first, labels = first_settled(cut, window), cut.labels.copy()
+    if first < len(labels):
+        labels[:first] = ""
+    return replace(cut, labels=labels)

@@ -1,0 +1,66 @@
+"""An evaluation's tables, for its page and for the terminal."""
+
+from typing import Any
+
+from appliance.analysis.page import Table, percent
+
+_SPLITS = {
+    "session": "Trained on the first half of the sessions, and scored on the rest",
+    "segment": "Trained on a random half of the segments, and scored on the rest",
+}
+
+
+def continuous_table(figures: dict[str, Any]) -> Table:
+    continuous = figures["continuous"]
+    models = continuous["models"]
+    baseline, frames = models.get("svm", {}).get("errors"), next(iter(models.values()))["frames"]
+    rows = [
+        [
+            kind,
+            percent(one["accuracy"]),
+            percent(one["errors"] / baseline if baseline else None, 0),
+            percent(one["mean_recall"]),
+            "" if one["median_delay_s"] is None else f"{one['median_delay_s']:.1f} s",
+            f"{one['changes_a_minute']:.1f}",
+        ]
+        for kind, one in models.items()
+    ]
+    return Table(
+        "Continuous labelling",
+        ["Model", "Right", "Errors, of svm's", "Mean recall", "Median delay", "Changes a minute"],
+        rows,
+        f"{_SPLITS[continuous['split']]}: {frames:,} instants. The true activity changes "
+        f"{continuous['true_changes_a_minute']:.1f} times a minute. The delay is from a change "
+        "to its first right label.",
+        wide=True,
+    )
+
+
+def recall_table(figures: dict[str, Any]) -> Table:
+    recalls = {kind: one["recall"] for kind, one in figures["continuous"]["models"].items()}
+    rows = [
+        [name, *(percent(recall.get(name)) for recall in recalls.values())]
+        for name in figures["classes"]
+    ]
+    caption = "The share of each activity's test instants that got its label."
+    return Table("Recall", ["Activity", *recalls], rows, caption, wide=True)
+
+
+def length_table(figures: dict[str, Any]) -> Table:
+    rows = [
+        [
+            f"{one['min_seconds']:g} s",
+            one["segments"],
+            *(
+                f"{100 * scores['accuracy']:.1f} ± {100 * scores['sd']:.1f}"
+                for scores in one["models"].values()
+            ),
+        ]
+        for one in figures["segments"]
+    ]
+    return Table(
+        "Whole segments",
+        ["At least", "Segments", *figures["continuous"]["models"]],
+        rows,
+        f"Per cent right: mean and standard deviation of {figures['runs']} random 50/50 splits.",
+    )
