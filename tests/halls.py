@@ -19,17 +19,29 @@ from appliance.perception.tracker import Tracker
 from appliance.simulation.bodies import body_capsules
 from appliance.simulation.kinect import Room, SimulatedKinect
 from appliance.simulation.people import varied_people
-from appliance.site import REFERENCE_SITE
+from appliance.site import REFERENCE_SITE, PlayField
 from appliance.storage.calibration_file import load_backgrounds, load_calibrated
+from appliance.storage.images import encode_depth
 from appliance.storage.site_file import site_text
 from tests.installer import Installer, changed, hung, on_floor, taped, thrown
+from tests.scenes import SelfRefereed
 
 SCREEN = (1920, 1080)
+TWO_SENSORS = changed(
+    REFERENCE_SITE, field=PlayField(size=(7.0, 3.0)), sensors=REFERENCE_SITE.sensors[:2]
+)
 
 
 def picture_over(field, margin=0.6):
     width, depth = np.add(field.size, margin)
     return [(-margin, depth), (width, depth), (width, -margin), (-margin, -margin)]
+
+
+def tagfloor(*arguments, status=0, typed=None):
+    """Its figures, or else its text and messages."""
+    result = CliRunner().invoke(main, list(map(str, arguments)), typed, catch_exceptions=False)
+    assert status in (None, result.exit_code), result.output
+    return json.loads(result.stdout) if result.stdout.startswith("{") else result.output
 
 
 class SimulatedHall:
@@ -104,7 +116,6 @@ class SimulatedHall:
             self._order = list(range(len(self.kinects)))
 
     def tagfloor(self, *arguments, status=0, typed=None):
-        """Its figures, or else its messages."""
         options = ["--site", self.site_file, "--socket", self.site_file.with_name("none"), "--json"]
         with (
             patch.object(visit, "live_hall", self._opened),
@@ -113,10 +124,7 @@ class SimulatedHall:
             # No services run here, and their absence is no fault of a calibration's.
             patch("appliance.diagnosis.handover._faults", lambda _: []),
         ):
-            words = map(str, [*arguments, *options])
-            result = CliRunner().invoke(main, words, typed, catch_exceptions=False)
-        assert status in (None, result.exit_code), result.output
-        return json.loads(result.stdout) if result.stdout.startswith("{") else result.stderr
+            return tagfloor(*arguments, *options, status=status, typed=typed)
 
     def commission(self, status=0):
         out = self.site_file.with_name("handover")
@@ -132,6 +140,29 @@ class SimulatedHall:
         backgrounds = load_backgrounds(site, self.shapes)
         tracker = Tracker(cameras, backgrounds, site.masks)
         return tracker, DriftWatch.of(site, cameras, backgrounds, tracker)
+
+    def play(self, players, seed):
+        """Yields the drift watch's faults at each tick of a game."""
+        self.crowd, start = Later(SelfRefereed(self.truth, players, seed), self.t), self.t
+        (tracker, drift), due = self.perception(), start
+        for frame in self.frames():
+            if frame.t > due:
+                drift.review(due)
+                yield due - start, drift.faults
+                due += 0.05
+            drift.see(frame, tracker.update(frame))
+
+    def record(self, seconds, rate=30):
+        """Into the site file's folder, which makes that a recording."""
+        folders = [self.site_file.with_name(sensor.name) for sensor in self.truth.sensors]
+        for folder in folders:
+            folder.mkdir(exist_ok=True)
+        end, step = self.t + seconds, round(30 / rate)
+        for sensor, t, depth in self.frames(None, lambda _, t: int(t / KINECT_PERIOD) % step == 0):
+            if t > end:
+                break
+            (folders[sensor] / f"{t:.4f}.png").write_bytes(encode_depth(depth))
+        return self.site_file.parent
 
     def seam_errors(self):
         return seam_errors(self.truth, self.site)
@@ -150,27 +181,49 @@ class SimulatedHall:
         for place in self.drawn_at(grid, projector):
             person = varied_people(1, self.rng)
             person["position"] = place
-            self.crowd, tracks = Standing(person), []
+            if not self._holds_head(place, person["stature"][0]):
+                continue
             self._due += 1.0  # the last one's track ends
-            start = self.t
+            start, inward = self.t, np.array(self.truth.field.size) / 2 - place
+            self.crowd, tracks = Arriving(person, 0.6 * inward / np.hypot(*inward), start), []
             for frame in self.frames():
                 tracker.update(frame)
-                if frame.t > start + 0.3:
+                if frame.t > start + 0.9:
                     tracks += [track[1:3] for track in tracker.tracks(frame.t)]
-                if frame.t > start + 0.5:
+                if frame.t > start + 1.1:
                     break
             drawn = self.drawn_at([np.mean(tracks, axis=0)], projector) if tracks else np.nan
             errors.append(np.linalg.norm(drawn - place))
         self.crowd = self.installer
         return np.array(errors)
 
+    def _holds_head(self, place, stature):
+        """The reference rig does not see a tall head at the very edge of its field."""
+        rim = [
+            (*place + 0.1 * np.array(way), stature) for way in ((1, 0), (-1, 0), (0, 1), (0, -1))
+        ]
+        seen = [Camera.of(sensor).clearance(rim) > 0 for sensor in self.truth.sensors]
+        return np.any(seen, axis=0).all()
 
-class Standing:
-    def __init__(self, people):
-        self._people = people
+
+class Later:
+    def __init__(self, crowd, start):
+        self._crowd, self._start = crowd, start
 
     def at(self, t):
-        return self._people
+        return self._crowd.at(t - self._start)
+
+
+class Arriving:
+    """Takes a last step to their place, and stands."""
+
+    def __init__(self, person, step, start):
+        self._person, self._step, self._start = person, step, start
+
+    def at(self, t):
+        person = self._person.copy()
+        person["position"] += self._step * max(1 - (t - self._start) / 0.6, 0)
+        return person
 
 
 def seam_errors(truth, site):

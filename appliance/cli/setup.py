@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from appliance.commissioning.visit import Visit
 
 _BRIEFINGS = {
-    "names": "Name the Kinects: walk to each one that the floor names, and stand still.",
-    "background": "Store the empty room: take away what does not belong, and leave the field.",
-    "sensors": "Line up the sensors: walk about alone, as the floor says, for a minute or two.",
-    "projector": "Line up the picture: stand upright on each mark until the next one shows.",
+    "names": "Name the Kinects: stand under each one that the floor names.",
+    "background": "Store the empty room: clear the field, and leave it.",
+    "sensors": "Line up the sensors: walk about alone for a minute or two.",
+    "projector": "Line up the picture: stand upright on each mark in turn.",
 }
 
 

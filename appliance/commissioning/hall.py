@@ -1,5 +1,6 @@
 """The room as a calibration step meets it: frames come from it, and instructions go to it."""
 
+import textwrap
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -80,7 +81,9 @@ class Stagehand:
             self._engine.show(guide)
             self._sent_at = time.monotonic()
         if is_told and words and words != self._words:
-            self._tell(f"  {words}.")
+            self._tell(
+                textwrap.fill(f"{words}.", 80, initial_indent="  ", subsequent_indent="    ")
+            )
         self._words = words
 
     def screen(self) -> tuple[int, int] | None:

@@ -56,7 +56,7 @@ def calibrate_projectors(site: CalibratedSite, hall: Hall, marks: int) -> Calibr
         _Survey(site, hall, tracker, frames, number).run(marks) for number in range(len(viewports))
     ]
     corners, errors = zip(*surveys, strict=True)
-    field = fit_field(site.planned_field, corners)
+    field = fit_field(site.planned_field, corners, [one.footprint(ADULT_HEIGHT) for one in cameras])
     projectors = [
         Projector(corners=field.points(one).round(4).tolist(), viewport=viewport)
         for one, viewport in zip(corners, viewports, strict=True)

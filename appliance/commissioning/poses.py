@@ -25,7 +25,8 @@ def foot_of(sensor: Sensor) -> complex:
 
 def tilt_of(sensor: Sensor) -> float:
     """Degrees from straight down."""
-    return math.degrees(math.acos(-Camera.of(sensor).axes[2, 2]))
+    x, y, z = Camera.of(sensor).axes[:, 2]
+    return math.degrees(math.atan2(math.hypot(x, y), -z))
 
 
 def shift_between(before: Sensor, after: Sensor) -> float:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from appliance.camera import Camera, Floats
-from appliance.commissioning.lit_field import fit_field
+from appliance.commissioning.lit_field import fit_field, raster
 from appliance.commissioning.plan import HIGHEST_MOUNT, SEAM_OVERLAP
 from appliance.errors import UserError
 from appliance.perception.coverage import ADULT_HEIGHT, CHILD_HEIGHT, seams_of
@@ -37,7 +37,7 @@ def survey(site: Site) -> dict[str, Any]:
         }
         for seam in adult
     ]
-    lit = _lit(site)
+    lit = _lit(site, [camera.footprint(ADULT_HEIGHT) for camera in cameras])
     return {
         "field": site.field.size,
         "sensors": [
@@ -56,12 +56,12 @@ def survey(site: Site) -> dict[str, Any]:
     }
 
 
-def _lit(site: Site) -> PlayField | None:
+def _lit(site: Site, views: Sequence[Floats]) -> PlayField | None:
     pictures = [np.array(one.corners) for one in site.projectors]
     if not pictures or _gaps(site.field, pictures)["share"] > 0.999:
         return site.field
     try:
-        return PlayField(size=fit_field(site.field, pictures).size)
+        return PlayField(size=fit_field(site.field, pictures, views).size)
     except UserError:
         return None
 
@@ -69,9 +69,7 @@ def _lit(site: Site) -> PlayField | None:
 def _gaps(field: PlayField, shapes: Sequence[Floats]) -> dict[str, Any]:
     """The share of the field that the shapes cover, and the parts that they leave."""
     cell = max(field.size) / _CELLS
-    bare = np.ones([round(side / cell) for side in field.size[::-1]], np.uint8)
-    for corners in shapes:
-        cv2.fillConvexPoly(bare, np.round(16 * (corners / cell - 0.5)).astype(np.int32), 0, shift=4)
+    bare = 1 - raster([one / cell for one in shapes], [round(side / cell) for side in field.size])
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(bare)
     inside = cv2.distanceTransform(np.pad(bare, 1), cv2.DIST_L2, 5)[1:-1, 1:-1]
     parts = [

@@ -11,7 +11,7 @@ from appliance.perception.coverage import ADULT_HEIGHT, seams_of
 from appliance.site import Site
 
 _PANEL, _MARGIN, _BAND = 800, 0.7, 56  # pixels, metres round the field, pixels for a line of text
-_SUBPIXELS = 4
+_GUTTER, _SUBPIXELS = 12, 4
 # Blue, green, red.
 _PAPER, _INK, _FAINT = (250, 250, 250), (50, 40, 35), (175, 165, 160)
 _BLIND, _SEEN, _SHARED = (70, 80, 225), (245, 228, 205), (225, 185, 135)
@@ -61,6 +61,7 @@ class _Panel:
                 self._outline(seam.ends, _THIN, 4)
         self._outline(field, _INK, 2)
         self._label(site)
+        self._map[:, :_GUTTER] = self._map[:, -_GUTTER:] = _PAPER
         title = np.full((_BAND, _PANEL, 3), _PAPER, np.uint8)
         _write(title, f"Heads at {height:g} m ({who})", (_PANEL // 2, 36), 0.8)
         self.picture = np.vstack([title, self._map])

@@ -22,11 +22,10 @@ from appliance.site import Sensor
 from appliance.storage.calibration_file import load_backgrounds
 from native.compiling import Records
 
-GOOD_CM, WORST_CM = (
-    1.2,
-    8.0,
-)  # a seam's error: the walk goes on above one, and fails above the other
+# A seam's error: above the first the walk goes on, and above the second its fit is refused.
+GOOD_CM, WORST_CM = 1.4, 8.0
 
+_STEADY_ERROR_CM = 1.0  # from what is left of warp and tilt, which no walking takes away
 _LOOK_SECONDS, _OVERTIME = 10.0, 3.0
 _FEWEST_HEADS, _LEAST_SPREAD, _FEWEST_CROSSINGS = 20, 0.3, 3
 _CROSSING_SECONDS = 2.5
@@ -185,10 +184,14 @@ def _seams(
     for seam in seams_of(list(map(Camera.of, sensors)), site.field, ADULT_HEIGHT):
         if set(seam.sensors) & set(chosen):
             one, other = (sensors[number].name for number in seam.sensors)
-            error = seam_error(alignment, seam.sensors, seam.ends[:, 0] + 1j * seam.ends[:, 1])
+            chance = seam_error(alignment, seam.sensors, seam.ends[:, 0] + 1j * seam.ends[:, 1])
             crossings = _crossings(heads[np.isin(heads["sensor"], seam.sensors)])
             fits.append(
-                SeamFit(sensors=(one, other), crossings=crossings, error_cm=round(100 * error, 1))
+                SeamFit(
+                    sensors=(one, other),
+                    crossings=crossings,
+                    error_cm=round(math.hypot(100 * chance, _STEADY_ERROR_CM), 1),
+                )
             )
     if unlinked := _unlinked(fits, {sensors[one].name for one in chosen}, len(sensors)):
         raise _TooLittle(f"nobody walked {_between(unlinked)}", more_walking(unlinked))

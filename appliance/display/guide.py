@@ -66,8 +66,10 @@ class _Page:
             self._words(guide.advice, 0, words_at - 30, 26, _PALE)
         if mark:
             self._mark(mark.across * self.half[0], mark.up * self.half[1])
-        self._bar = shapes.Rectangle(-300, words_at + 100, 0, 14, _MARK, batch=self._batch)
+        self._bar = shapes.Rectangle(-300, words_at + 100, 0, 14, _PALE, batch=self._batch)
         self._parts.append(self._bar)
+        if guide.headline and (mark or not guide.mark):
+            self._line((-300, words_at + 98), (300, words_at + 98), 3, _SOFT)
 
     def draw(self, progress: float) -> None:
         self._bar.width = 600 * min(max(progress, 0.0), 1.0)

@@ -38,7 +38,7 @@ class Bus:
     """Unless told what to show, camera N sees a floor at a distance that tells which it is."""
 
     def __init__(self, folder):
-        self._folder = folder
+        self.folder = folder
         folder.mkdir()
         source, library = Path(__file__).with_name("libusb.c"), folder / "libusb-1.0.so.0"
         subprocess.run(["gcc", "-O2", "-shared", "-fPIC", "-o", library, source], check=True)
@@ -63,7 +63,7 @@ class Bus:
 
     def show(self, camera, pictures):
         """Pictures of codes, played in a loop by whoever opens the camera from now on."""
-        with (self._folder / f"pictures-{camera}").open("wb") as file:
+        with (self.folder / f"pictures-{camera}").open("wb") as file:
             for codes in pictures:
                 bits = np.unpackbits(codes.astype(">u2").view(np.uint8)).reshape(-1, 16)
                 file.write(np.packbits(bits[:, 5:]).tobytes())

@@ -11,7 +11,7 @@ _YAWS = np.radians([2, -2, 5, -5, 12, -12])
 _SLIDES = 0.12 * np.exp(2j * np.pi * np.arange(8) / 8)  # as 2 degrees of tilt would give
 _TOLERATED = 0.25  # of each movement, which a sound calibration may have
 _TAILS = 5  # degrees of freedom; paths are sometimes mismatched
-_CONVICTING, _CLEAR_LEAD, _MOST = 12.0, 4.0, 30.0  # log likelihood ratios
+_CONVICTING, _CLEAR_LEAD, _MOST = 20.0, 5.0, 40.0  # log likelihood ratios
 
 
 class Blame:

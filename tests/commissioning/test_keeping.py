@@ -1,0 +1,93 @@
+import math
+import shutil
+
+import pytest
+
+from appliance.errors import UserError
+from appliance.runtime.inputs import LiveFeed
+from appliance.storage.calibration_file import KEPT_VERSIONS, load_calibrated, save_calibration
+from tests.halls import tagfloor
+from tests.installer import changed
+
+
+def calibrate(hall, *arguments, status=0):
+    return tagfloor("calibrate", *arguments, "--site", hall.site_file, status=status)
+
+
+def measured(site):
+    return site.sensors, site.projectors, site.field, site.calibration.sensors
+
+
+def test_the_previous_calibration_comes_back_and_that_can_be_undone(hall):
+    first = measured(hall.site)
+    hall.bump(0, (3, 0, 0))
+    assert hall.tagfloor("calibrate", "background", "--sensor", "south-west")["steps_left"] == [
+        "sensors"
+    ]
+    second = measured(hall.site)
+    for wanted in (first, second):
+        calibrate(hall, "restore")
+        assert measured(LiveFeed().load_site(hall.site_file)) == wanted
+    changes = [one["change"] for one in calibrate(hall, "history", "--json")["calibrations"]]
+    assert changes[:5] == ["names", "background", "sensors", "projector", "background"]
+    calibrate(hall, "restore", 4)
+    assert measured(hall.site) == first
+
+
+def test_one_file_moves_a_site_to_a_new_box(hall, tmp_path):
+    calibrate(hall, "backup", tmp_path / "hall.zip")
+    site_file = tmp_path / "new/gym.toml"
+    site_file.parent.mkdir()
+    site_file.write_text("# mine")
+    tagfloor("calibrate", "restore", "--from", tmp_path / "hall.zip", "--site", site_file)
+    assert measured(LiveFeed().load_site(site_file)) == measured(hall.site)
+    assert (tmp_path / "new/gym.toml.1").read_text() == "# mine"
+
+
+def test_a_damaged_backup_changes_nothing(hall, tmp_path):
+    whole, before = (
+        hall.site_file.with_name("handover").joinpath("backup.zip").read_bytes(),
+        hall.site,
+    )
+    middle = len(whole) // 2
+    for data in (b"", whole[:middle], whole[:middle] + bytes(50) + whole[middle + 50 :]):
+        (tmp_path / "bad.zip").write_bytes(data)
+        assert "bad.zip" in calibrate(hall, "restore", "--from", tmp_path / "bad.zip", status=2)
+        assert hall.site == before
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[]", '{"format": 1, "sensors": {"a": {"background": "../x"}}}']
+)
+def test_a_damaged_calibration_is_named_and_can_be_replaced(hall, text):
+    hall.site_file.with_name("calibration.json").write_text(text)
+    with pytest.raises(UserError, match=r"calibration\.json.*calibrate restore"):
+        load_calibrated(hall.site_file)
+    calibrate(hall, "restore")
+    assert hall.site.steps_left() == ["projector"]
+
+
+def test_a_lost_background_stops_play_rather_than_going_without(hall):
+    shutil.rmtree(hall.site_file.with_name("backgrounds"))
+    with pytest.raises(UserError, match="calibration cannot be read"):
+        LiveFeed().load_site(hall.site_file)
+
+
+def test_a_calibration_that_is_not_finite_is_never_saved(hall):
+    site = hall.site
+    known = site.calibration.sensors["south-west"]
+    broken = changed(known, pose=changed(known.pose, position=(math.nan, 1.0, 5.0)))
+    with pytest.raises(UserError):
+        save_calibration(
+            site.folder, changed(site.calibration, sensors={"south-west": broken}), "x"
+        )
+    assert hall.site == site
+
+
+def test_history_is_bounded_and_takes_its_backgrounds_with_it(hall):
+    site = hall.site
+    for _ in range(KEPT_VERSIONS + 1):
+        assert list((site.folder / "backgrounds").iterdir())
+        save_calibration(site.folder, changed(site.calibration, sensors={}), "emptied")
+    assert len(list((site.folder / "calibrations").iterdir())) == KEPT_VERSIONS
+    assert not list((site.folder / "backgrounds").iterdir())

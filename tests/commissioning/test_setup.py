@@ -1,0 +1,212 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from appliance.guide import Guide
+from appliance.simulation.bodies import body_capsules, capsule
+from appliance.simulation.kinect import Room
+from appliance.site import Mask, PlayField, Projector, Sensor
+from appliance.storage.site_file import site_text
+from tests.halls import TWO_SENSORS, SimulatedHall, tagfloor
+from tests.installer import Installer, changed, thrown
+from tests.scenes import DATA
+
+ONE_SENSOR = changed(TWO_SENSORS, field=PlayField(size=(3.5, 3.0)), sensors=TWO_SENSORS.sensors[:1])
+
+
+def stored(hall):
+    return hall.site_file.with_name("calibration.json").read_bytes()
+
+
+def prepared(folder, seed=2, site=TWO_SENSORS, **options):
+    hall = SimulatedHall(folder, seed, site, **options)
+    names = [sensor.name for sensor in site.sensors]
+    serials = [
+        f"--serial={name}={serial}" for name, serial in zip(names, hall.serials, strict=True)
+    ]
+    hall.tagfloor("calibrate", "names", *serials)
+    return hall
+
+
+def test_setup_takes_a_careless_site_file_to_circles_on_players(commissioned):
+    hall, report = commissioned
+    yaws = [abs(one.rotation[2]) for one in hall.guess.sensors]
+    assert max(yaws) > 160
+    assert report["accepted"]
+    assert [sensor["serial"] for sensor in report["sensors"]] == hall.serials
+    assert hall.seam_errors().max() < 0.03
+    assert hall.circle_errors(4).max() < 0.05
+    for truth, fitted in zip(hall.truth.sensors, hall.site.sensors, strict=True):
+        assert fitted.position[2] == pytest.approx(truth.position[2], abs=0.05)
+        assert fitted.rotation[:2] == pytest.approx(truth.rotation[:2], abs=1)
+    assert hall.site_file.read_text() == site_text(hall.guess)
+    handover = {path.name for path in hall.site_file.with_name("handover").iterdir()}
+    assert handover == {"acceptance.txt", "coverage.png", "backup.zip"}
+
+
+def test_a_second_run_has_nothing_left_to_do(hall):
+    before = stored(hall)
+    assert hall.commission()["accepted"]
+    assert (stored(hall), hall.guides) == (before, [])
+
+
+def test_a_replaced_sensor_is_fitted_to_the_others(hall):
+    before = hall.site
+    hall.bump(2, (1, -2, 11), (0.2, -0.1, 0), is_replaced=True)
+    assert hall.commission()["accepted"]
+    assert not any(guide.mark for guide in hall.guides)
+    after = hall.site
+    assert [one == other for one, other in zip(before.sensors, after.sensors, strict=True)] == [
+        True,
+        True,
+        False,
+        True,
+    ]
+    assert after.projectors == before.projectors
+    assert hall.seam_errors().max() < 0.03
+
+
+def test_someone_who_stays_in_view_is_noticed_and_nothing_is_stored(tmp_path, monkeypatch):
+    monkeypatch.setattr("appliance.commissioning.empty_room.PATIENCE_SECONDS", 5)
+    hall = prepared(tmp_path)
+    before, hall.show = stored(hall), lambda guide: None
+    assert "someone is in view" in hall.tagfloor("calibrate", "background", status=2)
+    assert stored(hall) == before
+
+
+def test_a_post_that_looks_like_a_person_can_be_masked(tmp_path, monkeypatch):
+    monkeypatch.setattr("appliance.commissioning.empty_room.PATIENCE_SECONDS", 5)
+    hall = prepared(tmp_path, site=ONE_SENSOR)
+    hall.site_file.write_text(site_text(hall.truth))
+    post = [
+        capsule((2.5, 2, 1.2), (2.5, 2, 1.5), 0.09),
+        capsule((2.3, 2, 1.25), (2.7, 2, 1.25), 0.07),
+    ]
+    hall.capsules = lambda t: np.vstack(post)
+    assert "near (2.5, 2.0)" in hall.tagfloor("calibrate", "background", status=2)
+    masks = (Mask(corners=((3, 2.4), (2, 1.6))),)
+    hall.site_file.write_text(site_text(changed(hall.truth, masks=masks)))
+    assert hall.tagfloor("calibrate", "background")["steps_left"] == ["projector"]
+
+
+def test_children_who_are_there_at_boot_are_tracked_however_still_they_stand(hall):
+    tracker, start = hall.perception()[0], hall.t
+    for frame in hall.frames():
+        tracker.update(frame)
+        if frame.t > start + 3:
+            break
+    assert len(tracker.tracks(frame.t)) == 1
+
+
+def test_with_no_floor_the_walk_gives_height_and_tilt(tmp_path):
+    hall = prepared(tmp_path, room=Room(dark_floor=1.0))
+    hall.bump(0, (4, -3, 0))
+    assert hall.tagfloor("calibrate", "background")["sensors"][0]["floor_error_cm"] is None
+    hall.tagfloor("calibrate", "sensors", "--seconds", 40)
+    assert hall.site.sensors[0].rotation[:2] == pytest.approx(
+        hall.truth.sensors[0].rotation[:2], abs=1.5
+    )
+    assert hall.seam_errors().max() < 0.05
+
+
+def test_a_walk_that_never_crosses_a_seam_names_it_and_changes_nothing(hall):
+    before, hall.show = stored(hall), lambda guide: None
+    south = changed(hall.truth, field=PlayField(size=(7, 2.4)))
+    hall.crowd = Installer(south, [], 0)
+    hall.crowd.read(Guide("Walk"))
+    message = hall.tagfloor("calibrate", "sensors", "--seconds", 8, status=2)
+    assert "Walk to and fro under north-west" in message
+    assert stored(hall) == before
+
+
+def test_two_walkers_are_refused(tmp_path):
+    hall = prepared(tmp_path)
+    hall.tagfloor("calibrate", "background")
+    other, alone = Installer(hall.truth, [], 9), hall.capsules
+    other.read(Guide("Walk"))
+    hall.capsules = lambda t: np.vstack([alone(t), body_capsules(other.at(t))])
+    assert "Walk alone" in hall.tagfloor("calibrate", "sensors", "--seconds", 10, status=2)
+
+
+def test_mixed_up_kinects_are_refused(hall):
+    hall.serials[0], hall.serials[3] = hall.serials[3], hall.serials[0]
+    before = stored(hall)
+    message = hall.tagfloor("calibrate", "sensors", "--seconds", 15, status=2)
+    assert "tagfloor calibrate names" in message
+    assert stored(hall) == before
+
+
+def test_a_step_says_which_comes_before_it(tmp_path):
+    hall = prepared(tmp_path)
+    for step in ("sensors", "projector"):
+        assert "calibrate background" in hall.tagfloor("calibrate", step, status=2)
+
+
+def test_two_small_pictures_cut_the_field_to_what_they_light(tmp_path):
+    rng = np.random.default_rng(3)
+    halves = [[(x, 2.6), (x + 3.6, 2.6), (x + 3.6, 0.3), (x, 0.3)] for x in (0.2, 3.2)]
+    projectors = tuple(
+        Projector(corners=half, viewport=(1920 * number, 0, 1920, 1080))
+        for number, half in enumerate(halves)
+    )
+    pictures = [
+        thrown(rng, half, is_mirrored)
+        for half, is_mirrored in zip(halves, (False, True), strict=True)
+    ]
+    hall = prepared(tmp_path, site=changed(TWO_SENSORS, projectors=projectors), pictures=pictures)
+    width, depth = hall.commission()["field"]
+    assert 5.8 < width < 7
+    assert 1.7 < depth < 2.6
+    for number, (left, right) in enumerate([(0.15, 2.5), (4, width - 0.15)]):
+        area = (left, 0.15), (right, depth - 0.15)
+        assert hall.circle_errors(3, number, area).max() < 0.05
+
+
+def test_stopping_short_of_a_mark_gets_it_shown_again(hall):
+    read = hall.installer.read
+
+    def misread(guide):
+        is_off = guide.advice.startswith("Mark 7 ")
+        read(
+            replace(guide, mark=replace(guide.mark, across=0.8 * guide.mark.across))
+            if is_off
+            else guide
+        )
+
+    hall.installer.read = misread
+    hall.tagfloor("calibrate", "projector", "--marks", 8)
+    assert any(guide.advice.startswith("Once more") for guide in hall.guides)
+    assert hall.circle_errors(3).max() < 0.05
+
+
+def test_marks_that_are_not_stood_on_never_replace_a_good_picture(hall):
+    before = stored(hall)
+    hall.installer._pictures = [[(1, 2.0), (6, 2.1), (6, 2.0), (1, 1.9)]]
+    assert "on one line" in hall.tagfloor("calibrate", "projector", status=2)
+    assert stored(hall) == before
+
+
+def test_a_recording_that_is_never_empty_is_calibrated_in_its_own_folder(tmp_path):
+    hall = SimulatedHall(tmp_path / "walk", 4, TWO_SENSORS)
+    hall.installer.read(Guide("Walk about between south-west and south-east"))
+    folder = hall.record(20, rate=10)
+    assert tagfloor("calibrate", "sensors", "--from", folder, "--json")["steps_left"] == [
+        "projector"
+    ]
+    assert hall.seam_errors().max() < 0.04
+    tagfloor("track", folder, "--out", tmp_path / "tracks.csv")
+    rows = (tmp_path / "tracks.csv").read_text().splitlines()[1:]
+    assert {row.split(",")[1] for row in rows} == {"1"}
+
+
+@pytest.mark.skipif(not DATA, reason="TAGFLOOR_DATA does not name the real data")
+def test_the_real_floor_is_found_between_its_walls_and_real_people_are_noticed(tmp_path):
+    sensor = Sensor(name="a", position=(1.5, 1.0, 2.8))
+    (tmp_path / "site.toml").write_text(site_text(changed(ONE_SENSOR, sensors=(sensor,))))
+    (tmp_path / "a").mkdir()
+    for picture in sorted((DATA / "groups").glob("*.png"), key=lambda path: path.stem == "empty"):
+        (tmp_path / "a/0.png").write_bytes(picture.read_bytes())
+        found = tagfloor("calibrate", "background", "--from", tmp_path, "--json", status=None)
+        assert ("someone is in view" in found) == (picture.stem != "empty")
+    assert found["sensors"][0]["position"][2] == pytest.approx(2.54, abs=0.02)
