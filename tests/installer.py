@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from appliance.camera import Camera
 from appliance.guide import Guide
 from appliance.simulation.people import varied_people, walk
 from appliance.site import REFERENCE_SITE
@@ -99,11 +100,12 @@ class Installer:
     def _next_goal(self):
         guide, rng, size = self._guide, self._rng, np.array(self._truth.field.size)
         words = f"{guide.headline} {guide.advice}"
-        named = [np.array(one.position[:2]) for one in self._truth.sensors if one.name in words]
+        views = [Camera.of(one).footprint(1.7) for one in self._truth.sensors if one.name in words]
+        named = [view.mean(axis=0) for view in views]
         if mark := guide.mark:
             place = on_floor(self._pictures[mark.projector], mark.across, mark.up)
             return place + rng.normal(0, 0.015, 2)
-        if "Stand under" in words:
+        if "Stand" in words:
             return named[0] + rng.normal(0, 0.2, 2)
         if "Walk" not in words:
             return AWAY if "Leave" in words else self._place.copy()

@@ -11,7 +11,7 @@ from appliance.calibration import CalibratedSite, Calibration, SensorCalibration
 from appliance.camera import Camera
 from appliance.commissioning.empty_room import level_camera
 from appliance.commissioning.hall import Hall, LiveHall, Stagehand
-from appliance.commissioning.poses import revised
+from appliance.commissioning.poses import revised, tilt_of
 from appliance.commissioning.stillness import Stillness
 from appliance.devices.mailbox import Tap
 from appliance.devices.taps import own_taps, taps_of
@@ -23,6 +23,7 @@ from appliance.site import Sensor
 from native.tracking import starters
 
 _PATIENCE_SECONDS, _FRAME_SECONDS = 120.0, 0.09
+_UPRIGHT_DEGREES = 8
 _MIDDLE_SHARE = 0.4  # of the way from the middle of a view to its nearest edge, at the least
 
 
@@ -66,6 +67,8 @@ def find_kinect(sensor: Sensor, hall: Hall, candidates: Sequence[int]) -> int:
     stillness = {number: Stillness() for number in candidates}
     due, start = dict.fromkeys(candidates, -math.inf), math.inf
     x, y = Camera.of(sensor).footprint(1.7).mean(axis=0)
+    is_tilted = tilt_of(sensor) > _UPRIGHT_DEGREES
+    headline = f"Stand where {sensor.name} looks" if is_tilted else f"Stand under {sensor.name}"
     advice = f"Walk to about ({x:.1f}, {y:.1f}), and stand still"
     for frame in hall.frames(candidates, lambda number, t: t >= due[number]):
         number, start = frame.sensor, min(start, frame.t)
@@ -87,7 +90,7 @@ def find_kinect(sensor: Sensor, hall: Hall, candidates: Sequence[int]) -> int:
         if frame.t - start > _PATIENCE_SECONDS:
             break
         progress = max(one.progress for one in stillness.values())
-        hall.show(Guide(f"Stand under {sensor.name}", advice, min(progress, 1.0)))
+        hall.show(Guide(headline, advice, min(progress, 1.0)))
     raise UserError(
         f"no Kinect saw anyone come to stand under {sensor.name}. Check where they point, or give "
         f"its serial with `tagfloor calibrate names --serial {sensor.name}=SERIAL`."

@@ -4,7 +4,7 @@ import pytest
 
 from tests.halls import SimulatedHall
 
-SEED = 1  # two of its sensors hang the other way round, and its picture is mirrored
+SEED = 9  # one of its sensors hangs the other way round, and its picture is mirrored
 
 
 @pytest.fixture(scope="session")

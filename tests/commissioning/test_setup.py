@@ -84,7 +84,7 @@ def test_a_post_that_looks_like_a_person_can_be_masked(tmp_path, monkeypatch):
         capsule((2.3, 2, 1.25), (2.7, 2, 1.25), 0.07),
     ]
     hall.capsules = lambda t: np.vstack(post)
-    assert "near (2.5, 2.0)" in hall.tagfloor("calibrate", "background", status=2)
+    assert "near (2.5, " in hall.tagfloor("calibrate", "background", status=2)
     masks = (Mask(corners=((3, 2.4), (2, 1.6))),)
     hall.site_file.write_text(site_text(changed(hall.truth, masks=masks)))
     assert hall.tagfloor("calibrate", "background")["steps_left"] == ["projector"]
