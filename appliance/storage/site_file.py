@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 import tomllib
 import typing
 from collections import Counter
@@ -14,10 +15,13 @@ from pydantic_core import ErrorDetails
 
 from appliance.errors import UserError
 from appliance.settings.section import Section
+from appliance.settings.venue import ProjectorPower
 from appliance.site import Site
 from appliance.storage.text import read_text
 
 _MOST_BYTES = 1 << 20
+# Errors reach the journal, so they do not quote what may be a password in the wrong place.
+_SECRET_KEY = re.compile(r"pass|pw|secret|credential|pjlink", re.IGNORECASE)
 
 
 def load_site(path: Path) -> Site:
@@ -73,13 +77,15 @@ def _explain(document: dict[str, Any], error: ErrorDetails) -> tuple[str, str]:
             hint = (
                 f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(known)}."
             )
-            return key, f"{key} = {_shown(value[part])}: unknown key. {hint}"
+            if _SECRET_KEY.search(part) and section is ProjectorPower:
+                hint = "Remove it: a password is a systemd credential, as docs/venue.md shows."
+            return key, f"{key} = {_shown(value[part], key)}: unknown key. {hint}"
         field = section.model_fields[part]
         remedy = f"Give {field.description}."
         if part not in value:
             return key, f"{key} is missing. {remedy}"
         value, section = value[part], _section_in(field.annotation)
-    return key, f"{key} = {_shown(value)}: {_cause(error)}. {remedy}"
+    return key, f"{key} = {_shown(value, key)}: {_cause(error, key)}. {remedy}"
 
 
 def _section_in(annotation: Any) -> type[Section] | None:
@@ -89,20 +95,24 @@ def _section_in(annotation: Any) -> type[Section] | None:
     return None
 
 
-def _cause(error: ErrorDetails) -> str:
+def _cause(error: ErrorDetails, key: str) -> str:
     plain = {
         "missing": "too few values",
         "too_short": "too few values",
         "too_long": "too many values",
         "tuple_type": "not a list",
         "model_type": "not a table",
+        "string_pattern_mismatch": "it has other characters, or too many",
     }
     message = error["msg"].removeprefix("Value error, ")
-    return plain.get(error["type"], message.replace("Input", _shown(error["input"]), 1))
+    return plain.get(error["type"], message.replace("Input", _shown(error["input"], key), 1))
 
 
-def _shown(value: object) -> str:
+def _shown(value: object, key: str = "") -> str:
     text = json.dumps(value, default=str, ensure_ascii=False)
+    inner_keys = re.findall(r'"([^"]*)": ', text)
+    if any(map(_SECRET_KEY.search, [key, *inner_keys])):
+        return "..."
     return text if len(text) <= 70 else f"{text[:67]}..."
 
 
@@ -119,6 +129,10 @@ def _clashes(document: dict[str, Any]) -> list[str]:
         for value, count in Counter(_shown(s[key]) for s in tables("sensors") if key in s).items()
         if count > 1
     ]
+    for key in ("name", "address"):
+        values = [_shown(one[key]) for one in tables("pjlink") if key in one]
+        if len(set(values)) < len(values):
+            lines.append(f"pjlink.{key} is used twice. Give each projector its own.")
     if len(projectors := tables("projectors")) > 1:
         lines += [
             f"projectors[{number}].viewport is missing. Give each of several projectors its own."

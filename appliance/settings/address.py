@@ -1,0 +1,33 @@
+"""Where on the network a piece of the venue's equipment is."""
+
+import re
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv6Address
+
+_LABEL = re.compile(r"[\w-]{1,63}", re.ASCII)
+
+
+def host_and_port(text: str, usual_port: int) -> tuple[str, int]:
+    text = text.strip()
+    with suppress(ValueError):
+        return str(IPv6Address(text)), usual_port
+    host, port = text, usual_port
+    if match := re.fullmatch(r"(.*):([0-9]{1,5})", text):
+        host, port = match[1], int(match[2])
+    if not 0 < port < 65536:
+        raise ValueError("a port is from 1 to 65535")
+    with suppress(ValueError):
+        return _host(host), port
+    raise ValueError("not a host's name or IP address, with or without a port")
+
+
+def _host(text: str) -> str:
+    if text.startswith("[") and text.endswith("]"):
+        return str(IPv6Address(text[1:-1]))
+    labels = text.removesuffix(".").split(".")
+    if labels[-1].isdigit():
+        # Projectors' menus show 192.168.001.020, which the resolver would read as octal.
+        return str(IPv4Address(".".join(str(int(label)) for label in labels)))
+    if not all(map(_LABEL.fullmatch, labels)):
+        raise ValueError(text)
+    return text

@@ -1,0 +1,92 @@
+"""Times of day and dates, as people type them. What could mean two things is refused."""
+
+import re
+from datetime import date
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+DAY = 24 * 60  # minutes
+_NOON = DAY // 2
+_EARLIEST_PLAIN_MORNING = 6 * 60  # "1:30" is far more likely meant as the afternoon
+
+_TO = r"\s*(?:[-\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}]|\.\.|to|until)\s*"
+_TIME = re.compile(r"(\d{1,2}?)(?:[:.h]?(\d\d)(?::00)?|h)?\s*(?:([ap])\.?m\.?)?")
+_DATE = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
+_DATES = re.compile(rf"{_DATE}(?:{_TO}{_DATE})?")
+_WORDS = {"noon": "12pm", "midnight": "00:00"}
+
+
+class TimeOfDay(NamedTuple):
+    minutes: int
+    has_half: bool  # am or pm
+    is_plain: bool  # it could be from a 12-hour clock, with the half left out
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.is_plain and self.minutes < _EARLIEST_PLAIN_MORNING
+
+
+class Span(NamedTuple):
+    """Minutes from a day's midnight. The end may lie in the next day."""
+
+    start: int
+    end: int
+
+
+def time_of_day(text: str) -> TimeOfDay:
+    text = text.strip().lower()
+    if match := _TIME.fullmatch(_WORDS.get(text, text)):
+        hour, minute, half = int(match[1]), int(match[2] or 0), match[3]
+        if minute < 60 and half and 1 <= hour <= 12:
+            return TimeOfDay(60 * (hour % 12) + minute + _NOON * (half == "p"), True, False)
+        if minute < 60 and not half and 60 * hour + minute <= DAY:
+            return TimeOfDay(60 * hour + minute, False, hour <= 12 and match[1][0] != "0")
+    raise ValueError(f'"{text}" is not a time of day')
+
+
+@lru_cache
+def spans(texts: tuple[str, ...]) -> tuple[Span, ...]:
+    """One day's."""
+    if [text.strip().lower() for text in texts] == ["closed"]:
+        return ()
+    found = tuple(_span(part) for text in texts for part in re.split(r"[,;&]| and ", text))
+    if any(later.start < earlier.end for earlier, later in pairwise(found)):
+        raise ValueError("the times overlap, or are out of order")
+    return found
+
+
+def _span(text: str) -> Span:
+    text = text.strip()
+    if len(ends := re.split(_TO, text.lower())) != 2:
+        raise ValueError(f'"{text}" is not from one time to another')
+    first, last = map(time_of_day, ends)
+    start, end = first.minutes, last.minutes
+    if first.is_plain and last.has_half and start + _NOON < end:  # "1-5pm"
+        start += _NOON
+    elif first.is_doubtful and not last.has_half and end <= _NOON:
+        raise ValueError(f'"{text}" may start in the night or the afternoon; add am or pm')
+    if start in (end, DAY):
+        raise ValueError(f'"{text}" takes no time; the whole day is "00:00-24:00"')
+    could_be_afternoon = not last.has_half and 0 < end < start < end + _NOON
+    if could_be_afternoon and (start < _NOON + 60 or first.has_half):
+        raise ValueError(f'"{text}" may end that day or the next; add am or pm')
+    if last.is_plain and end == _NOON < start:  # "6pm-12"
+        return Span(start, DAY)
+    return Span(start, end + DAY * (end < start))
+
+
+@lru_cache(maxsize=1024)
+def dates(text: str) -> tuple[date, date]:
+    """The first and the last."""
+    match = _DATES.fullmatch(text.strip().lower())
+    if not match:
+        raise ValueError(f'"{text}" is not a date with the year first, or a range of two')
+    numbers = [int(number) for number in match.groups() if number]
+    try:
+        first, last = date(*numbers[:3]), date(*numbers[-3:])
+    except ValueError:
+        raise ValueError(f'"{text}" names a day that no calendar has') from None
+    if last < first:
+        raise ValueError(f'"{text}" ends before it starts')
+    return first, last
