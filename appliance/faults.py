@@ -159,6 +159,49 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
             "Join the group that owns its port.",
         ),
         "gyro-no-answer": ("The dongle does not answer.", "Replug it, and check for firmware 2.x."),
+        "hours-ignored": (
+            "The date is implausible, so the playground stays open.",
+            "Set it with `sudo timedatectl set-time`, and check the clock's battery.",
+        ),
+        "override-damaged": (
+            "The override of the opening hours cannot be read, and is ignored.",
+            "Give it again, or run `tagfloor hours auto`.",
+        ),
+        "venue-down": (
+            "Projector power, TUIO and metrics are not running.",
+            "Run `sudo systemctl restart tagfloor-venue`; `journalctl -u tagfloor-venue` says why "
+            "it stopped.",
+        ),
+        "projector-silent": (
+            "The projector does not answer on the network.",
+            "Check its mains, its network cable and its address. In its menu, switch on PJLink and "
+            "networking in standby.",
+        ),
+        "projector-password": (
+            "The projector wants another password.",
+            "Put its PJLink password in `/etc/credstore/tagfloor-pjlink`, and restart "
+            "tagfloor-venue.",
+        ),
+        "projector-garbled": (
+            "The projector's answer is not PJLink.",
+            "Check that the address and the port are the projector's.",
+        ),
+        "projector-stuck": (
+            "The projector does not switch on or off when told to.",
+            "Look at its lights, and try its remote control.",
+        ),
+        "projector-error": (
+            "The projector reports a failure.",
+            "See its manual for the part that is named.",
+        ),
+        "tuio-unsent": (
+            "TUIO cannot be sent.",
+            "Check the address in the site file, and the box's network.",
+        ),
+        "metrics-unwritten": (
+            "The metrics file cannot be written.",
+            "Leave `metrics.file` out, or let tagfloor-venue write to its folder.",
+        ),
         "tick-late": (
             "The computer is not keeping up with the game.",
             "Stop other programs, and check the box's cooling.",
@@ -181,6 +224,10 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
             "Sound cannot be played.",
             "Connect speakers or an HDMI projector that has some, or switch sound off in the site "
             "file.",
+        ),
+        "projector-warning": (
+            "The projector asks for maintenance.",
+            "See its manual for the part that is named.",
         ),
         "date-wrong": (
             "The date is implausible, so logs are pruned by size only.",

@@ -21,11 +21,15 @@ from appliance.headings import HeadingSample
 from appliance.packets import LARGEST_PACKET, ORDER, STATUS, new_socket
 from appliance.scene import Scene, SensorView
 from appliance.site import MAX_SENSORS, Site
+from appliance.venue_messages import Cue, VenueHealth
 
-Topic = Literal["scene", "view", "headings", "faults", "guide"]
+Topic = Literal["scene", "view", "headings", "faults", "guide", "cue"]
 
 MOST_CLIENTS = 32
 _LARGEST_REQUEST = 32_768
+# The venue's process has a network. Its socket gives it no picture, and no say in play.
+_VENUE_TOPICS = frozenset[Topic]({"scene", "cue"})
+_MOST_VENUE_CLIENTS = 4
 
 _CONFIG = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", allow_inf_nan=False)
 _SUBSCRIPTION = TypeAdapter(frozenset[Topic])
@@ -36,6 +40,7 @@ _CODECS: dict[str, TypeAdapter[Any]] = {
     "headings": TypeAdapter(tuple[list[HeadingSample]], config=_CONFIG),
     "faults": TypeAdapter(tuple[list[Fault]], config=_CONFIG),
     "guide": TypeAdapter(tuple[Guide], config=_CONFIG),
+    "cue": TypeAdapter(tuple[Cue], config=_CONFIG),
 }
 _GUIDE = b"guide\n"
 
@@ -69,6 +74,23 @@ class DisplayHealth:
 
 
 _DISPLAY, _DISPLAY_HEALTH = b"display\n", TypeAdapter(DisplayHealth)
+_VENUE, _VENUE_HEALTH = b"venue\n", TypeAdapter(VenueHealth)
+
+
+def venue_socket(path: Path) -> Path:
+    """In a folder of its own, which the venue's unit is shown without the rest."""
+    return path.parent / "venue" / path.name
+
+
+def _listen(path: Path) -> socket.socket:
+    path.parent.mkdir(exist_ok=True)
+    if path.is_socket():
+        path.unlink()
+    listener = new_socket()
+    listener.bind(str(path))
+    path.chmod(0o660)
+    listener.listen()
+    return listener
 
 
 class Audience(Protocol):
@@ -87,10 +109,13 @@ class Server:
     def __init__(self, path: Path) -> None:
         self.status: Callable[[], dict[str, Any]] = dict  # the answer to a request for it
         self.obey: Callable[[str], dict[str, Any]] | None = None  # while there is play
+        self.venue: VenueHealth | None = None  # the latest word from it
+        self.is_resting = False  # closed, so that a request for frames waits for the sensors
         self._guides: dict[socket.socket, Guide] = {}
         self._displays: dict[socket.socket, DisplayHealth] = {}
         self._loan: tuple[Callable[[], Rig], Sequence[int]] | None = None
         self._borrowers: set[socket.socket] = set()
+        self._venue_clients: list[socket.socket] = []
         path.parent.mkdir(parents=True, exist_ok=True)
         self._path = path
         self._lock = path.with_name(f"{path.name}.lock").open("w")
@@ -101,12 +126,7 @@ class Server:
             raise UserError(
                 f"another engine is running on {path}. Stop it, or choose another --socket."
             ) from None
-        if path.is_socket():
-            path.unlink()
-        self._listener = new_socket()
-        self._listener.bind(str(path))
-        path.chmod(0o660)
-        self._listener.listen()
+        self._listener, self._venue_listener = _listen(path), _listen(venue_socket(path))
         self._clients: dict[socket.socket, frozenset[Topic]] = {}
 
     @property
@@ -119,8 +139,15 @@ class Server:
         """It lasts as long as its sender's connection, so a broken-off step leaves none behind."""
         return next(reversed(self._guides.values()), None)
 
+    @property
+    def has_borrower(self) -> bool:
+        return bool(self._borrowers)
+
     def lend(self, rig: Callable[[], Rig], memories: Sequence[int]) -> None:
         self._loan = rig, memories
+        for client in self._borrowers:
+            with suppress(OSError):
+                self._send_loan(client)
 
     def end_loans(self) -> None:
         self._loan = None
@@ -135,9 +162,17 @@ class Server:
             self._clients[client] = frozenset()
             if len(self._clients) > MOST_CLIENTS:
                 self._drop(next((c for c, topics in self._clients.items() if not topics), client))
+        with suppress(OSError):
+            client, _ = self._venue_listener.accept()
+            client.setblocking(False)
+            self._clients[client] = frozenset()
+            self._venue_clients.append(client)
+            if len(self._venue_clients) > _MOST_VENUE_CLIENTS:
+                self._drop(self._venue_clients[0])
         for client in list(self._clients):
+            hear = self._hear_venue if client in self._venue_clients else self._hear
             try:
-                self._hear(client, client.recv(_LARGEST_REQUEST))
+                hear(client, client.recv(_LARGEST_REQUEST))
             except BlockingIOError:
                 pass
             except (OSError, ValidationError):
@@ -157,7 +192,9 @@ class Server:
         for client in list(self._clients):
             self._drop(client)
         self._listener.close()
+        self._venue_listener.close()
         self._path.unlink(missing_ok=True)
+        venue_socket(self._path).unlink(missing_ok=True)
         self._lock.close()
 
     def _hear(self, client: socket.socket, request: bytes) -> None:
@@ -169,22 +206,39 @@ class Server:
             client.send(ORDER + json.dumps(answer).encode(), socket.MSG_NOSIGNAL)
         elif request.startswith(_GUIDE):
             self._guides[client] = _CODECS["guide"].validate_json(request.removeprefix(_GUIDE))[0]
-        elif request == _FRAMES and self._loan:
-            rig, memories = self._loan
-            socket.send_fds(client, [_FRAMES + _RIG.dump_json(rig())], memories)
+        elif request == _FRAMES and (self._loan or self.is_resting):
+            self._send_loan(client)
             self._borrowers.add(client)
         elif request.startswith(_DISPLAY):
             self._displays[client] = _DISPLAY_HEALTH.validate_json(request.removeprefix(_DISPLAY))
         else:
-            topics = request.removeprefix(b"subscribe\n")
-            self._clients[client] = _SUBSCRIPTION.validate_json(topics)
+            self._clients[client] = _topics(request)
+
+    def _hear_venue(self, client: socket.socket, request: bytes) -> None:
+        if request == STATUS:
+            self._hear(client, request)
+        elif request.startswith(_VENUE):
+            self.venue = _VENUE_HEALTH.validate_json(request.removeprefix(_VENUE))
+        else:
+            self._clients[client] = _topics(request) & _VENUE_TOPICS
+
+    def _send_loan(self, client: socket.socket) -> None:
+        if self._loan:
+            rig, memories = self._loan
+            socket.send_fds(client, [_FRAMES + _RIG.dump_json(rig())], memories)
 
     def _drop(self, client: socket.socket) -> None:
+        if client in self._venue_clients:
+            self._venue_clients.remove(client)
         self._displays.pop(client, None)
         self._guides.pop(client, None)
         self._borrowers.discard(client)
         del self._clients[client]
         client.close()
+
+
+def _topics(request: bytes) -> frozenset[Topic]:
+    return _SUBSCRIPTION.validate_json(request.removeprefix(b"subscribe\n"))
 
 
 class Subscriber:
@@ -194,6 +248,14 @@ class Subscriber:
         self._path = path
         self._request = b"subscribe\n" + _SUBSCRIPTION.dump_json(frozenset(topics))
         self._socket: socket.socket | None = None
+
+    @property
+    def is_connected(self) -> bool:
+        return self._socket is not None
+
+    def wait(self, seconds: float) -> None:
+        """For a message, at most this long."""
+        select.select([self._socket] if self._socket else [], [], [], seconds)
 
     def newest(self) -> dict[str, Any]:
         """The last message on each topic since the previous call."""
@@ -216,6 +278,9 @@ class Subscriber:
 
     def report(self, health: DisplayHealth) -> None:
         self._send(_DISPLAY + _DISPLAY_HEALTH.dump_json(health))
+
+    def report_venue(self, health: VenueHealth) -> None:
+        self._send(_VENUE + _VENUE_HEALTH.dump_json(health))
 
     def show(self, guide: Guide) -> None:
         self._send(_GUIDE + _CODECS["guide"].dump_json((guide,)))
@@ -260,7 +325,7 @@ class FrameLoan:
 
 
 def borrow_frames(path: Path) -> FrameLoan | None:
-    """None if no engine is running."""
+    """None if no engine is running. A closed playground opens for as long as the loan lasts."""
     connection = new_socket()
     connection.settimeout(_ANSWER_SECONDS)
     try:

@@ -11,7 +11,7 @@ from appliance.packets import STATUS, ask
 EXIT_STATUS = {"fine": 0, "degraded": 1, "down": 2}
 
 _ANSWER_SECONDS = 2.0
-_WITHOUT_PLAY = {"playing": False, "ticks": 0, "players": 0, "display": None}
+_WITHOUT_PLAY = {"playing": False, "ticks": 0, "players": 0, "display": None, "opening": None}
 
 Status = dict[str, Any]
 

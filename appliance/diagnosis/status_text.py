@@ -4,6 +4,7 @@ from typing import Any
 
 from appliance.diagnosis.game_text import game_rows
 from appliance.diagnosis.status import Status
+from appliance.diagnosis.venue_text import opening_text, venue_rows
 from appliance.diagnosis.wording import COLUMNS, counted, duration, room, row
 
 _MAP_ROWS = 12
@@ -47,6 +48,8 @@ def field_map(status: Status) -> str:
 
 
 def _verdict(status: Status) -> str:
+    if status["verdict"] == "fine" and not status["opening"]["is_open"]:
+        return f"FINE: {opening_text(status['opening'], status['playing'])}."
     if status["verdict"] == "fine":
         return f"FINE: running for {duration(status['running_seconds'])}."
     worst = status["faults"][0]
@@ -79,7 +82,8 @@ def _chain(status: Status) -> list[tuple[str, str]]:
             ("tick", tick_text(status)),
             *game_rows(status),
         ]
-    return [*play, ("display", display_text(status["display"])), ("disk", _disk(status["disk"]))]
+    rest = [("display", display_text(status["display"])), ("disk", _disk(status["disk"]))]
+    return [*play, *rest, *venue_rows(status)]
 
 
 def _sensors(status: Status) -> str:

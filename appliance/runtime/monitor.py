@@ -3,6 +3,7 @@
 import math
 import shutil
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -12,17 +13,24 @@ from appliance.fault_log import FaultLog
 from appliance.faults import Fault, device_code, worst_first
 from appliance.link import DisplayHealth, Server
 from appliance.runtime.calibration_health import calibration_faults
+from appliance.runtime.doorkeeper import Doorkeeper
 from appliance.runtime.engine import Engine
 from appliance.runtime.pace import Pace
 from appliance.storage.retention import trusted_date
 from appliance.storage.site_watch import SiteWatch
+from appliance.venue_messages import Cue, VenueHealth
 
 _REVIEW_SECONDS = 0.25
 _DISPLAY_SILENCE_SECONDS = 3.0
+_VENUE_SILENCE_SECONDS = 5.0
+_ONLY_WHEN_OPEN = ("starting", "no-projector", "display-", "screen-changed", "no-sound")
 
 
 class Monitor:
-    def __init__(self, server: Server, watch: SiteWatch, logs: Path, source: str) -> None:
+    def __init__(
+        self, server: Server, watch: SiteWatch, door: Doorkeeper, logs: Path, source: str
+    ) -> None:
+        self._door, self._venue_log = door, FaultLog()
         self._server, self._watch, self._logs, self._source = server, watch, logs, source
         self._engine: Engine | None = None
         self._pace = Pace()
@@ -45,18 +53,26 @@ class Monitor:
         if now - self._reviewed_at >= _REVIEW_SECONDS:
             self._reviewed_at = now
             self._server.publish("faults", self._faults(now))
+            self._venue_faults(now)  # for the journal. The floor is not told of them
+            if site := self._watch.site:
+                wants_light = bool(self._engine) or self._door.wants_light
+                self._server.publish("cue", Cue(site.field.size, wants_light))
 
     def status(self) -> dict[str, Any]:
         now = time.monotonic()
-        display = self._display(now)
+        display, venue, site = self._display(now), self._venue(now), self._watch.site
+        faults = worst_first(self._faults(now) + self._venue_faults(now))
         status = {
-            "faults": [asdict(fault) for fault in self._faults(now)],
+            "faults": [asdict(fault) for fault in faults],
             "running_seconds": round(now - self._started_at, 1),
-            "site": str(self._watch.path),
+            "site": str(self._watch.path.absolute()),
             "source": self._source,
             "ticks": self._ticks,
             "display": display and {**asdict(display), "faults": [f.code for f in display.faults]},
             "disk": self._disk(),
+            "opening": self._door.opening.plain(),
+            "hours": site.hours.plain() if site and site.hours else None,
+            "venue": venue and {**asdict(venue), "faults": [f.code for f in venue.faults]},
         }
         if engine := self._engine:
             return {**engine.figures(), **engine.field(), **status, "playing": True}
@@ -77,12 +93,28 @@ class Monitor:
             )
         if not trusted_date():
             faults.append(Fault("date-wrong"))
-        faults = self._fault_log.update(faults, now)
+        faults = self._fault_log.update(self._relevant(faults + self._door.faults), now)
         # The drivers and the display log their own.
         faults += _device_faults(engine) if engine else []
         known = {(fault.code, fault.severity) for fault in faults}
-        theirs = display.faults if display else ()
+        theirs = self._relevant(display.faults) if display else ()
         return worst_first(faults + [f for f in theirs if (f.code, f.severity) not in known])
+
+    def _relevant(self, faults: Sequence[Fault]) -> list[Fault]:
+        """While it is closed, the projector is off on purpose."""
+        is_closed = not (self._door.opening.is_open or self._engine)
+        return [f for f in faults if not (is_closed and f.code.startswith(_ONLY_WHEN_OPEN))]
+
+    def _venue_faults(self, now: float) -> list[Fault]:
+        site, venue = self._watch.site, self._venue(now)
+        is_needed = bool(site and (site.pjlink or site.tuio or site.metrics))
+        is_overdue = is_needed and not venue and now - self._started_at > _VENUE_SILENCE_SECONDS
+        silence = self._venue_log.update([Fault("venue-down")] * is_overdue, now)
+        return [*silence, *(venue.faults if venue and is_needed else ())]
+
+    def _venue(self, now: float) -> VenueHealth | None:
+        venue = self._server.venue
+        return venue if venue and now - venue.t < _VENUE_SILENCE_SECONDS else None
 
     def _display(self, now: float) -> DisplayHealth | None:
         display = self._server.display

@@ -10,11 +10,14 @@ from typing import Any
 
 from appliance.calibration import CalibratedSite
 from appliance.link import Rig, Server
+from appliance.runtime.doorkeeper import Doorkeeper
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Feed, Inputs
 from appliance.runtime.kernels import load_kernels
 from appliance.runtime.monitor import Monitor
 from appliance.runtime.scheduler import TICK_SECONDS
+from appliance.scene import Scene
+from appliance.settings.venue import VENUE_TABLES
 from appliance.storage.game_log import GameLog
 from appliance.storage.site_watch import SiteWatch
 from appliance.supervision import Supervision
@@ -46,20 +49,29 @@ class _Service:
     ) -> None:
         self._orders, self._supervision = orders, supervision
         self._watch, self._server = watch, server
-        self._monitor = Monitor(server, watch, orders.logs, orders.feed.source)
+        self._door = Doorkeeper(orders.site_file)
+        self._monitor = Monitor(server, watch, self._door, orders.logs, orders.feed.source)
+        self._is_wound_down = False
         self._seed, self._seconds_left = orders.seed, orders.seconds
         self._figures: dict[str, Any] | None = None
 
     def run(self) -> dict[str, Any] | None:
         self._load_kernels()
         while not self._is_done():
-            if site := self._watch.look():
+            if not (site := self._watch.look()):
+                self._wait_a_tick()
+            elif self._is_open():
                 self._use_devices(site)
             else:
-                self._tick_without_play()
-                self._supervision.completed()
-                self._seconds_left -= TICK_SECONDS
+                self._rest(site)
         return self._figures
+
+    def _is_open(self) -> bool:
+        site, server = self._watch.site, self._server
+        self._door.look(
+            site.hours if site else None, time.monotonic(), bool(server.guide), server.has_borrower
+        )
+        return self._door.opening.is_open
 
     def _is_done(self) -> bool:
         return self._supervision.is_stopped() or self._seconds_left <= 0
@@ -78,11 +90,29 @@ class _Service:
 
     def _tick_without_play(self) -> None:
         time.sleep(TICK_SECONDS)
+        if not self._is_open():
+            self._server.publish("scene", Scene(time.monotonic(), phase="closed"))
         self._server.admit()
         self._monitor.after_tick()
 
+    def _wait_a_tick(self) -> None:
+        self._tick_without_play()
+        self._supervision.completed()
+        self._seconds_left -= TICK_SECONDS
+
+    def _rest(self, site: CalibratedSite) -> None:
+        """Until it opens, or the site changes. The log runs on, so that holidays prune it too."""
+        self._server.is_resting = True
+        with closing(GameLog(self._orders.logs, site, self._orders.feed.source)) as log:
+            while not (self._is_done() or self._door.opening.is_open):
+                self._wait_a_tick()
+                log.add(Scene(time.monotonic(), phase="closed"), [], self._seed)
+                if self._watch.look() is not site:
+                    break
+        self._server.is_resting = False
+
     def _use_devices(self, first: CalibratedSite) -> None:
-        """Until the site names others."""
+        """Until closing time, or until the site names others."""
         feed = self._orders.feed
         self._supervision.ask_for_time()
         with feed.opened(first) as (inputs, frames):
@@ -90,7 +120,10 @@ class _Service:
             memories = [mailbox.readable_memory for mailbox in frames.mailboxes]
             site = posed = first
             self._server.lend(lambda: Rig(site, shapes, feed.source, site.folder), memories)
-            while not self._is_done() and _devices(site) == _devices(first):
+            self._is_wound_down = False
+            while not (self._is_done() or self._is_wound_down) and _devices(site) == _devices(
+                first
+            ):
                 if _view_of(site) != _view_of(posed):
                     self._supervision.ask_for_time()
                     inputs, posed = feed.reposed(inputs, site), site
@@ -100,15 +133,18 @@ class _Service:
             self._supervision.ask_for_time()  # a sick camera is slow to close
 
     def _play(self, site: CalibratedSite, inputs: Inputs) -> None:
-        """Until the site changes in more than the display's settings."""
+        """Until closing time, or until the site changes in something that play depends on."""
         seconds = self._seconds_left
 
         def after_tick(played: float) -> bool:
+            is_closing = not self._is_open()
+            self._is_wound_down = engine.wind_down(is_closing) and is_closing
             self._monitor.after_tick()
             self._supervision.completed()
             self._seconds_left = 0.0 if inputs.is_over() else seconds - played
             newest = self._watch.look() or site
-            return self._is_done() or (newest is not site and _play_of(newest) != _play_of(site))
+            is_changed = newest is not site and _play_of(newest) != _play_of(site)
+            return self._is_done() or self._is_wound_down or is_changed
 
         with closing(GameLog(self._orders.logs, site, self._orders.feed.source)) as log:
             engine = Engine(site, self._seed, inputs, self._server, log)
@@ -127,4 +163,4 @@ def _view_of(site: CalibratedSite) -> object:
 
 
 def _play_of(site: CalibratedSite) -> object:
-    return site.model_dump(exclude={"projectors", "display"}), _view_of(site)
+    return site.model_dump(exclude={"projectors", "display", *VENUE_TABLES}), _view_of(site)
