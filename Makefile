@@ -1,9 +1,10 @@
 PYTHON ?= /usr/bin/python3
 BIN := .venv/bin
 
-RUN_PACKAGES := python3-venv libgl1 libegl1 libglx-mesa0 libgl1-mesa-dri libfontconfig1 libfreenect0.5
+RUN_PACKAGES := python3-venv libgl1 libegl1 libglx-mesa0 libgl1-mesa-dri libfontconfig1 libfreenect0.5 \
+	tzdata libopenal1 libasound2
 SYSTEMD_PYTHON_PACKAGES := gcc libc6-dev pkg-config python3-dev libsystemd-dev
-TEST_PACKAGES := $(RUN_PACKAGES) $(SYSTEMD_PYTHON_PACKAGES) xvfb xauth x11-xserver-utils libfreenect-bin libusb-1.0-0-dev
+TEST_PACKAGES := $(RUN_PACKAGES) $(SYSTEMD_PYTHON_PACKAGES) xvfb xauth x11-xserver-utils xdotool libfreenect-bin libusb-1.0-0-dev
 DEB_PACKAGES := $(SYSTEMD_PYTHON_PACKAGES) python3-venv build-essential debhelper
 BOOT_PACKAGES := mmdebstrap systemd-container procps
 VM_PACKAGES := $(BOOT_PACKAGES) qemu-system-x86 e2fsprogs
@@ -13,7 +14,7 @@ VM_PACKAGES := $(BOOT_PACKAGES) qemu-system-x86 e2fsprogs
 demo: run-tools
 	$(BIN)/tagfloor demo
 
-test: test-tools
+test: test-tools build/promtool
 	$(BIN)/pytest
 
 lint: test-tools
@@ -57,6 +58,9 @@ run-tools:
 test-tools:
 	@deploy/need-packages $(TEST_PACKAGES)
 	@$(MAKE) --silent .venv/test.stamp
+
+build/promtool: | test-tools
+	@deploy/fetch-promtool $@
 
 .venv/run.stamp: requirements.txt pyproject.toml
 	echo "Installing tagfloor and its Python packages into .venv"

@@ -3,6 +3,7 @@
 import select
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,20 +26,22 @@ from appliance.storage.game_log import GameLog
 _TOO_LATE_SECONDS = 0.05
 
 
-def live_demo(playground: Playground, seconds: float) -> dict[str, Any]:
+def live_demo(playground: Playground, seconds: float, has_window: bool = True) -> dict[str, Any]:
+    # The simulating process sees scenes late, so this one relays them.
+    relay, playground = playground.relay, replace(playground, relay=None)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="tagfloor-")))
         site, socket = playground.site, folder / "engine.sock"
-        window = stack.enter_context(closing(Child(_show, site, socket)))
+        children = [stack.enter_context(closing(Child(_show, site, socket)))] if has_window else []
         _, rig = playground.populate()
         tracker = commissioned_tracker(rig)
         frames = stack.enter_context(closing(SharedFrames([one.shape for one in rig.cameras])))
         del rig
         addresses = [mailbox.address() for mailbox in frames.mailboxes]
-        sensors = stack.enter_context(closing(Child(_simulate, playground, addresses, socket)))
+        children += [stack.enter_context(closing(Child(_simulate, playground, addresses, socket)))]
 
         def is_over() -> bool:
-            return window.exit_code is not None or sensors.exit_code is not None
+            return any(child.exit_code is not None for child in children)
 
         while not (is_over() or select.select(frames.mailboxes, [], [], 0.1)[0]):
             pass
@@ -46,8 +49,15 @@ def live_demo(playground: Playground, seconds: float) -> dict[str, Any]:
         log = stack.enter_context(closing(GameLog(folder, site, "simulation")))
         is_stopped = stack.enter_context(stop_requests())
         engine = Engine(site, playground.seed, Inputs(tracker, frames), server, log)
-        engine.run(lambda played: is_stopped() or played >= seconds or is_over())
-        if (window.exit_code or 0) > 0 or (sensors.exit_code or 0) > 0:
+        floor = stack.enter_context(closing(Subscriber(socket, ["scene"])))
+
+        def after_tick(played: float) -> bool:
+            if relay and (scene := floor.newest().get("scene")):
+                relay(scene)
+            return is_stopped() or played >= seconds or is_over()
+
+        engine.run(after_tick)
+        if any((child.exit_code or 0) > 0 for child in children):
             raise UserError("the demo stopped early. To run it without a window, give --out DIR.")
     return engine.figures()
 

@@ -1,0 +1,129 @@
+"""One projector's power and health, by PJLink class 1."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from aiopjlink2 import (
+    Errors,
+    PJLink,
+    PJLinkAuthenticationError,
+    PJLinkConnectionError,
+    PJLinkError,
+    PJLinkMalfunctionError,
+    PJLinkProjectorError,
+    PJLinkUnexpectedValueError,
+    Power,
+)
+
+from appliance import venue_messages
+from appliance.faults import Fault
+from appliance.settings.address import host_and_port
+from appliance.settings.venue import PJLINK_PORT, ProjectorPower
+from appliance.venue_messages import ProjectorHealth, Trouble
+
+CREDENTIAL = "tagfloor-pjlink"
+
+_ANSWER_SECONDS = 5.0
+_SETTLED_SECONDS, _UNSETTLED_SECONDS = 15.0, 2.0  # from one visit to the next
+_REFUSED_SECONDS = 120.0  # a projector may lock out whoever keeps guessing
+_STUCK_SECONDS = 300.0  # longer than cooling down and warming up again
+_MOST_LAMPS, _MOST_LAMP_HOURS = 8, 99_999  # PJLink's limits
+_POWERS: dict[Power.State, venue_messages.Power] = {
+    Power.State.OFF: "off",
+    Power.State.ON: "on",
+    Power.State.COOLING: "cooling",
+    Power.State.WARMING: "warming",
+}
+_TROUBLES: dict[Errors.Level, Trouble] = {Errors.Level.WARN: "warning", Errors.Level.ERROR: "error"}
+
+
+def stored_password(name: str | None) -> str | None:
+    """The projector's own credential, or else the one for all."""
+    if folder := os.environ.get("CREDENTIALS_DIRECTORY"):
+        for file in ([f"{CREDENTIAL}-{name}"] if name else []) + [CREDENTIAL]:
+            with suppress(FileNotFoundError):
+                return Path(folder, file).read_text("utf-8-sig", "replace").rstrip("\n")
+    return None
+
+
+class Projector:
+    def __init__(self, settings: ProjectorPower, answer_seconds: float = _ANSWER_SECONDS) -> None:
+        host, port = host_and_port(settings.address, PJLINK_PORT)
+        # Many take one connection at a time, so none is kept from the venue's other controllers.
+        self._link = PJLink(
+            host, port, stored_password(settings.name), answer_seconds, persistent=False
+        )
+        self.health = ProjectorHealth(settings.label)
+        self.faults: list[Fault] = []
+        self._wanted: bool | None = None
+        self._obeyed_at = 0.0
+        self._has_failed = False
+
+    async def visit(self, wanted: bool | None, now: float) -> float:
+        """Switches it as wanted, if that is known. Returns the seconds to the next visit."""
+        if wanted != self._wanted:
+            self._wanted, self._obeyed_at = wanted, now
+        try:
+            await self._switch(wanted)
+            await self._inspect()
+        except PJLinkError as error:
+            return self._fail(error)
+        is_settled = wanted is None or self.health.power == ("on" if wanted else "off")
+        if is_settled or self._has_failed:
+            self._obeyed_at = now
+        self.faults, self._has_failed = self._faults_seen(now), False
+        return _SETTLED_SECONDS if is_settled else _UNSETTLED_SECONDS
+
+    async def _switch(self, wanted: bool | None) -> None:
+        """It takes no order while warming or cooling, and some say "not now" to everything."""
+        power = None
+        with suppress(PJLinkProjectorError):
+            power = await self._link.power.get()
+            if wanted is not None and power == (Power.State.OFF if wanted else Power.State.ON):
+                await self._link.power.set(Power.State.ON if wanted else Power.State.OFF)
+                power = await self._link.power.get()
+        self.health = replace(self.health, power=None if power is None else _POWERS[power])
+
+    async def _inspect(self) -> None:
+        """One with no lamp, or in standby, may decline to say."""
+        with suppress(PJLinkProjectorError):
+            lamps = (await self._link.lamps.status())[:_MOST_LAMPS]
+            if not all(0 <= hours <= _MOST_LAMP_HOURS for hours, _ in lamps):
+                raise PJLinkUnexpectedValueError("impossible lamp hours")
+            self.health = replace(self.health, lamp_hours=[hours for hours, _ in lamps])
+        with suppress(PJLinkProjectorError):
+            try:
+                parts = await self._link.errors.query()
+            except PJLinkMalfunctionError:
+                parts = {Errors.Category.OTHER: Errors.Level.ERROR}
+            troubles = {
+                p.value: _TROUBLES[level] for p, level in parts.items() if level in _TROUBLES
+            }
+            self.health = replace(self.health, troubles=troubles)
+
+    def _faults_seen(self, now: float) -> list[Fault]:
+        name, troubles, faults = self.health.name, self.health.troubles, []
+        if failed := [part for part in troubles if troubles[part] == "error"]:
+            faults.append(Fault("projector-error", ", ".join(failed), name))
+        if worn := [part for part in troubles if troubles[part] == "warning"]:
+            faults.append(Fault("projector-warning", ", ".join(worn), name))
+        if now - self._obeyed_at > _STUCK_SECONDS:
+            faults.append(Fault("projector-stuck", f"not {'on' if self._wanted else 'off'}", name))
+        return faults
+
+    def _fail(self, error: PJLinkError) -> float:
+        """One lost answer is no fault: a projector's network often drops as it switches."""
+        name, is_repeated, self._has_failed = self.health.name, self._has_failed, True
+        self.health = replace(self.health, power=None)
+        if not is_repeated:
+            return _UNSETTLED_SECONDS
+        if isinstance(error, PJLinkAuthenticationError):
+            self.faults = [Fault("projector-password", str(error), name)]
+            return _REFUSED_SECONDS
+        if isinstance(error, PJLinkConnectionError):
+            self.faults = [Fault("projector-silent", str(error), name)]
+        else:
+            self.faults = [Fault("projector-garbled", str(error), name)]
+        return _SETTLED_SECONDS

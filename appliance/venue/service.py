@@ -1,0 +1,132 @@
+"""The one process with a network: projector power, TUIO and metrics, as a client of the engine."""
+
+import asyncio
+import logging
+import math
+import time
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+
+from appliance.calibration import CalibratedSite
+from appliance.diagnosis.status import read_status
+from appliance.fault_log import FaultLog
+from appliance.faults import Fault
+from appliance.link import Subscriber, venue_socket
+from appliance.scene import Scene
+from appliance.site import Site
+from appliance.storage.site_file import load_site
+from appliance.storage.site_watch import SiteWatch
+from appliance.supervision import Supervision
+from appliance.venue.chore import Chore
+from appliance.venue.metrics import MetricsFile
+from appliance.venue.projector import Projector
+from appliance.venue.tuio import TuioSender
+from appliance.venue_messages import Cue, VenueHealth
+
+_REVIEW_SECONDS = 0.25
+_SCENE_SECONDS = 0.5  # as long as the floor goes on showing a scene
+_CUE_SECONDS = 10.0
+_METRICS_SECONDS, _RECONNECT_SECONDS = 10.0, 2.0
+
+logger = logging.getLogger(__name__)
+
+
+def run_venue(site_file: Path, socket: Path, supervision: Supervision) -> None:
+    watch = SiteWatch(site_file, supervision, _without_calibration)
+    while not supervision.is_stopped():
+        site = watch.site
+        with closing(_Venue(site, venue_socket(socket))) as venue:
+            while not supervision.is_stopped() and _tables(watch.look()) == _tables(site):
+                venue.step([] if site else [Fault("venue-down", watch.faults[0].detail)])
+                supervision.completed()
+        if site and site.metrics and watch.site and watch.site.metrics != site.metrics:
+            with suppress(OSError):
+                site.metrics.file.unlink()  # left behind, it would raise an alarm for ever
+
+
+def _without_calibration(site_file: Path) -> CalibratedSite:
+    """That is kept with pictures of the room, out of this process's reach."""
+    return CalibratedSite(**dict(load_site(site_file)))
+
+
+def _tables(site: Site | None) -> object:
+    return site and (site.pjlink, site.tuio, site.metrics)
+
+
+class _Venue:
+    """The equipment of one site file."""
+
+    def __init__(self, site: Site | None, socket: Path) -> None:
+        self._socket, self._fault_log = socket, FaultLog()
+        self._cue: Cue | None = None
+        self._cued_at = self._shown_at = self._reviewed_at = -math.inf
+        self._projectors = [Projector(one) for one in site.pjlink] if site else []
+        self._tuio = TuioSender(site.tuio.address) if site and site.tuio else None
+        self._metrics = MetricsFile(site.metrics.file) if site and site.metrics else None
+        self._engine = Subscriber(socket, ["cue", "scene"] if self._tuio else ["cue"])
+        self._chores = [Chore(partial(self._visit, one)) for one in self._projectors]
+        if self._tuio:
+            self._chores.append(Chore(partial(self._connect, self._tuio)))
+        if self._metrics:
+            self._chores.append(Chore(partial(self._write, self._metrics)))
+
+    def step(self, faults: list[Fault]) -> None:
+        self._engine.wait(_REVIEW_SECONDS)
+        messages, now = self._engine.newest(), time.monotonic()
+        self._take_cue(messages.get("cue"), now)
+        if self._tuio:
+            self._relay(self._tuio, messages.get("scene"), now)
+        if now - self._reviewed_at >= _REVIEW_SECONDS:
+            self._reviewed_at = now
+            self._review(faults, now)
+
+    def close(self) -> None:
+        for part in (*self._chores, self._tuio, self._engine):
+            if part:
+                part.close()
+
+    def _take_cue(self, cue: Cue | None, now: float) -> None:
+        """Without the engine's word, projectors are left as they are."""
+        if cue:
+            self._cued_at = now
+        if cue != self._cue and (cue or now - self._cued_at > _CUE_SECONDS):
+            self._cue = cue
+            for chore in self._chores:
+                chore.hurry()
+
+    def _relay(self, tuio: TuioSender, scene: Scene | None, now: float) -> None:
+        if scene and self._cue:
+            self._shown_at = now
+            tuio.show(scene, self._cue.field)
+        if not self._engine.is_connected or now - self._shown_at > _SCENE_SECONDS:
+            tuio.show_nobody()
+
+    def _review(self, faults: list[Fault], now: float) -> None:
+        if any(chore.has_crashed for chore in self._chores):
+            raise RuntimeError("a thread has died")  # and systemd starts the process afresh
+        parts = [*self._projectors, self._tuio, self._metrics]
+        faults = faults + [fault for part in parts if part for fault in part.faults]
+        health = VenueHealth(
+            now,
+            [projector.health for projector in self._projectors],
+            self._tuio.address if self._tuio else None,
+            str(self._metrics.path) if self._metrics else None,
+            self._fault_log.update(faults, now),
+        )
+        self._engine.report_venue(health)
+
+    def _visit(self, projector: Projector) -> float:
+        before, cue = projector.health.power, self._cue
+        pause = asyncio.run(projector.visit(cue.wants_light if cue else None, time.monotonic()))
+        if projector.health.power not in (before, None):
+            logger.info("projector %s is %s", projector.health.name, projector.health.power)
+        return pause
+
+    def _connect(self, tuio: TuioSender) -> float:
+        tuio.connect()
+        return _RECONNECT_SECONDS
+
+    def _write(self, metrics: MetricsFile) -> float:
+        metrics.write(read_status(self._socket))
+        return _METRICS_SECONDS

@@ -1,0 +1,69 @@
+"""The venue's process beside the engine, with a projector that never answers."""
+
+import socket
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+
+from appliance.diagnosis.status import read_status
+from appliance.link import Subscriber
+from tests.benchmarks.service import PLAYERS, _peak_megabytes, _playground, _spread
+from tests.doubles.processes import TAGFLOOR, running_engine, started, status_when, tagfloor
+from tests.doubles.projector import projector_double
+
+_SCENES, _RUNS = 400, 5
+
+
+def rows():
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        bus, engine_socket = _playground(folder), folder / "engine.sock"
+        projector = stack.enter_context(projector_double())
+        projector.greeting = b""
+        receiver = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+        receiver.bind(("127.0.0.1", 0))
+        with bus.site_file.open("a") as site:
+            site.write(
+                f'[[pjlink]]\naddress = "{projector.address}"\n'
+                f'[tuio]\naddress = "127.0.0.1:{receiver.getsockname()[1]}"\n'
+                f'[metrics]\nfile = "{folder}/tagfloor.prom"\n'
+            )
+        places = ["--site", bus.site_file, "--socket", engine_socket]
+        venue = stack.enter_context(started([TAGFLOOR, "venue", *places]))
+        stack.enter_context(running_engine(bus, folder))
+        before = status_when(engine_socket, lambda now: 2 * now["players"] >= PLAYERS)
+        delays = _delays(receiver, engine_socket)
+        after = read_status(engine_socket)
+        late, ticks = (after[count] - before[count] for count in ("late", "ticks"))
+        return [
+            (
+                f"From a tick's due time to its TUIO bundle, {PLAYERS} simulated players",
+                f"{median(delays):.1f} ms median, {quantiles(delays, n=100)[-1]:.1f} ms at 99 %",
+                "",
+            ),
+            ("Late ticks meanwhile, with a silent projector", f"{late} of {ticks}", ""),
+            ("`tagfloor venue`, peak resident memory", f"{_peak_megabytes(venue.pid):.0f} MB", ""),
+            ("`tagfloor hours`, as a whole process", _spread(_hours_seconds(places)), ""),
+        ]
+
+
+def _delays(receiver, engine_socket):
+    delays, t = [], None
+    with closing(Subscriber(engine_socket, ["scene"])) as floor:
+        while len(delays) < _SCENES + 40:
+            packet, arrived = receiver.recv(2000), time.monotonic()
+            t = scene.t if (scene := floor.newest().get("scene")) else t
+            if t and b"set" in packet:
+                delays.append(1000 * (arrived - t))
+    return delays[40:]  # the first had waited in the socket
+
+
+def _hours_seconds(places):
+    seconds = []
+    for _ in range(_RUNS):
+        began = time.monotonic()
+        tagfloor("hours", *places)
+        seconds.append(time.monotonic() - began)
+    return seconds

@@ -1,0 +1,27 @@
+import re
+
+from appliance.diagnosis.status import read_status
+from appliance.venue.metrics import MetricsFile
+from tests.venue.promtool import PROJECT, promtool
+
+
+def test_the_rules_are_valid_and_each_fires_only_for_the_ill():
+    promtool("check", "rules", "--lint-fatal", PROJECT / "deploy/alerts.yml")
+    promtool("test", "rules", PROJECT / "tests/venue/alerts_test.yml")
+
+
+def test_a_dead_engine_is_in_the_metrics(tmp_path):
+    MetricsFile(path := tmp_path / "tagfloor.prom").write(read_status(tmp_path / "none"))
+    text = path.read_text()
+    assert re.search(r'(?m)^tagfloor_fault{code="engine-down",.*severity="down"} 1', text)
+    assert "tagfloor_engine_up 0" in text
+    promtool("check", "metrics", text=text)
+
+
+def test_a_file_that_cannot_be_written_is_a_fault_that_passes(tmp_path):
+    metrics, status = MetricsFile(tmp_path / "new/tagfloor.prom"), read_status(tmp_path / "none")
+    metrics.write(status)
+    assert [fault.code for fault in metrics.faults] == ["metrics-unwritten"]
+    (tmp_path / "new").mkdir()
+    metrics.write(status)
+    assert not metrics.faults

@@ -1,0 +1,121 @@
+"""PJLink against a double on loopback."""
+
+import asyncio
+
+import pytest
+
+from appliance.settings.venue import ProjectorPower
+from appliance.venue.projector import Projector
+from tests.doubles.projector import COOLING, OFF, ON, projector_double
+
+
+@pytest.fixture
+def double():
+    with projector_double() as double:
+        yield double
+
+
+@pytest.fixture
+def credentials(tmp_path, monkeypatch):
+    monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(tmp_path))
+    return tmp_path
+
+
+def connect(double, seconds=10):
+    return Projector(ProjectorPower(address=double.address, name="north"), seconds)
+
+
+def visit(projector, wanted, *times):
+    """Its power and its faults afterwards."""
+    for now in times or [0]:
+        asyncio.run(projector.visit(wanted, now))
+    return projector.health.power, [fault.code for fault in projector.faults]
+
+
+def test_it_warms_and_cools_in_peace_and_is_switched_once_it_can_be(double):
+    projector = connect(double)
+    assert visit(projector, None) == ("off", [])
+    assert visit(projector, True, 0, 10, 20) == ("warming", [])
+    assert visit(projector, False, 30) == ("warming", [])
+    double.settle()
+    assert visit(projector, False, 40) == ("cooling", [])
+    assert visit(projector, True, 50, 60) == ("cooling", [])
+    double.settle()
+    assert visit(projector, True, 70) == ("warming", [])
+    double.settle()
+    assert visit(projector, True, 80, 9000) == ("on", [])
+    assert double.orders == [ON, OFF, ON]
+
+    double.power = OFF  # its own mains failed
+    assert visit(projector, True, 9015) == ("warming", [])
+
+
+@pytest.mark.parametrize(
+    ("files", "outcome"),
+    [
+        ({"tagfloor-pjlink": "sesame"}, ("warming", [])),
+        ({"tagfloor-pjlink": "sesame\r\n"}, ("warming", [])),
+        ({"tagfloor-pjlink": "barley", "tagfloor-pjlink-north": "sesame\n"}, ("warming", [])),
+        ({"tagfloor-pjlink": "barley"}, (None, ["projector-password"])),
+        ({}, (None, ["projector-password"])),
+    ],
+)
+def test_passwords(double, credentials, caplog, files, outcome):
+    caplog.set_level("DEBUG")
+    double.password = "sesame"
+    for name, text in files.items():
+        (credentials / name).write_bytes(text.encode())
+    projector = connect(double)
+    assert visit(projector, True, 0, 2) == outcome
+    assert not any(word in f"{caplog.text}{projector.faults}" for word in ("sesame", "barley"))
+
+
+def test_lamp_hours_and_troubles(double):
+    double.answers = {"LAMP": "1200 1 30 0", "ERST": "200010"}
+    projector = connect(double)
+    assert visit(projector, False) == ("off", ["projector-error", "projector-warning"])
+    assert [fault.detail for fault in projector.faults] == ["fan", "filter"]
+    double.answers = {"LAMP": "ERR1", "ERST": "000000"}
+    assert visit(projector, False) == ("off", [])
+    assert projector.health.lamp_hours == [1200, 30]
+    double.answers = dict.fromkeys(["POWR", "LAMP", "ERST"], "ERR4")
+    assert visit(projector, False) == (None, ["projector-error"])
+
+
+@pytest.mark.parametrize("answers", [{}, dict.fromkeys(["POWR", "LAMP", "ERST"], "ERR3")])
+def test_one_that_never_gets_there_is_reported_in_the_end(double, answers):
+    double.power = COOLING
+    double.answers |= answers
+    projector = connect(double)
+    assert visit(projector, True, 1000, 1200)[1] == []
+    assert visit(projector, True, 1400)[1] == ["projector-stuck"]
+
+
+@pytest.mark.parametrize(
+    ("greeting", "answers", "code"),
+    [
+        (b"", {}, "projector-silent"),
+        (b"HTTP/1.1 400 Bad Request\r\n", {}, "projector-garbled"),
+        (bytes(range(256)), {}, "projector-garbled"),
+        (b"x" * 200_000, {}, "projector-garbled"),
+        (None, {"POWR": "7"}, "projector-garbled"),
+        (None, {"LAMP": "many 1"}, "projector-garbled"),
+        (None, {"LAMP": f"{'9' * 400} 1"}, "projector-garbled"),
+        (None, {"ERST": "\x1b[2J"}, "projector-garbled"),
+    ],
+    ids=range(8),
+)
+def test_silence_and_garbage_are_faults_that_pass(double, greeting, answers, code):
+    good, double.greeting = double.answers, greeting
+    double.answers = good | answers
+    projector = connect(double, 0.3 if greeting == b"" else 10)
+    assert visit(projector, False) == (None, [])
+    assert visit(projector, False) == (None, [code])
+    double.greeting, double.answers = None, good
+    assert visit(projector, False) == ("off", [])
+
+
+def test_an_absent_one():
+    with projector_double() as double:
+        projector = connect(double)
+    assert visit(projector, True, 0, 2) == (None, ["projector-silent"])
