@@ -7,6 +7,7 @@ import time
 from tests.doubles.processes import codes
 
 ENGINE, DISPLAY, XORG = UNITS = [f"tagfloor-{job}.service" for job in ("engine", "display", "xorg")]
+VENUE = "tagfloor-venue.service"  # play needs only the others
 SITE = "/etc/tagfloor/site.toml"
 GAMES = "/var/lib/tagfloor/games"
 

@@ -47,7 +47,7 @@ def booted(root):
                 *("unshare", "--mount", "sh", "-c", prelude, "-"),
                 *("systemd-nspawn", f"--directory={root}", "--boot", "--machine=playground"),
                 *("--register=no", "--keep-unit", "--private-network", "--link-journal=no"),
-                *("--resolv-conf=off", "--console=read-only"),
+                *("--resolv-conf=off", "--timezone=off", "--console=read-only"),
                 f"--bind-ro={PROJECT / 'dist/offline'}:{OFFLINE}",
             ],
             stdin=subprocess.DEVNULL,

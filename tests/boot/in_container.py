@@ -1,10 +1,11 @@
 """`make test-boot`: one box's life in order, from installing the package to purging it."""
 
 import json
+import shutil
 
 import pytest
 
-from tests.boot.box import DISPLAY, ENGINE, GAMES, SITE, UNITS, XORG
+from tests.boot.box import DISPLAY, ENGINE, GAMES, SITE, UNITS, VENUE, XORG
 from tests.boot.container import OFFLINE, booted
 from tests.boot.playground import RECORDING, render_recording, use_recording, write_site
 from tests.boot.roots import PROJECT, copy_clean_root
@@ -13,6 +14,16 @@ from tests.doubles.processes import codes
 CALIBRATION = "/var/lib/tagfloor/calibration.json"
 AUTHORITY = "/run/tagfloor-xorg/authority"
 START_TIMEOUT_SECONDS = 10
+ALL_UNITS = [*UNITS, VENUE]
+PYTHON = "/usr/lib/tagfloor/bin/python"
+PASSWORD = "open-sesame"
+VENUE_TABLES = """
+[[pjlink]]
+address = "127.0.0.1"
+[tuio]
+address = "127.0.0.1"
+[metrics]
+"""
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +31,7 @@ def box(scratch):
     root = scratch / "root"
     copy_clean_root(root, "xvfb")
     render_recording(root)
+    shutil.copy(PROJECT / "tests/doubles/projector.py", root / "srv")
     with booted(root) as box:
         # A container has no terminal and no graphics card. The rest of the unit stands.
         xvfb = "ExecStart=/usr/libexec/tagfloor/run-x /usr/bin/Xvfb -screen 0 640x480x24"
@@ -37,32 +49,39 @@ def inside(box, unit, script):
     uid, gid, groups = (
         box.run(f"ps --no-headers -o {column}:80 {pid}") for column in ("uid", "gid", "supgid")
     )
-    identity = f"setpriv --reuid={uid} --regid={gid} --groups={groups}"
+    groups = "--clear-groups" if groups == "-" else f"--groups={groups}"
+    identity = f"setpriv --reuid={uid} --regid={gid} {groups}"
     return box.attempt(f"nsenter --target={pid} --mount {identity} {script}")
 
 
+def network_sockets(box, unit):
+    held = box.run(f"ls -l /proc/{box.show(unit, 'MainPID')}/fd")
+    inodes = box.run("cat /proc/net/tcp* /proc/net/udp* | awk '{print $10}'").split()
+    return [inode for inode in inodes if f"socket:[{inode}]" in held]
+
+
 def test_with_no_site_file_the_services_come_up_and_say_so(box):
-    box.wait_until_active(*UNITS)
+    box.wait_until_active(*ALL_UNITS)
     assert box.wait_for_fault("site-missing")["verdict"] == "down"
     for unit in (ENGINE, DISPLAY):
         box.wait(lambda unit=unit: box.journal("TAGFLOOR_CODE=site-missing", f"-u {unit}"))
-    assert [box.show(unit, "NRestarts") for unit in UNITS] == ["0"] * 3
+    assert [box.show(unit, "NRestarts") for unit in ALL_UNITS] == ["0"] * 4
     assert box.run("systemctl is-enabled tagfloor.target") == "enabled"
 
 
 def test_with_a_wrong_site_file_they_stay_up(box):
     box.write(SITE, "[field]\nsize = 'wide'\n")
     box.run("systemctl restart tagfloor.target")
-    box.wait_until_active(*UNITS)
+    box.wait_until_active(*ALL_UNITS)
     assert box.wait_for_fault("site-wrong", "size")["verdict"] == "down"
 
 
 def test_units_are_valid_and_hardened(box):
     done = box.attempt(
-        f"systemd-analyze verify --recursive-errors=no tagfloor.target {' '.join(UNITS)}"
+        f"systemd-analyze verify --recursive-errors=no tagfloor.target {' '.join(ALL_UNITS)}"
     )
     assert (done.returncode, done.stdout + done.stderr) == (0, "")
-    for unit in UNITS:
+    for unit in ALL_UNITS:
         box.run(f"systemd-analyze security --threshold=15 {unit}")
         process = box.run(f"cat /proc/{box.show(unit, 'MainPID')}/status")
         assert "Uid:\t0\t" not in process
@@ -138,6 +157,70 @@ def test_socket_logs_and_screen_are_closed_to_others(box):
     assert "Authorization required" in refused.stderr
 
 
+def test_the_venues_unit_has_no_network_until_asked_and_never_a_picture(box):
+    box.wait(box.status, lambda status: status["venue"])
+    assert not network_sockets(box, VENUE)
+    assert "Permission denied" in inside(box, VENUE, f"ls {GAMES}").stderr
+    assert inside(box, VENUE, "find /run/tagfloor -type s").stdout.split() == [
+        "/run/tagfloor/venue/engine.sock"
+    ]
+    borrowing = "record /tmp/frames --seconds 1 --socket /run/tagfloor/venue/engine.sock"
+    assert "gave no frames" in inside(box, VENUE, f"tagfloor {borrowing}").stderr
+    assert "Permission denied" in box.attempt("ls /run/tagfloor/venue", "visitor").stderr
+
+
+def test_the_venues_equipment_follows_opening_and_closing(box):
+    def wait_for_projector(power):
+        def is_so(status):
+            projectors = (status.get("venue") or {}).get("projectors", ())
+            return [one["power"] for one in projectors] == [power]
+
+        return box.wait(box.status, is_so)
+
+    box.write("/srv/password", PASSWORD)
+    box.run(f"systemd-run --unit projector {PYTHON} /srv/projector.py /srv/password")
+    box.run(f"printf %s '{VENUE_TABLES}' >>{SITE}; systemctl reload tagfloor.target")
+    box.wait_for_fault("projector-password")
+    box.run("install -D -m 600 /srv/password /etc/credstore/tagfloor-pjlink")
+    box.run(f"systemctl restart {VENUE}")
+    wait_for_projector("on")
+    box.wait_for_play()
+    assert network_sockets(box, VENUE)
+
+    listening = (
+        "import socket; s = socket.socket(type=socket.SOCK_DGRAM); s.bind(('127.0.0.1', 3333))\n"
+        "while b'set' not in s.recv(9999): pass"
+    )
+    box.run(f'timeout 30 {PYTHON} -c "{listening}"')
+    metrics = "cat /var/lib/tagfloor-venue/tagfloor.prom"
+    box.wait(lambda: "projector_lamp_seconds{" in box.run(metrics, "visitor"))
+
+    box.run("umask 077; tagfloor hours close --for 1h", "technician")
+    wait_for_projector("off")
+    box.run("systemctl restart tagfloor.target")
+    box.wait_until_active(*ALL_UNITS)
+    status = wait_for_projector("off")
+    assert (status["verdict"], status["playing"]) == ("fine", False)
+    box.run("tagfloor hours auto", "technician")
+    wait_for_projector("on")
+    box.wait_for_play()
+
+    engine = box.show(ENGINE, "MainPID")
+    for signal in ("SIGKILL", "SIGSTOP"):
+        box.kill(VENUE, signal)
+    wait_for_projector("on")
+    assert box.show(ENGINE, "MainPID") == engine
+
+    box.attempt("tagfloor doctor --bundle /root/venue.zip")
+    box.run(f"{PYTHON} -m zipfile --extract /root/venue.zip /root/venue")
+    told = box.run("cat /root/venue/*; journalctl --boot --all --output verbose")
+    assert "projector-password" in told
+    assert PASSWORD not in told
+    write_site(box)
+    box.run("systemctl reload tagfloor.target; systemctl stop projector")
+    box.wait(lambda: box.attempt(metrics).returncode)
+
+
 def test_a_technician_needs_no_root(box):
     def tagfloor(arguments):
         return box.attempt(f"tagfloor {arguments}", "technician")
@@ -176,7 +259,7 @@ def test_restarts_never_give_up(box):
         box.run(f"kill -KILL {pid}")
         box.wait_for_other_process(ENGINE, pid)
     box.wait_for_play()
-    assert {box.show(unit, "StartLimitIntervalUSec") for unit in UNITS} == {"0"}
+    assert {box.show(unit, "StartLimitIntervalUSec") for unit in ALL_UNITS} == {"0"}
 
 
 def test_status_works_with_the_engine_stopped(box):
@@ -194,7 +277,7 @@ def test_upgrade_downgrade_and_purge_keep_the_data(box):
         "sed -i 's/^Version: .*/&+next/' next/DEBIAN/control; dpkg-deb -Znone --build next"
     )
     for package, is_next in (("/root/next.deb", True), (f"{OFFLINE}/tagfloor_*.deb", False)):
-        old = {unit: box.show(unit, "MainPID") for unit in UNITS}
+        old = {unit: box.show(unit, "MainPID") for unit in ALL_UNITS}
         box.run(f"apt-get install --yes --allow-downgrades {package}")
         assert box.run("dpkg-query --show tagfloor").endswith("+next") == is_next
         for unit, pid in old.items():
@@ -203,5 +286,5 @@ def test_upgrade_downgrade_and_purge_keep_the_data(box):
         box.run("sha256sum --check /root/sums")
 
     box.run("apt-get purge --yes tagfloor; sha256sum --check /root/sums")
-    assert box.attempt("pgrep --uid tagfloor,tagfloor-display").returncode == 1
+    assert box.attempt("pgrep --uid tagfloor,tagfloor-display,tagfloor-venue").returncode == 1
     box.run("test ! -e /usr/lib/tagfloor; test ! -e /var/cache/tagfloor")
