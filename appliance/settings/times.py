@@ -57,7 +57,7 @@ def spans(texts: tuple[str, ...]) -> tuple[Span, ...]:
 
 
 def _span(text: str) -> Span:
-    text = text.strip()
+    text = " ".join(text.split())
     if len(ends := re.split(_TO, text.lower())) != 2:
         raise ValueError(f'"{text}" is not from one time to another')
     first, last = map(time_of_day, ends)
