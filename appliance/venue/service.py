@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-from appliance.calibration import CalibratedSite
+from appliance.calibration import CalibratedSite, Calibration, calibrated
 from appliance.diagnosis.status import read_status
 from appliance.fault_log import FaultLog
 from appliance.faults import Fault
@@ -47,7 +47,7 @@ def run_venue(site_file: Path, socket: Path, supervision: Supervision) -> None:
 
 def _without_calibration(site_file: Path) -> CalibratedSite:
     """That is kept with pictures of the room, out of this process's reach."""
-    return CalibratedSite(**dict(load_site(site_file)))
+    return calibrated(load_site(site_file), Calibration())
 
 
 def _tables(site: Site | None) -> object:

@@ -24,6 +24,7 @@ def rows():
         projector.greeting = b""
         receiver = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
         receiver.bind(("127.0.0.1", 0))
+        receiver.settimeout(10)
         with bus.site_file.open("a") as site:
             site.write(
                 f'[[pjlink]]\naddress = "{projector.address}"\n'
