@@ -9,16 +9,6 @@ from native.compiling import Record, Records, kernel, step
 FINE, NOT_CHASING, CANNOT_CATCH, LEFT_OUT, IDLE = range(5)
 PLAYING, STANDING, HUDDLING = range(3)
 
-LIMITS = np.dtype(
-    [
-        (name, float)
-        for name in (
-            *("settling", "memory", "dry_spell", "long_spell", "aimless", "outpaced", "still"),
-            *("idle", "stroll", "uninvolved", "passed_over", "apart", "shunned", "astray"),
-            *("half_hearted", "stir", "threat", "purpose", "disbelief", "apart_share", "jog"),
-        )
-    ]
-)
 PLAYER = np.dtype(
     [
         ("seen", float),
@@ -71,12 +61,11 @@ def _judge_tagger(
         return
     weight, kind = player["weight"], player["kind"]
     pace = max(player["usual_pace"] * weight, 0.9 * player["prey_speed"])
-    slack = 1.5 if kind == NOT_CHASING else 1.0  # so that a borderline case does not flicker
+    # One who was not chasing has to show clear purpose, or the kind would flicker.
+    slack = 1.8 if kind == NOT_CHASING else 1.0
     is_aimless = player["approach"] < slack * limits["aimless"] * weight
     is_slow = player["speed"] < limits["outpaced"] * pace
-    if kind == FINE and is_slow:  # a slow tagger has to show more purpose
-        is_aimless = player["approach"] < limits["half_hearted"] * weight
-    if is_aimless or player["speed"] < slack * 1.2 * limits["still"] * weight:
+    if is_aimless or player["speed"] < slack * limits["dawdle"] * weight:
         player["kind"] = NOT_CHASING
     elif is_slow or player["dry"] > limits["long_spell"] or kind == CANNOT_CATCH:
         player["kind"] = CANNOT_CATCH
@@ -155,7 +144,7 @@ def _is_apart(one: int, first: int, end: int, xy: Records, distance: float) -> b
 def watch_play(
     players: Records,
     groups: Records,
-    all_limits: Records,
+    all_limits: Records,  # one record, whose fields are named as used here
     times: Records,
     starts: Records,
     slot: Records,
@@ -200,7 +189,7 @@ def watch_play(
                 is_settled, is_lively = False, True
             elif is_tagger[row]:
                 nearest, chased = _prey(row, first, end, xy, velocity, is_tagger)
-                is_nearest[nearest] |= math.hypot(xy[row,0]-xy[nearest,0],xy[row,1]-xy[nearest,1]) < limits["threat"]
+                is_nearest[nearest] = True
                 if chased >= 0:
                     is_chased[chased] = True
                 _judge_tagger(player, dt, approach[row], speed[row], speed[nearest], limits)
@@ -220,9 +209,10 @@ def watch_play(
             player["tags_missed"] += tags
             # While the whole group rests, nobody stands out by resting.
             if (is_lively and activity[tick] == PLAYING) or player["kind"] != FINE:
-                is_passed = is_nearest[row] + limits["apart_share"] * _is_apart(row, first, end, xy, limits["apart"])
+                is_apart = _is_apart(row, first, end, xy, limits["apart"])
+                neglect = is_nearest[row] + limits["apart_share"] * is_apart
                 _judge_runner(
-                    player, dt, speed[row], pace, is_chased[row], is_passed, runners, limits
+                    player, dt, speed[row], pace, is_chased[row], neglect, runners, limits
                 )
 
         if is_settled:

@@ -21,27 +21,30 @@ PLAYER_KINDS: dict[int, BreakdownKind] = {
 
 # Set on simulated games, for under one false event in ten minutes.
 LIMITS = {
-    "settling": 1.4,  # seconds that a new tagger gets to react
-    "memory": 5.0,  # seconds over which a tagger's movement is averaged
-    "dry_spell": 12.5,  # seconds without a catch, before a tagger is judged
+    # A tagger.
+    "settling": 1.3,  # seconds that a new one gets to react
+    "memory": 4.6,  # seconds over which their movement is averaged
+    "dry_spell": 13.5,  # seconds without a catch, before they are judged
     "long_spell": 45.0,  # after which even a quick one cannot catch
     "aimless": 0.17,  # the mean of the cue "approaches", under which nobody is being chased
-    "outpaced": 0.58,  # of the earlier taggers' speed, or the prey's
+    "dawdle": 0.32,  # m/s as a mean, under which the same holds
+    "outpaced": 0.62,  # of the earlier taggers' speed, or the prey's
+    # An idle runner.
     "still": 0.25,  # m/s
-    "idle": 12.0,  # seconds of standing still
-    "stroll": 0.6,  # of the taggers' speed, above which a runner is running
-    "uninvolved": 12.0,  # seconds of neither running nor being chased
-    "passed_over": 1.5,  # seconds of that as the nearest prey, or apart from everyone
-    "apart": 2.5,  # metres
-    "shunned": 5.0,  # tags for each runner that pass by a player who is seldom chased
-    "half_hearted": 0.22,
-    "stir": 2.0,
-    "threat": 2.0,
-    "purpose": 0.5,
-    "disbelief": 0.1,
-    "apart_share": 0.15,
-    "jog": 8.0,
-    "astray": 2.0,  # seconds in which a runner chases and the tagger does not
+    "idle": 11.5,  # seconds of standing still
+    "stir": 3.0,  # seconds of that which are undone by moving a metre
+    # A runner who is left out.
+    "stroll": 0.5,  # of the taggers' speed, above which they are running
+    "uninvolved": 11.0,  # seconds of not running
+    "jog": 6.0,  # seconds of that which are undone by a second of running
+    "passed_over": 2.0,  # seconds of that as the tagger's nearest prey
+    "apart": 2.5,  # metres from everyone
+    "apart_share": 0.08,  # what a second so far apart counts toward being passed over
+    "shunned": 8.0,  # tags for each runner that pass by one who is seldom chased
+    # The group.
+    "astray": 1.1,  # seconds in which a runner is recognised as the tagger, and chases
+    "purpose": 0.43,  # the cue "approaches", above which the assigned tagger is not doubted
+    "disbelief": 0.08,  # seconds of being astray that each second undoes
 }
 
 _APPROACH = CUES.index("approaches")
@@ -71,9 +74,8 @@ class Judge:
         self._model = TemporalModel(slots)
         self._players = np.zeros(slots, roles_watch.PLAYER)
         self._players["seen"] = -np.inf
-        self._group, self._limits = np.zeros(1, roles_watch.GROUP), np.zeros(1, roles_watch.LIMITS)
-        for name, value in LIMITS.items():
-            self._limits[name] = value
+        self._group = np.zeros(1, roles_watch.GROUP)
+        self._limits = np.array([tuple(LIMITS.values())], [(name, float) for name in LIMITS])
 
     def advance(self, ticks: Ticks, assigned: Assigned) -> Verdict:
         evidence = self._model.observe(ticks)

@@ -23,8 +23,17 @@ UNSETTLED = 0.25  # what a frame just after a tag counts
 # Floors that keep tagging a brief phase, and let the filter follow play unlike the simulator's.
 LEAST = {"blur": 0.08, "miss": 1.5, "notice": 1.5, "react": 1.5, "unseen_tag": 0.015}
 # Weights are drawn toward plain pursuit and flight, which hold in any game.
-PLAIN = {"aims_at_anyone": 2, "heads_for_anyone": 2, "approaches": 1, "near_flee": 2, "near_aim_back": -3}
+PLAIN = {
+    "aims_at_anyone": 2,
+    "heads_for_anyone": 2,
+    "approaches": 1,
+    "near_flee": 2,
+    "near_aim_back": -3,
+}
 PRIOR, SHRINK = np.array([PLAIN.get(cue, 0.0) for cue in CUES]), 4.0
+# Speed tells a reversal, but not a chaser from a runner (section 3.2 of the tag paper).
+IS_FREE = np.ones(FITTED.weights.shape)
+IS_FREE[[CUES.index(cue) for cue in ("moves", "runs", "near_move")], :2] = 0
 
 
 def training_sets():
@@ -44,7 +53,7 @@ def unpack(vector):
         name: LEAST.get(name, 0.0) + float(np.exp(rate))
         for name, rate in zip(fitted.DYNAMICS, rates, strict=True)
     }
-    return weights.reshape(FITTED.weights.shape), dynamics
+    return weights.reshape(FITTED.weights.shape) * IS_FREE, dynamics
 
 
 def residuals(vector, sets):
@@ -61,7 +70,7 @@ def residuals(vector, sets):
 
 def source(table, rates):
     weights = (
-        f'    "{cue}": {tuple(row.round(2).tolist())},\n'
+        f'    "{cue}": {tuple((row.round(2) + 0.0).tolist())},\n'
         for cue, row in zip(CUES, table, strict=True)
     )
     dynamics = (f'    "{name}": {round(value, 3)},\n' for name, value in rates.items())
@@ -76,6 +85,6 @@ if __name__ == "__main__":
     rates = [max(rate - LEAST.get(name, 0), 1e-3) for name, rate in fitted.DYNAMICS.items()]
     start = np.append(FITTED.weights, np.log(rates))
     fit = least_squares(
-        residuals, start, args=[list(training_sets())], x_scale="jac", max_nfev=14, verbose=2
+        residuals, start, args=[list(training_sets())], x_scale="jac", max_nfev=7, verbose=2
     )
     Path(fitted.__file__).write_text(source(*unpack(fit.x)))
