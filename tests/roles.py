@@ -4,12 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
+from appliance.behaviour.episodes import find_breakdowns
+from appliance.behaviour.roles.offline import Method, recognise
+from appliance.behaviour.roles.paper import Bounds
+from appliance.behaviour.roles.scoring import Marker, total
+from appliance.behaviour.roles.ticks import resample
 from appliance.clips import ROLES, UNKNOWN, Clip
 from appliance.runtime.scheduler import TICK_SECONDS
+from appliance.scene import Circle, Scene
+from appliance.simulation.games import play_games
 from appliance.simulation.paths import Followers
+from appliance.simulation.styles import PAPER_LIKE
 from appliance.site import REFERENCE_SITE, PlayField
 from tests.scenes import SelfRefereed, Stage
 from tests.scoring import MATCH_RADIUS
+
+NOTICE_SECONDS = 15.0
 
 
 def clip_of(rows, **about):
@@ -65,3 +75,44 @@ def as_csv(clips):
             for t, player, (x, y), role in rows
         ]
     return "\n".join(lines) + "\n"
+
+
+def scored(clips, **settings):
+    scores = []
+    for clip in clips:
+        found = recognise(resample(clip), Method(**settings), Bounds(*clip.field))
+        scores.append(Marker(clip).score(found.is_tagger))
+    return total(scores)
+
+
+def paper_like(players):
+    """More than three get the field of the paper's larger games."""
+    return PAPER_LIKE if players <= 3 else PAPER_LIKE._replace(width=7.0, depth=6.0)
+
+
+def scenes_of(clip):
+    places, players, roles = clip.xy.tolist(), clip.player.tolist(), clip.role.tolist()
+    for t, first, end in zip(clip.times.tolist(), clip.starts, clip.starts[1:], strict=False):
+        circles = (
+            Circle(int(clip.ids[players[n]]), *places[n], 0, 0, 0.45, ROLES[roles[n]], 0.0, True)
+            for n in range(first, end)
+        )
+        yield Scene(t, tuple(circles))
+
+
+def staged(styles, players, seed, trouble):
+    """For each game in which the trouble lasted, the kinds noticed of it within NOTICE_SECONDS."""
+    end = trouble.start + NOTICE_SECONDS
+    games = play_games(styles, players, end, seed, trouble=trouble)
+    for clip, who, astray in zip(*games, strict=True):
+        during = clip.times >= trouble.start - 0.05
+        if trouble.kind == "roles_ignored":  # for at least half of the time
+            has_lasted = astray[during].mean() >= 0.5
+        else:  # no stray tag gave that player another role
+            has_lasted = np.ptp(clip.role[clip.player == who][during]) == 0
+        if has_lasted:
+            yield {
+                one.what
+                for one in find_breakdowns(clip)
+                if one.end > trouble.start and one.player in (None, clip.ids[who])
+            }

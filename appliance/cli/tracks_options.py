@@ -3,30 +3,28 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import click
 
 from appliance.errors import UserError
 
 
-class _FieldSize(click.ParamType):
-    name = "WxH"
-
-    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
-        return self.name
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        side = r"\s*([0-9]{1,4}(?:\.[0-9]*)?)\s*"
-        match = re.fullmatch(rf"{side}[x*\u00d7]{side}m?", value.lower().replace(",", "."))
-        if not match or min(size := (float(match[1]), float(match[2]))) <= 0:
-            self.fail(f"{value!r} is not a width and depth in metres, as in 6x3.3.", param, ctx)
-        return size
+def _field_size(
+    _: click.Context, __: click.Parameter, text: str | None
+) -> tuple[float, ...] | None:
+    if text is None:
+        return None
+    side = r"\s*([0-9]{1,4}(?:\.[0-9]*)?)\s*"
+    match = re.fullmatch(rf"{side}[x*\u00d7]{side}m?", text.lower().replace(",", "."))
+    if not match or min(size := tuple(map(float, match.groups()))) <= 0:
+        raise click.BadParameter(f"{text!r} is not a width and depth in metres, as in 6x3.3.")
+    return size
 
 
 field_option = click.option(
     "--field",
-    type=_FieldSize(),
+    metavar="WxH",
+    callback=_field_size,
     help="The field in metres, with a corner at 0, 0.  [default: a log's own, or else the box "
     "that the players stay in]",
 )

@@ -1,4 +1,4 @@
-"""Many games of tag at once, as tracks with roles. There are no bodies or sensors, so it is fast."""
+"""Many games of tag at once, as tracks with roles. With no bodies or sensors, it is fast."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -78,7 +78,7 @@ class _Roles:
         self.changed_at = np.full(is_tagger.shape, -_FAR)
 
     def protected(self, t: float) -> Mask:
-        return ~self.is_tagger & (t - self.changed_at < PROTECTION_SECONDS)
+        return np.asarray(~self.is_tagger & (t - self.changed_at < PROTECTION_SECONDS))
 
     def tag(self, t: float, place: Points, reach: float) -> None:
         """At most one tag in each game."""

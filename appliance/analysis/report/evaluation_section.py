@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FuncFormatter
 
 from appliance.analysis.page import AMBER, BLUE, GREEN, GREY, INK, RED, Page, Section, Table, Text
 from appliance.analysis.report.evaluation import (
@@ -25,8 +25,8 @@ def add_evaluation(page: Page, evaluation: Evaluation) -> None:
     section = page.section(
         "Role recognition",
         "Each model guesses roles from positions alone, and is scored against the assigned roles. "
-        "“paper” is Moreno and Poppe's model, “pairwise” a reconstruction of their earlier one, and "
-        "“temporal” is tagfloor's filter.",
+        "“paper” is Moreno and Poppe's model, “pairwise” a reconstruction of their earlier one, "
+        "and “temporal” is tagfloor's filter.",
     )
     if evaluation.taggers != {1}:
         section.add(Text("The models are told how many taggers a session usually has.", True))
@@ -39,8 +39,8 @@ def add_evaluation(page: Page, evaluation: Evaluation) -> None:
             _around_tag(section, evaluation, name)
     section = page.section(
         "The paper's model in detail",
-        "How its result depends on its cues and its settings. The published figures quoted here are "
-        "from the authors' iTag corpus of three adults, and not from these tracks.",
+        "How its result depends on its cues and its settings. The published figures quoted here "
+        "are from the authors' iTag corpus of three adults, and not from these tracks.",
     )
     _ablation(section, evaluation)
     _thresholds(section, evaluation)
@@ -69,7 +69,7 @@ def _comparison_table(evaluation: Evaluation) -> Table:
         [(name, _look_ahead(name), *_rates(evaluation.total(name))) for name in METHODS],
         f"Every player in every frame counts once. A tagger drawn at random scores "
         f"{percent(baselines['random'])}, and calling everyone a runner "
-        f"{percent(baselines['all_runners'])}. “Above” models do not know how many taggers there are.",
+        f"{percent(baselines['all_runners'])}. A threshold rule picks any number of taggers.",
         wide=True,
         text_columns=2,
     )
@@ -81,7 +81,7 @@ def _look_ahead(name: str) -> str:
 
 
 def _as_percent(axes: Axes) -> None:
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 2):g}%"))
     axes.grid(axis="y")
 
 
@@ -137,7 +137,7 @@ def _sessions(section: Section, evaluation: Evaluation) -> None:
 
 def _around_tag(section: Section, evaluation: Evaluation, name: str) -> None:
     new, former = evaluation.around_tag(name)
-    caption = f"The mean of {evaluation.tags:,}. "
+    caption = f"The mean over {evaluation.tags:,} tags. "
     if len(overtakes := np.flatnonzero((new > former) & (OFFSETS >= 0))):
         caption += f"The new tagger is the likelier from {OFFSETS[overtakes[0]]:.2f} s on. "
     caption += f"The first {REACTION_SECONDS} s are shaded."
@@ -188,8 +188,9 @@ def _thresholds(section: Section, evaluation: Evaluation) -> None:
 
 def _fall_off(section: Section, evaluation: Evaluation) -> None:
     accuracies = [_accuracy(evaluation.total(("a", a))) for a in FALL_OFFS]
+    best = FALL_OFFS[int(np.argmax(accuracies))]
     caption = (
-        f"Accuracy for each fall-off rate. It is best here at {FALL_OFFS[int(np.argmax(accuracies))]:g}. "
+        f"Accuracy for each fall-off rate. It is best here at {best:g}. "
         f"Published: best at {FALL_OFF}, which the rest of this page uses."
     )
     with section.chart("Sweep of a", caption) as figure:

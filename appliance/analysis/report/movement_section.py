@@ -7,14 +7,14 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import PercentFormatter
 from scipy.ndimage import gaussian_filter
 
-from appliance.analysis.page import BLUE, GREY, INK, RED, Page, Section
+from appliance.analysis.page import BLUE, GREY, RED, Page, Section
 from appliance.analysis.report.movement import CELLS, Histogram, Movement
 from appliance.analysis.units import percent
 from appliance.behaviour.roles.paper import CENTRE_DEGREES, SLOWEST, Bounds
 from appliance.clips import RUNNER, TAGGER
 
 _ROLES = ((TAGGER, "Taggers", RED), (RUNNER, "Runners", BLUE))
-_BLUR = 0.18  # metres
+_BLUR = 0.25  # metres
 
 
 def add_movement(page: Page, movement: Movement, bounds: Bounds, is_one_field: bool) -> None:
@@ -42,21 +42,25 @@ def add_movement(page: Page, movement: Movement, bounds: Bounds, is_one_field: b
 
 def _occupancy(section: Section, movement: Movement, bounds: Bounds, is_one_field: bool) -> None:
     width, depth, left, bottom = bounds
-    caption = "Darker is more time. Each map is blurred, and stretched to its own range."
+    caption = "Time spent at each place, blurred. 1 is what an even spread would give."
     if not is_one_field:
         caption += " The fields differ in size, and each is scaled to the commonest."
-    height = float(np.clip(4.7 * depth / width + 0.8, 2.0, 4.8))
+    height = float(np.clip(4.3 * depth / width + 0.8, 2.0, 4.8))
+    blur = (0, *(_BLUR * CELLS / np.array([depth, width])))
+    maps = gaussian_filter(movement.occupancy, blur)
+    maps /= np.maximum(maps.mean(axis=(1, 2), keepdims=True), 1e-9)
     with section.chart("Occupancy by role", caption, height, wide=True) as figure:
         for axes, (role, name, colour) in zip(figure.subplots(1, 2), _ROLES, strict=True):
-            blur = _BLUR * CELLS / np.array([depth, width])
-            axes.imshow(
-                gaussian_filter(movement.occupancy[role], blur),
+            image = axes.imshow(
+                maps[role],
                 origin="lower",
                 extent=(left, left + width, bottom, bottom + depth),
-                cmap=LinearSegmentedColormap.from_list("", [(0, "white"), (0.7, colour), (1, INK)]),
+                cmap=LinearSegmentedColormap.from_list("", ["white", colour]),
                 vmin=0,
+                vmax=max(maps[role].max(), 1),
                 interpolation="bicubic",
             )
+            figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.03, 1)))
             axes.set(title=name, xlabel="x, m", ylabel="y, m")
             axes.spines[:].set_visible(True)
 

@@ -1,6 +1,6 @@
 """What happened in a game: its tags, who was the tagger when, and how far each player ran."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +55,7 @@ def play_of(clip: Clip, has_assigned_roles: bool) -> Play:
     breakdowns = logged_breakdowns(clip)
     if not breakdowns and has_assigned_roles and len(clip.t):
         breakdowns = find_breakdowns(clip)
-    seconds: dict[tuple[str, str | None], float] = Counter()  # type: ignore[assignment]
+    seconds: dict[tuple[str, str | None], float] = defaultdict(float)
     for what, player, start, end in spells:
         seconds[what, player] += end - start
     made, taken = Counter(tag.tagger for tag in tags), Counter(tag.tagged for tag in tags)

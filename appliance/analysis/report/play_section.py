@@ -46,7 +46,7 @@ def add_players(page: Page, plays: Sequence[Play]) -> None:
     is_several = len(plays) > 1
     if 0 < len(players) <= _MOST_BARS:
         names = [f"{shortened(name)}: " * is_several + shortened(one.id) for name, one in players]
-        panels = {
+        panels: dict[str, tuple[list[float], str]] = {
             "Time as tagger, s": ([one.seconds_as_tagger for _, one in players], colours.RED),
             "Tags made": ([one.tags_made for _, one in players], colours.RED),
             "Distance run, m": ([one.metres or 0 for _, one in players], colours.BLUE),
@@ -98,7 +98,7 @@ def add_timelines(page: Page, plays: Sequence[Play], is_watched: bool) -> None:
             _BREAKDOWNS.get(kind, (kind,))[0],
             "Everyone" if player is None else player,
             clock(start - play.start),
-            f"{end - start:.0f} s",
+            f"{end - start:.1f} s",
         )
         for play in plays
         for kind, player, start, end in play.breakdowns
@@ -144,7 +144,9 @@ def _close_up(section: Section, play: Play, sessions: int) -> None:
         for one in _from_start(episodes, play)
         if one.player in lanes
     ]
-    caption = "One of the sessions with the most breakdowns." * (sessions > _CLOSE_UPS)
+    caption = ""
+    if sessions > _CLOSE_UPS:
+        caption = f"One of {_CLOSE_UPS} drawn from {sessions}, those with most breakdowns first."
     if len(longest) < len(play.players):
         caption += f" Only the {len(longest)} ids that stayed longest are drawn."
     title = f"Roles over time: {play.name}" if play.name else "Roles over time"
@@ -170,7 +172,7 @@ def _draw(axes: Axes, bands: Sequence[Band], lanes: Sequence[str]) -> None:
         label, colour = _STYLES.get(what) or (shortened(what), next(spare))
         is_breakdown, is_many = what in _BREAKDOWNS, len(boxes[what]) > 1000
         bars = PolyCollection(
-            np.array(boxes[what]), facecolor=colour, label=label, rasterized=is_many
+            list(np.array(boxes[what])), facecolor=colour, label=label, rasterized=is_many
         )
         bars.set(zorder=1 + is_breakdown, edgecolor="white", linewidth=0.7 * is_breakdown)
         axes.add_collection(bars)

@@ -84,12 +84,8 @@ class Study:
         if self._remarks[_RECOGNISED] < len(plays):
             facts.append((f"{sum(len(play.breakdowns) for play in plays):,}", "breakdowns"))
         if self._evaluation.sessions:
-            paper, ours = (
-                self._evaluation.total(n).confusion.accuracy for n in ("paper", "temporal")
-            )
-            facts.append(
-                (percent(ours), f"of roles recognised; {percent(paper)} by the paper's model")
-            )
+            accuracy = self._evaluation.total("temporal").confusion.accuracy
+            facts.append((percent(accuracy), "of roles recognised"))
         return Facts(facts)
 
 

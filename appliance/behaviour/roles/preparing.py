@@ -1,4 +1,4 @@
-"""Getting stored tracks ready for the models: their units, their field, and the paper's clean-up."""
+"""Getting stored tracks ready for the models: units, the field, and the paper's clean-up."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -102,7 +102,7 @@ def _cleaned_path(
 
     seen = clip.t[rows]
     gaps = np.flatnonzero((np.diff(seen) > 1.5 * step) & (np.diff(seen) < LONGEST_FILLED_GAP))
-    t = np.sort(np.concatenate([seen, *(_within(clip, *seen[n : n + 2], step) for n in gaps)]))
+    t = np.sort(np.concatenate([seen, *(_within(clip, seen[n], seen[n + 1], step) for n in gaps)]))
     xy = np.column_stack([np.interp(t, seen, axis) for axis in clip.xy[rows].T])
     size = 2 * int(_MEDIAN_SECONDS / step / 2 + 0.25) + 1
     pieces = np.split(xy, np.flatnonzero(np.diff(t) >= LONGEST_FILLED_GAP) + 1)

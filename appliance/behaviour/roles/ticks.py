@@ -70,8 +70,8 @@ def _held(clip: Clip, rows: Indices, times: Values) -> tuple[Indices, Indices, V
     t, xy = clip.t[rows], clip.xy[rows]
     ticks = np.arange(*np.searchsorted(times, [t[0], t[-1] + 2 * HOLD_SECONDS]))
     newest = np.searchsorted(t, times[ticks], side="right") - 1
-    age = times[ticks] - t[newest]
-    ticks, newest, age = (column[age <= HOLD_SECONDS] for column in (ticks, newest, age))
+    is_held = times[ticks] - t[newest] <= HOLD_SECONDS
+    ticks, newest = ticks[is_held], newest[is_held]
     earlier = np.maximum(np.searchsorted(t, t[newest] - _SHORTEST, side="right") - 1, 0)
-    share = age / np.maximum(t[newest] - t[earlier], _SHORTEST)
+    share = (times[ticks] - t[newest]) / np.maximum(t[newest] - t[earlier], _SHORTEST)
     return ticks, rows[newest], xy[newest] + share[:, None] * (xy[newest] - xy[earlier])

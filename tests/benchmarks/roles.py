@@ -1,0 +1,148 @@
+"""Role recognition and breakdowns, on seeds that nothing was tuned on; and their speed."""
+
+import os
+import subprocess
+import time
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import get_args
+
+import numpy as np
+
+from appliance.behaviour.breakdown import PlayWatch, load_watch_kernels
+from appliance.behaviour.episodes import find_breakdowns
+from appliance.behaviour.roles.scoring import role_changes
+from appliance.insight import BreakdownKind
+from appliance.simulation.games import Trouble, play_games
+from appliance.simulation.styles import PAPER_LIKE, varied_styles
+from appliance.site import REFERENCE_SITE
+from appliance.storage.tracks_file import read_clips
+from tests.doubles.processes import TAGFLOOR
+from tests.roles import as_csv, demo_game, paper_like, scenes_of, scored, staged, through_perception
+from tests.scenes import DATA
+
+SEED = 1000
+COUNTS = (3, 5, 8)
+
+
+def itag_sized():
+    return play_games([PAPER_LIKE] * 14, 3, 264.3, SEED).clips
+
+
+def likeness_rows():
+    clips = itag_sized()
+    seconds = sum(clip.t[-1] for clip in clips) / sum(len(role_changes(c)[0]) for c in clips)
+    yield "Paper-like play: seconds between tags", f"{seconds:.1f}", "the paper's 5.4"
+    for what, settings, published in (
+        ("paper", {}, 77.96),
+        ("paper, boundary alone", {"cues": "boundary"}, 69.52),
+        ("paper, intention alone", {"cues": "intention"}, 76.59),
+        ("paper, above 0.5", {"threshold": 0.5}, 74.47),
+        ("pairwise", {"model": "pairwise"}, 69.00),
+    ):
+        accuracy = scored(clips, **{"model": "paper"} | settings).confusion.accuracy
+        yield f"Paper-like play: accuracy of {what}", f"{accuracy:.1%}", f"near {published} %"
+    yield "Paper-like play: accuracy of temporal", f"{scored(clips).confusion.accuracy:.1%}", ""
+
+
+def errors_row(what, clips, target="at most half", **settings):
+    def wrong(**more):
+        score = scored(clips, **settings, **more)
+        return f"{100 * score.wrong_when_settled:.1f} ({100 * score.wrong:.1f})"
+
+    ours = f"{wrong()}; no proximity {wrong(proximity=False)}; smoothed {wrong(smooth=True)}"
+    return f"{what}: % wrong, settled (all)", ours, wrong(model="paper"), target
+
+
+def error_rows():
+    for n in COUNTS:
+        games = play_games([paper_like(n)] * 10, n, 120, SEED).clips
+        yield errors_row(f"{n}, paper-like", games)
+        styles = varied_styles(30, SEED + n)
+        yield errors_row(f"{n}, varied", play_games(styles, n, 60, SEED).clips)
+        planners = [style._replace(plans=1.0) for style in styles]
+        yield errors_row(f"{n}, planners", play_games(planners, n, 60, SEED).clips)
+        yield errors_row(f"{n}, demo", [demo_game(n, 120, SEED + k) for k in range(3)])
+        seen = [through_perception(clip.take(clip.t < 45), SEED) for clip in games[:2]]
+        yield errors_row(f"{n}, through perception", seen)
+    for n, taggers in ((2, 1), (20, 1), (8, 2)):
+        clips = play_games([paper_like(n)] * 10, n, 60, SEED, taggers).clips
+        yield errors_row(f"{n}, paper-like, {taggers} as tagger", clips, "", taggers=taggers)
+    if DATA:
+        chases = [replace(clip, field=(8, 6)) for clip in read_clips(DATA / "chases.csv", True)]
+        yield errors_row("Real chases", chases, "no more")
+
+
+def breakdown_rows():
+    troubles = [Trouble(kind, 20) for kind in get_args(BreakdownKind)]
+    troubles.append(Trouble("left_out", 20, keeps_running=True))
+    families = {
+        "paper-like": lambda n, count: [paper_like(n)] * count,
+        "varied": lambda n, count: varied_styles(count, SEED + n),
+    }
+    for family, styles in families.items():
+        for trouble in troubles:
+            cases = [list(staged(styles(n, 80), n, SEED, trouble)) for n in COUNTS]
+            shares = [np.mean([trouble.kind in found for found in some]) for some in cases]
+            every = [found for some in cases for found in some]
+            yield (
+                f"{trouble.kind}{', running on' * trouble.keeps_running}, {family}: in 15 s",
+                f"{np.mean([trouble.kind in found for found in every]):.0%} of {len(every)} "
+                f"({' / '.join(f'{share:.0%}' for share in shares)}); "
+                f"as any kind {np.mean(list(map(bool, every))):.0%}",
+                ">= 90 %",
+            )
+        yield false_row(family, [play_games(styles(n, 40), n, 180, SEED).clips for n in COUNTS])
+    yield false_row("demo", [[demo_game(n, 600, SEED)] for n in COUNTS])
+
+
+def false_row(family, games):
+    rates = (
+        sum(len(find_breakdowns(clip)) for clip in clips) * 600 / sum(clip.t[-1] for clip in clips)
+        for clips in games
+    )
+    return f"Normal {family} play: events in 10 min", " / ".join(f"{r:.1f}" for r in rates), "< 1"
+
+
+def timed(*arguments):
+    """Seconds, seconds of processor time, and peak MB of a whole command."""
+    start = time.monotonic()
+    child = subprocess.Popen([TAGFLOOR, *arguments], stdout=subprocess.DEVNULL)
+    peak = 0
+    # The kernel's own count would include this process, from before the child's exec.
+    while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
+        for line in Path(f"/proc/{child.pid}/status").read_text().splitlines():
+            peak = int(line.split()[1]) if line.startswith("VmHWM") else peak
+        time.sleep(0.01)
+    child.returncode = os.waitstatus_to_exitcode(ended[1])
+    assert child.returncode == 0
+    return time.monotonic() - start, ended[2].ru_utime + ended[2].ru_stime, peak / 1000
+
+
+def speed_rows():
+    load_watch_kernels()
+    watch, spent = PlayWatch(REFERENCE_SITE.field), []
+    for scene in scenes_of(play_games([paper_like(20)], 20, 120, SEED).clips[0]):
+        start = time.perf_counter()
+        watch.step(scene, [], None)
+        spent.append(1000 * (time.perf_counter() - start))
+    median, worst = np.percentile(spent, [50, 99])
+    yield "The watch, 20 players: ms a tick", f"{median:.3f}; {worst:.3f} at 99 %", "< 0.2"
+    clips = itag_sized()
+    with TemporaryDirectory() as name:
+        tracks, out = Path(name, "tracks.csv"), Path(name, "out")
+        tracks.write_text(as_csv([clips[0].take(slice(600))]))
+        timed("report", tracks, "--out", out)  # compiles whatever is not yet cached
+        for times, targets in ((1, ("< 2 s", "< 15 s")), (10, ("<= 10 times",) * 2)):
+            copies = [replace(c, name=f"{c.name}-{k}") for k in range(times) for c in clips]
+            tracks.write_text(as_csv(copies))
+            for command, target in zip(("roles", "report"), targets, strict=True):
+                seconds, busy, peak = timed(command, tracks, "--out", out)
+                measured = f"{seconds:.2f} s ({busy:.2f} s busy), {peak:.0f} MB"
+                yield f"`{command}`, {74 * times},000 frames of 3", measured, target
+
+
+def rows():
+    for part in (likeness_rows, error_rows, breakdown_rows, speed_rows):
+        yield from part()

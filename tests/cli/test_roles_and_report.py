@@ -1,0 +1,149 @@
+import base64
+import csv
+import json
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from click.testing import CliRunner
+
+from appliance.analysis.report.play import play_of
+from appliance.cli import main
+from appliance.simulation.games import play_games
+from appliance.simulation.styles import PAPER_LIKE
+from appliance.storage.clip_sources import load_clips
+from tests.games import log_game
+from tests.roles import as_csv, clip_of
+
+MARKUP = "<script>$\\x$</script>"
+
+
+@pytest.fixture(scope="module")
+def clips():
+    return play_games([PAPER_LIKE] * 2, 3, 25, seed=200).clips
+
+
+@pytest.fixture
+def tracks(clips, tmp_path):
+    (tmp_path / "tracks.csv").write_text(as_csv(clips))
+    return tmp_path / "tracks.csv"
+
+
+def run(*arguments, status=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def page_of(*arguments, folder):
+    run("report", *arguments, "--out", folder / "report.html")
+    page = (folder / "report.html").read_text()
+    charts = "".join(base64.b64decode(svg).decode() for svg in re.findall(r"base64,([^\"]+)", page))
+    return page, charts
+
+
+def test_the_scores_are_those_of_the_guesses_written(tracks, tmp_path):
+    figures = json.loads(run("roles", tracks, "--out", tmp_path / "out.csv", "--json").stdout)
+    given, found = (list(csv.reader(p.read_text().split())) for p in (tracks, tmp_path / "out.csv"))
+    assert found[0] == ["session", "t", "id", "p_tagger", "guess"]
+    assert [row[:3] for row in found] == [row[:3] for row in given]
+    right = sum(one[-1] == other[-1] for one, other in zip(given, found, strict=True))
+    assert figures["accuracy"] == right / 3000 > 0.85
+    assert f"{right / 30:.2f} %" in run("roles", tracks).stdout
+
+
+def test_assigned_roles_do_not_change_the_guesses(tracks, tmp_path):
+    run("roles", tracks, "--out", tmp_path / "with.csv")
+    tracks.write_text(tracks.read_text().replace(",role", ",note"))
+    assert "no roles to score" in run("roles", tracks, "--out", tmp_path / "without.csv").stdout
+    assert (tmp_path / "with.csv").read_text() == (tmp_path / "without.csv").read_text()
+
+
+def test_roles_needs_no_extra_and_report_says_that_it_does(tracks):
+    absent = "dict.fromkeys(['pandas', 'matplotlib', 'sklearn', 'jinja2'])"
+    code = f"import sys; sys.modules.update({absent}); from appliance.cli import main; main()"
+    for command, status, said in (("roles", 0, "Accuracy"), ("report", 2, "analysis extra")):
+        arguments = [sys.executable, "-c", code, command, tracks, "--out", tracks.parent / "out"]
+        done = subprocess.run(arguments, capture_output=True, text=True)
+        assert (done.returncode, said in done.stdout + done.stderr) == (status, True)
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "cause"),
+    [
+        ({"xy": 100}, [], "in metres"),
+        ({"t": 1000}, [], "t in seconds"),
+        ({}, ["--field", "1x1"], "Correct --field"),
+        ({}, ["--field", "six"], "as in 6x3.3"),
+        ({}, ["--cues", "boundary"], "Give --model paper"),
+    ],
+)
+def test_mistakes_are_named(clips, tracks, change, options, cause):
+    scaled = {name: getattr(clips[0], name) * factor for name, factor in change.items()}
+    tracks.write_text(as_csv([replace(clips[0], **scaled)]))
+    assert cause in run("roles", tracks, *options, status=2).stderr
+
+
+@pytest.mark.parametrize("command", ["roles", "report"])
+def test_the_input_is_never_overwritten(tracks, command):
+    for source in (tracks, tracks.parent):
+        assert "one of the inputs" in run(command, source, "--out", tracks, status=2).stderr
+
+
+def test_an_id_is_not_written_as_a_formula(clips, tracks, tmp_path):
+    tracks.write_text(as_csv([replace(clips[0], ids=("-1", "=1+1", '"Ann, B"'))]))
+    run("roles", tracks, "--out", tmp_path / "out.csv")
+    rows = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
+    assert {row["id"] for row in rows} == {"-1", "'=1+1", "Ann, B"}
+
+
+def test_the_report_is_whole_and_keeps_text_as_text(clips, tracks, tmp_path):
+    tracks.write_text(as_csv([clips[0], replace(clips[1], name=MARKUP, ids=(MARKUP, "b", "c"))]))
+    page, charts = page_of(tracks, folder=tmp_path)
+    for title in (
+        *("Occupancy by role", "Speed", "Relative direction", "Distance to all runners"),
+        *("Distance to the nearest runner", "Sweep of a", "Cue ablation", "Results per session"),
+        *("Probability around a tag: paper", "Threshold sweep", "Model comparison", "Each player"),
+    ):
+        assert f"<h3>{title}</h3>" in page
+    assert "<script" not in page + charts
+    assert "&lt;script&gt;$\\x$" in page and "&lt;script&gt;$\\x$" in charts
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    for model in ("paper", "temporal"):
+        figures = json.loads(run("roles", tracks, "--model", model, "--json").stdout)
+        assert f"<td>{figures['confusion']['tagger_as_tagger']:,}</td>" in page
+
+
+def test_a_log_without_positions_gives_its_events(tmp_path):
+    game = log_game(tmp_path / "games", tracks=False)
+    lines = (game / "events.csv").read_text().splitlines()
+    added = ["0.5,activity,huddling,,,", "1.0,breakdown_began,roles_ignored,,,"]
+    (game / "events.csv").write_text("\n".join([*lines[:-1], *added, lines[-1], ""]))
+    page, charts = page_of(game, folder=tmp_path)
+    assert "Group ignores the roles" in page and "Huddling" in charts
+    assert "Occupancy" not in page
+    assert "no positions" in run("roles", game, status=2).stderr
+
+
+def test_a_log_and_its_export_are_read_alike(tmp_path):
+    game = log_game(tmp_path / "games", tracks=True)
+    run("logs", "export", tmp_path / "study", "--logs", tmp_path / "games")
+    (logged,), (exported,) = (load_clips(path, True) for path in (game, tmp_path / "study"))
+    assert logged.field == exported.field == (7, 6)
+    assert logged.events == exported.events != ()
+    assert (logged.xy.tolist(), logged.role.tolist()) == (
+        exported.xy.tolist(),
+        exported.role.tolist(),
+    )
+
+
+def test_each_players_figures():
+    # The first runs at 2 m/s and is the tagger for 4 of 10 s; the second stands.
+    rows = [
+        (k / 10, n, k / 5 * (n == 1), 0, (n == 1) == (k < 40)) for k in range(101) for n in (1, 2)
+    ]
+    first, second = play_of(clip_of(rows), False).players
+    assert first[1:] == pytest.approx((10, 4, 1, 0, 20))
+    assert second[1:] == pytest.approx((10, 6, 0, 1, 0))
