@@ -32,6 +32,8 @@ HABIT = np.dtype(
 
 _REMEMBERED_SECONDS = 5.0  # for which an absent player's belief is kept
 _HABIT_SECONDS = 100.0
+# A lone pair may only be following, so the habits with tags start at this against the first.
+_UNPROVEN = 0.03
 _NEWCOMER = 0.3  # of an even share of the role
 _LONGEST_STEP = 0.5  # no one tick is worth more seconds of evidence
 
@@ -185,8 +187,10 @@ def filter_roles(
         for row in range(first, end):
             is_known = times[tick] - seen[slot[row]] <= _REMEMBERED_SECONDS
             for state in range(states):
-                is_start = state % _PHASES == _CHASING
-                found[row, state] = kept[slot[row], state] if is_known else fresh * is_start
+                share = fresh * (state % _PHASES == _CHASING)
+                if state >= _PHASES and end - first == 2 and steps[tick] > _REMEMBERED_SECONDS:
+                    share *= _UNPROVEN
+                found[row, state] = kept[slot[row], state] if is_known else share
         if end - first > taggers[tick]:
             now, ahead = found[first:end], foreseen[first:end]
             _share_out(now, taggers[tick])

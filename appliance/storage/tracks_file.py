@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +42,10 @@ def parse_clips(path: Path, text: str, with_roles: bool) -> list[Clip]:
     if not len(rows):
         raise UserError(f"{path} has no row with a position. Fill in x and y.")
     t, xy = table.numbers["t"], np.column_stack([table.numbers["x"], table.numbers["y"]])
-    ids, player = _filled(table, "id", rows, sorted(set(table.words["id"]), key=_naturally))
+    # A column of whole numbers with a gap in it is often saved as 1.0, 2.0.
+    words = [re.sub(r"^([0-9]+)[.,]0$", r"\1", normalize("NFC", n)) for n in table.words["id"]]
+    ids = sorted(set(words), key=_naturally)
+    player = _filled(table, "id", words, ids, rows)
     names, session = _sessions(table, rows)
     role = _roles(table)
     activity, team = (_labels(table, name) for name in ("activity", "team"))
@@ -83,19 +87,21 @@ def _naturally(word: str) -> tuple[list[str], str]:
     return [part.zfill(20) for part in re.split(r"([0-9]+)", word)], word
 
 
-def _filled(table: Table, name: str, rows: Rows, order: list[str]) -> tuple[list[str], Rows]:
+def _filled(table: Table, name: str, words: list[str], order: list[str], rows: Rows) -> Rows:
     """The column as indices into `order`. None of these rows may be blank."""
     index = {word: n for n, word in enumerate(order)}
-    codes = np.array([index[word] for word in table.words[name]])[table.codes[name]]
+    codes: Rows = np.array([index[word] for word in words])[table.codes[name]]
     if len(blank := rows[codes[rows] == index.get("", -1)]):
         raise UserError(f"{table.where(blank[0])} has no {name}. Fill it in, or delete the row.")
-    return order, codes
+    return codes
 
 
 def _sessions(table: Table, rows: Rows) -> tuple[list[str], Rows]:
     if not any(table.words.get("session", ())):
         return [""], np.zeros(table.rows, np.intp)
-    return _filled(table, "session", rows, list(dict.fromkeys(table.words["session"])))
+    words = _one_spelling(table.words["session"])
+    names = list(dict.fromkeys(words))
+    return names, _filled(table, "session", words, names, rows)
 
 
 def _roles(table: Table) -> NDArray[np.int8] | None:
@@ -114,12 +120,15 @@ def _roles(table: Table) -> NDArray[np.int8] | None:
 
 
 def _labels(table: Table, name: str) -> NDArray[np.object_] | None:
-    """Spellings that differ only in letter case are one label, as it was first written."""
     if not any(table.words.get(name, ())):
         return None
+    return np.array(_one_spelling(table.words[name]), object)[table.codes[name]]
+
+
+def _one_spelling(words: list[str]) -> list[str]:
+    """Words that differ only in letter case or in encoding are one, as it was first written."""
     first: dict[str, str] = {}
-    words = [first.setdefault(word.casefold(), word) for word in table.words[name]]
-    return np.array(words, object)[table.codes[name]]
+    return [first.setdefault(normalize("NFKC", word).casefold(), word) for word in words]
 
 
 def _once_each(

@@ -31,9 +31,6 @@ PLAIN = {
     "near_aim_back": -3,
 }
 PRIOR, SHRINK = np.array([PLAIN.get(cue, 0.0) for cue in CUES]), 4.0
-# Speed tells a reversal, but not a chaser from a runner (section 3.2 of the tag paper).
-IS_FREE = np.ones(FITTED.weights.shape)
-IS_FREE[[CUES.index(cue) for cue in ("moves", "runs", "near_move")], :2] = 0
 
 
 def training_sets():
@@ -53,7 +50,7 @@ def unpack(vector):
         name: LEAST.get(name, 0.0) + float(np.exp(rate))
         for name, rate in zip(fitted.DYNAMICS, rates, strict=True)
     }
-    return weights.reshape(FITTED.weights.shape) * IS_FREE, dynamics
+    return weights.reshape(FITTED.weights.shape), dynamics
 
 
 def residuals(vector, sets):
@@ -85,6 +82,6 @@ if __name__ == "__main__":
     rates = [max(rate - LEAST.get(name, 0), 1e-3) for name, rate in fitted.DYNAMICS.items()]
     start = np.append(FITTED.weights, np.log(rates))
     fit = least_squares(
-        residuals, start, args=[list(training_sets())], x_scale="jac", max_nfev=7, verbose=2
+        residuals, start, args=[list(training_sets())], x_scale="jac", max_nfev=20, verbose=2
     )
     Path(fitted.__file__).write_text(source(*unpack(fit.x)))

@@ -55,7 +55,7 @@ def test_mistakes_name_their_line(read, text, cause):
 def test_labels_stay_with_their_rows(tmp_path):
     (tmp_path / "tracks.csv").write_text(
         "Session;T;Id;X;Y;Role;Activity;Team\n"
-        "b;1;10;0;0;TAGGER;Attack;red\na;0;2;0;0;;;\nb;1;2;0;0; Runner ;attack;blue\n"
+        "b;1;10;0;0;TAGGER;Attack;red\na;0;2;0;0;;;\nB;1;2,0;0;0; Runner ;attack;blue\n"
     )
     first, second = read_clips(tmp_path / "tracks.csv", with_roles=True)
     assert (first.name, first.ids, first.role.tolist()) == ("b", ("2", "10"), [0, 1])
