@@ -57,10 +57,10 @@ def _occupancy(section: Section, movement: Movement, bounds: Bounds, is_one_fiel
                 extent=(left, left + width, bottom, bottom + depth),
                 cmap=LinearSegmentedColormap.from_list("", ["white", colour]),
                 vmin=0,
-                vmax=max(maps[role].max(), 1),
+                vmax=max(np.percentile(maps[role], 99), 1),  # or one long rest pales all else
                 interpolation="bicubic",
             )
-            figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.03, 1)))
+            figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.03, 1)), extend="max")
             axes.set(title=name, xlabel="x, m", ylabel="y, m")
             axes.spines[:].set_visible(True)
 

@@ -83,7 +83,7 @@ def add_timelines(page: Page, plays: Sequence[Play], is_watched: bool) -> None:
     section = page.section(
         "Timeline and breakdowns",
         "Who was the tagger when, and when play broke down. A breakdown is drawn from the moment "
-        "it is noticed, which is up to 15 s after it starts.",
+        "it is noticed, usually 10 to 15 s after it starts.",
     )
     troubled = sorted(plays, key=lambda play: (-len(play.breakdowns), play.start - play.end))
     if len(plays) > _CLOSE_UPS and any(play.breakdowns or play.activities for play in plays):
@@ -146,7 +146,7 @@ def _close_up(section: Section, play: Play, sessions: int) -> None:
     ]
     caption = ""
     if sessions > _CLOSE_UPS:
-        caption = f"One of {_CLOSE_UPS} drawn from {sessions}, those with most breakdowns first."
+        caption = f"Of {sessions} sessions, the {_CLOSE_UPS} with most breakdowns are drawn."
     if len(longest) < len(play.players):
         caption += f" Only the {len(longest)} ids that stayed longest are drawn."
     title = f"Roles over time: {play.name}" if play.name else "Roles over time"
