@@ -29,7 +29,8 @@ class PlayWatch:
     def step(self, scene: Scene, events: Sequence[Event], activity: str | None) -> list[Event]:
         """Returns the breakdowns that have just ended or begun."""
         for event in events:
-            if event.kind == "identities_swapped" and event.player and event.other:
+            if event.kind == "identities_swapped":
+                assert event.player is not None and event.other is not None
                 self._follow_bodies(event.player, event.other)
             elif event.kind == "game_ended":
                 self._judge = Judge(_SLOTS)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from appliance.behaviour.breakdown import PlayWatch
+from appliance.behaviour.breakdown import PlayWatch, load_watch_kernels
 from appliance.behaviour.episodes import find_breakdowns, logged_breakdowns
 from appliance.behaviour.roles.temporal import TemporalModel
 from appliance.behaviour.roles.ticks import resample
@@ -13,6 +13,7 @@ from appliance.scene import Scene
 from appliance.simulation.games import Trouble, play_games
 from appliance.simulation.styles import PAPER_LIKE
 from appliance.site import REFERENCE_SITE
+from native import roles_cues, roles_filter, roles_motion, roles_watch
 from tests.roles import clip_of, paper_like, scenes_of, staged
 
 
@@ -98,3 +99,10 @@ def test_ids_may_come_and_go_without_end():
     watch, events = watched(clip_of(np.column_stack([clip.t, ids, clip.xy, ids == 0]).tolist()))
     assert events == []
     assert max(watch.p_tagger, key=watch.p_tagger.get) == 0
+
+
+def test_loading_leaves_nothing_to_compile_in_play():
+    load_watch_kernels()
+    watched(laps(seconds=1))
+    kernels = roles_motion.velocities, roles_cues.chase_cues, roles_filter.filter_roles
+    assert [len(one.signatures) for one in (*kernels, roles_watch.watch_play)] == [1] * 4

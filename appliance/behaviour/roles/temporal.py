@@ -70,7 +70,8 @@ class TemporalModel:
         steps = ticks.times - np.concatenate(([self._t], ticks.times[:-1]))
         self._t = ticks.times[-1]
         velocity = self._velocities.advance(ticks)
-        return Evidence(steps, velocity[:, 1], chase_cues(ticks.starts, ticks.xy, velocity))
+        # A copy, since numba would compile again for a view of more than one row.
+        return Evidence(steps, velocity[:, 1].copy(), chase_cues(ticks.starts, ticks.xy, velocity))
 
     def believe(self, ticks: Ticks, evidence: Evidence, taggers: Indices | int) -> Belief:
         scores, counts = evidence.cues @ self._weights, np.full(len(ticks.times), taggers)
