@@ -34,7 +34,8 @@ def forest_scores(
             for label in range(leaves.shape[1]):
                 node = 0
                 for _ in range(DEPTH):
-                    value = rows[row, min(max(features[tree, label, node], 0), last)]
+                    column = min(max(features[tree, label, node], 0), last)
+                    value = np.float32(rows[row, column])  # as in training
                     node = 2 * node + 1 + (value > thresholds[tree, label, node])
                 scores[row, label] += leaves[tree, label, node - FORKS]
     return scores

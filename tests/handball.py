@@ -1,6 +1,7 @@
 """A made-up handball match of the group paper's size. It is a test input, not a model of play."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -70,3 +71,9 @@ def write_tracks(path, clips, columns=("activity", "team")):
             rows = zip(clip.t.tolist(), clip.player + 1, *clip.xy.T.tolist(), *extras, strict=True)
             writer.writerows([clip.name, *row] for row in rows)
     return path
+
+
+def shuffled(clip):
+    """Each instant's places dealt out afresh among its players."""
+    order = np.lexsort((np.random.default_rng(0).random(len(clip.t)), clip.frame))
+    return replace(clip, xy=clip.xy[order])

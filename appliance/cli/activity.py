@@ -141,7 +141,7 @@ def train(kind: str, window: float, anywhere: bool, out: Path, as_json: bool, **
 def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_json: bool) -> None:
     """Label each instant, from that instant and those before it."""
     from appliance.behaviour.activity import labelling
-    from appliance.behaviour.activity.from_clips import play_of
+    from appliance.behaviour.activity.from_clips import unlabelled_play_of
     from appliance.storage.activity_model import SHIPPED, load_model
     from appliance.storage.clip_sources import load_clips
     from appliance.storage.labels_file import write_labels
@@ -149,7 +149,7 @@ def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_
     _check_output(out, tracks, using)
     model = load_model(using or SHIPPED)
     clips = load_clips(tracks, with_roles=getattr(model, "uses_roles", False))
-    plays = [play_of(clip, teams, model.teams.tolist(), labelled=False) for clip in clips]
+    plays = [unlabelled_play_of(clip, teams, model.teams.tolist()) for clip in clips]
     labelling.check_fit(model, plays)
     sessions = []
     with progress("Labelling", len(plays)) as on_progress:

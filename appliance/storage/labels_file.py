@@ -2,6 +2,8 @@
 
 import csv
 import io
+import logging
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -17,6 +19,8 @@ from appliance.storage.table import Table
 from appliance.storage.text import read_text
 
 _MOST_BYTES = 16 << 20
+
+logger = logging.getLogger(__name__)
 
 Labelled = tuple[str, NDArray[np.float64], NDArray[np.object_]]
 """A session's name, its times, and the activity at each."""
@@ -47,7 +51,7 @@ def with_labels(clips: Sequence[Clip], path: Path) -> list[Clip]:
     if not any(clip.activity is not None and clip.activity.any() for clip in labelled):
         raise UserError(
             f"No span in {path} holds an instant of the tracks, which start at t = "
-            f"{clips[0].t[0]}. Give start and end in seconds, on the tracks' own clock."
+            f"{clips[0].t[0]}. Use the tracks' own seconds and session names."
         )
     return labelled
 
@@ -57,9 +61,16 @@ def write_labels(path: Path, sessions: Iterable[Labelled]) -> None:
         file.write(b"session,t,activity\n")
         for name, times, activities in sessions:
             text = io.StringIO()
-            rows = ((name, t, one) for t, one in zip(times.tolist(), activities, strict=True))
+            cells = {word: _as_text(word) for word in {name, *activities}}
+            instants = zip(times.tolist(), activities, strict=True)
+            rows = ((cells[name], t, cells[activity]) for t, activity in instants)
             csv.writer(text, lineterminator="\n").writerows(rows)
             file.write(text.getvalue().encode())
+
+
+def _as_text(word: str) -> str:
+    """So that a spreadsheet does not take it for a formula. A signed number is harmless."""
+    return f"'{word}" if re.match(r"[=@]|[-+](?![\d.]*$)", word) else word
 
 
 def _check_spans(table: Table) -> None:
@@ -80,13 +91,10 @@ def _sessions(table: Table, clips: Sequence[Clip], path: Path) -> NDArray[np.obj
             )
         return np.full(table.rows, "", object)
     sessions: NDArray[np.object_] = np.array(table.words["session"], object)[table.codes["session"]]
-    names = {clip.name for clip in clips}
-    for row, session in enumerate(sessions):
-        if session not in names:
-            raise UserError(
-                f"{table.where(row)}: the tracks have no session {session[:40]!r}. "
-                "Correct it, or delete the row."
-            )
+    if len(blank := np.flatnonzero(sessions == "")):
+        raise UserError(f"{table.where(blank[0])} has no session. Fill it in, or delete the row.")
+    if unknown := sorted(set(sessions) - {clip.name for clip in clips}):
+        logger.warning("%s: the tracks have no session %s", path, ", ".join(unknown[:10]))
     return sessions
 
 

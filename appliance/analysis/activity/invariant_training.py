@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
 
 from appliance.analysis.activity.boosting import grow_forest
 from appliance.analysis.activity.variations import (
@@ -38,8 +39,8 @@ def train_invariant(plays: Sequence[Play], basics: dict[str, Any], anywhere: boo
     """With `anywhere` it is told no place or direction, and so suits any field."""
     rows, labels = _examples(plays, basics["classes"], basics["area"].mean(axis=0), anywhere)
     is_allowed = np.array([name in PLACELESS or not anywhere for name in NAMES])
-    mean, scale, usable = rows.mean(axis=0), rows.std(axis=0), is_allowed & _varying(rows)
-    scale[scale < 1e-6] = 1.0
+    scaler, usable = StandardScaler().fit(rows), is_allowed & _varying(rows)
+    mean, scale = scaler.mean_.astype(np.float32), np.maximum(scaler.scale_, 1e-3, dtype=np.float32)
     features, thresholds, leaves = grow_forest(rows, labels, usable, _ROUNDS)
     weights = np.zeros((len(NAMES), len(basics["classes"])), np.float32)
     weights[usable], offsets = _linear(standardised(rows, mean, scale)[:, usable], labels)

@@ -1,5 +1,6 @@
 """From stored tracks to plays: whose activity is meant, and who sits where in the fixed order."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -13,17 +14,28 @@ from appliance.errors import UserError
 from native.group_motion import MOST_PLAYERS, SIGHTING
 
 _SEAT_KEPT_SECONDS = 1.0  # after its owner was last seen
+_NO_LABEL = ("", "na", "n/a", "#n/a", "nan")
 
 
-def play_of(
-    clip: Clip, teams: Sequence[str] = (), usual_teams: Sequence[str] = (), labelled: bool = True
-) -> Play:
-    """The group is the first of `teams`, or else of `usual_teams`, that the clip has.
+def play_of(clip: Clip, teams: Sequence[str] = ()) -> Play:
+    """To learn from. The group is among `teams`, or else the first by name that has labels."""
+    return _play(clip, _candidates(clip, teams)[0])
 
-    Instants at which none of the group was seen are left out.
-    """
-    team = _team(clip, teams, usual_teams)
-    clip = clip if labelled else replace(clip, activity=None)
+
+def unlabelled_play_of(clip: Clip, teams: Sequence[str], learnt_teams: Sequence[str]) -> Play:
+    """To label. Without `teams`, the group is the one that the model learnt from."""
+    known = [] if teams else _among(clip, learnt_teams)
+    team, *others = known if len(known) == 1 else _candidates(clip, teams)
+    if others and not teams:
+        raise UserError(
+            f"{named(clip.name)} has the teams {team!r} and {others[0]!r}. "
+            "Say whose activity to label, with --team."
+        )
+    return _play(replace(clip, activity=None), team)
+
+
+def _play(clip: Clip, team: str) -> Play:
+    """Instants at which none of the group was seen are left out."""
     clip = clip.take(np.isin(clip.frame, clip.frame[_members(clip, team)]))
     if (most := np.diff(clip.starts).max()) > MOST_PLAYERS:
         raise UserError(
@@ -59,34 +71,39 @@ def _members(clip: Clip, team: str) -> NDArray[np.bool_]:
     return np.ones(len(clip.t), bool) if clip.team is None else np.asarray(clip.team == team)
 
 
-def _team(clip: Clip, teams: Sequence[str], usual_teams: Sequence[str]) -> str:
+def _among(clip: Clip, teams: Sequence[str]) -> list[str]:
+    present = {} if clip.team is None else {team.casefold(): team for team in set(clip.team)}
+    return [present[team.casefold()] for team in teams if team.casefold() in present]
+
+
+def _candidates(clip: Clip, teams: Sequence[str]) -> list[str]:
     if clip.team is None:
         if teams:
             raise UserError("The tracks have no team column. Add one, or leave out --team.")
-        return ""
-    present = sorted(set(clip.team.tolist()))
-    for wanted in teams or usual_teams:
-        for team in present:
-            if team.casefold() == wanted.casefold():
-                return str(team)
-    labelled = present if clip.activity is None else clip.team[clip.activity != ""].tolist()
-    choices = sorted(set(labelled) or present)
-    if teams or (usual_teams and len(choices) > 1):
+        return [""]
+    sizes = Counter(clip.team.tolist())
+    if teams:
+        if found := _among(clip, teams):
+            return found
         raise UserError(
-            f"{named(clip.name)} has no team {' or '.join(map(repr, teams or usual_teams))}. "
-            f"Name the one to label with --team: {', '.join(map(repr, present[:10]))}."
+            f"{named(clip.name)} has no team {' or '.join(map(repr, teams))}. "
+            f"Give --team one of: {', '.join(map(repr, sorted(sizes)[:10]))}."
         )
+    labelled = set() if clip.activity is None else set(clip.team[_is_filled(clip.activity)])
+    choices = sorted(labelled or sizes, key=lambda team: (not team, team))
     # A ball or a referee may have a "team" of its own.
-    sizes = {team: np.count_nonzero(clip.team == team) for team in choices}
-    sides = [team for team in choices if 2 * sizes[team] >= max(sizes.values())]
-    return str(min(sides, key=lambda team: (not team, team)))
+    return [team for team in choices if 2 * sizes[team] > max(map(sizes.__getitem__, choices))]
+
+
+def _is_filled(activities: Labels) -> NDArray[np.bool_]:
+    return ~np.isin(activities, [one for one in set(activities) if one.casefold() in _NO_LABEL])
 
 
 def _labels(group: Clip) -> Labels:
     """One row of an instant is enough to label it."""
     labels = np.full(len(group.times), "", object)
     if group.activity is not None:
-        filled = group.activity != ""
+        filled = _is_filled(group.activity)
         labels[group.frame[filled]] = group.activity[filled]
         if len(odd := np.flatnonzero(filled & (labels[group.frame] != group.activity))):
             raise UserError(

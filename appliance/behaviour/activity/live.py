@@ -15,7 +15,7 @@ from native.group_motion import MOST_PLAYERS, SIGHTING
 FEWEST_PLAYERS = 2
 SHORTEST_SECONDS = 1.0  # for which a label stands
 
-_WATCHING_SECONDS = 0.5  # before the first label, since speeds take time to see
+_WATCHING_SECONDS = 0.5  # after a break, since speeds take time to see
 _LEADING_SECONDS = 0.15  # for which a new label must be the likeliest
 _ALONE_SECONDS = 1.0  # so that a track lost for a moment does not end the activity
 
@@ -43,9 +43,9 @@ class LiveActivity:
             if self._leader is not None and t - self._company_at >= _ALONE_SECONDS:
                 self._forget()
             return []
-        self._company_at = t
-        if self._leader is None:
+        if t - self._company_at >= _ALONE_SECONDS:
             self._held_until = t + _WATCHING_SECONDS
+        self._company_at = t
         if (leader := self._likeliest(scene)) != self._leader:
             self._leader, self._leading_at = leader, t
         if leader == self.activity or t < max(

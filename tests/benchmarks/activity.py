@@ -1,0 +1,89 @@
+"""Group activity: the three models offline, and the shipped one live."""
+
+import time
+
+import numpy as np
+
+from appliance.analysis.activity.training import train
+from appliance.behaviour.activity.from_clips import play_of
+from appliance.behaviour.activity.labelling import label
+from appliance.behaviour.activity.live import LiveActivity
+from appliance.simulation.playtime import ACTIVITIES
+from appliance.simulation.playtime_clips import playtime_scenes
+from appliance.site import REFERENCE_SITE, PlayField
+from appliance.storage.activity_model import load_live_model
+from appliance.storage.tracks_file import read_clips
+from tests.handball import match_play, shuffled
+from tests.playtime import perceived_scenes, watched
+from tests.scenes import DATA
+
+KINDS = ("svm", "dst", "invariant")
+TRAINING_TARGETS = {"svm": "< 10", "dst": "< 30", "invariant": ""}
+SEEDS, SECONDS = (1000, 1001, 1002), 90
+
+
+def timed(work, *arguments):
+    start = time.process_time()
+    return work(*arguments), time.process_time() - start
+
+
+def hits(model, plays):
+    return np.concatenate([label(model, play) == play.labels for play in plays])
+
+
+def real_rows():
+    clips = read_clips(DATA / "team_phases.csv")
+    learnt, tested = [play_of(clip) for clip in clips[:23]], clips[23:]
+    plain, mixed = [play_of(clip) for clip in tested], [play_of(shuffled(clip)) for clip in tested]
+    errors = {}
+    for kind in KINDS:
+        model = train(kind, learnt, 1.0)
+        right = hits(model, plain).mean()
+        errors[kind], measured = 1 - right, f"{right:.1%}; shuffled {hits(model, mixed).mean():.1%}"
+        yield f"Real basketball, {kind}: instants right", measured, ""
+    fewer = f"{1 - errors['invariant'] / errors['svm']:.0%}"
+    yield "Real basketball: invariant's errors, fewer than svm's by", fewer, ">= 25 %"
+    short = [play_of(clip.take(clip.player != n % 5)) for n, clip in enumerate(tested)]
+    yield "Real basketball, invariant, a player missing", f"{hits(model, short).mean():.1%}", ""
+
+
+def paper_size_rows():
+    learnt, tested = match_play(1000), match_play(1001)
+    for kind in KINDS:
+        label(train(kind, [learnt.cut(0, 1500)], 4.0), tested.cut(0, 9))  # loads the kernels
+        model, training = timed(train, kind, [learnt], 4.0)
+        right, labelling = timed(hits, model, [tested])
+        what = f"15,000 frames, 7 players, 5 classes, {kind}"
+        yield f"{what}: CPU s to train", f"{training:.1f}", TRAINING_TARGETS[kind]
+        yield f"{what}: CPU s to label", f"{labelling:.2f} ({right.mean():.1%} right)", ""
+
+
+def live_score(games):
+    truth, labels = (
+        np.hstack([getattr(one, name) for one in games]) for name in ("truth", "labels")
+    )
+    recalls = " ".join(f"{np.mean(labels[truth == name] == name):.0%}" for name in ACTIVITIES)
+    changes = sum(len(one.events) for one in games) / len(games) / SECONDS * 60
+    return f"{np.hstack([one.hits for one in games]).mean():.1%}; {recalls}; {changes:.0f}"
+
+
+def live_rows():
+    yield "Live: ticks right; recall of each; changes a minute", " ".join(ACTIVITIES), ""
+    for players, size in ((2, (5.0, 4.0)), (8, (7.0, 6.0)), (20, (7.0, 6.0)), (12, (16.0, 10.0))):
+        field = PlayField(size=size)
+        games = [watched(playtime_scenes(field, players, seed, SECONDS), field) for seed in SEEDS]
+        yield f"Live, {players} players, {size[0]:g} x {size[1]:g} m", live_score(games), ""
+    games = [watched(perceived_scenes(8, seed, SECONDS)) for seed in SEEDS[:2]]
+    yield "Live, 8 players, 7 x 6 m, through perception", live_score(games), ""
+    for players in (8, 20):
+        live = LiveActivity(load_live_model(None), REFERENCE_SITE.field)
+        scenes = [scene for scene, _ in playtime_scenes(REFERENCE_SITE.field, players, 1000, 30)]
+        median, slow = 1000 * np.percentile([timed(live.step, one)[1] for one in scenes], [50, 99])
+        yield f"Live, {players} players: ms a tick", f"{median:.3f}; {slow:.3f} at 99 %", "< 0.3"
+
+
+def rows():
+    if DATA:
+        yield from real_rows()
+    yield from paper_size_rows()
+    yield from live_rows()
