@@ -1,0 +1,24 @@
+"""Figures as people read them."""
+
+DASH = "\N{EN DASH}"
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    """A dash where there is nothing to divide by."""
+    if share is None or share != share:
+        return DASH
+    return f"{100 * share:.{decimals}f}\N{NO-BREAK SPACE}%"
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return (
+        f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+    )
+
+
+def shortened(name: str, most: int = 22) -> str:
+    """A name that fits a chart's axis. Its end is kept too, since that is where names differ."""
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    half = most // 2
+    return name if len(name) <= most else f"{name[: half - 1]}\N{HORIZONTAL ELLIPSIS}{name[-half:]}"
