@@ -11,6 +11,7 @@ import click
 
 from appliance.cli.options import FILE, FILE_OR_FOLDER, NEW_FILE, NEW_FOLDER, Seconds, json_option
 from appliance.cli.output import print_figures, progress, tell
+from appliance.cli.tracks_options import require_other_than_inputs
 from appliance.errors import UserError
 
 if TYPE_CHECKING:
@@ -61,6 +62,10 @@ class _Lesson:
     drops: Sequence[str]
     teams: Sequence[str]
     roles: bool
+
+    @property
+    def inputs(self) -> list[Path]:
+        return [self.tracks, self.labels] if self.labels else [self.tracks]
 
     def plays(self) -> list["Play"]:
         from appliance.behaviour.activity.classes import renamed
@@ -114,7 +119,7 @@ def train(kind: str, window: float, anywhere: bool, out: Path, as_json: bool, **
 
     require_analysis("activity train", "sklearn")
     lesson = _Lesson(**given)
-    _check_output(out, lesson.tracks, lesson.labels)
+    require_other_than_inputs(out, lesson.inputs)
     if kind != "invariant":
         _check_window(window)
         if anywhere or lesson.roles:
@@ -146,7 +151,7 @@ def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_
     from appliance.storage.clip_sources import load_clips
     from appliance.storage.labels_file import write_labels
 
-    _check_output(out, tracks, using)
+    require_other_than_inputs(out, [tracks, using or SHIPPED])
     model = load_model(using or SHIPPED)
     clips = load_clips(tracks, with_roles=getattr(model, "uses_roles", False))
     plays = [unlabelled_play_of(clip, teams, model.teams.tolist()) for clip in clips]
@@ -203,7 +208,7 @@ def evaluate(
 
     require_analysis("activity evaluate", "sklearn", "matplotlib", "jinja2")
     lesson = _Lesson(**given)
-    _check_output(out, lesson.tracks, lesson.labels)
+    require_other_than_inputs(out, lesson.inputs)
     _check_window(window)
     plays = lesson.plays()
 
@@ -228,12 +233,6 @@ def evaluate(
     if folder:
         save_charts(page, folder)
     tell("\n".join([*results.notes, f"Saved {out}"]))
-
-
-def _check_output(out: Path, *inputs: Path | None) -> None:
-    for path in filter(None, inputs):
-        if out.exists() and (out.samefile(path) or out.resolve().is_relative_to(path.resolve())):
-            raise UserError(f"{out} is one of the inputs. Choose another --out.")
 
 
 def _check_window(window: float) -> None:

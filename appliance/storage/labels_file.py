@@ -1,9 +1,6 @@
 """Activities as CSV: spans that people write, and the instants that a model labels."""
 
-import csv
-import io
 import logging
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -15,7 +12,7 @@ from numpy.typing import NDArray
 from appliance.clips import Clip
 from appliance.errors import UserError
 from appliance.storage.atomic import replacing
-from appliance.storage.table import Table
+from appliance.storage.table import Table, text_cell
 from appliance.storage.text import read_text
 
 _MOST_BYTES = 16 << 20
@@ -60,17 +57,9 @@ def write_labels(path: Path, sessions: Iterable[Labelled]) -> None:
     with replacing(path) as file:
         file.write(b"session,t,activity\n")
         for name, times, activities in sessions:
-            text = io.StringIO()
-            cells = {word: _as_text(word) for word in {name, *activities}}
+            cells = {word: text_cell(word) for word in {name, *activities}}
             instants = zip(times.tolist(), activities, strict=True)
-            rows = ((cells[name], t, cells[activity]) for t, activity in instants)
-            csv.writer(text, lineterminator="\n").writerows(rows)
-            file.write(text.getvalue().encode())
-
-
-def _as_text(word: str) -> str:
-    """So that a spreadsheet does not take it for a formula. A signed number is harmless."""
-    return f"'{word}" if re.match(r"[=@]|[-+](?![\d.]*$)", word) else word
+            file.write("".join(f"{cells[name]},{t},{cells[one]}\n" for t, one in instants).encode())
 
 
 def _check_spans(table: Table) -> None:
