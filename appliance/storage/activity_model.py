@@ -1,6 +1,7 @@
 """A model of group activity as a file: a compressed .npz of plain arrays, never a pickle."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,6 +20,7 @@ from native.mean_field import HIDDEN
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("playground_activity.npz")
 LONGEST_WINDOW = 60.0  # seconds
+CONTROL_CHARACTER = r"[\x00-\x1f\x7f-\x9f]"  # class names are shown in terminals and the journal
 
 _KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (Invariant, Svm, Dst)}
 _SIZES = {"2": 2, "5": 5, "forks": FORKS, "leaves": LEAVES, "hidden": HIDDEN, "features": FEATURES}
@@ -116,7 +118,7 @@ def _value_faults(arrays: Arrays) -> Iterator[str]:
         if name in _POSITIVE and (array <= 0).any():
             yield f"{name} is not positive"
     classes = arrays["classes"].tolist()
-    if len(set(classes) - {""}) != len(classes):
+    if len(set(classes) - {""}) != len(classes) or re.search(CONTROL_CHARACTER, "".join(classes)):
         yield "its classes lack names of their own"
     if "features" in arrays:
         if arrays["features"].min() < 0 or arrays["features"].max() >= FEATURES:

@@ -47,8 +47,8 @@ def with_labels(clips: Sequence[Clip], path: Path) -> list[Clip]:
     ]
     if not any(clip.activity is not None and clip.activity.any() for clip in labelled):
         raise UserError(
-            f"No span in {path} holds an instant of the tracks, which start at t = "
-            f"{clips[0].t[0]}. Use the tracks' own seconds and session names."
+            f"No span in {path} gives an activity to an instant of the tracks, which start at "
+            f"t = {clips[0].t[0]}. Name each activity, and use the tracks' seconds and sessions."
         )
     return labelled
 

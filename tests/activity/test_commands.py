@@ -69,6 +69,7 @@ def test_the_labelled_team_is_the_group(tracks, tmp_path):
     [
         (["train", "--drop", "nap", "--out", "m"], "Choose among: defence"),
         (["train", "--merge", "offence", "--out", "m"], "NEW=OLD"),
+        (["train", "--merge", "a\x1b=offence", "--out", "m"], "control character"),
         (["train", "--team", "red", "--out", "m"], "no team column"),
         (["train", "--roles", "--out", "m"], "has no roles"),
         (["train", "--model", "dst", "--window", 100, "--out", "m"], "not frames"),

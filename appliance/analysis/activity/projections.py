@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn.decomposition import PCA
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import StandardScaler
 
 from appliance.behaviour.activity.paper_features import paper_features
 from appliance.behaviour.activity.play import Floats, Labels, Play
@@ -34,7 +34,7 @@ def projections(plays: Sequence[Play], window: float) -> tuple[Projection, Proje
 
 
 def _project(rows: Floats, labels: Labels) -> Projection:
-    rows, pca = scale(rows), PCA(2, random_state=0)
+    rows, pca = StandardScaler().fit_transform(rows), PCA(2, random_state=0)
     shown = np.random.default_rng(0).permutation(len(rows))[:_MOST_POINTS]
     with np.errstate(invalid="ignore"):  # nobody may have moved
         points = pca.fit(rows).transform(rows[shown])

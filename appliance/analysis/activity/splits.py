@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.behaviour.activity.paper_features import first_settled
-from appliance.behaviour.activity.play import Play
+from appliance.behaviour.activity.play import Play, class_names
 
 Mask = NDArray[np.bool_]
 
@@ -22,7 +22,8 @@ def halved(labels: Sequence[str], rng: np.random.Generator) -> Mask:
 
 def for_training(kind: str, cuts: Sequence[Play], window: float) -> list[Play]:
     """The paper's features need a window of past, so its models skip each cut's first."""
-    return list(cuts) if kind == "invariant" else [_settled(cut, window) for cut in cuts]
+    settled = [_settled(cut, window) for cut in cuts]
+    return settled if kind != "invariant" and len(class_names(settled)) > 1 else list(cuts)
 
 
 def _settled(cut: Play, window: float) -> Play:

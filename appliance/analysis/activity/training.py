@@ -1,5 +1,6 @@
 """Training a model of any kind."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from appliance.analysis.activity.paper_training import train_dst, train_svm
 from appliance.behaviour.activity.from_clips import named
 from appliance.behaviour.activity.play import Play, class_names
 from appliance.errors import UserError
+from appliance.storage.activity_model import CONTROL_CHARACTER
 from native.activity_models import Model
 
 MOST_CLASSES = 50
@@ -38,6 +40,8 @@ def check_classes(plays: Sequence[Play]) -> None:
             "No instant has an activity. Add an activity column to the tracks, or give --labels "
             "a file of start,end,activity whose times are those of the tracks."
         )
+    if odd := [name for name in classes if re.search(CONTROL_CHARACTER, name)]:
+        raise UserError(f"The activity {odd[0][:40]!r} holds a control character. Retype it.")
     if len(classes) == 1:
         raise UserError(f"The only activity is {classes[0]!r}. Label at least two.")
     if len(classes) > MOST_CLASSES:
