@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -57,9 +56,9 @@ def test_there_is_no_activity_while_too_few_play():
 
 
 def test_a_model_of_another_field_is_refused(models):
-    elsewhere = replace(models["invariant"], area=models["invariant"].area + 50)
-    with pytest.raises(UserError, match="most of the field"):
-        LiveActivity(elsewhere, REFERENCE_SITE.field)
+    LiveActivity(models["invariant"], PlayField(size=(40.0, 20.0)))
+    with pytest.raises(UserError, match="the field is 7 x 6 m"):
+        LiveActivity(models["invariant"], REFERENCE_SITE.field)
 
 
 def test_the_shipped_model_can_be_trained_again():

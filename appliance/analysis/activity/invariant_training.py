@@ -19,7 +19,7 @@ from appliance.analysis.activity.variations import (
     impaired,
     mirrored,
 )
-from appliance.behaviour.activity.invariant import described, standardised
+from appliance.behaviour.activity.invariant import ANYWHERE, described, standardised
 from appliance.behaviour.activity.play import Floats, Indices, Play
 from native.activity_models import Invariant
 from native.forest import forest_scores
@@ -32,7 +32,6 @@ _SAMPLE_SECONDS, _MOST_SAMPLES = 0.2, 15_000
 _MIRRORS = ((1, -1), (-1, 1), (-1, -1))
 _MIRROR_LOSS, _MIRROR_CLASS_LOSS = 0.03, 0.25  # of accuracy, that chance may explain
 _TRIAL_SECONDS = 10.0
-_ANYWHERE = np.array([[-1e9, -1e9], [1e9, 1e9]])
 
 
 def train_invariant(plays: Sequence[Play], basics: dict[str, Any], anywhere: bool) -> Invariant:
@@ -47,7 +46,7 @@ def train_invariant(plays: Sequence[Play], basics: dict[str, Any], anywhere: boo
     leaves *= 1 - _LINEAR_SHARE
     leaves[0] += _LINEAR_SHARE * offsets[:, None]
     return Invariant(
-        **basics | ({"area": _ANYWHERE} if anywhere else {}),
+        **basics | ({"area": ANYWHERE} if anywhere else {}),
         uses_rivals=any(play.sightings["rival"].any() for play in plays),
         uses_roles=any(play.sightings["tagger"].any() for play in plays),
         features=features,

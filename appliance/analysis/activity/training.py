@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from appliance.analysis.activity.invariant_training import train_invariant
 from appliance.analysis.activity.paper_training import train_dst, train_svm
@@ -27,7 +28,9 @@ def train(kind: str, plays: Sequence[Play], window: float, anywhere: bool = Fals
         "area": np.quantile(places, [0.002, 0.998], axis=0),
     }
     if kind == "invariant":
-        return train_invariant(plays, basics, anywhere)
+        # Boosting's threads wait for each other by spinning, and crawl on a busy machine.
+        with threadpool_limits(1):
+            return train_invariant(plays, basics, anywhere)
     if problem := unequal_sizes(plays):
         raise UserError(f"{problem} Use --model invariant, which takes any number.")
     return (train_svm if kind == "svm" else train_dst)(plays, window, basics)

@@ -13,6 +13,8 @@ from native.forest import filter_scores, forest_scores
 from native.group_features import MEMORY, describe
 from native.group_motion import MOST_PLAYERS, MOVER
 
+ANYWHERE = np.array([[-1e9, -1e9], [1e9, 1e9]])  # the area of a model that was told no places
+
 _BATCH = 4096  # instants, which bounds the memory
 _MOST_DEVIATIONS = 4.0
 

@@ -24,7 +24,7 @@ def classify(model: Model, segments: Sequence[Play]) -> Labels:
 
 
 def check_fit(model: Model, plays: Sequence[Play]) -> None:
-    check_area(model, np.vstack([play.places for play in plays]), "this play")
+    _check_area(model, np.vstack([play.places for play in plays]))
     if isinstance(model, Invariant):
         if model.uses_rivals and not any(play.sightings["rival"].any() for play in plays):
             raise UserError(
@@ -38,16 +38,20 @@ def check_fit(model: Model, plays: Sequence[Play]) -> None:
         )
 
 
-def check_area(model: Model, places: Floats, what: str) -> None:
+def _check_area(model: Model, places: Floats) -> None:
     """Refuses another field or unit, of which a model that knows places would make nonsense."""
     low, high = model.area
     margin = max(float((high - low).max()) / 4, 1.0)
     if ((places < low - margin) | (places > high + margin)).any(axis=1).mean() > 0.5:
         raise UserError(
-            f"The model learnt from x = {low[0]:.1f} to {high[0]:.1f} m and y = {low[1]:.1f} to "
-            f"{high[1]:.1f} m, and most of {what} is far outside that. Use the same origin and "
-            "metres, or train on this field."
+            f"{learnt_area(model)}, and most of these tracks are far outside that. "
+            "Use the same origin and metres, or train on this field."
         )
+
+
+def learnt_area(model: Model) -> str:
+    (west, south), (east, north) = model.area
+    return f"The model learnt from x = {west:.1f} to {east:.1f}, y = {south:.1f} to {north:.1f} m"
 
 
 def _names(model: Model, labels: Indices) -> Labels:

@@ -1,11 +1,13 @@
 """What the players on the field are doing, tick by tick."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from appliance.behaviour.activity.invariant import Believer, Describer
-from appliance.behaviour.activity.labelling import check_area
+from appliance.behaviour.activity.invariant import ANYWHERE, Believer, Describer
+from appliance.behaviour.activity.labelling import learnt_area
+from appliance.errors import UserError
 from appliance.events import Event
 from appliance.scene import Circle, Scene
 from appliance.site import REFERENCE_SITE, PlayField
@@ -18,6 +20,7 @@ SHORTEST_SECONDS = 1.0  # for which a label stands
 _WATCHING_SECONDS = 0.5  # after a break, since speeds take time to see
 _LEADING_SECONDS = 0.15  # for which a new label must be the likeliest
 _ALONE_SECONDS = 1.0  # so that a track lost for a moment does not end the activity
+_SURROUNDINGS = 3.0  # metres beyond the field, where `track` may also have seen people
 
 
 class LiveActivity:
@@ -27,8 +30,12 @@ class LiveActivity:
     _leader: str | None
 
     def __init__(self, model: Invariant, field: PlayField) -> None:
-        across = np.linspace(0, field.size, 9).T
-        check_area(model, np.dstack(np.meshgrid(*across)).reshape(-1, 2), "the field")
+        is_on_field = all(field.contains(x, y, _SURROUNDINGS) for x, y in model.area)
+        if not is_on_field and not np.array_equal(model.area, ANYWHERE):
+            raise UserError(
+                f"{learnt_area(model)}, and the field is {field.size[0]:g} x {field.size[1]:g} m. "
+                "Train on this field's tracks, or with --anywhere."
+            )
         self._model, self._names = model, model.classes.tolist()
         self._t = self._company_at = -math.inf
         self._forget()
@@ -70,4 +77,4 @@ class LiveActivity:
 def load_activity_kernels(model: Invariant) -> None:
     """Runs every kernel that a tick needs. Any model will do."""
     circles = tuple(Circle(n, n, 0.0, 0.0, 0.0, 0.5, "runner", 0.0, True) for n in (1, 2))
-    LiveActivity(model, REFERENCE_SITE.field).step(Scene(0.0, circles))
+    LiveActivity(replace(model, area=ANYWHERE), REFERENCE_SITE.field).step(Scene(0.0, circles))
