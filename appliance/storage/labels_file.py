@@ -1,7 +1,6 @@
 """Activities as CSV: spans that people write, and the instants that a model labels."""
 
-import csv
-import io
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -13,10 +12,12 @@ from numpy.typing import NDArray
 from appliance.clips import Clip
 from appliance.errors import UserError
 from appliance.storage.atomic import replacing
-from appliance.storage.table import Table
+from appliance.storage.table import Table, text_cell
 from appliance.storage.text import read_text
 
 _MOST_BYTES = 16 << 20
+
+logger = logging.getLogger(__name__)
 
 Labelled = tuple[str, NDArray[np.float64], NDArray[np.object_]]
 """A session's name, its times, and the activity at each."""
@@ -46,8 +47,8 @@ def with_labels(clips: Sequence[Clip], path: Path) -> list[Clip]:
     ]
     if not any(clip.activity is not None and clip.activity.any() for clip in labelled):
         raise UserError(
-            f"No span in {path} holds an instant of the tracks, which start at t = "
-            f"{clips[0].t[0]}. Give start and end in seconds, on the tracks' own clock."
+            f"No span in {path} gives an activity to an instant of the tracks, which start at "
+            f"t = {clips[0].t[0]}. Name each activity, and use the tracks' seconds and sessions."
         )
     return labelled
 
@@ -56,10 +57,9 @@ def write_labels(path: Path, sessions: Iterable[Labelled]) -> None:
     with replacing(path) as file:
         file.write(b"session,t,activity\n")
         for name, times, activities in sessions:
-            text = io.StringIO()
-            rows = ((name, t, one) for t, one in zip(times.tolist(), activities, strict=True))
-            csv.writer(text, lineterminator="\n").writerows(rows)
-            file.write(text.getvalue().encode())
+            cells = {word: text_cell(word) for word in {name, *activities}}
+            instants = zip(times.tolist(), activities, strict=True)
+            file.write("".join(f"{cells[name]},{t},{cells[one]}\n" for t, one in instants).encode())
 
 
 def _check_spans(table: Table) -> None:
@@ -80,13 +80,10 @@ def _sessions(table: Table, clips: Sequence[Clip], path: Path) -> NDArray[np.obj
             )
         return np.full(table.rows, "", object)
     sessions: NDArray[np.object_] = np.array(table.words["session"], object)[table.codes["session"]]
-    names = {clip.name for clip in clips}
-    for row, session in enumerate(sessions):
-        if session not in names:
-            raise UserError(
-                f"{table.where(row)}: the tracks have no session {session[:40]!r}. "
-                "Correct it, or delete the row."
-            )
+    if len(blank := np.flatnonzero(sessions == "")):
+        raise UserError(f"{table.where(blank[0])} has no session. Fill it in, or delete the row.")
+    if unknown := sorted(set(sessions) - {clip.name for clip in clips}):
+        logger.warning("%s: the tracks have no session %s", path, ", ".join(unknown[:10]))
     return sessions
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
 
 from appliance.analysis.activity.boosting import grow_forest
 from appliance.analysis.activity.variations import (
@@ -18,7 +19,7 @@ from appliance.analysis.activity.variations import (
     impaired,
     mirrored,
 )
-from appliance.behaviour.activity.invariant import described, standardised
+from appliance.behaviour.activity.invariant import ANYWHERE, described, standardised
 from appliance.behaviour.activity.play import Floats, Indices, Play
 from native.activity_models import Invariant
 from native.forest import forest_scores
@@ -31,22 +32,21 @@ _SAMPLE_SECONDS, _MOST_SAMPLES = 0.2, 15_000
 _MIRRORS = ((1, -1), (-1, 1), (-1, -1))
 _MIRROR_LOSS, _MIRROR_CLASS_LOSS = 0.03, 0.25  # of accuracy, that chance may explain
 _TRIAL_SECONDS = 10.0
-_ANYWHERE = np.array([[-1e9, -1e9], [1e9, 1e9]])
 
 
 def train_invariant(plays: Sequence[Play], basics: dict[str, Any], anywhere: bool) -> Invariant:
     """With `anywhere` it is told no place or direction, and so suits any field."""
     rows, labels = _examples(plays, basics["classes"], basics["area"].mean(axis=0), anywhere)
     is_allowed = np.array([name in PLACELESS or not anywhere for name in NAMES])
-    mean, scale, usable = rows.mean(axis=0), rows.std(axis=0), is_allowed & _varying(rows)
-    scale[scale < 1e-6] = 1.0
+    scaler, usable = StandardScaler().fit(rows), is_allowed & _varying(rows)
+    mean, scale = scaler.mean_.astype(np.float32), np.maximum(scaler.scale_, 1e-3, dtype=np.float32)
     features, thresholds, leaves = grow_forest(rows, labels, usable, _ROUNDS)
     weights = np.zeros((len(NAMES), len(basics["classes"])), np.float32)
     weights[usable], offsets = _linear(standardised(rows, mean, scale)[:, usable], labels)
     leaves *= 1 - _LINEAR_SHARE
     leaves[0] += _LINEAR_SHARE * offsets[:, None]
     return Invariant(
-        **basics | ({"area": _ANYWHERE} if anywhere else {}),
+        **basics | ({"area": ANYWHERE} if anywhere else {}),
         uses_rivals=any(play.sightings["rival"].any() for play in plays),
         uses_roles=any(play.sightings["tagger"].any() for play in plays),
         features=features,

@@ -1,14 +1,17 @@
 """Training a model of any kind."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from appliance.analysis.activity.invariant_training import train_invariant
 from appliance.analysis.activity.paper_training import train_dst, train_svm
 from appliance.behaviour.activity.from_clips import named
 from appliance.behaviour.activity.play import Play, class_names
 from appliance.errors import UserError
+from appliance.storage.activity_model import CONTROL_CHARACTER
 from native.activity_models import Model
 
 MOST_CLASSES = 50
@@ -25,7 +28,9 @@ def train(kind: str, plays: Sequence[Play], window: float, anywhere: bool = Fals
         "area": np.quantile(places, [0.002, 0.998], axis=0),
     }
     if kind == "invariant":
-        return train_invariant(plays, basics, anywhere)
+        # Boosting's threads wait for each other by spinning, and crawl on a busy machine.
+        with threadpool_limits(1):
+            return train_invariant(plays, basics, anywhere)
     if problem := unequal_sizes(plays):
         raise UserError(f"{problem} Use --model invariant, which takes any number.")
     return (train_svm if kind == "svm" else train_dst)(plays, window, basics)
@@ -38,6 +43,8 @@ def check_classes(plays: Sequence[Play]) -> None:
             "No instant has an activity. Add an activity column to the tracks, or give --labels "
             "a file of start,end,activity whose times are those of the tracks."
         )
+    if odd := [name for name in classes if re.search(CONTROL_CHARACTER, name)]:
+        raise UserError(f"The activity {odd[0][:40]!r} holds a control character. Retype it.")
     if len(classes) == 1:
         raise UserError(f"The only activity is {classes[0]!r}. Label at least two.")
     if len(classes) > MOST_CLASSES:
