@@ -9,13 +9,16 @@ DEB_PACKAGES := $(SYSTEMD_PYTHON_PACKAGES) python3-venv build-essential debhelpe
 BOOT_PACKAGES := mmdebstrap systemd-container procps
 VM_PACKAGES := $(BOOT_PACKAGES) qemu-system-x86 e2fsprogs
 
-.PHONY: demo test lint bench deb offline test-boot test-vm lock run-tools test-tools
+.PHONY: demo test lint bench deb offline test-setup test-boot test-vm lock run-tools test-tools
 
 demo: run-tools
 	$(BIN)/tagfloor demo
 
 test: test-tools build/promtool
 	$(BIN)/pytest
+
+test-setup: test-tools
+	$(BIN)/pytest tests/commissioning/in_terminal.py
 
 lint: test-tools
 	$(BIN)/ruff check

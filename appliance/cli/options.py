@@ -75,3 +75,9 @@ socket_option = click.option(
     show_default="engine.sock in /run/tagfloor, or else in ~/.local/state/tagfloor",
     help="The engine's socket.",
 )
+service_option = click.option(
+    "--service",
+    is_flag=True,
+    help="Run under systemd: log to the journal, stay up without a good site file, and read it "
+    "again at SIGHUP.",
+)

@@ -11,6 +11,7 @@ from appliance.cli.options import (
     Seconds,
     json_option,
     logs_option,
+    service_option,
     socket_option,
     watched_site_option,
 )
@@ -18,13 +19,6 @@ from appliance.cli.output import ENGINE_SUMMARY, print_figures
 from appliance.errors import UserError
 from appliance.installed import INSTALLED_SITE
 from appliance.supervision import supervised
-
-_service_option = click.option(
-    "--service",
-    is_flag=True,
-    help="Run under systemd: log to the journal, stay up without a good site file, and read it "
-    "again at SIGHUP.",
-)
 
 
 @click.command(epilog="Example: tagfloor run --site site.toml")
@@ -35,7 +29,7 @@ _service_option = click.option(
 @click.option("--seed", type=click.IntRange(min=0), help="For the game's draws.  [default: random]")
 @logs_option
 @socket_option
-@_service_option
+@service_option
 @json_option
 def run(
     site_file: Path | None,
@@ -73,7 +67,7 @@ def run(
 @watched_site_option
 @click.option("--window", is_flag=True, help="Draw in a window, not on the whole screen.")
 @socket_option
-@_service_option
+@service_option
 def display(site_file: Path | None, window: bool, socket: Path, service: bool) -> None:
     """Draw the engine's circles on the projectors.
 

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from appliance.cli.options import json_option, socket_option, watched_site_option
+from appliance.cli.options import json_option, service_option, socket_option, watched_site_option
 from appliance.cli.output import tell
-from appliance.cli.services import _service_option
 from appliance.diagnosis.status import read_status
 from appliance.errors import UserError
 from appliance.installed import INSTALLED_SITE
@@ -55,7 +54,7 @@ def hours(
 @click.command(epilog="Example: tagfloor venue --site site.toml")
 @watched_site_option
 @socket_option
-@_service_option
+@service_option
 def venue(site_file: Path | None, socket: Path, service: bool) -> None:
     """Switch the projectors, send TUIO and write metrics, as the site file asks.
 

@@ -18,6 +18,7 @@ from appliance.runtime.monitor import Monitor
 from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.scene import Scene
 from appliance.settings.venue import VENUE_TABLES
+from appliance.site import identities
 from appliance.storage.game_log import GameLog
 from appliance.storage.site_watch import SiteWatch
 from appliance.supervision import Supervision
@@ -155,7 +156,7 @@ class _Service:
 
 
 def _devices(site: CalibratedSite) -> object:
-    return [(sensor.name, sensor.serial) for sensor in site.sensors], site.gyroscopes
+    return identities(site.sensors), site.gyroscopes
 
 
 def _view_of(site: CalibratedSite) -> object:

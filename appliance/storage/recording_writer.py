@@ -10,6 +10,7 @@ from pathlib import Path
 
 from appliance.errors import UserError
 from appliance.frames import KINECT_PERIOD, Depth
+from appliance.settings.venue import VENUE_TABLES
 from appliance.site import Site
 from appliance.storage.atomic import replace_file, replace_json
 from appliance.storage.folders import nearest_existing, require_empty
@@ -88,7 +89,9 @@ class RecordingWriter:
         replace_json(self._folder / ABOUT, about)
 
     def _write_site(self, site: Site) -> None:
-        replace_file(self._folder / SITE, (_GUESS * self.is_guess + site_text(site)).encode())
+        # A recording plays at any hour, and holds no address of the venue's.
+        text = _GUESS * self.is_guess + site_text(site, leaving_out=set(VENUE_TABLES))
+        replace_file(self._folder / SITE, text.encode())
 
     def _require_room(self, sensors: int, seconds: float | None) -> None:
         fitting = max(_spare_bytes(self._folder), 0) / (sensors * _FRAME_BYTES / KINECT_PERIOD)

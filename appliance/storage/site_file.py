@@ -45,8 +45,14 @@ def load_site(path: Path) -> Site:
     return site
 
 
-def site_text(site: Site) -> str:
-    return tomli_w.dumps(site.model_dump(mode="json", exclude_defaults=True))
+def site_text(site: Site, leaving_out: set[str] | None = None) -> str:
+    """People edit it, so each list of numbers is put on one line."""
+    text = tomli_w.dumps(site.model_dump(mode="json", exclude_defaults=True, exclude=leaving_out))
+    return re.sub(r"\[\n[][\s\d.,e+-]*\](?=\n\n|\n\w|\n\Z)", _on_one_line, text)
+
+
+def _on_one_line(numbers: re.Match[str]) -> str:
+    return "".join(numbers[0].split()).replace(",]", "]").replace(",", ", ")
 
 
 def _problems(document: dict[str, Any], errors: list[ErrorDetails]) -> list[str]:

@@ -45,7 +45,9 @@ def score_tracking(hall, fitted, true):
     tracker, site = hall.perception()[0], hall.site
     cameras = [kinect._camera for kinect in hall.kinects]
     ideal = Tracker(cameras, load_backgrounds(site, hall.shapes))
-    own, real = (np.array([complex(*s.position[:2]) for s in one.sensors]) for one in (site, hall.truth))
+    own, real = (
+        np.array([complex(*s.position[:2]) for s in one.sensors]) for one in (site, hall.truth)
+    )
     turn = np.exp(1j * np.angle(np.vdot(own - own.mean(), real - real.mean())))
     hall.crowd, start = Later(SelfRefereed(hall.truth, 8, hall.seed), hall.t), hall.t
     due = start + KINECT_PERIOD
@@ -58,7 +60,9 @@ def score_tracking(hall, fitted, true):
             due, people = due + KINECT_PERIOD, hall.crowd.at(frame.t)
             tracks = tracker.tracks(frame.t)
             places = [turn * (complex(one.x, one.y) - own.mean()) + real.mean() for one in tracks]
-            fitted.add(people, [(one.id, at.real, at.imag) for one, at in zip(tracks, places, strict=True)])
+            fitted.add(
+                people, [(one.id, at.real, at.imag) for one, at in zip(tracks, places, strict=True)]
+            )
             true.add(people, ideal.tracks(frame.t))
         if frame.t > start + SCORED_SECONDS:
             return
@@ -86,7 +90,11 @@ def rows():
     with tempfile.TemporaryDirectory() as folder:
         for seed in SEEDS:
             hall, players = SimulatedHall(Path(folder, str(seed)), seed), 3 + seed % 6
-            with timed(*FITS[0], fit_seconds), timed(*FITS[1], fit_seconds), timed(*FITS[2], fit_seconds):
+            with (
+                timed(*FITS[0], fit_seconds),
+                timed(*FITS[1], fit_seconds),
+                timed(*FITS[2], fit_seconds),
+            ):
                 hall.commission(status=None)
             minutes.append(hall.t / 60)
             seams.append(hall.seam_errors().max())
@@ -102,14 +110,44 @@ def rows():
         recorded_seconds, recorded_error = from_a_recording(Path(folder, "recording"))
     seams, worst = 100 * np.array(seams), 100 * np.array([np.nanmax(one) for one in circles])
     every = 100 * np.concatenate(circles)
-    yield "Seams within 3 cm", f"{np.sum(seams < 3)} of 20; median {np.median(seams):.1f}, worst {seams.max():.1f} cm", "19"
-    yield "Circles within 5 cm", f"{np.sum(worst < 5)} of 20; median {np.median(worst):.1f}, worst {worst.max():.1f} cm", "19"
+    rms = np.sqrt(np.nanmean(every**2))
+    yield (
+        "Seams within 3 cm",
+        f"{np.sum(seams < 3)} of 20; median {np.median(seams):.1f}, worst {seams.max():.1f} cm",
+        "19",
+    )
+    yield (
+        "Circles within 5 cm",
+        f"{np.sum(worst < 5)} of 20; median {np.median(worst):.1f}, worst {worst.max():.1f} cm",
+        "19",
+    )
     yield "Both", f"{np.sum((seams < 3) & (worst < 5))} of 20", "19"
-    yield "Circles, all places", f"{np.sqrt(np.nanmean(every**2)):.1f} cm RMS; no track at {np.isnan(every).sum()} of {len(every)}", ""
-    yield "MOTA, calibrated and true poses", f"{fitted.figures()['mota']:.4f}", f"{true.figures()['mota']:.4f}", "within 0.005"
-    yield "The installer's time", f"{np.median(minutes):.1f} min median, {max(minutes):.1f} worst", "15"
+    yield (
+        "Circles, all places",
+        f"{rms:.1f} cm RMS; no track at {np.isnan(every).sum()} of {len(every)}",
+        "",
+    )
+    yield (
+        "MOTA, calibrated and true poses",
+        f"{fitted.figures()['mota']:.4f}",
+        f"{true.figures()['mota']:.4f}",
+        "within 0.005",
+    )
+    yield (
+        "The installer's time",
+        f"{np.median(minutes):.1f} min median, {max(minutes):.1f} worst",
+        "15",
+    )
     yield "The slowest fit", f"{max(fit_seconds):.2f} s", "10 s"
-    yield "A minute's recording, whole command", f"{recorded_seconds:.1f} s; seams within {100 * recorded_error:.1f} cm", ""
+    yield (
+        "A minute's recording, whole command",
+        f"{recorded_seconds:.1f} s; seams within {100 * recorded_error:.1f} cm",
+        "",
+    )
     for kind, times in alarms.items():
-        yield f"2 degrees of {kind} named", f"{np.isfinite(times).sum()} of 20; median {np.median(times):.0f} s, worst {max(times):.0f} s", "60 s"
+        yield (
+            f"2 degrees of {kind} named",
+            f"{np.isfinite(times).sum()} of 20; median {np.median(times):.0f}, worst {max(times):.0f} s",
+            "60 s",
+        )
     yield "False alarms in an hour of play", str(false_alarms), "0"
