@@ -87,9 +87,9 @@ def _tiled(side: float, span: float, overlap: float) -> np.ndarray:
     if span <= overlap:
         return np.zeros(0)
     count = max(math.ceil((side - overlap) / (span - overlap)), 1)
-    # What is to spare goes to the seams and the two ends alike.
-    spare = (count * span - (count - 1) * overlap - side) / (count + 1)
-    return span / 2 - spare + np.arange(count) * (span - overlap - spare)
+    # What is to spare goes to the seams and the two ends alike, until the seams have twice theirs.
+    spare = min((count * span - (count - 1) * overlap - side) / (count + 1), overlap)
+    return side / 2 + (np.arange(count) - (count - 1) / 2) * (span - overlap - spare)
 
 
 def _name(column: int, row: int, columns: int, rows: int) -> str:

@@ -138,7 +138,8 @@ class Doctor:
         plugged = ", ".join(name for name, is_connected in found.items() if is_connected)
         outputs = f"{plugged or 'nothing'} connected" if found else "no video outputs found"
         faults = [one for one in faults_of(self._status) if one.code.startswith("display-")]
-        faults += [Fault("no-projector")] * lacks_projector(found)
+        is_closed = bool(self._status["opening"]) and not self._status["opening"]["is_open"]
+        faults += [Fault("no-projector")] * (lacks_projector(found) and not is_closed)
         if not self._status["answered"]:
             return Finding(f"not known without the engine; {outputs}", faults or None)
         return Finding(f"{display_text(self._status['display'])}; {outputs}", faults)

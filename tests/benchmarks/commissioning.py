@@ -145,9 +145,10 @@ def rows():
         "",
     )
     for kind, times in alarms.items():
+        named = np.isfinite(times).sum()
         yield (
             f"2 degrees of {kind} named",
-            f"{np.isfinite(times).sum()} of 20; median {np.median(times):.0f}, worst {max(times):.0f} s",
+            f"{named} of 20; median {np.median(times):.0f} s, worst {max(times):.0f} s",
             "60 s",
         )
     yield "False alarms in an hour of play", str(false_alarms), "0"
