@@ -1,0 +1,87 @@
+"""A filter over who is the tagger and their phase, from pursuit and flight. It sees no roles."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from appliance.behaviour.roles import fitted
+from appliance.behaviour.roles.recent import Velocities
+from appliance.behaviour.roles.ticks import Indices, Ticks, Values
+from native.compiling import Records
+from native.roles_cues import CUES, chase_cues
+from native.roles_filter import HABIT, PHASES, filter_roles, smooth_roles
+
+_SPANS = (0.1, 0.4)  # seconds: long enough to calm a tracker's noise, and to show a turn
+_TAGS_A_SECOND = 1 / 5.4  # in the paper's iTag corpus
+# The distances at which a group may be found to tag. The first is never reached: they only follow.
+_MEETINGS = (-10.0, 0.5, 0.8, 1.1)
+
+
+class Parameters(NamedTuple):
+    weights: Values  # a row for each of CUES, and a column for each of PHASES
+    habits: Records
+
+    @classmethod
+    def of(cls, weights: Values, dynamics: dict[str, float]) -> "Parameters":
+        habits = np.zeros(len(_MEETINGS), HABIT)
+        for name, value in (dynamics | {"meeting": _MEETINGS}).items():
+            habits[name] = value
+        return cls(weights, habits)
+
+    def without_proximity(self) -> "Parameters":
+        """A tag is then as likely at any distance."""
+        habits = self.habits[:1].copy()
+        habits["unseen_tag"] = _TAGS_A_SECOND
+        return self._replace(habits=habits)
+
+
+FITTED = Parameters.of(np.array([fitted.WEIGHTS[cue] for cue in CUES]), fitted.DYNAMICS)
+
+
+class Evidence(NamedTuple):
+    steps: Values  # for each tick, the seconds since the one before
+    velocity: Values
+    cues: Values
+
+
+class Belief(NamedTuple):
+    """For each row and state, the chance that this player is a tagger in that state."""
+
+    foreseen: Values
+    found: Values
+
+    @property
+    def p_tagger(self) -> Values:
+        return np.asarray(np.minimum(self.found @ np.ones(self.found.shape[1]), 1.0))
+
+
+class TemporalModel:
+    def __init__(self, slots: int, parameters: Parameters = FITTED) -> None:
+        self._weights, self._habits = parameters
+        self._velocities, self._t = Velocities(slots, *_SPANS), -np.inf
+        self._kept = np.zeros((slots, len(self._habits) * len(PHASES)))
+        self._seen = np.full(slots, -np.inf)
+
+    def advance(self, ticks: Ticks, taggers: int = 1) -> Values:
+        """Each row's probability of being a tagger, from its tick and those before."""
+        return self.believe(ticks, self.observe(ticks), taggers).p_tagger
+
+    def observe(self, ticks: Ticks) -> Evidence:
+        steps = ticks.times - np.concatenate(([self._t], ticks.times[:-1]))
+        self._t = ticks.times[-1]
+        velocity = self._velocities.advance(ticks)
+        return Evidence(steps, velocity[:, 1], chase_cues(ticks.starts, ticks.xy, velocity))
+
+    def believe(self, ticks: Ticks, evidence: Evidence, taggers: Indices | int) -> Belief:
+        scores, counts = evidence.cues @ self._weights, np.full(len(ticks.times), taggers)
+        kept, seen, steps = self._kept, self._seen, evidence.steps
+        return Belief(
+            *filter_roles(kept, seen, ticks.times, steps, *ticks[1:], scores, self._habits, counts)
+        )
+
+    def with_hindsight(self, ticks: Ticks, taggers: int = 1) -> Values:
+        """As `advance`, for a whole clip, but resting on later ticks too."""
+        belief = self.believe(ticks, self.observe(ticks), taggers)
+        steps, counts = np.diff(ticks.times, prepend=-np.inf), np.full(len(ticks.times), taggers)
+        smooth_roles(len(self._seen), steps, *ticks[1:], *belief, self._habits, counts)
+        return belief.p_tagger
