@@ -19,22 +19,22 @@ PLAYER_KINDS: dict[int, BreakdownKind] = {
     roles_watch.IDLE: "idle",
 }
 
-# Set on simulated games, for under one false event in ten minutes.
+# Searched on simulated games, for few false events and for notice within 15 s.
 LIMITS = {
     # A tagger.
     "settling": 1.25,  # seconds that a new one gets to react
-    "memory": 6.0,  # seconds over which their movement is averaged
+    "memory": 7.0,  # seconds over which their movement is averaged
     "dry_spell": 13.5,  # seconds without a catch, before they are judged
     "long_spell": 45.0,  # after which even a quick one cannot catch
-    "aimless": 0.14,  # the mean of the cue "approaches", under which nobody is being chased
+    "aimless": 0.1,  # the mean of the cue "approaches", under which nobody is being chased
     "dawdle": 0.4,  # m/s as a mean, under which the same holds
-    "outpaced": 0.65,  # of the earlier taggers' speed, or the prey's
+    "outpaced": 0.62,  # of the earlier taggers' speed, or the prey's
     # An idle runner.
-    "still": 0.21,  # m/s
+    "still": 0.18,  # m/s
     "idle": 11.0,  # seconds of standing still
     "stir": 2.4,  # seconds of that which are undone by moving a metre
     # A runner who is left out.
-    "stroll": 0.48,  # of the taggers' speed, above which they are running
+    "stroll": 0.45,  # of the taggers' speed, above which they are running
     "uninvolved": 8.0,  # seconds of not running
     "jog": 6.8,  # seconds of that which are undone by a second of running
     "passed_over": 2.0,  # seconds of that as the tagger's nearest prey
@@ -42,7 +42,7 @@ LIMITS = {
     "apart_share": 0.08,  # what a second so far apart counts toward being passed over
     "shunned": 8.0,  # tags for each runner that pass by one who is seldom chased
     # The group.
-    "astray": 0.8,  # seconds in which a runner is recognised as the tagger, and chases
+    "astray": 1.2,  # seconds in which a runner is recognised as the tagger, and chases
     "purpose": 0.22,  # the cue "approaches", above which the assigned tagger is not doubted
     "disbelief": 0.09,  # seconds of being astray that each second undoes
 }

@@ -95,14 +95,18 @@ def breakdown_rows():
             )
         yield false_row(family, [play_games(styles(n, 40), n, 180, SEED).clips for n in COUNTS])
     yield false_row("demo", [[demo_game(n, 600, SEED)] for n in COUNTS])
+    yield false_row(
+        "paper-like, 20 players", [play_games([paper_like(20)] * 20, 20, 120, SEED).clips]
+    )
 
 
 def false_row(family, games):
+    """A figure for each list of games."""
     rates = (
         sum(len(find_breakdowns(clip)) for clip in clips) * 600 / sum(clip.t[-1] for clip in clips)
         for clips in games
     )
-    return f"Normal {family} play: events in 10 min", " / ".join(f"{r:.1f}" for r in rates), "< 1"
+    return f"Normal play, {family}: events in 10 min", " / ".join(f"{r:.1f}" for r in rates), "< 1"
 
 
 def timed(*arguments):
