@@ -162,7 +162,8 @@ def watch_play(
     speed, group, limits = np.empty(len(slot)), groups[0], all_limits[0]
     is_chased, is_nearest = np.zeros(len(slot), np.bool_), np.zeros(len(slot), np.bool_)
     for tick in range(len(times)):
-        first, end, dt = starts[tick], starts[tick + 1], min(steps[tick], _ABSENT_SECONDS)
+        first, end = starts[tick], starts[tick + 1]
+        dt = steps[tick] if steps[tick] <= _ABSENT_SECONDS else 0.0
         runners, tags = 0, 0
         for row in range(first, end):
             runners += not is_tagger[row]

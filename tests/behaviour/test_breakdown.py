@@ -67,7 +67,7 @@ def test_a_standing_runner_is_idle_unless_frozen_or_the_group_rests():
 
 def test_a_quick_tagger_too_cannot_catch_in_the_end():
     (event,) = watched(laps(FROZEN, seconds=50))[1]
-    assert (event.cause, event.player, round(event.t)) == ("cannot_catch", 1, 45)
+    assert (event.cause, event.player, event.t) == ("cannot_catch", 1, pytest.approx(45, abs=0.1))
 
 
 def test_when_all_stand_it_is_the_tagger_who_does_not_chase():

@@ -10,7 +10,9 @@ from appliance.behaviour.roles.scoring import role_changes
 from appliance.behaviour.roles.ticks import resample
 from appliance.simulation.games import play_games
 from appliance.simulation.styles import PAPER_LIKE
+from appliance.storage.tracks_file import read_clips
 from tests.roles import clip_of, demo_game, paper_like, scored
+from tests.scenes import DATA
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +48,12 @@ def test_it_halves_the_errors_of_runners_that_it_was_not_fitted_on(players):
 
 def test_it_halves_the_errors_on_the_demos_players():
     assert halves_the_errors([demo_game(5, 30, seed=202)])
+
+
+@pytest.mark.skipif(not DATA, reason="TAGFLOOR_DATA does not name the real data")
+def test_it_is_no_worse_on_real_chases():
+    clips = [replace(clip, field=(8, 6)) for clip in read_clips(DATA / "chases.csv", True)]
+    assert scored(clips).wrong <= scored(clips, model="paper").wrong
 
 
 def test_it_halves_the_errors_with_two_taggers():
