@@ -8,7 +8,10 @@ from rich.table import Table
 
 from tests.scenes import DATA
 
-PARTS = ("perception", "play", "display", "engine", "streams", "service", "gyroscopes")
+PARTS = (
+    *("perception", "play", "display", "engine", "streams", "service", "gyroscopes"),
+    *("commissioning", "roles", "activity", "steering", "venue"),
+)
 
 console = Console(width=130, markup=False, highlight=False)
 console.print("Input is simulated, except in rows that say real.")
