@@ -3,99 +3,117 @@
 import math
 from dataclasses import dataclass
 
-from appliance.scene import Circle, Point, Scene
+from appliance.display.easing import Steady, approach, smooth
+from appliance.scene import Circle, Scene
+
+STALE_SECONDS = 0.5  # without a scene, after which the circles fade away
 
 _LONGEST_LEAD = 0.15  # seconds past the pipeline's delay, for a scene that is overdue
-_STALE_SECONDS = 0.5  # without a scene, after which the circles fade away
 _SETTLE_SECONDS = 0.02  # over which a new scene's correction is blended in
 _FADE_SECONDS = 0.1
+_DRIFT_SECONDS = 0.25  # for size and ornament, where nobody waits for the change
+_GRACE_SECONDS = 0.12  # a circle that misses two scenes does not blink
 _STILL_SPEED = 0.4  # m/s; slower than this is mostly noise, which prediction would magnify
 _LEAP = 1.0  # metres from one scene to the next
-_COASTING_OPACITY = 0.55
+_SHAKE = 0.08  # metres; corrections that go back and forth by more are tracking's, not a player's
+_COASTING_OPACITY = 0.6
 
 
 @dataclass
 class Sprite:
+    id: int
     x: float
     y: float
     radius: float
     opacity: float = 0.0
-    tagger: float = 0.0  # 0 for a runner's look, 1 for the tagger's
+    tagger: float = 0.0  # how much it has of this look, 0 to 1
+    frozen: float = 0.0
     protection: float = 0.0
-    spark: float = 0.0
+    shield: float = 0.0
+    glow: float = 0.0
+    streak: float = 0.0
+    wake: complex = 0  # where it runs; 1 long at speed
+
+    @property
+    def place(self) -> complex:
+        return complex(self.x, self.y)
 
 
-@dataclass
 class _Follower:
-    sprite: Sprite
-    circle: Circle
-    t: float  # of the circle
-    offset: Point = (0.0, 0.0)
+    def __init__(self, circle: Circle, t: float, delay: float) -> None:
+        self.circle, self.t, self._delay = circle, t, delay
+        self.sprite = Sprite(circle.id, circle.x, circle.y, circle.radius)
+        self.sprite.tagger, self.sprite.frozen = circle.role == "tagger", circle.role == "frozen"
+        self._role, self._is_measured = Steady(circle.role), Steady(circle.measured)
+        self._offset = self._correction = 0j
+        self._shake = 0.0
+
+    def correct(self, circle: Circle, t: float, drawn_at: float) -> None:
+        before = self._predict(drawn_at)
+        self.circle, self.t = circle, t
+        correction = before - self._predict(drawn_at)
+        reversal = max(-(correction * self._correction.conjugate()).real, 0.0)
+        self._shake += 0.4 * (math.sqrt(reversal) - self._shake)
+        self._offset, self._correction = self._offset + correction, correction
+
+    def step(self, now: float, elapsed: float, is_present: bool) -> None:
+        sprite, circle = self.sprite, self.circle
+        settling = _SETTLE_SECONDS + 0.6 * smooth(self._shake / _SHAKE - 1)
+        self._offset *= 1 - approach(elapsed, settling)
+        place = self._predict(now) + self._offset
+        sprite.x, sprite.y = place.real, place.imag
+
+        fade, drift = approach(elapsed, _FADE_SECONDS), approach(elapsed, _DRIFT_SECONDS)
+        role = self._role.follow(circle.role, now)
+        opacity = 1.0 if self._is_measured.follow(circle.measured, now) else _COASTING_OPACITY
+        sprite.opacity += fade * (is_present * opacity - sprite.opacity)
+        sprite.tagger += fade * ((role == "tagger") - sprite.tagger)
+        sprite.frozen += fade * ((role == "frozen") - sprite.frozen)
+        sprite.protection += fade * (circle.protection - sprite.protection)
+        sprite.shield += fade * (circle.shield - sprite.shield)
+        sprite.radius += fade * (circle.radius - sprite.radius)
+        sprite.glow += drift * (circle.glow - sprite.glow)
+        sprite.streak += drift * (circle.streak - sprite.streak)
+        velocity = complex(circle.vx, circle.vy)
+        wake = velocity and velocity / abs(velocity) * smooth(abs(velocity) - 0.5)
+        sprite.wake += fade * (wake - sprite.wake)
+
+    def _predict(self, now: float) -> complex:
+        circle = self.circle
+        trust = min(math.hypot(circle.vx, circle.vy) / _STILL_SPEED, 1.0) ** 2
+        lead = trust * (self._delay + min(max(now - self.t, -_LONGEST_LEAD), _LONGEST_LEAD))
+        return complex(circle.x + circle.vx * lead, circle.y + circle.vy * lead)
 
 
 class Motion:
     def __init__(self, delay: float) -> None:
         """`delay` is the time lost before a frame arrives and after a picture leaves."""
         self._delay = delay
-        self._scene = Scene(-math.inf)
-        self._followers: dict[int, _Follower] = {}
-        self._sparks: dict[Point, Sprite] = {}
-        self._drawn_at = -math.inf
+        self._followers: list[_Follower] = []
+        self._shown_at = self._drawn_at = -math.inf
 
     def show(self, scene: Scene) -> None:
-        self._scene = scene
+        """An id that leaps to another body fades out here and in there."""
+        self._shown_at = scene.t
         for circle in scene.circles:
-            if self._has_leapt(circle):  # to another body: fade out here and in there
-                unused = min(0, *self._followers) - 1
-                self._followers[unused] = self._followers.pop(circle.id)
-            sprite = Sprite(circle.x, circle.y, circle.radius, tagger=circle.role == "tagger")
-            follower = self._followers.setdefault(circle.id, _Follower(sprite, circle, scene.t))
-            follower.circle, follower.t = circle, scene.t
-            x, y = self._predict(follower, self._drawn_at)
-            if follower.sprite is not sprite:
-                follower.offset = follower.sprite.x - x, follower.sprite.y - y
-        if scene.spark:
-            self._sparks.setdefault(scene.spark, Sprite(*scene.spark, radius=0.3, spark=1.0))
+            near = (
+                one
+                for one in self._followers
+                if one.circle.id == circle.id
+                and math.hypot(one.circle.x - circle.x, one.circle.y - circle.y) <= _LEAP
+            )
+            if follower := max(near, key=lambda one: one.t, default=None):
+                follower.correct(circle, scene.t, self._drawn_at)
+            else:
+                self._followers.append(_Follower(circle, scene.t, self._delay))
 
     def sprites(self, now: float) -> list[Sprite]:
         elapsed, self._drawn_at = now - self._drawn_at, now
-        fade, unsettled = (
-            -math.expm1(-elapsed / _FADE_SECONDS),
-            math.exp(-elapsed / _SETTLE_SECONDS),
-        )
-        is_live = now - self._scene.t < _STALE_SECONDS
-        for number, follower in list(self._followers.items()):
-            sprite, circle = follower.sprite, follower.circle
-            follower.offset = follower.offset[0] * unsettled, follower.offset[1] * unsettled
-            x, y = self._predict(follower, now)
-            sprite.x, sprite.y = x + follower.offset[0], y + follower.offset[1]
-            sprite.radius += fade * (circle.radius - sprite.radius)
-            sprite.tagger += fade * ((circle.role == "tagger") - sprite.tagger)
-            sprite.protection = circle.protection
-            is_present = is_live and follower.t == self._scene.t
-            opacity = is_present * (1.0 if circle.measured else _COASTING_OPACITY)
-            if _fade_out(sprite, opacity, fade):
-                del self._followers[number]
-        for place, sprite in list(self._sparks.items()):
-            if _fade_out(sprite, is_live and place == self._scene.spark, fade):
-                del self._sparks[place]
-        circles = [follower.sprite for follower in self._followers.values()]
-        return [*self._sparks.values(), *sorted(circles, key=lambda sprite: sprite.tagger)]
-
-    def _has_leapt(self, circle: Circle) -> bool:
-        known = self._followers.get(circle.id)
-        return bool(
-            known and math.hypot(known.circle.x - circle.x, known.circle.y - circle.y) > _LEAP
-        )
-
-    def _predict(self, follower: _Follower, now: float) -> Point:
-        circle = follower.circle
-        trust = min(math.hypot(circle.vx, circle.vy) / _STILL_SPEED, 1.0) ** 2
-        lead = trust * (self._delay + min(max(now - follower.t, -_LONGEST_LEAD), _LONGEST_LEAD))
-        return circle.x + circle.vx * lead, circle.y + circle.vy * lead
-
-
-def _fade_out(sprite: Sprite, opacity: float, fade: float) -> bool:
-    """Move toward an opacity, and say whether the sprite is gone."""
-    sprite.opacity += fade * (opacity - sprite.opacity)
-    return opacity == 0 and sprite.opacity < 0.01
+        is_live, kept = now - self._shown_at < STALE_SECONDS, []
+        for follower in self._followers:
+            is_present = is_live and self._shown_at - follower.t < _GRACE_SECONDS
+            follower.step(now, elapsed, is_present)
+            if is_present or follower.sprite.opacity >= 0.01:
+                kept.append(follower)
+        self._followers = kept
+        return [follower.sprite for follower in kept]

@@ -46,6 +46,7 @@ def _cover_screens(config: Any) -> Window:
         window = pyglet.window.Window(width, height, style="borderless", config=config)
         window.set_location(0, 0)
     window.set_mouse_visible(False)
+    window.activate()  # there is no window manager to give it the keyboard
     return window
 
 

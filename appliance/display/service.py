@@ -3,23 +3,25 @@
 import logging
 import time
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from appliance.display.connectors import connectors, lacks_projector
+from appliance.display.guard import FlashGuard
 from appliance.display.guide import GuidePainter
-from appliance.display.motion import Motion
+from appliance.display.keys import Keys
 from appliance.display.notice import Notice
-from appliance.display.projection import Projection, projections
-from appliance.display.renderer import FloorRenderer
+from appliance.display.painter import Painter
+from appliance.display.projection import projections
 from appliance.display.screen import Window, desktop_size, open_window, screen_frames
+from appliance.display.sound.cues import Cues
+from appliance.display.sound.speakers import Speakers
 from appliance.errors import UserError
 from appliance.fault_log import FaultLog
 from appliance.faults import Fault, worst_first
 from appliance.guide import Guide
 from appliance.link import DisplayHealth, Subscriber
 from appliance.scene import Scene
-from appliance.site import REFERENCE_SITE, Site
+from appliance.site import REFERENCE_SITE
 from appliance.storage.site_watch import SiteWatch
 from appliance.supervision import Supervision
 
@@ -27,24 +29,11 @@ _REVIEW_SECONDS = 0.25
 _ENGINE_SILENCE_SECONDS = 2.0
 _GUIDE_SECONDS = 2.0  # outlasts the engine's taking up of a new calibration
 _RETRY_SECONDS = 1.0
+_FIRST_SCENE_SECONDS = 1.0  # the floor waits for it in the dark, in case it says "closed"
 _UNTRUE_IF_READ = ("display-down", "display-no-screen", "no-projector")
+_FOR_STAFF_ALONE = ("play-broken-down",)  # on the floor it would show the players up
 
 logger = logging.getLogger(__name__)
-
-
-class _Floor:
-    """What is drawn for one site."""
-
-    def __init__(self, site: Site) -> None:
-        self.site = site
-        self._renderer, self._motion = FloorRenderer(site.field), Motion(site.display.delay)
-
-    def draw(
-        self, scene: Scene | None, now: float, pictures: list[Projection], height: int
-    ) -> None:
-        if scene:
-            self._motion.show(scene)
-        self._renderer.draw(self._motion.sprites(now), now, pictures, height)
 
 
 class Display:
@@ -58,6 +47,8 @@ class Display:
         self._window_size, self._supervision = window_size, supervision
         self._watch = SiteWatch(site_file, supervision)
         self._engine = Subscriber(socket, ["scene", "faults", "guide"])
+        self._keys, self._cues = Keys(socket), Cues()
+        self._speakers = Speakers(owns_cards=supervision.is_service)
         self._fault_log = FaultLog()
         self._health = DisplayHealth(time.monotonic(), 0, 0.0, None, ())
         self._frames, self._heard_at = 0, time.monotonic()
@@ -89,7 +80,9 @@ class Display:
     def _draw_in(self, window: Window) -> None:
         """Until it is closed, or no longer fits the screens."""
         desktop, notice, painter = desktop_size(window), Notice(window), GuidePainter(window)
-        floor: _Floor | None = None
+        floor = Painter(self._watch.site, dark_until=time.monotonic() + _FIRST_SCENE_SECONDS)
+        guard = FlashGuard(window.get_framebuffer_size())
+        self._keys.listen_to(window)
         logger.info("drawing at %d x %d", *window.get_framebuffer_size())
         for now in screen_frames(window, self._count_frame):
             size, scene = window.get_framebuffer_size(), self._listen(now)
@@ -99,17 +92,28 @@ class Display:
                     return
             if self._supervision.is_stopped():
                 return
-            if (site := self._watch.site) and not (floor and floor.site == site):
-                floor = _Floor(site)
-            if scene and notice.is_break:
-                scene = replace(scene, spark=None)  # it would lie under the words
-            pictures = projections(site or REFERENCE_SITE, size)
+            site = self._watch.site
             guide = self._guide if now - self._guided_at < _GUIDE_SECONDS else None
+            if site:
+                floor.move_to(site)
+            if scene:
+                floor.show(scene)
+                self._sound(scene, is_silent=bool(guide))
+            pictures = projections(site or REFERENCE_SITE, size)
             painter.draw(guide, site or REFERENCE_SITE, pictures, now)
-            if floor and not (guide and not guide.has_pattern):
-                floor.draw(scene, now, pictures, size[1])
-            notice.step(None if guide else self._worst_fault(now), now)
+            if not guide or guide.has_pattern:
+                floor.draw(now, pictures, size[1], has_signs=not (guide or notice.is_break))
+            notice.step(None if guide or floor.is_dark(now) else self._worst_fault(now), now)
             notice.draw(pictures[0], size[1])
+            if guard.size != size:
+                guard = FlashGuard(size)
+            guard.limit(now)
+
+    def _sound(self, scene: Scene, is_silent: bool) -> None:
+        settings = (self._watch.site or REFERENCE_SITE).display
+        for cue in self._cues.of(scene, settings.calm):
+            if not is_silent:
+                self._speakers.play(cue, settings)
 
     def _count_frame(self) -> None:
         self._frames += 1
@@ -127,11 +131,12 @@ class Display:
         is_heard = now - self._heard_at < _ENGINE_SILENCE_SECONDS
         engines = self._engine_faults if is_heard else [Fault("engine-down")]
         faults = worst_first([*self._health.faults, *engines])
-        return next((fault for fault in faults if fault.code not in _UNTRUE_IF_READ), None)
+        hidden = _UNTRUE_IF_READ + _FOR_STAFF_ALONE
+        return next((fault for fault in faults if fault.code not in hidden), None)
 
     def _review(self, now: float, size: tuple[int, int] | None, faults: list[Fault]) -> None:
-        self._watch.look()
-        faults = faults + self._watch.faults
+        site = self._watch.look()
+        faults = faults + self._watch.faults + self._speakers.review(site and site.display)
         if lacks_projector(connectors()):
             faults.append(Fault("no-projector"))
         rate = round((self._frames - self._health.frames) / (now - self._health.t), 1)

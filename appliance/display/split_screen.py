@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 import pyglet
 
-from appliance.display.motion import Motion
+from appliance.display.guard import FlashGuard
+from appliance.display.painter import Painter
 from appliance.display.projection import from_above
-from appliance.display.renderer import FloorRenderer
 from appliance.display.sensor_picture import MARGIN, sensor_picture, write
 from appliance.scene import Scene, SensorView
 from appliance.site import Site
@@ -19,8 +19,10 @@ _SOURCES = {"simulation": " (simulated)", "recording": " (recorded)", "kinect": 
 class SplitScreen:
     def __init__(self, site: Site, source: str) -> None:
         self._site = site
-        self._renderer = FloorRenderer(site.field)
-        self._motion = Motion(delay=0.0)  # so that both sides show the same instant
+        # With no delay both sides show the same instant, and with no projectors the whole field.
+        undelayed = site.display.model_copy(update={"delay": 0.0})
+        self._painter = Painter(site.model_copy(update={"display": undelayed, "projectors": ()}))
+        self._guard = FlashGuard(_PANEL)  # the floor's panel, at the bottom left
         self._scene = Scene(0.0)
         self._backdrop = np.zeros((SIZE[1], SIZE[0], 3), np.uint8)
         for left, caption in (
@@ -33,7 +35,7 @@ class SplitScreen:
 
     def show_scene(self, scene: Scene) -> None:
         self._scene = scene
-        self._motion.show(scene)
+        self._painter.show(scene)
 
     def show_view(self, view: SensorView) -> None:
         picture = sensor_picture(self._site, view, self._scene, _PANEL)
@@ -45,11 +47,12 @@ class SplitScreen:
         pyglet.gl.glDisable(pyglet.gl.GL_BLEND)
         self._texture.blit(0, 0)
         floor = from_above(self._site.field, (0, _CAPTION_HEIGHT, *_PANEL), MARGIN)
-        self._renderer.draw(self._motion.sprites(now), now, [floor], SIZE[1])
+        self._painter.draw(now, [floor], SIZE[1])
+        self._guard.limit(now)
 
     def draw_floor_alone(self, now: float) -> None:
         floor = from_above(self._site.field, (0, 0, *SIZE))
-        self._renderer.draw(self._motion.sprites(now), now, [floor], SIZE[1])
+        self._painter.draw(now, [floor], SIZE[1])
 
     def _upload(self) -> None:
         pixels = cv2.cvtColor(cv2.flip(self._backdrop, 0), cv2.COLOR_BGR2RGBA)

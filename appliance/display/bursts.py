@@ -1,0 +1,59 @@
+"""The mark of a moment: a wave with stars on it, from where it happened."""
+
+import cmath
+import math
+from collections.abc import Iterable
+
+from appliance.display import palette
+from appliance.display.easing import HOLD_SECONDS, smooth
+from appliance.display.sketch import Sketch
+from appliance.scene import Moment, MomentKind
+
+SECONDS = 1.0
+
+_APART = 1.5  # metres; nearer than this, a burst must not follow another at once
+_LOOKS: dict[MomentKind, tuple[palette.Colour, float, str, str]] = {
+    "tag": (palette.ORANGE, 1.7, "star", "Tag!"),  # colour, reach, confetti and word
+    "rescue": (palette.MINT, 1.4, "heart", "Free!"),
+    "power_up": (palette.VIOLET, 1.0, "sparkle", ""),
+    "spark": (palette.GOLD, 1.2, "star", ""),
+}
+
+
+class Bursts:
+    def __init__(self, is_calm: bool, upright: complex) -> None:
+        self._is_calm, self._upright = is_calm, upright
+        self._moments: list[Moment] = []
+
+    def add(self, moments: Iterable[Moment]) -> None:
+        for new in moments:
+            if not any(
+                abs(new.t - old.t) < HOLD_SECONDS
+                and math.dist((new.x, new.y), (old.x, old.y)) < _APART
+                and (new.kind != "tag" or old.kind == "tag")
+                for old in self._moments
+            ):
+                self._moments.append(new)
+
+    def draw(self, sketch: Sketch, now: float) -> None:
+        self._moments = [one for one in self._moments if now - one.t < SECONDS]
+        for moment in self._moments:
+            burst = sketch.part(complex(moment.x, moment.y), self._upright)
+            draw_burst(burst, moment.kind, (now - moment.t) / SECONDS, self._is_calm)
+
+
+def draw_burst(sketch: Sketch, kind: MomentKind, life: float, is_calm: bool) -> None:
+    """`life` runs from 0 to 1."""
+    colour, reach, confetti, word = _LOOKS[kind]
+    opacity = smooth(life / (0.4 if is_calm else 0.12)) * smooth((1 - life) / 0.5)
+    if opacity <= 0:
+        return
+    radius = 0.9 if is_calm else 0.4 + (reach - 0.4) * (1 - (1 - life) ** 2.5)
+    sketch.arc(0, radius, 0.12 - 0.07 * life, colour, opacity)
+    if word:
+        sketch.stamp(word, 1.0j, 0.42, palette.WHITE, opacity)
+    if not is_calm:
+        sketch.arc(0, radius - 0.08, 0.4, colour, 0.4 * opacity, softness=1)
+        for step in range(10):
+            at, tint = cmath.rect(radius + 0.1, math.tau * step / 10), palette.FESTIVE[step % 5]
+            sketch.stamp(confetti, at, 0.3 - 0.1 * life, tint, opacity, life - 0.5, halo=0)

@@ -1,0 +1,83 @@
+"""The last step of drawing: no part of the picture flashes more than three times in any second."""
+
+import math
+from typing import Any
+
+import pyglet
+from pyglet import gl
+
+from appliance.display.shaders import program
+
+_CELL = 3  # pixels. Following every pixel would take llvmpipe two frames' time at 1080p
+_TILE = 8  # cells
+_MEMORY_SECONDS = 1.05  # a little over, since pictures do not reach the screen evenly
+_STEPS = 254  # in which a byte of the history counts that down
+
+
+class FlashGuard:
+    """It only ever holds light back, so it leaves no trail and adds no delay."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.size = size
+        self._cells = [max(side // _CELL, 1) for side in size]
+        self._tiles = [math.ceil(side / _CELL / _TILE) for side in size]
+        self._follow = program("whole.vert", "guard.frag")
+        self._follow["history"] = 1
+        self._hold = program("ceiling.vert", "ceiling.frag")
+        self._hold["tiles"], self._hold["tile"], self._hold["cell"] = self._tiles, _TILE, _CELL
+        self._array = pyglet.graphics.vertexarray.VertexArray()
+        self._wanted, self._ceilings, *self._histories = (
+            pyglet.image.Texture.create(*self._cells) for _ in range(4)
+        )
+        self._samples = _framebuffer(self._wanted)
+        self._results = [_framebuffer(self._ceilings, history) for history in self._histories]
+        self._turn, self._step = 0, -math.inf
+
+    def limit(self, now: float) -> None:
+        """Call once on each picture in the window, when all of it is drawn."""
+        self._sample()
+        with self._array:
+            self._set_ceilings(now)
+            self._hold_back()
+        gl.glViewport(0, 0, *self.size)
+
+    def _sample(self) -> None:
+        gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, self._samples.id)
+        pixels = [side * _CELL for side in self._cells]
+        gl.glBlitFramebuffer(
+            0, 0, *pixels, 0, 0, *self._cells, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
+        )
+
+    def _set_ceilings(self, now: float) -> None:
+        step = math.floor(now / _MEMORY_SECONDS * _STEPS)
+        self._follow["elapsed"], self._step = min((step - self._step) / 255, 1.0), step
+        self._histories[self._turn].bind(1)
+        self._wanted.bind(0)
+        self._turn = 1 - self._turn
+        self._results[self._turn].bind()
+        gl.glViewport(0, 0, *self._cells)
+        gl.glDisable(gl.GL_BLEND)
+        with self._follow:
+            gl.glDrawArrays(gl.GL_TRIANGLE_STRIP, 0, 4)
+        self._results[self._turn].unbind()
+
+    def _hold_back(self) -> None:
+        self._ceilings.bind(0)
+        gl.glViewport(0, 0, *(count * _TILE * _CELL for count in self._tiles))
+        gl.glEnable(gl.GL_PROGRAM_POINT_SIZE)
+        gl.glEnable(gl.GL_BLEND)
+        gl.glBlendEquation(gl.GL_MIN)
+        with self._hold:
+            gl.glDrawArrays(gl.GL_POINTS, 0, math.prod(self._tiles))
+        gl.glBlendEquation(gl.GL_FUNC_ADD)
+
+
+def _framebuffer(*textures: Any) -> Any:
+    framebuffer = pyglet.image.buffer.Framebuffer()
+    places = [gl.GL_COLOR_ATTACHMENT0 + index for index in range(len(textures))]
+    for texture, place in zip(textures, places, strict=True):
+        framebuffer.attach_texture(texture, attachment=place)
+    framebuffer.bind()
+    gl.glDrawBuffers(len(places), (gl.GLenum * len(places))(*places))
+    framebuffer.unbind()
+    return framebuffer

@@ -1,0 +1,59 @@
+"""Staff's orders from a presenter or a keyboard."""
+
+import logging
+import queue
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from appliance.display.screen import Window
+from appliance.fault_log import Ration
+from appliance.packets import ORDER, ask
+
+# By pyglet's names. A presenter's start button sends F5 and Escape by turns.
+_KEYS = {
+    "toggle": ("B", "PERIOD", "SPACE", "F5", "ESCAPE"),
+    "pause": ("PAGEUP", "LEFT", "UP"),
+    "next": ("PAGEDOWN", "RIGHT", "DOWN"),
+    "resume": ("RETURN", "NUM_ENTER"),
+}
+_ANSWER_SECONDS = 2.0
+
+logger = logging.getLogger(__name__)
+
+
+class Keys:
+    """A thread sends the orders, so that drawing never waits for the engine."""
+
+    def __init__(self, socket: Path) -> None:
+        self._socket, self._ration = socket, Ration()
+        self._orders: queue.Queue[str] = queue.Queue(maxsize=8)
+        threading.Thread(target=self._send, name="keys", daemon=True).start()
+
+    def listen_to(self, window: Window) -> None:
+        from pyglet.window import key  # not before the window is open, or it picks a platform
+
+        orders = {getattr(key, name): order for order, names in _KEYS.items() for name in names}
+
+        def on_key_press(symbol: int, modifiers: int) -> bool:
+            # With these, some presenters repeat a press as another program's shortcut.
+            if symbol in orders and not modifiers & (key.MOD_CTRL | key.MOD_ALT | key.MOD_WINDOWS):
+                with suppress(queue.Full):
+                    self._orders.put_nowait(orders[symbol])
+            return True  # or pyglet would close the window at Escape
+
+        window.push_handlers(on_key_press=on_key_press)
+
+    def _send(self) -> None:
+        while True:
+            order = self._orders.get()
+            try:
+                refusal = ask(self._socket, ORDER, _ANSWER_SECONDS, order).get("refused")
+            except OSError as error:
+                refusal = f"the engine does not answer ({error})"
+                with suppress(queue.Empty):  # presses made meanwhile would come as a surprise
+                    while True:
+                        self._orders.get_nowait()
+            if refusal and self._ration.take(time.monotonic()):
+                logger.warning("the key for %s did nothing: %s", order, refusal)

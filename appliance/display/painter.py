@@ -1,0 +1,48 @@
+"""The picture for a site: the floor by day, and the dark after closing."""
+
+import math
+from collections.abc import Sequence
+
+from appliance.display.easing import Steady, smooth
+from appliance.display.floor import Floor
+from appliance.display.projection import Projection
+from appliance.display.renderer import FloorRenderer
+from appliance.scene import Scene
+from appliance.site import Site
+
+_DUSK_SECONDS = 1.5
+_CLOSED_SILENCE_SECONDS = 60.0  # an engine that restarts at night does not light the floor
+
+
+class Painter:
+    def __init__(self, site: Site | None, dark_until: float = -math.inf) -> None:
+        """It is dark until then, unless a scene says sooner that the playground is open."""
+        self._floor, self._renderer = site and Floor(site), FloorRenderer()
+        self._scene: Scene | None = None
+        self._dark_until, self._drawn_at = dark_until, -math.inf
+        self._is_dark, self._daylight = Steady(False), 0.0
+
+    def move_to(self, site: Site) -> None:
+        if not self._floor or self._floor.site != site:
+            self._floor = Floor(site)
+            if self._scene:
+                self._floor.show(self._scene)
+
+    def show(self, scene: Scene) -> None:
+        is_closed, self._scene = scene.phase == "closed", scene
+        self._dark_until = scene.t + _CLOSED_SILENCE_SECONDS if is_closed else -math.inf
+        if self._floor:
+            self._floor.show(scene)
+
+    def is_dark(self, now: float) -> bool:
+        return now < self._dark_until
+
+    def draw(
+        self, now: float, pictures: Sequence[Projection], height: int, has_signs: bool = True
+    ) -> None:
+        change, self._drawn_at = (now - self._drawn_at) / _DUSK_SECONDS, now
+        change *= -1 if self._is_dark.follow(self.is_dark(now), now) else 1
+        self._daylight = min(max(self._daylight + change, 0.0), 1.0)
+        if self._floor:
+            sketch = self._floor.sketch(now, smooth(self._daylight), has_signs)
+            self._renderer.draw(sketch, pictures, height)

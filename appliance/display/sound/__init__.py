@@ -1,0 +1,1 @@
+"""Sounds: made here, chosen from the scenes, and played through ALSA."""

@@ -1,0 +1,89 @@
+"""Plays on each output from a thread of its own, so that no sound card can hold up drawing."""
+
+import threading
+import time
+from collections import deque
+from contextlib import closing
+
+import numpy as np
+
+from appliance.display.sound import alsa
+from appliance.display.sound.tones import RATE, Cue, Samples, synthesise
+from appliance.faults import Fault
+from appliance.settings.floor import DisplaySettings
+
+_BLOCK_SECONDS = 0.02
+_BLOCK = round(_BLOCK_SECONDS * RATE)
+_LATE_SECONDS = 0.5  # a sound that has waited longer would mark the wrong moment
+_RETRY_SECONDS = 2.0
+_STALL_SECONDS = 3.0
+
+
+class _Output:
+    def __init__(self, device: str) -> None:
+        self.waiting: deque[tuple[float, Cue, DisplaySettings]] = deque(maxlen=16)
+        self._device, self._error, self._written_at = device, "", time.monotonic()
+        self._stopped = threading.Event()
+        threading.Thread(target=self._keep_playing, name="sound", daemon=True).start()
+
+    @property
+    def trouble(self) -> str:
+        is_stalled = time.monotonic() - self._written_at > _STALL_SECONDS
+        return self._error or ("it takes no sound" if is_stalled else "")
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def _keep_playing(self) -> None:
+        while not self._stopped.is_set():
+            try:
+                with closing(alsa.Stream(self._device, RATE)) as stream:
+                    alsa.unmute(self._device)
+                    self._feed(stream)
+            except OSError as error:
+                self._error = str(error)
+                self._stopped.wait(_RETRY_SECONDS)
+
+    def _feed(self, stream: alsa.Stream) -> None:
+        """Silence too: an HDMI speaker that falls asleep swallows the start of the next sound."""
+        ringing: list[Samples] = []
+        while not self._stopped.is_set():
+            started = time.monotonic()
+            while self.waiting:
+                asked_at, cue, settings = self.waiting.popleft()
+                if started - asked_at < _LATE_SECONDS:
+                    ringing.append(synthesise(cue, settings.calm) * settings.volume**2)
+            block = np.zeros(_BLOCK, np.float32)
+            for sound in ringing:
+                block[: len(sound)] += sound[:_BLOCK]
+            ringing = [sound[_BLOCK:] for sound in ringing if len(sound) > _BLOCK]
+            stream.write((np.tanh(block) * 32767).astype(np.int16))  # so that a sum cannot clip
+            self._error, self._written_at = "", time.monotonic()
+            # A card sets the pace. This keeps a device that never blocks from spinning the loop.
+            self._stopped.wait(started + _BLOCK_SECONDS / 2 - time.monotonic())
+
+
+class Speakers:
+    def __init__(self, owns_cards: bool) -> None:
+        """On a desktop the cards are not ours, and sound goes to ALSA's default."""
+        self._owns_cards = owns_cards
+        self._outputs: dict[str, _Output] = {}
+
+    def review(self, settings: DisplaySettings | None) -> list[Fault]:
+        """Follows the settings and the cards that come and go. None stops all sound."""
+        devices = []
+        if settings and settings.sound:
+            usual = alsa.outputs() if self._owns_cards else ["default"]
+            devices = [settings.sound_device] if settings.sound_device else usual
+        for gone in self._outputs.keys() - devices:
+            self._outputs.pop(gone).stop()
+        self._outputs = {name: self._outputs.get(name) or _Output(name) for name in devices}
+        troubles = {name: output.trouble for name, output in self._outputs.items()}
+        if not (settings and settings.sound and all(troubles.values())):
+            return []
+        seen = "; ".join(f"{name}: {trouble}" for name, trouble in troubles.items())
+        return [Fault("no-sound", seen or "no sound card")]
+
+    def play(self, cue: Cue, settings: DisplaySettings) -> None:
+        for output in self._outputs.values():
+            output.waiting.append((time.monotonic(), cue, settings))

@@ -1,0 +1,58 @@
+"""Each sound as a few struck notes."""
+
+from functools import cache
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+RATE = 48_000
+
+Cue = Literal[
+    "tag",
+    "rescue",
+    "power_up",
+    "spark",
+    "count",
+    "go",
+    "beat",
+    "mode",
+    "paused",
+    "round_over",
+    "closing",
+]
+Samples = NDArray[np.float32]
+
+# Loudness, seconds between notes, seconds in which each dies away, and the notes as MIDI numbers.
+# Most lie above 500 Hz, where a projector's small speaker carries over running feet.
+_TUNES: dict[Cue, tuple[float, float, float, tuple[int, ...]]] = {
+    "tag": (1.0, 0.09, 0.16, (88, 81)),
+    "rescue": (0.8, 0.07, 0.14, (72, 76, 79, 84)),
+    "power_up": (0.6, 0.045, 0.08, (79, 83, 86, 91)),
+    "spark": (0.6, 0.08, 0.12, (84, 91)),
+    "count": (0.6, 0.0, 0.09, (72,)),
+    "go": (0.9, 0.0, 0.25, (79, 84)),
+    "beat": (0.4, 0.0, 0.04, (60,)),
+    "mode": (0.6, 0.1, 0.08, (76, 76)),
+    "paused": (1.0, 0.28, 0.3, (79, 76, 72)),
+    "round_over": (0.9, 0.16, 0.22, (72, 76, 79, 84, 79, 84)),
+    "closing": (0.7, 0.45, 0.4, (76, 72, 74, 67)),
+}
+_OVERTONES = ((1, 1.0), (2, 0.35), (4, 0.15))  # multiples of the pitch, and their strengths
+
+
+@cache
+def synthesise(cue: Cue, is_calm: bool) -> Samples:
+    """From -1 to 1. A calm sound is quieter and purer, and swells where the other is struck."""
+    loudness, gap, decay, notes = _TUNES[cue]
+    t = np.arange(round(5 * decay * RATE), dtype=np.float32) / RATE
+    envelope = np.minimum(t / (0.05 if is_calm else 0.004), 1) * (1 - t / t[-1])
+    step = round(gap * RATE)
+    tune = np.zeros(len(t) + step * (len(notes) - 1), np.float32)
+    for index, note in enumerate(notes):
+        pitch = 440 * 2 ** ((note - 69) / 12)
+        for multiple, strength in _OVERTONES[: 1 if is_calm else None]:
+            wave = np.sin(2 * np.pi * pitch * multiple * t) * np.exp(-t * multiple / decay)
+            tune[index * step :][: len(t)] += strength * envelope * wave
+    tune *= loudness * (0.4 if is_calm else 1.0) / np.abs(tune).max()
+    return tune
