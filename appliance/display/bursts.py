@@ -13,8 +13,8 @@ SECONDS = 1.0
 
 _APART = 1.5  # metres; nearer than this, a burst must not follow another at once
 _LOOKS: dict[MomentKind, tuple[palette.Colour, float, str, str]] = {
-    "tag": (palette.ORANGE, 1.7, "star", "Tag!"),  # colour, reach, confetti and word
-    "rescue": (palette.MINT, 1.4, "heart", "Free!"),
+    "tag": (palette.GOLD, 1.5, "star", "Tag!"),  # colour, reach, confetti and word
+    "rescue": (palette.MINT, 1.3, "heart", "Free!"),
     "power_up": (palette.VIOLET, 1.0, "sparkle", ""),
     "spark": (palette.GOLD, 1.2, "star", ""),
 }
@@ -51,7 +51,7 @@ def draw_burst(sketch: Sketch, kind: MomentKind, life: float, is_calm: bool) -> 
     radius = 0.9 if is_calm else 0.4 + (reach - 0.4) * (1 - (1 - life) ** 2.5)
     sketch.arc(0, radius, 0.12 - 0.07 * life, colour, opacity)
     if word:
-        sketch.stamp(word, 1.0j, 0.42, palette.WHITE, opacity)
+        sketch.stamp(word, ((radius if is_calm else reach) + 0.35) * 1j, 0.46, palette.WHITE, opacity)
     if not is_calm:
         sketch.arc(0, radius - 0.08, 0.4, colour, 0.4 * opacity, softness=1)
         for step in range(10):

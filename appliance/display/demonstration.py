@@ -43,7 +43,7 @@ def _draw_touch(sketch: Sketch, t: float) -> None:
 
 
 def _draw_player(sketch: Sketch, at: complex, tagger: float) -> None:
-    sketch.runner(at, _RADIUS, 1 - tagger)
+    sketch.runner(at, _RADIUS, smooth(2 - 2 * tagger))
     sketch.stamp("person", at, 0.36, palette.WHITE, 1 - tagger, halo=0)
-    sketch.tagger(at, _RADIUS, tagger)
+    sketch.tagger(at, _RADIUS * tagger, smooth(3 * tagger))
     sketch.silhouette("person", at, 0.36, tagger)

@@ -15,7 +15,7 @@ _DRIFT_SECONDS = 0.25  # for size and ornament, where nobody waits for the chang
 _GRACE_SECONDS = 0.12  # a circle that misses two scenes does not blink
 _STILL_SPEED = 0.4  # m/s; slower than this is mostly noise, which prediction would magnify
 _LEAP = 1.0  # metres from one scene to the next
-_SHAKE = 0.08  # metres; corrections that go back and forth by more are tracking's, not a player's
+_SHAKE = 0.1  # metres; corrections that go back and forth by more are tracking's, not a player's
 _COASTING_OPACITY = 0.6
 
 
@@ -45,7 +45,7 @@ class _Follower:
         self.sprite = Sprite(circle.id, circle.x, circle.y, circle.radius)
         self.sprite.tagger, self.sprite.frozen = circle.role == "tagger", circle.role == "frozen"
         self._role, self._is_measured = Steady(circle.role), Steady(circle.measured)
-        self._offset = self._correction = 0j
+        self._offset = self._correction = 0j  # still to blend in, and the sum of recent ones
         self._shake = 0.0
 
     def correct(self, circle: Circle, t: float, drawn_at: float) -> None:
@@ -53,8 +53,9 @@ class _Follower:
         self.circle, self.t = circle, t
         correction = before - self._predict(drawn_at)
         reversal = max(-(correction * self._correction.conjugate()).real, 0.0)
-        self._shake += 0.4 * (math.sqrt(reversal) - self._shake)
-        self._offset, self._correction = self._offset + correction, correction
+        self._shake += 0.2 * (math.sqrt(reversal) - self._shake)
+        self._offset += correction
+        self._correction = 0.7 * self._correction + correction
 
     def step(self, now: float, elapsed: float, is_present: bool) -> None:
         sprite, circle = self.sprite, self.circle

@@ -11,7 +11,7 @@ from appliance.display.easing import Fades, smooth, swell
 from appliance.display.motion import Sprite
 from appliance.display.sketch import Sketch
 
-_FLAME_TURN = math.tau / 12 / 1.6  # radians a second: a flame passes every 1.6 s
+_SUN_TURN = math.tau / 12 / 1.6  # radians a second: a point passes every 1.6 s
 _BAND = 0.09  # metres
 _PARTICLES_A_SECOND = 9.0
 _PARTICLE_SECONDS = 1.1
@@ -39,7 +39,7 @@ class Players:
         now: float,
         elapsed: float,
     ) -> None:
-        angle = 0.0 if self._is_calm else -now * _FLAME_TURN % math.tau
+        angle = 0.0 if self._is_calm else -now * _SUN_TURN % math.tau
         for sprite in sprites:
             _draw_player(sketch.part(sprite.place, opacity=sprite.opacity), sprite, angle)
         by_id = {sprite.id: sprite for sprite in sprites}
@@ -65,9 +65,9 @@ class Players:
 
 def _draw_player(sketch: Sketch, sprite: Sprite, angle: float) -> None:
     radius, wake = sprite.radius, sprite.wake
-    # Both looks stay nearly whole through a change, or the floor would dip between them.
     sketch.runner(0, radius, smooth(2 * (1 - sprite.tagger - sprite.frozen)), sprite.glow, wake)
-    sketch.tagger(0, radius, sprite.tagger, angle)
+    # The sun grows from the middle, since orange faded over blue is mud.
+    sketch.tagger(0, radius * sprite.tagger**0.7, smooth(3 * sprite.tagger), angle)
     sketch.stamp("hexagon", 0, 2.5 * radius, palette.VIOLET, 0.45 * sprite.frozen, halo=0)
     sketch.stamp("snowflake", 0, 2.5 * radius, palette.ICE, sprite.frozen)
     # Bands touch the rim: a dark gap between them would make two flashes of one.
@@ -84,5 +84,5 @@ def _draw_arrow(sketch: Sketch, tagger: Sprite, runner: Sprite) -> None:
     """It stays by the tagger. A mark on the runner would show them up."""
     distance, angle = cmath.polar(runner.place - tagger.place)
     opacity = smooth((distance - tagger.radius - runner.radius - 0.6) / 0.5) * tagger.opacity
-    at = tagger.place + cmath.rect(1.26 * tagger.radius + 0.4, angle)
-    sketch.stamp("pointer", at, 0.8, palette.GOLD, opacity, angle)
+    at = tagger.place + cmath.rect(1.24 * tagger.radius + 0.42, angle)
+    sketch.stamp("pointer", at, 0.85, palette.ORANGE, opacity, angle)

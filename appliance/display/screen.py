@@ -24,7 +24,8 @@ def open_window(size: tuple[int, int] | None, headless: bool = False) -> Window:
     pyglet.options.headless = headless
     pyglet.options.shadow_window = pyglet.options.debug_gl = False
     try:
-        config = pyglet.gl.Config(double_buffer=True, major_version=3, minor_version=3)
+        depths = {"red_size": 8, "green_size": 8, "blue_size": 8}  # or EGL gives 5, 6 and 5
+        config = pyglet.gl.Config(double_buffer=True, major_version=3, minor_version=3, **depths)
         if size:
             return pyglet.window.Window(*size, caption="tagfloor", config=config)
         return _cover_screens(config)

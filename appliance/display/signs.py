@@ -14,7 +14,7 @@ LAST_SECONDS = 5  # of a timed round, which are counted down in the middle
 
 _HEADLINE, _CAPTION = 1.75j, -1.85j
 _PAUSES: dict[PauseCause | None, tuple[str, palette.Colour, str, str]] = {
-    "crowded": ("crowd", palette.GOLD, "Too many players", "Some of you, step out"),
+    "crowded": ("crowd", palette.GOLD, "Too many!", "Some step out"),
     "someone_down": ("heart", palette.PINK, "Everyone OK?", "Stop and look around"),
 }
 _STAFF_PAUSE = ("pause", palette.WHITE, "Paused", "Stop and listen")
@@ -71,9 +71,9 @@ def _draw_invitation(stage: Sketch, sign: Sign, t: float) -> None:
     if not sign.has_company:
         stage.stamp("Step in", -2.1 - 1.62j, 0.25, palette.GOLD)
     for step in range(4):
-        foot, at = ("left foot", "right foot")[step % 2], complex(0.34 * (step % 2) - 0.17, -2.2)
+        foot, at = ("left foot", "right foot")[step % 2], complex(0.34 * (step % 2) - 0.17, -2.0)
         pressed = swell((t - 0.45 * step) % 3, 0, 1.6, 0.4) if t else 1.0
-        stage.stamp(foot, at + 0.38j * step, 0.46, palette.GOLD, 0.45 + 0.55 * pressed)
+        stage.stamp(foot, at + 0.36j * step, 0.46, palette.GOLD, 0.6 + 0.4 * pressed)
     for bubble in range(22):  # along the head and the foot, clear of the demonstration
         side, life = (-1) ** bubble, (t / 30 + bubble / 22) % 1
         up = 2.45 + 0.14 * math.sin(0.8 * t + 2.4 * bubble)
@@ -104,7 +104,7 @@ def _draw_swap(stage: Sketch, t: float) -> None:
         stage.stamp("arrow", side * 2.15 + 0.15 * math.sin(3 * t) - 0.6j, 0.55, colour)
     for step in range(12 * bool(t)):
         life = (t / 3 + 0.618 * step) % 1
-        at, opacity = complex(0.54 * step - 2.97, 2.7 - 1.7 * life), swell(life, 0, 1, 0.3)
+        at, opacity = complex(0.54 * step - 2.97, 2.75 - 0.5 * life), swell(life, 0, 1, 0.3)
         stage.stamp("star", at, 0.2, palette.FESTIVE[step % 5], opacity, 2 * life)
 
 

@@ -11,5 +11,6 @@ void main() {
     float turned = atan(-offset.x, -offset.y) / TURN + 0.5;  // clockwise from the top
     float left = cover(min(detail.x - turned, turned) * TURN * radius, pixel);
     float along = detail.x < 1.0 ? left : 1.0;
-    light = vec4(in_wake(look.rgb, offset / radius, detail.zw), 1.0) * look.a * across * along;
+    vec3 colour = mix(look.rgb, 0.22 * look.rgb + 0.5 * REAR, in_wake(offset / radius, detail.zw));
+    light = vec4(colour, 1.0) * look.a * across * along;
 }

@@ -12,7 +12,8 @@ const float RISING = 1.0;
 const float MEMORY = 254.0 / 255.0;
 // WCAG counts a change of 0.1. The margins cover rounding, and the cell's other pixels.
 const float CHANGE = 0.09;
-const float HEADROOM = 0.082;
+const float HEADROOM = 0.084;
+const vec3 WEIGHTS = vec3(0.2126, 0.7152, 0.0722);
 
 // To and from sRGB, within 0.002.
 vec3 linear(vec3 c) {
@@ -24,6 +25,13 @@ vec3 encoded(vec3 c) {
     return 0.662 * root + 0.6841 * fourth - 0.3236 * sqrt(fourth) - 0.0225 * c;
 }
 
+// Blue has little luminance, so it is kept: a dimmed rim then looks like the rest of its circle.
+vec3 dimmed(vec3 colour, float level) {
+    float blue = min(colour.b + 0.02, 0.62 * level / WEIGHTS.b);
+    vec2 rest = colour.rg + vec2(0.001, 0.003);
+    return vec3(rest * (level - blue * WEIGHTS.b) / dot(rest, WEIGHTS.rg), blue);
+}
+
 void main() {
     vec3 colour = linear(texelFetch(wanted, ivec2(gl_FragCoord.xy), 0).rgb);
     vec4 past = texelFetch(history, ivec2(gl_FragCoord.xy), 0);
@@ -32,10 +40,11 @@ void main() {
     float extreme = past.w, level = dot(colour, WEIGHTS);
 
     ceiling = vec4(1.0, 1.0, 1.0, 0.0);
-    if (!was_rising && falls.z > 0.001) {
+    // The tagger runs where others have just been, so the third flash is kept for its orange.
+    bool is_tagger = colour.g < 0.55 * colour.r && colour.b < colour.g;
+    if (!was_rising && (is_tagger ? falls.z : falls.y) > 0.001) {
         float most = extreme + HEADROOM;
-        vec3 hue = colour + 0.002;  // black has none
-        ceiling = vec4(encoded(hue * most / dot(hue, WEIGHTS)), level > extreme + 0.02);
+        ceiling = vec4(encoded(dimmed(colour, most)), level > extreme + 0.02);
         level = min(level, most);
     }
 

@@ -1,4 +1,4 @@
-// A sun with twelve flames. It only brightens toward its middle, so it passes as one flash.
+// A sun with twelve points. It only brightens toward its middle, so it passes as one flash.
 in vec2 offset;
 flat in vec2 half_size;
 flat in vec4 look;  // radius and opacity
@@ -10,9 +10,8 @@ const vec3 CORE = vec3(1.0, 0.87, 0.36);
 
 void main() {
     float radius = length(offset), pixel = length(fwidth(offset)), inward = radius / look.x;
-    float swept = atan(offset.y, offset.x) / TURN * 12.0 + inward * 0.9;
-    float tooth = abs(fract(swept) * 2.0 - 1.0);
-    float depth = look.x * (0.9 + 0.36 * tooth * (0.5 + 0.5 * tooth)) - radius;
+    float tooth = abs(fract(atan(offset.y, offset.x) / TURN * 12.0) * 2.0 - 1.0);
+    float depth = look.x * (0.9 + 0.34 * tooth) - radius;
     float inside = cover(depth, 1.8 * pixel);
 
     vec3 disc = mix(CORE, AMBER, smoothstep(0.2, 0.75, inward));
