@@ -15,7 +15,7 @@ _STEPS = 254  # in which a byte of the history counts that down
 
 
 class FlashGuard:
-    """It only ever holds light back, so it leaves no trail and adds no delay."""
+    """It dims what would flash too often. It shows nothing old, so nothing trails or lags."""
 
     def __init__(self, size: tuple[int, int]) -> None:
         self.size = size
@@ -23,21 +23,21 @@ class FlashGuard:
         self._tiles = [math.ceil(side / _CELL / _TILE) for side in size]
         self._follow = program("whole.vert", "guard.frag")
         self._follow["history"] = 1
-        self._hold = program("ceiling.vert", "ceiling.frag")
+        self._hold = program("restless.vert", "restless.frag")
         self._hold["tiles"], self._hold["tile"], self._hold["cell"] = self._tiles, _TILE, _CELL
         self._array = pyglet.graphics.vertexarray.VertexArray()
-        self._wanted, self._ceilings, *self._histories = (
+        self._wanted, self._allowed, *self._histories = (
             pyglet.image.Texture.create(*self._cells) for _ in range(4)
         )
         self._samples = _framebuffer(self._wanted)
-        self._results = [_framebuffer(self._ceilings, history) for history in self._histories]
+        self._results = [_framebuffer(self._allowed, history) for history in self._histories]
         self._turn, self._step = 0, -math.inf
 
     def limit(self, now: float) -> None:
         """Call once on each picture in the window, when all of it is drawn."""
         self._sample()
         with self._array:
-            self._set_ceilings(now)
+            self._count_flashes(now)
             self._hold_back()
         gl.glViewport(0, 0, *self.size)
 
@@ -48,7 +48,7 @@ class FlashGuard:
             0, 0, *pixels, 0, 0, *self._cells, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
         )
 
-    def _set_ceilings(self, now: float) -> None:
+    def _count_flashes(self, now: float) -> None:
         step = math.floor(now / _MEMORY_SECONDS * _STEPS)
         self._follow["elapsed"], self._step = min((step - self._step) / 255, 1.0), step
         self._histories[self._turn].bind(1)
@@ -62,14 +62,11 @@ class FlashGuard:
         self._results[self._turn].unbind()
 
     def _hold_back(self) -> None:
-        self._ceilings.bind(0)
+        self._allowed.bind(0)
         gl.glViewport(0, 0, *(count * _TILE * _CELL for count in self._tiles))
         gl.glEnable(gl.GL_PROGRAM_POINT_SIZE)
-        gl.glEnable(gl.GL_BLEND)
-        gl.glBlendEquation(gl.GL_MIN)
         with self._hold:
             gl.glDrawArrays(gl.GL_POINTS, 0, math.prod(self._tiles))
-        gl.glBlendEquation(gl.GL_FUNC_ADD)
 
 
 def _framebuffer(*textures: Any) -> Any:
