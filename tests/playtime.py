@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from appliance.game.classic import ClassicTag
 
 from appliance.behaviour.activity.live import LiveActivity
-from appliance.game.classic import ClassicTag
 from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.simulation.playtime import Playtime
 from appliance.site import REFERENCE_SITE

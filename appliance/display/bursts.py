@@ -51,7 +51,9 @@ def draw_burst(sketch: Sketch, kind: MomentKind, life: float, is_calm: bool) -> 
     radius = 0.9 if is_calm else 0.4 + (reach - 0.4) * (1 - (1 - life) ** 2.5)
     sketch.arc(0, radius, 0.12 - 0.07 * life, colour, opacity)
     if word:
-        sketch.stamp(word, ((radius if is_calm else reach) + 0.35) * 1j, 0.46, palette.WHITE, opacity)
+        sketch.stamp(
+            word, ((radius if is_calm else reach) + 0.35) * 1j, 0.46, palette.WHITE, opacity
+        )
     if not is_calm:
         sketch.arc(0, radius - 0.08, 0.4, colour, 0.4 * opacity, softness=1)
         for step in range(10):

@@ -6,19 +6,23 @@ from appliance.display.sketch import Sketch
 
 _SECONDS = 4.5
 _RADIUS = 0.3
+_WAITING = 0.48  # where the one stands who is about to be touched
 _TOUCH = 1.7  # seconds into the loop
 
 
-def draw_demonstration(sketch: Sketch, t: float) -> None:
-    """It leaves the middle of the stage free."""
+def draw_demonstration(sketch: Sketch, t: float, has_rescue: bool) -> None:
+    """It leaves the middle of the stage free. A rescue takes turns with the hand."""
+    turn = swell(t % (2 * _SECONDS), 0, _SECONDS, 0.35) if has_rescue else 0.0
+    other = swell(t % (2 * _SECONDS), _SECONDS, 2 * _SECONDS, 0.35) if has_rescue else 1.0
     t %= _SECONDS
-    for at, words, mark, colour, draw in (
-        (-2.1, "Not hands", "cross", palette.PINK, _draw_reach),
-        (2.1, "Circles tag!", "tick", palette.MINT, _draw_touch),
+    for at, opacity, words, mark, colour, draw in (
+        (-2.1, other, "Not hands", "cross", palette.PINK, _draw_reach),
+        (-2.1, turn, "Free a friend", "heart", palette.MINT, _draw_rescue),
+        (2.1, 1.0, "Circles tag!", "tick", palette.MINT, _draw_tag),
     ):
-        panel = sketch.part(at)
-        panel.stamp("frame", 0, 2.3, colour, 0.75, halo=0)
-        panel.stamp(words, -0.78j, 0.23, palette.WHITE)
+        panel = sketch.part(at, opacity=opacity)
+        panel.frame(2.3, 0.04, colour, fill=0.1)
+        panel.stamp(words, -0.78j, 0.22, palette.WHITE, halo=0)
         panel.stamp(mark, 0.72j, 0.42 + 0.12 * swell(t, _TOUCH, _SECONDS, 0.4), colour)
         draw(panel.part(-0.03j), t)
 
@@ -31,15 +35,27 @@ def _draw_reach(sketch: Sketch, t: float) -> None:
     sketch.stamp("hand", hand, 0.62, palette.WHITE, halo=0)
 
 
-def _draw_touch(sketch: Sketch, t: float) -> None:
+def _draw_tag(sketch: Sketch, t: float) -> None:
+    sketch, comer, touched = _meet(sketch, t)
+    _draw_player(sketch, comer, 1 - touched)
+    _draw_player(sketch, _WAITING, touched)
+
+
+def _draw_rescue(sketch: Sketch, t: float) -> None:
+    sketch, comer, touched = _meet(sketch, t)
+    _draw_player(sketch, comer, 0.0)
+    _draw_player(sketch.part(opacity=touched), _WAITING, 0.0)
+    sketch.stamp("snowflake", _WAITING, 2.2 * _RADIUS, palette.ICE, 1 - touched)
+
+
+def _meet(sketch: Sketch, t: float) -> tuple[Sketch, float, float]:
+    """Draws the touch. Gives the fading picture, where the comer is, and how done the change is."""
     sketch = sketch.part(opacity=swell(t, 0, _SECONDS, 0.35))
-    closeness = smooth((t - 0.5) / (_TOUCH - 0.5)) - smooth((t - 2.7) / 1.2)
-    tagged = smooth((t - _TOUCH) / 0.3)
-    _draw_player(sketch, -0.62 + 0.5 * closeness, 1 - tagged)
-    _draw_player(sketch, -0.12 + 2 * _RADIUS, tagged)
     for side in (0.36j, -0.36j):
         opacity = swell(t, _TOUCH - 0.1, _TOUCH + 1.1, 0.3)
-        sketch.stamp("star", -0.12 + _RADIUS + side, 0.22, palette.GOLD, opacity)
+        sketch.stamp("star", _WAITING - _RADIUS + side, 0.22, palette.GOLD, opacity)
+    away = 1 - smooth((t - 0.5) / (_TOUCH - 0.5)) + smooth((t - 2.7) / 1.2)
+    return sketch, _WAITING - 2 * _RADIUS - 0.5 * away, smooth((t - _TOUCH) / 0.3)
 
 
 def _draw_player(sketch: Sketch, at: complex, tagger: float) -> None:

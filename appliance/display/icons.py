@@ -39,7 +39,7 @@ class _Pen:
 
     def _pixels(self, path: Path) -> NDArray[np.int32]:
         points = np.conj(path) * _UNIT + (_UNIT + _SPREAD) * (1 + 1j)
-        return np.round(np.c_[points.real, points.imag] * 16).astype(np.int32)
+        return np.array(np.round(np.c_[points.real, points.imag] * 16), np.int32)  # in sixteenths
 
 
 def _around(count: int, start: complex = 1j) -> list[complex]:
@@ -59,7 +59,9 @@ def _person(pen: _Pen, at: complex = 0, size: float = 1.0) -> None:
     pen.stroke([at + 0.2j * size, at - 0.2j * size], 0.42 * size)
     for side in (-1, 1):
         pen.stroke([at + 0.28j * size, at + (0.52 * side - 0.05j) * size], 0.19 * size)
-        pen.stroke([at + (0.1 * side - 0.2j) * size, at + (0.26 * side - 0.86j) * size], 0.21 * size)
+        pen.stroke(
+            [at + (0.1 * side - 0.2j) * size, at + (0.26 * side - 0.86j) * size], 0.21 * size
+        )
 
 
 def _crowd(pen: _Pen) -> None:
@@ -120,21 +122,13 @@ def _strokes(width: float, *paths: Path) -> Callable[[_Pen], None]:
     return draw
 
 
-_FRAME = [
-    point
-    for quarter, corner in enumerate([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j, 1 + 1j])
-    for point in _bow(0.2, 90 * quarter, 90 * quarter + 90, 0.78 * corner)
-]
-
 ICONS: dict[str, Callable[[_Pen], None]] = {
     "arrow": lambda pen: pen.fill([0.9, -0.7 + 0.8j, -0.3, -0.7 - 0.8j], 0.16),
     "bigger": lambda pen: _resize(pen, 0.34, 1.15),
     "cross": _strokes(0.36, [-0.65 - 0.65j, 0.65 + 0.65j], [-0.65 + 0.65j, 0.65 - 0.65j]),
     "crowd": _crowd,
-    "frame": _strokes(0.025, _FRAME),
     "hand": _hand,
     "heart": _heart,
-    "hexagon": lambda pen: pen.fill([0.9 * corner for corner in _around(6)]),
     "left foot": lambda pen: _foot(pen, -1),
     "moon": _moon,
     "pause": _strokes(0.46, [-0.42 - 0.65j, -0.42 + 0.65j], [0.42 - 0.65j, 0.42 + 0.65j]),
@@ -146,7 +140,6 @@ ICONS: dict[str, Callable[[_Pen], None]] = {
     "snowflake": _snowflake,
     "sparkle": lambda pen: _star(pen, 4, 0.26),
     "star": _star,
-    "tile": _strokes(0.12, [0.94 * point for point in _FRAME]),
     "tick": _strokes(0.36, [-0.75, -0.25 - 0.55j, 0.78 + 0.6j]),
 }
 

@@ -17,8 +17,8 @@ _COLOURS: dict[Power, palette.Colour] = {
 def draw_power_up(sketch: Sketch, kind: Power, t: float) -> None:
     """In a square, so that nobody takes it for a player."""
     badge = sketch.part(axis=cmath.rect(1, 0.1 * math.sin(2 * t)))
-    badge.stamp("tile", 0, 0.76, _COLOURS[kind], halo=0.4)
-    badge.stamp(kind, 0, 0.54, _COLOURS[kind], halo=0.4)
+    badge.frame(0.8, 0.055, _COLOURS[kind], fill=0.28)
+    badge.stamp(kind, 0, 0.52, _COLOURS[kind], halo=0)
 
 
 def draw_spark(sketch: Sketch, t: float) -> None:

@@ -13,7 +13,8 @@ from appliance.display.sketch import Sketch
 
 _SUN_TURN = math.tau / 12 / 1.6  # radians a second: a point passes every 1.6 s
 _BAND = 0.09  # metres
-_PARTICLES_A_SECOND = 9.0
+_PARTICLES_A_SECOND = 10.0
+_MOST_STREAKS = 4  # beyond this many they share the particles, or a full field would be all glitter
 _PARTICLE_SECONDS = 1.1
 
 
@@ -55,8 +56,9 @@ class Players:
 
     def _shed_particles(self, sprites: Sequence[Sprite], now: float, elapsed: float) -> None:
         self._particles = [one for one in self._particles if now - one.born < _PARTICLE_SECONDS]
+        crowding = max(sum(sprite.streak for sprite in sprites) / _MOST_STREAKS, 1.0)
         for sprite in sprites:
-            if self._random.random() < _PARTICLES_A_SECOND * elapsed * sprite.streak:
+            if self._random.random() < _PARTICLES_A_SECOND * elapsed * sprite.streak / crowding:
                 outward = cmath.rect(1, self._random.uniform(0, math.tau))
                 place = sprite.place + outward * (sprite.radius + 0.06)
                 colour = self._random.choice(palette.FESTIVE)
@@ -68,8 +70,7 @@ def _draw_player(sketch: Sketch, sprite: Sprite, angle: float) -> None:
     sketch.runner(0, radius, smooth(2 * (1 - sprite.tagger - sprite.frozen)), sprite.glow, wake)
     # The sun grows from the middle, since orange faded over blue is mud.
     sketch.tagger(0, radius * sprite.tagger**0.7, smooth(3 * sprite.tagger), angle)
-    sketch.stamp("hexagon", 0, 2.5 * radius, palette.VIOLET, 0.45 * sprite.frozen, halo=0)
-    sketch.stamp("snowflake", 0, 2.5 * radius, palette.ICE, sprite.frozen)
+    sketch.stamp("snowflake", 0, 2.5 * radius, palette.ICE, sprite.frozen, halo=0.36)
     # Bands touch the rim: a dark gap between them would make two flashes of one.
     band = radius + _BAND / 2 - 0.01
     for share, colour in ((sprite.protection, palette.WHITE), (sprite.shield, palette.MINT)):

@@ -64,7 +64,7 @@ class FloorRenderer:
     def __init__(self) -> None:
         self._shapes = {
             kind: _Shapes("shape.vert", f"{kind}.frag")
-            for kind in ("line", "runner", "tagger", "stamp")
+            for kind in ("line", "frame", "runner", "tagger", "stamp")
         }
         self._shapes["arc"] = _Shapes("arc.vert", "arc.frag", 2 * _HOOP_SIDES + 2)
         self._shapes["arc"].program["sides"] = _HOOP_SIDES
@@ -82,7 +82,7 @@ class FloorRenderer:
             for shapes in self._shapes.values():
                 shapes.aim(projection)
             gl.glBlendEquation(gl.GL_MAX)  # so that no circle hides or darkens another
-            for kind in ("line", "runner", "arc"):
+            for kind in ("line", "frame", "runner", "arc"):
                 self._shapes[kind].draw(sketch.shapes[kind])
             for name, rows in sketch.stamps.items():
                 self._draw_stamps(name, rows)
@@ -94,7 +94,8 @@ class FloorRenderer:
     def _draw_stamps(self, name: str, rows: list[Row]) -> None:
         if not rows:
             return
-        stamp = self._stamps[name] = self._stamps.pop(name, None) or _Stamp(name)
+        stamp = self._stamps.pop(name) if name in self._stamps else _Stamp(name)
+        self._stamps[name] = stamp  # last, as the most recently used
         if len(self._stamps) > _MOST_STAMPS:
             self._stamps.pop(next(iter(self._stamps))).texture.delete()
         stamp.texture.bind(0)
@@ -110,5 +111,6 @@ def _add_a_speck_of_each(sketch: Sketch) -> None:
     specks.tagger(0, 1)
     specks.arc(0, 1, 1, WHITE, opacity=0.5)
     specks.line((0, 1), 1, WHITE)
+    specks.frame(1, 1, WHITE, 0)
     specks.stamp("star", 0, 1, WHITE)
     specks.silhouette("star", 0, 1)

@@ -81,7 +81,7 @@ class Display:
         """Until it is closed, or no longer fits the screens."""
         desktop, notice, painter = desktop_size(window), Notice(window), GuidePainter(window)
         floor = Painter(self._watch.site, dark_until=time.monotonic() + _FIRST_SCENE_SECONDS)
-        guard = FlashGuard(window.get_framebuffer_size())
+        guard: FlashGuard | None = None
         self._keys.listen_to(window)
         logger.info("drawing at %d x %d", *window.get_framebuffer_size())
         for now in screen_frames(window, self._count_frame):
@@ -105,8 +105,8 @@ class Display:
                 floor.draw(now, pictures, size[1], has_signs=not (guide or notice.is_break))
             notice.step(None if guide or floor.is_dark(now) else self._worst_fault(now), now)
             notice.draw(pictures[0], size[1])
-            if guard.size != size:
-                guard = FlashGuard(size)
+            if not (guard and guard.suits(size, pictures)):
+                guard = FlashGuard(size, pictures)
             guard.limit(now)
 
     def _sound(self, scene: Scene, is_silent: bool) -> None:
@@ -136,7 +136,8 @@ class Display:
 
     def _review(self, now: float, size: tuple[int, int] | None, faults: list[Fault]) -> None:
         site = self._watch.look()
-        faults = faults + self._watch.faults + self._speakers.review(site and site.display)
+        silence = self._speakers.review(site.display if site else None)
+        faults = faults + self._watch.faults + silence
         if lacks_projector(connectors()):
             faults.append(Fault("no-projector"))
         rate = round((self._frames - self._health.frames) / (now - self._health.t), 1)

@@ -17,6 +17,12 @@ _PAUSES: dict[PauseCause | None, tuple[str, palette.Colour, str, str]] = {
     "crowded": ("crowd", palette.GOLD, "Too many!", "Some step out"),
     "someone_down": ("heart", palette.PINK, "Everyone OK?", "Stop and look around"),
 }
+_TITLES = {
+    "classic": "Classic tag",
+    "several": "Many taggers",
+    "freeze": "Freeze tag",
+    "rounds": "Timed rounds",
+}
 _STAFF_PAUSE = ("pause", palette.WHITE, "Paused", "Stop and listen")
 
 
@@ -28,7 +34,7 @@ class Sign(NamedTuple):
 
 
 def mode_title(mode: str) -> str:
-    return mode.replace("_", " ").replace("-", " ").capitalize()
+    return _TITLES.get(mode) or mode.replace("_", " ").capitalize()
 
 
 def draw_sign(stage: Sketch, sign: Sign, t: float, share_left: float, is_calm: bool) -> None:
@@ -38,12 +44,12 @@ def draw_sign(stage: Sketch, sign: Sign, t: float, share_left: float, is_calm: b
         case "idle":
             headline = "Bring a friend!" if sign.has_company else "Let's play tag!"
             stage.stamp(headline, _HEADLINE, 0.56, palette.WHITE)
-            draw_demonstration(stage, t)
+            draw_demonstration(stage, t, has_rescue=sign.mode == "freeze")
             _draw_invitation(stage, sign, lively)
         case "countdown":
             stage.stamp("Get ready!", _HEADLINE, 0.56, palette.WHITE)
             stage.stamp(mode_title(sign.mode), _CAPTION, 0.36, palette.GOLD)
-            draw_demonstration(stage, t)
+            draw_demonstration(stage, t, has_rescue=sign.mode == "freeze")
             _draw_dial(stage, 0.76, palette.GOLD, share_left)
         case "paused":
             _draw_pause(stage, sign.cause, lively)
@@ -67,9 +73,9 @@ def _draw_dial(stage: Sketch, radius: float, colour: palette.Colour, share: floa
 
 def _draw_invitation(stage: Sketch, sign: Sign, t: float) -> None:
     """Footprints that walk in, among drifting bubbles."""
-    stage.stamp(mode_title(sign.mode), 2.1 - 1.62j, 0.25, palette.SKY)
+    stage.stamp(mode_title(sign.mode), 2.1 - 1.62j, 0.23, palette.SKY)
     if not sign.has_company:
-        stage.stamp("Step in", -2.1 - 1.62j, 0.25, palette.GOLD)
+        stage.stamp("Step in", -2.1 - 1.62j, 0.23, palette.GOLD)
     for step in range(4):
         foot, at = ("left foot", "right foot")[step % 2], complex(0.34 * (step % 2) - 0.17, -2.0)
         pressed = swell((t - 0.45 * step) % 3, 0, 1.6, 0.4) if t else 1.0

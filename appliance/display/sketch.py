@@ -33,7 +33,16 @@ class Sketch:
     ) -> None:
         """`wake` points where it runs, and is 1 long at speed."""
         reach = radius * 1.2 + 0.22 * glow
-        look = (radius * abs(self.axis), opacity * self.opacity, glow, 0, 0, wake.real, wake.imag, 0)
+        look = (
+            radius * abs(self.axis),
+            opacity * self.opacity,
+            glow,
+            0,
+            0,
+            wake.real,
+            wake.imag,
+            0,
+        )
         self._add(self.shapes["runner"], at, reach, reach, opacity, look)
 
     def tagger(self, at: complex, radius: float, opacity: float = 1.0, angle: float = 0.0) -> None:
@@ -68,6 +77,11 @@ class Sketch:
         look = (*colour, opacity * self.opacity, angle, run is not None, (run or 0) % 1, 0)
         reach = (abs(end - start) + width) / 2
         self._add(self.shapes["line"], (start + end) / 2, reach, width / 2, opacity, look)
+
+    def frame(self, side: float, width: float, colour: Colour, fill: float) -> None:
+        """A square with round corners, about the origin."""
+        look = (*colour, self.opacity, cmath.phase(self.axis), width * abs(self.axis), fill, 0)
+        self._add(self.shapes["frame"], 0, side / 2, side / 2, 1.0, look)
 
     def stamp(
         self,

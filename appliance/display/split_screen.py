@@ -22,7 +22,8 @@ class SplitScreen:
         # With no delay both sides show the same instant, and with no projectors the whole field.
         undelayed = site.display.model_copy(update={"delay": 0.0})
         self._painter = Painter(site.model_copy(update={"display": undelayed, "projectors": ()}))
-        self._guard = FlashGuard(_PANEL)  # the floor's panel, at the bottom left
+        self._floor = [from_above(site.field, (0, _CAPTION_HEIGHT, *_PANEL), MARGIN)]
+        self._guard = FlashGuard(_PANEL, self._floor)  # its panel is at the bottom left
         self._scene = Scene(0.0)
         self._backdrop = np.zeros((SIZE[1], SIZE[0], 3), np.uint8)
         for left, caption in (
@@ -46,8 +47,7 @@ class SplitScreen:
         pyglet.gl.glViewport(0, 0, *SIZE)
         pyglet.gl.glDisable(pyglet.gl.GL_BLEND)
         self._texture.blit(0, 0)
-        floor = from_above(self._site.field, (0, _CAPTION_HEIGHT, *_PANEL), MARGIN)
-        self._painter.draw(now, [floor], SIZE[1])
+        self._painter.draw(now, self._floor, SIZE[1])
         self._guard.limit(now)
 
     def draw_floor_alone(self, now: float) -> None:

@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from appliance.display.guard import FlashGuard
+from appliance.display.projection import projections
 from appliance.display.screen import grab, open_window
 from appliance.site import REFERENCE_SITE, Projector
 from tests.display import flicker
@@ -52,7 +53,8 @@ def speeds():
 
 def dimmed_shares(window, script):
     """Of the tagger's bright pixels and of all others, those that the limit dims."""
-    guard, counts = FlashGuard(window.get_framebuffer_size()), np.zeros((2, 2))
+    size = window.get_framebuffer_size()
+    guard, counts = FlashGuard(size, projections(REFERENCE_SITE, size)), np.zeros((2, 2))
     for frame, now in enumerate(play(window, script, np.arange(180, 600) / 60, is_guarded=False)):
         wanted = None if frame % 10 else grab(window)
         guard.limit(now)

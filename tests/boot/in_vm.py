@@ -6,11 +6,13 @@ import time
 import cv2
 import pytest
 
+from appliance.display.sound.tones import RATE
 from tests.boot.box import DISPLAY, ENGINE, GAMES, SITE, UNITS, XORG
 from tests.boot.container import booted
 from tests.boot.playground import render_recording, use_recording, write_site
 from tests.boot.roots import BUILD, copy_clean_root
 from tests.boot.vm import SCREEN, VirtualMachine
+from tests.display.hearing import likeness
 
 GADGET_SERIAL = "A00000000000099B"
 OUTPUT = "/sys/class/drm/card0-Virtual-1"
@@ -39,11 +41,12 @@ def box(scratch):
 
 
 def count_circles(picture):
-    """Each player's circle is bright, around a dark and round middle."""
-    is_dark = (picture.max(axis=2) < 160).astype("uint8")
-    _, _, patches, _ = cv2.connectedComponentsWithStats(is_dark)
+    """A runner's has a round blue middle, and the tagger's a round yellow one."""
+    blue = cv2.inRange(picture, (120, 0, 0), (240, 80, 30))
+    yellow = cv2.inRange(picture, (0, 170, 240), (110, 230, 255))
+    _, _, patches, _ = cv2.connectedComponentsWithStats(blue | yellow)
     return sum(
-        90 < width < 200 and abs(width - height) < 5 and 0.74 < area / (width * height) < 0.82
+        80 < width < 250 and abs(width - height) < 9 and 0.7 < area / (width * height) < 0.82
         for _, _, width, height, area in patches[1:]
     )
 
@@ -74,6 +77,38 @@ def test_power_on_leads_to_circles_on_the_floor(box):
     assert [box.show(unit, "NRestarts") for unit in UNITS] == ["0"] * 3
     assert box.run("ps --no-headers -o user:20 -C Xorg") == "tagfloor-display"
     assert "Authorization required" in box.attempt("DISPLAY=:0 setxkbmap -query").stderr
+
+
+def test_keys_on_usb_reach_the_game(box):
+    box.wait_for_play()
+    display, mode = box.show(DISPLAY, "MainPID"), box.status()["mode"]
+    box.press("b")
+    box.wait(box.status, lambda status: status["pause_cause"] == "staff")
+    box.screendump(BUILD / "paused.png")
+    box.press("esc")
+    box.wait(box.status, lambda status: status["pause_cause"] is None)
+    box.press("pgdn")
+    box.wait(box.status, lambda status: status["mode"] != mode)
+    box.run(f"tagfloor game mode {mode}")
+    assert box.show(DISPLAY, "MainPID") == display
+
+
+def test_a_tag_sounds_through_the_card_and_again_after_the_card_is_replugged(box):
+    def wait_for_tag():
+        start = len(box.sound())
+        # The emulator's sound has gaps, so it is a poorer likeness than a real card's would be.
+        box.wait(
+            lambda: likeness(box.sound()[start:][-30 * RATE :], "tag"), lambda best: best > 0.7
+        )
+
+    wait_for_tag()
+    display, card = box.show(DISPLAY, "MainPID"), box.run("realpath /sys/class/sound/card0/device")
+    box.run(f"echo 1 >{card}/remove")
+    box.wait_for_fault("no-sound")
+    box.run("echo 1 >/sys/bus/pci/rescan")
+    box.wait_for_play()
+    wait_for_tag()
+    assert box.show(DISPLAY, "MainPID") == display
 
 
 def test_circles_come_back_after_x_is_killed(box):

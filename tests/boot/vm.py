@@ -1,4 +1,4 @@
-"""A disk image in QEMU, with a screen and a power switch, and no network."""
+"""A disk image in QEMU, with a screen, a speaker, a keyboard, a power switch and no network."""
 
 import base64
 import json
@@ -10,7 +10,9 @@ from contextlib import suppress
 
 import cv2
 
+from appliance.display.sound.tones import RATE
 from tests.boot.box import Box
+from tests.display.hearing import captured
 from tests.doubles.processes import wait_for
 
 SCREEN = (800, 600)
@@ -30,6 +32,9 @@ class VirtualMachine(Box):
                 *("-cpu", "Nehalem"),  # llvmpipe crashes on the emulator's newest instructions
                 *("-nic", "none", "-display", "none", "-vga", "none"),
                 *("-device", "virtio-vga,xres={},yres={}".format(*SCREEN)),
+                *("-device", "qemu-xhci", "-device", "usb-kbd"),
+                *("-audiodev", f"wav,id=speaker,path=sound.wav,out.frequency={RATE}"),
+                *("-device", "intel-hda", "-device", "hda-output,audiodev=speaker"),
                 *("-kernel", self._root / "vmlinuz", "-initrd", self._root / "initrd.img"),
                 *("-append", "root=/dev/vda rw console=ttyS0 quiet", "-serial", "file:serial.log"),
                 *("-drive", "file=disk,format=raw,if=virtio,cache=unsafe"),
@@ -72,6 +77,10 @@ class VirtualMachine(Box):
     def screendump(self, path):
         self._monitor("screendump", filename=str(path), format="png")
         return cv2.imread(str(path))
+
+    def sound(self):
+        """What its speaker has played since power-on."""
+        return captured(self._folder / "sound.wav", header=44)
 
     def press(self, *keys):
         self._monitor("send-key", keys=[{"type": "qcode", "data": key} for key in keys])

@@ -1,19 +1,20 @@
-"""Scenes at their worst, in a small patch of floor that is drawn as finely as 1080p draws it."""
+"""Scenes at their worst, in the middle of a 1080p picture of the reference field."""
 
 import random
 from typing import get_args
 
 import numpy as np
 
+from appliance.display.projection import from_above
 from appliance.display.screen import grab
 from appliance.scene import Moment, MomentKind, PauseCause, Phase, Power, PowerUp, Role, Scene
-from appliance.site import Projector
+from appliance.site import REFERENCE_SITE
 from tests.display.flashes import Flashes
 from tests.display.states import circle
-from tests.display.studio import play, site_with
+from tests.display.studio import play
 
-SIZE, PIXELS_A_METRE = (408, 306), 170
-PROJECTOR = Projector(corners=((2.3, 3.9), (4.7, 3.9), (4.7, 2.1), (2.3, 2.1)))
+SIZE, PIXELS_A_METRE = (408, 304), 1080 / 6.3
+PICTURES = [from_above(REFERENCE_SITE.field, (-756, -388, 1920, 1080))]  # the window has its middle
 
 
 def _alternating(first, second):
@@ -37,7 +38,9 @@ def _chaos(ticks, seed):
             return draw.uniform(2.7, 4.3), draw.uniform(2.4, 3.6)
 
         def player(number):
-            looks = {name: draw.choice((0, 1)) for name in ("protection", "shield", "glow", "streak")}
+            looks = {
+                name: draw.choice((0, 1)) for name in ("protection", "shield", "glow", "streak")
+            }
             looks |= {"radius": draw.uniform(0.2, 0.9), "measured": draw.random() < 0.7}
             velocity = complex(draw.gauss(0, 2), draw.gauss(0, 2))
             return circle(number, *place(), draw.choice(get_args(Role)), velocity, **looks)
@@ -75,6 +78,6 @@ FLICKERS = {
 def watch(window, script, seconds, is_guarded=True, rate=60):
     flashes = Flashes(PIXELS_A_METRE)
     times = np.arange(round(seconds * rate)) / rate
-    for now in play(window, script, times, site_with((PROJECTOR,)), is_guarded):
+    for now in play(window, script, times, None, is_guarded, PICTURES):
         flashes.add(grab(window), now)
     return flashes

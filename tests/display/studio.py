@@ -10,7 +10,9 @@ from appliance.display.screen import grab
 from appliance.settings.floor import DisplaySettings
 from appliance.site import REFERENCE_SITE
 
-LINEAR = np.float32([v / 12.92 if v <= 0.04045 else ((v + 0.055) / 1.055) ** 2.4 for v in np.arange(256) / 255])
+LINEAR = np.float32(
+    [v / 12.92 if v <= 0.04045 else ((v + 0.055) / 1.055) ** 2.4 for v in np.arange(256) / 255]
+)
 WEIGHTS = np.float32([0.0722, 0.7152, 0.2126])
 
 
@@ -19,12 +21,12 @@ def site_with(projectors=(), **settings):
     return REFERENCE_SITE.model_copy(update=update)
 
 
-def play(window, script, times, site=None, is_guarded=True):
+def play(window, script, times, site=None, is_guarded=True, pictures=None):
     """Draws a picture for each time, from the scene of the tick before it."""
     window.switch_to()
     site, size = site or site_with(), window.get_framebuffer_size()
-    painter, guard, shown = Painter(site), FlashGuard(size), None
-    pictures = projections(site, size)
+    pictures = pictures or projections(site, size)
+    painter, guard, shown = Painter(site), FlashGuard(size, pictures), None
     for now in times:
         if (tick := int(now * 20 + 1e-6)) != shown and (scene := script(tick / 20)):
             painter.show(scene)

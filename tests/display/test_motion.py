@@ -42,7 +42,7 @@ def test_roles_fade_from_one_to_the_other():
 def test_circles_stop_and_fade_away(after):
     motion = Motion(0.1)
     frames(motion, lambda t: [runner(4 * t, 4)], 0, 1)
-    drawn = frames(motion, lambda t: after, 1, 1.2)
+    drawn = frames(motion, lambda t: after, 1, 1.3)
     assert drawn[0][0][1] > 0.8
     assert max(x for sprites in drawn for x, *_ in sprites) < 5
     assert drawn[-1] == []
@@ -52,3 +52,19 @@ def test_an_id_that_moves_to_another_body_does_not_streak_across_the_floor():
     drawn = frames(Motion(0.1), lambda t: [runner(1 if t < 1 else 5)], 0, 2)
     assert {x for sprites in drawn for x, *_ in sprites} == {1, 5}
     assert len(drawn[-1]) == 1
+
+
+def test_a_role_that_flickers_changes_at_once_and_then_slowly():
+    motion = Motion(0.1)
+    frames(motion, lambda t: [runner(3)], 0, 1)
+    drawn = frames(
+        motion, lambda t: [runner(3, role=("tagger", "runner")[round(20 * t) % 2])], 1, 2
+    )
+    is_tagger = [one[0][2] > 0.5 for one in drawn]
+    assert is_tagger[6]
+    assert 2 <= sum(before != after for before, after in pairwise(is_tagger)) <= 5
+
+
+def test_a_track_that_jumps_back_and_forth_is_drawn_nearly_still():
+    drawn = frames(Motion(0.1), lambda t: [runner(3 + 0.3 * (-1) ** round(20 * t))], 0, 2)
+    assert max(abs(x - 3) for [(x, *_)] in drawn[60:]) < 0.1

@@ -9,8 +9,9 @@ import pytest
 
 from appliance.link import Server
 from appliance.scene import Circle, Scene
-from appliance.site import REFERENCE_SITE, Projector
+from appliance.site import Projector
 from appliance.storage.site_file import site_text
+from tests.display.studio import site_with
 from tests.doubles.processes import TAGFLOOR, started, wait_for
 from tests.doubles.screen import x_server
 
@@ -43,7 +44,7 @@ def light(picture, projector, circle, radii):
 def picture(tmp_path_factory):
     folder = tmp_path_factory.mktemp("display")
     site, socket = folder / "site.toml", folder / "engine.sock"
-    site.write_text(site_text(REFERENCE_SITE.model_copy(update={"projectors": PROJECTORS})))
+    site.write_text(site_text(site_with(PROJECTORS, sound=False)))
     command = [TAGFLOOR, "display", "--site", site, "--socket", socket]
 
     def lit_by_an_engine():
@@ -65,12 +66,12 @@ def picture(tmp_path_factory):
 
 def test_a_runner_has_a_round_blue_ring_despite_the_keystone(picture):
     blue, _, red = light(picture, PROJECTORS[0], CIRCLES[1], 0.93).T
-    assert blue.min() > 220 and red.max() < 60
+    assert blue.min() > 220 and red.max() < 100
     assert light(picture, PROJECTORS[0], CIRCLES[1], 1.1).max() < 80
-    assert light(picture, PROJECTORS[0], CIRCLES[1], 0.7).max() < 80
+    assert light(picture, PROJECTORS[0], CIRCLES[1], 0.7)[:, 1].max() < 80
 
 
-def test_the_tagger_is_red_and_has_teeth(picture):
+def test_the_tagger_is_orange_and_has_teeth(picture):
     blue, _, red = light(picture, PROJECTORS[0], CIRCLES[0], 0.8).T
     assert red.min() > 220 and blue.max() < 80
     is_lit = light(picture, PROJECTORS[0], CIRCLES[0], 1.03)[:, 2] > 160
@@ -78,5 +79,5 @@ def test_the_tagger_is_red_and_has_teeth(picture):
 
 
 def test_protection_is_a_white_band_that_runs_out(picture):
-    is_white = light(picture, PROJECTORS[1], CIRCLES[2], 1.13).min(axis=1) > 180
+    is_white = light(picture, PROJECTORS[1], CIRCLES[2], 1.08).min(axis=1) > 180
     assert is_white.mean() == pytest.approx(0.5, abs=0.05)

@@ -5,19 +5,26 @@ import shutil
 import signal
 import struct
 import subprocess
+import time
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from appliance.display.notice import ONSET_SECONDS
 from appliance.faults import Fault
+from appliance.guide import Guide
 from appliance.link import Server
-from appliance.site import REFERENCE_SITE
+from appliance.scene import Moment, Scene
 from appliance.storage.site_file import site_text
+from tests.display.hearing import captured, file_device, likeness
+from tests.display.studio import site_with
 from tests.doubles.processes import TAGFLOOR, started, wait_for
 from tests.doubles.systemd import Systemd
 
 WIDTH, HEIGHT = 640, 360
+MIDDLE, FOOT, EDGE = slice(100, 260), slice(325, 345), slice(0, 20)
 
 
 class Room:
@@ -25,7 +32,7 @@ class Room:
         self._stack, self._folder, self.site = stack, folder, folder / "site.toml"
         self.systemd = stack.enter_context(closing(Systemd(folder)))
         self.engine = stack.enter_context(closing(Server(folder / "engine.sock")))
-        self.faults = []
+        self.faults, self.scene, self.guide = [], None, None
         self._screen = ["-screen", 0, f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp", "-noreset"]
 
     def start_x(self, *number):
@@ -50,6 +57,10 @@ class Room:
             assert self.display.poll() is None, self.display.stderr.read()
             self.engine.admit()
             self.engine.publish("faults", self.faults)
+            if self.scene:
+                self.engine.publish("scene", replace(self.scene, t=time.monotonic()))
+            if self.guide:
+                self.engine.publish("guide", self.guide)
             return self.engine.display and condition(self.engine.display)
 
         wait_for(look)
@@ -57,11 +68,27 @@ class Room:
     def until_codes(self, *codes):
         self.until(lambda health: tuple(fault.code for fault in health.faults) == codes)
 
-    def lit(self, rows, columns=slice(170, 470)):
+    def until_frames(self, count):
+        """Counted from the next report, so that all of them are drawn from now on."""
+        now = time.monotonic()
+        self.until(lambda health: health.t > now)
+        first = self.engine.display.frames
+        self.until(lambda health: health.frames >= first + count)
+
+    def write_site(self, **settings):
+        self.site.write_text(site_text(site_with(**settings)))
+
+    def press(self, *keys):
+        subprocess.run(["xdotool", "key", *keys], env=self.environment, check=True)
+
+    def picture(self):
         dump = (self._folder / "Xvfb_screen0").read_bytes()
         (header,), (colours,) = struct.unpack_from(">I", dump), struct.unpack_from(">I", dump, 76)
         pixels = np.frombuffer(dump, np.uint8, WIDTH * HEIGHT * 4, header + 12 * colours)
-        return (pixels.reshape(HEIGHT, WIDTH, 4)[rows, columns, :3].max(axis=2) > 100).sum()
+        return pixels.reshape(HEIGHT, WIDTH, 4)[..., :3]
+
+    def lit(self, rows, columns=slice(170, 470)):
+        return (self.picture()[rows, columns].max(axis=2) > 100).sum()
 
 
 @pytest.fixture
@@ -73,7 +100,6 @@ def room(tmp_path):
 
 
 def test_the_display_waits_for_its_screen_and_its_site_and_says_so(room):
-    middle, foot, edge = slice(100, 260), slice(325, 345), slice(0, 20)
     room.stop_x(room.x)
     room.start_display()
     room.until_codes("display-no-screen", "site-missing")
@@ -82,26 +108,26 @@ def test_the_display_waits_for_its_screen_and_its_site_and_says_so(room):
 
     room.start_x(room.environment["DISPLAY"])
     room.until_codes("site-missing")
-    room.until(lambda _: room.lit(middle) > 1000)
+    room.until(lambda _: room.lit(MIDDLE) > 1000)
     room.systemd.wait_for("WATCHDOG=1")
-    assert not room.lit(edge)
+    assert not room.lit(EDGE)
 
-    room.site.write_text(site_text(REFERENCE_SITE))
+    room.write_site(sound=False)
     room.faults = [Fault("sensor-absent", sensor="south-west")]
     room.until_codes()
-    room.until(lambda _: room.lit(edge) and room.lit(foot) > 100 and not room.lit(middle))
+    room.until(lambda _: room.lit(EDGE) and room.lit(FOOT) > 100 and not room.lit(MIDDLE))
 
     room.site.write_text("nonsense")
     room.display.send_signal(signal.SIGHUP)
     room.until(lambda health: [one.severity for one in health.faults] == ["degraded"])
-    assert room.lit(edge)
+    assert room.lit(EDGE)
     room.display.terminate()
     assert room.display.wait(30) == 0
 
 
 @pytest.mark.skipif(not shutil.which("xrandr"), reason="xrandr is in x11-xserver-utils")
 def test_the_picture_follows_a_screen_that_changes_size(room):
-    room.site.write_text(site_text(REFERENCE_SITE))
+    room.write_site(sound=False)
     room.start_display()
     room.until(lambda health: health.size == (WIDTH, HEIGHT))
     for arguments in (
@@ -111,5 +137,69 @@ def test_the_picture_follows_a_screen_that_changes_size(room):
     ):
         subprocess.run(["xrandr", *arguments.split()], env=room.environment, check=True)
     room.until(lambda health: health.size == (400, 300))
-    frames = room.engine.display.frames
-    room.until(lambda health: health.frames > frames)
+    room.until_frames(1)
+
+
+def test_keys_give_orders_and_none_closes_the_picture(room):
+    orders = []
+    room.engine.obey = lambda order: orders.append(order) or {}
+    room.write_site(sound=False)
+    room.start_display()
+    room.until(lambda health: health.frames)
+    assert (
+        subprocess.check_output(["xdotool", "getwindowfocus", "-f"], env=room.environment) != b"1\n"
+    )
+
+    room.press("Escape", "q", "alt+F4", "super+Return", "Next", "Prior", "Return")
+    room.until(lambda _: len(orders) == 4)
+    room.press("b", "period", "shift+F5", "Right", "Left")
+    room.until(lambda _: len(orders) == 9)
+    assert orders == ["toggle", "next", "pause", "resume", *["toggle"] * 3, "next", "pause"]
+
+    room.engine.obey = None
+    room.press("b")
+    room.until_frames(5)
+
+
+def test_a_tag_is_heard_except_under_a_guide_or_when_muted(room, tmp_path):
+    def tag():
+        room.scene = Scene(0, moments=(Moment(time.monotonic(), "tag", 1, 1),))
+        room.until_frames(10)
+
+    def is_heard():
+        tag()
+        return likeness(captured(sound), "tag") > 0.9
+
+    sound = tmp_path / "sound.raw"
+    room.write_site(sound_device=file_device(sound))
+    room.scene, room.guide = Scene(0), Guide("Stand on the mark")
+    room.start_display()
+    room.until(lambda health: health.frames and len(captured(sound)))
+    for _ in range(2):
+        tag()
+    assert not captured(sound).any()
+
+    room.guide = None
+    wait_for(is_heard)
+
+    room.write_site(sound_device=file_device(sound), sound=False)
+    room.display.send_signal(signal.SIGHUP)
+    room.until_frames(20)
+    length = len(captured(sound))
+    tag()
+    assert len(captured(sound)) == length
+
+
+def test_closed_is_dark_despite_faults_and_broken_down_play_is_not_shown(room, tmp_path):
+    os.mkfifo(stuck := tmp_path / "stuck")  # and a sound device that hangs stops no picture
+    room.write_site(sound_device=file_device(stuck))
+    room.scene, room.faults = Scene(0), [Fault("play-broken-down")]
+    room.start_display()
+    room.until_codes("no-sound")  # which takes longer than a fault takes to show
+    assert room.lit(EDGE) and not room.lit(FOOT)
+
+    room.scene, room.faults = Scene(0, phase="closed"), [Fault("no-sensors")]
+    room.until(lambda _: not room.picture().any())
+    until = time.monotonic() + ONSET_SECONDS
+    room.until(lambda _: room.picture().any() or time.monotonic() > until)
+    assert not room.picture().any()
