@@ -35,7 +35,7 @@ class Floor:
         self._middle, self._axis = find_stage(site)
         self._upright = self._axis / abs(self._axis)
         self._motion, self._players = Motion(site.display.delay), Players(self._is_calm)
-        self._bursts = Bursts(self._is_calm, self._upright)
+        self._bursts = Bursts(self._is_calm, self._middle, self._upright)
         self._scene, self._drawn_at = _NOTHING, -math.inf
         self._sign: Steady[Sign | None] = Steady(None)
         self._signs: Fades[Sign] = Fades(0.4)
@@ -72,8 +72,8 @@ class Floor:
         self._draw_stage(sketch.part(self._middle, self._axis), scene, now, elapsed)
         self._draw_pickups(sketch, scene, lively, elapsed)
         self._bursts.draw(sketch.part(opacity=has_signs), now)
-        opacity = _RESTING_OPACITY if scene.phase in ("paused", "round_over", "closing") else 1.0
-        self._circles_opacity += approach(elapsed, 0.3) * (opacity - self._circles_opacity)
+        opacity = 1.0 if scene.phase in ("idle", "playing") else _RESTING_OPACITY
+        self._circles_opacity += approach(elapsed, 0.2) * (opacity - self._circles_opacity)
         players = sketch.part(opacity=self._circles_opacity)
         self._players.draw(players, self._motion.sprites(now), scene.arrows, now, elapsed)
         return sketch

@@ -10,6 +10,8 @@ STALE_SECONDS = 0.5  # without a scene, after which the circles fade away
 
 _LONGEST_LEAD = 0.15  # seconds past the pipeline's delay, for a scene that is overdue
 _SETTLE_SECONDS = 0.02  # over which a new scene's correction is blended in
+_SLOW_SETTLE_SECONDS = 0.1  # for a walker, whose corrections are mostly noise
+_SHAKEN_SETTLE_SECONDS = 0.6
 _FADE_SECONDS = 0.1
 _DRIFT_SECONDS = 0.25  # for size and ornament, where nobody waits for the change
 _GRACE_SECONDS = 0.12  # a circle that misses two scenes does not blink
@@ -59,7 +61,10 @@ class _Follower:
 
     def step(self, now: float, elapsed: float, is_present: bool) -> None:
         sprite, circle = self.sprite, self.circle
-        settling = _SETTLE_SECONDS + 0.6 * smooth(self._shake / _SHAKE - 1)
+        velocity = complex(circle.vx, circle.vy)
+        slowness = 1 - smooth((abs(velocity) - 0.5) / 1.5)
+        settling = _SETTLE_SECONDS + slowness * (_SLOW_SETTLE_SECONDS - _SETTLE_SECONDS)
+        settling += _SHAKEN_SETTLE_SECONDS * smooth(self._shake / _SHAKE - 1)
         self._offset *= 1 - approach(elapsed, settling)
         place = self._predict(now) + self._offset
         sprite.x, sprite.y = place.real, place.imag
@@ -75,7 +80,6 @@ class _Follower:
         sprite.radius += fade * (circle.radius - sprite.radius)
         sprite.glow += drift * (circle.glow - sprite.glow)
         sprite.streak += drift * (circle.streak - sprite.streak)
-        velocity = complex(circle.vx, circle.vy)
         wake = velocity and velocity / abs(velocity) * smooth(abs(velocity) - 0.5)
         sprite.wake += fade * (wake - sprite.wake)
 
