@@ -9,8 +9,7 @@ from appliance.display.easing import HOLD_SECONDS, smooth
 from appliance.display.sketch import Sketch
 from appliance.scene import Moment, MomentKind
 
-SECONDS = 1.0
-
+_SECONDS = 1.0
 _APART = 1.5  # metres; nearer than this, a burst must not follow another at once
 _LOOKS: dict[MomentKind, tuple[palette.Colour, float, str, str]] = {
     "tag": (palette.GOLD, 1.5, "star", "Tag!"),  # colour, reach, confetti and word
@@ -21,8 +20,9 @@ _LOOKS: dict[MomentKind, tuple[palette.Colour, float, str, str]] = {
 
 
 class Bursts:
-    def __init__(self, is_calm: bool, upright: complex) -> None:
-        self._is_calm, self._upright = is_calm, upright
+    def __init__(self, is_calm: bool, middle: complex, upright: complex) -> None:
+        """Words go toward the stage's middle, where they are sure to be lit."""
+        self._is_calm, self._middle, self._upright = is_calm, middle, upright
         self._moments: list[Moment] = []
 
     def add(self, moments: Iterable[Moment]) -> None:
@@ -36,13 +36,17 @@ class Bursts:
                 self._moments.append(new)
 
     def draw(self, sketch: Sketch, now: float) -> None:
-        self._moments = [one for one in self._moments if now - one.t < SECONDS]
+        self._moments = [one for one in self._moments if now - one.t < _SECONDS]
         for moment in self._moments:
-            burst = sketch.part(complex(moment.x, moment.y), self._upright)
-            draw_burst(burst, moment.kind, (now - moment.t) / SECONDS, self._is_calm)
+            place, life = complex(moment.x, moment.y), (now - moment.t) / _SECONDS
+            inward = (self._middle - place) / self._upright
+            inward = inward / abs(inward) if abs(inward) > 0.1 else 1j
+            _draw_burst(sketch.part(place, self._upright), moment.kind, life, inward, self._is_calm)
 
 
-def draw_burst(sketch: Sketch, kind: MomentKind, life: float, is_calm: bool) -> None:
+def _draw_burst(
+    sketch: Sketch, kind: MomentKind, life: float, inward: complex, is_calm: bool
+) -> None:
     """`life` runs from 0 to 1."""
     colour, reach, confetti, word = _LOOKS[kind]
     opacity = smooth(life / (0.4 if is_calm else 0.12)) * smooth((1 - life) / 0.5)
@@ -51,9 +55,8 @@ def draw_burst(sketch: Sketch, kind: MomentKind, life: float, is_calm: bool) -> 
     radius = 0.9 if is_calm else 0.4 + (reach - 0.4) * (1 - (1 - life) ** 2.5)
     sketch.arc(0, radius, 0.12 - 0.07 * life, colour, opacity)
     if word:
-        sketch.stamp(
-            word, ((radius if is_calm else reach) + 0.35) * 1j, 0.46, palette.WHITE, opacity
-        )
+        at = inward * ((radius if is_calm else reach) + 0.3) + 0.5 * inward.real
+        sketch.stamp(word, at, 0.46, palette.WHITE, opacity)
     if not is_calm:
         sketch.arc(0, radius - 0.08, 0.4, colour, 0.4 * opacity, softness=1)
         for step in range(10):
