@@ -55,7 +55,7 @@ def _draw_burst(
     radius = 0.9 if is_calm else 0.4 + (reach - 0.4) * (1 - (1 - life) ** 2.5)
     sketch.arc(0, radius, 0.12 - 0.07 * life, colour, opacity)
     if word:
-        at = inward * ((radius if is_calm else reach) + 0.3) + 0.5 * inward.real
+        at = inward * ((radius if is_calm else reach) + 0.3) + 0.65 * inward.real
         sketch.stamp(word, at, 0.46, palette.WHITE, opacity)
     if not is_calm:
         sketch.arc(0, radius - 0.08, 0.4, colour, 0.4 * opacity, softness=1)

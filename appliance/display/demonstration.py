@@ -17,7 +17,7 @@ def draw_demonstration(sketch: Sketch, t: float, has_rescue: bool) -> None:
     t %= _SECONDS
     for at, opacity, words, mark, colour, draw in (
         (-2.1, other, "Not hands", "cross", palette.PINK, _draw_reach),
-        (-2.1, turn, "Free a friend", "heart", palette.MINT, _draw_rescue),
+        (-2.1, turn, "Free friends", "heart", palette.MINT, _draw_rescue),
         (2.1, 1.0, "Circles tag!", "tick", palette.MINT, _draw_tag),
     ):
         panel = sketch.part(at, opacity=opacity)
@@ -59,7 +59,7 @@ def _meet(sketch: Sketch, t: float) -> tuple[Sketch, float, float]:
 
 
 def _draw_player(sketch: Sketch, at: complex, tagger: float) -> None:
-    sketch.runner(at, _RADIUS, smooth(2 - 2 * tagger))
-    sketch.stamp("person", at, 0.36, palette.WHITE, 1 - tagger, halo=0)
+    sketch.runner(at, _RADIUS, smooth(6 - 6 * tagger))
+    sketch.stamp("pawn", at + 0.01j, 0.3, palette.WHITE, 1 - tagger, halo=0)
     sketch.tagger(at, _RADIUS * tagger, smooth(3 * tagger))
-    sketch.silhouette("person", at, 0.36, tagger)
+    sketch.silhouette("pawn", at + 0.01j, 0.3, tagger)

@@ -10,7 +10,8 @@ from pyglet import gl
 from appliance.display.projection import Projection
 from appliance.display.shaders import program
 
-_ROWS = 270  # of cells in a projector's picture. Every pixel would take llvmpipe two frames' time
+# Of cells in a projector's picture. Following every pixel would take llvmpipe two frames' time.
+_ROWS, _SOFTWARE_ROWS = 1080, 270
 _TILE = 6  # cells
 _MEMORY_SECONDS = 1.05  # a little over, since pictures do not reach the screen evenly
 _STEPS = 254  # in which a byte of the history counts that down
@@ -77,7 +78,8 @@ class FlashGuard:
 
 def _cell_of(pictures: Sequence[Projection]) -> int:
     """Its side, in pixels."""
-    return max(round(min(min(picture.viewport[2:]) for picture in pictures) / _ROWS), 1)
+    rows = _SOFTWARE_ROWS if "llvmpipe" in gl.gl_info.get_renderer() else _ROWS
+    return max(round(min(min(picture.viewport[2:]) for picture in pictures) / rows), 1)
 
 
 def _framebuffer(*textures: Any) -> Any:

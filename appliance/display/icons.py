@@ -64,6 +64,12 @@ def _person(pen: _Pen, at: complex = 0, size: float = 1.0) -> None:
         )
 
 
+def _pawn(pen: _Pen) -> None:
+    """A person with no limbs, which would flicker over the floor as it moved."""
+    pen.dot(0.52j, 0.42)
+    pen.fill([0.66 - 0.8j, *_bow(0.66, 0, 180, -0.68j), -0.66 - 0.8j])
+
+
 def _crowd(pen: _Pen) -> None:
     for place in (-0.68 + 0.48j, 0.48j, 0.68 + 0.48j, -0.68 - 0.52j, -0.52j, 0.68 - 0.52j):
         _person(pen, place, 0.45)
@@ -132,6 +138,7 @@ ICONS: dict[str, Callable[[_Pen], None]] = {
     "left foot": lambda pen: _foot(pen, -1),
     "moon": _moon,
     "pause": _strokes(0.46, [-0.42 - 0.65j, -0.42 + 0.65j], [0.42 - 0.65j, 0.42 + 0.65j]),
+    "pawn": _pawn,
     "person": _person,
     "pointer": lambda pen: pen.fill([0.9, -0.85 + 0.46j, -0.85 - 0.46j], 0.16),
     "right foot": lambda pen: _foot(pen, 1),

@@ -62,7 +62,7 @@ class _Follower:
     def step(self, now: float, elapsed: float, is_present: bool) -> None:
         sprite, circle = self.sprite, self.circle
         velocity = complex(circle.vx, circle.vy)
-        slowness = 1 - smooth((abs(velocity) - 0.5) / 1.5)
+        slowness = 1 - smooth((abs(velocity) - _STILL_SPEED) / 0.8)
         settling = _SETTLE_SECONDS + slowness * (_SLOW_SETTLE_SECONDS - _SETTLE_SECONDS)
         settling += _SHAKEN_SETTLE_SECONDS * smooth(self._shake / _SHAKE - 1)
         self._offset *= 1 - approach(elapsed, settling)

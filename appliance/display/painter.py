@@ -10,7 +10,7 @@ from appliance.display.renderer import FloorRenderer
 from appliance.scene import Scene
 from appliance.site import Site
 
-_DUSK_SECONDS = 1.5
+_DUSK_SECONDS, _DAWN_SECONDS = 1.5, 0.5
 _CLOSED_SILENCE_SECONDS = 60.0  # an engine that restarts at night does not light the floor
 
 
@@ -40,8 +40,8 @@ class Painter:
     def draw(
         self, now: float, pictures: Sequence[Projection], height: int, has_signs: bool = True
     ) -> None:
-        change, self._drawn_at = (now - self._drawn_at) / _DUSK_SECONDS, now
-        change *= -1 if self._is_dark.follow(self.is_dark(now), now) else 1
+        seconds = -_DUSK_SECONDS if self._is_dark.follow(self.is_dark(now), now) else _DAWN_SECONDS
+        change, self._drawn_at = (now - self._drawn_at) / seconds, now
         self._daylight = min(max(self._daylight + change, 0.0), 1.0)
         if self._floor:
             sketch = self._floor.sketch(now, smooth(self._daylight), has_signs)

@@ -67,7 +67,9 @@ class Players:
 
 def _draw_player(sketch: Sketch, sprite: Sprite, angle: float) -> None:
     radius, wake = sprite.radius, sprite.wake
-    sketch.runner(0, radius, smooth(2 * (1 - sprite.tagger - sprite.frozen)), sprite.glow, wake)
+    sketch.runner(
+        0, radius, smooth(6 * (1 - sprite.tagger)) * (1 - sprite.frozen), sprite.glow, wake
+    )
     # The sun grows from the middle, since orange faded over blue is mud.
     sketch.tagger(0, radius * sprite.tagger**0.7, smooth(3 * sprite.tagger), angle)
     sketch.stamp("snowflake", 0, 2.5 * radius, palette.ICE, sprite.frozen, halo=0.36)

@@ -15,7 +15,7 @@ LAST_SECONDS = 5  # of a timed round, which are counted down in the middle
 _HEADLINE, _CAPTION = 1.75j, -1.85j
 _PAUSES: dict[PauseCause | None, tuple[str, palette.Colour, str, str]] = {
     "crowded": ("crowd", palette.GOLD, "Too many!", "Some step out"),
-    "someone_down": ("heart", palette.PINK, "Everyone OK?", "Stop and look around"),
+    "someone_down": ("heart", palette.PINK, "Everyone OK?", "Stop and look"),
 }
 _TITLES = {
     "classic": "Classic tag",

@@ -3,6 +3,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from appliance.display import guard
 from appliance.display.screen import grab, open_window
 from appliance.scene import Scene
 from tests.display.flashes import AREA_LIMIT, Flashes
@@ -36,6 +37,11 @@ def test_no_patch_of_floor_flashes_more_than_three_times_a_second(window, what, 
     flashes = watch(window, FLICKERS[what](ticks, seed=1), seconds=2)
     assert flashes.worst_area < AREA_LIMIT
     assert flashes.red_pixels == 0
+
+
+def test_with_a_graphics_cards_cells_no_single_pixel_does(window, monkeypatch):
+    monkeypatch.setattr(guard, "_SOFTWARE_ROWS", guard._ROWS)
+    assert watch(window, FLICKERS["places"](3, seed=1), seconds=2).worst_area == 0
 
 
 @pytest.mark.parametrize(("what", "ticks"), [("radii", 1), ("presence", 3), ("places", 3)])
