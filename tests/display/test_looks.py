@@ -110,7 +110,7 @@ def test_closing_fades_to_nothing_and_stays_so_while_the_engine_restarts(window)
 
 def test_the_border_stays_when_the_engine_dies_in_play(window):
     shots = pictures(window, lambda t: Scene(t, PAIR) if t < 1 else None, np.arange(30) / 10)
-    assert all(shot[:12].max() > 150 for shot in shots)
+    assert all(shot[:12].max() > 200 for shot in shots)
     assert not shots[-1][20:-20, 20:-20].any()
 
 

@@ -7,7 +7,7 @@ out vec4 light;
 const float DASH = 1.0;  // metres from one to the next
 
 void main() {
-    float pixel = length(fwidth(offset));
+    float pixel = fwidth(offset.y);
     float beyond = abs(offset.x) - half_size.x;
     float into_gap = DASH * (abs(fract(offset.x / DASH - detail.y) - 0.5) - 0.3);
     beyond = detail.x > 0.0 ? max(beyond, into_gap) : beyond;
