@@ -56,7 +56,7 @@ def main(folder):
         small = cv2.resize(picture, SMALL, interpolation=cv2.INTER_AREA)
         cv2.imwrite(folder / f"{name}.png", small, [cv2.IMWRITE_PNG_COMPRESSION, 9])
 
-    pictures = {name: still(window, script, END, rate=60) for name, script in STATES.items()}
+    pictures = {name: still(window, script, END) for name, script in STATES.items()}
     for name, picture in pictures.items():
         save(name, picture)
     save("calm", still(window, STATES["tag"], END, site_with(calm=True)))

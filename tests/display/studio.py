@@ -38,9 +38,9 @@ def play(window, script, times, site=None, is_guarded=True, pictures=None):
         yield now
 
 
-def still(window, script, end, site=None, rate=20):
+def still(window, script, end, site=None):
     """The picture at the end, of which only the last second and a half is played in full."""
-    times = [0, *np.arange(round((end - 1.5) * rate), round(end * rate) + 1) / rate]
+    times = [0, *np.arange(round((end - 1.5) * 20), round(end * 20) + 1) / 20]
     for _ in play(window, script, times, site):
         pass
     return grab(window)
