@@ -61,6 +61,7 @@ class _Film:
 
     def close(self) -> None:
         self._video.release()
+        self._screen.draw_still(self._t)
         self._save("demo.png")
         self._window.clear()
         self._screen.draw_floor_alone(self._t)

@@ -32,7 +32,7 @@ def take_snapshot(socket: Path) -> bytes:
         screen, newest = SplitScreen(loan.rig.site, loan.rig.source), _scene_and_view(socket)
         screen.show_scene(newest["scene"])
         screen.show_view(newest["view"])
-        screen.draw(newest["scene"].t)
+        screen.draw_still(newest["scene"].t)
         picture = grab(window)
     return cv2.imencode(".png", _with_footer(picture, status))[1].tobytes()
 

@@ -44,11 +44,15 @@ class SplitScreen:
         self._upload()
 
     def draw(self, now: float) -> None:
+        self.draw_still(now)
+        self._guard.limit(now)
+
+    def draw_still(self, now: float) -> None:
+        """A picture by itself cannot flash, so it needs no limit."""
         pyglet.gl.glViewport(0, 0, *SIZE)
         pyglet.gl.glDisable(pyglet.gl.GL_BLEND)
         self._texture.blit(0, 0)
         self._painter.draw(now, self._floor, SIZE[1])
-        self._guard.limit(now)
 
     def draw_floor_alone(self, now: float) -> None:
         floor = from_above(self._site.field, (0, 0, *SIZE))
