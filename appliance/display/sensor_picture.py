@@ -11,7 +11,7 @@ from appliance.site import Site
 MARGIN = 0.55
 
 _TALLEST = 2.0
-_FLOOR, _LINES, _RUNNER, _TAGGER = (30, 22, 18), (110, 95, 85), (255, 190, 110), (80, 100, 255)
+_FLOOR, _LINES, _RUNNER, _TAGGER = (30, 22, 18), (110, 95, 85), (255, 190, 110), (40, 150, 255)
 
 
 def _palette() -> Picture:
