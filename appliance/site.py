@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
 
@@ -94,6 +95,13 @@ class Projector(Section):
         default=None,
         description="left, top, width and height in screen pixels, as in [0, 0, 1920, 1080]",
     )
+
+    def lights(self, x: float, y: float, margin: float) -> bool:
+        insides = [
+            ((bx - ax) * (y - ay) - (by - ay) * (x - ax)) / math.hypot(bx - ax, by - ay)
+            for (ax, ay), (bx, by) in pairwise((*self.corners, self.corners[0]))
+        ]
+        return min(insides) >= -margin or max(insides) <= margin  # a mirror reverses the order
 
 
 class Mask(Section):

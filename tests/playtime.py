@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from appliance.game.classic import ClassicTag
 
 from appliance.behaviour.activity.live import LiveActivity
 from appliance.runtime.scheduler import TICK_SECONDS
+from appliance.simulation.plain_tag import PlainTag
 from appliance.simulation.playtime import Playtime
 from appliance.site import REFERENCE_SITE
 from appliance.storage.activity_model import load_live_model
@@ -35,7 +35,7 @@ def watched(scenes, field=REFERENCE_SITE.field):
 
 def perceived_scenes(players, seed, seconds):
     """As `playtime_scenes`, but through simulated Kinects and the tracker."""
-    crowd, game = Playtime(REFERENCE_SITE.field, players, seed), ClassicTag(REFERENCE_SITE, seed)
+    crowd, game = Playtime(REFERENCE_SITE.field, players, seed), PlainTag(REFERENCE_SITE, seed)
     stage = Stage(crowd, seed)
     tracker = stage.tracker()
     for t in np.arange(0, seconds, TICK_SECONDS):

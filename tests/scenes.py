@@ -8,9 +8,9 @@ import numpy as np
 
 from appliance.demo.playground import commissioned_tracker
 from appliance.frames import KINECT_PERIOD, KINECT_SHAPE
-from appliance.game.classic import ClassicTag
 from appliance.simulation.paths import Followers, fitted
 from appliance.simulation.people import varied_people, walk
+from appliance.simulation.plain_tag import PlainTag
 from appliance.simulation.players import Players
 from appliance.simulation.rig import SimulatedRig
 from appliance.site import REFERENCE_SITE, Site
@@ -27,7 +27,7 @@ class SelfRefereed:
 
     def __init__(self, site, count, seed):
         self._players = Players(site.field, count, seed)
-        self.game = ClassicTag(site, seed)
+        self.game = PlainTag(site, seed)
 
     def watch(self, scene):
         """They have a game of their own."""

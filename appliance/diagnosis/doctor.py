@@ -10,6 +10,7 @@ from appliance.calibration import CalibratedSite
 from appliance.devices.serials import require_library, require_serials
 from appliance.devices.yei.port import find_port
 from appliance.diagnosis.access import engine_may_write, engine_user
+from appliance.diagnosis.sound import check_sound
 from appliance.diagnosis.status import Status, faults_of, verdict_of
 from appliance.diagnosis.status_text import display_text, tick_text, work_text
 from appliance.diagnosis.usb_tree import kinect_parts, wiring_faults
@@ -25,8 +26,6 @@ from appliance.storage.folders import nearest_existing
 from appliance.storage.retention import RESERVE_BYTES, trusted_date
 from appliance.storage.site_watch import site_fault
 from native.freenect import NO_SERIAL
-
-SOUND_CARDS = Path("/sys/class/sound")
 
 _DRAWING_LIBRARIES = ("libGL.so.1", "libEGL.so.1", "libfontconfig.so.1")
 
@@ -63,7 +62,7 @@ class Doctor:
             "gyroscopes": self._gyroscopes(),
             "permissions": self._permissions(),
             "display": self._display(),
-            "sound": _sound(),
+            "sound": self._sound(),
             "disk": self._disk(),
             "date": _date(),
         }
@@ -144,6 +143,10 @@ class Doctor:
             return Finding(f"not known without the engine; {outputs}", faults or None)
         return Finding(f"{display_text(self._status['display'])}; {outputs}", faults)
 
+    def _sound(self) -> Finding:
+        settings = (self.site or REFERENCE_SITE).display
+        return Finding(*check_sound(settings, faults_of(self._status)))
+
     def _disk(self) -> Finding:
         free = shutil.disk_usage(nearest_existing(self._logs)).free
         faults = [Fault("disk-full")] * (free < RESERVE_BYTES)
@@ -177,11 +180,6 @@ def _libraries() -> Finding:
         except OSError as error:
             faults.append(Fault("opengl-missing", str(error)))
     return Finding("libfreenect, OpenGL, EGL and fontconfig", faults)
-
-
-def _sound() -> Finding:
-    cards = counted(len(list(SOUND_CARDS.glob("pcmC*p"))), "playback device")
-    return Finding(f"{cards}; tagfloor plays no sound")
 
 
 def _date() -> Finding:

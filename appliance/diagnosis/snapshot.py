@@ -10,6 +10,7 @@ import numpy as np
 
 from appliance.diagnosis.status import read_status
 from appliance.diagnosis.status_text import fault_label
+from appliance.diagnosis.venue_text import opening_text
 from appliance.display.screen import Picture, grab, open_window
 from appliance.display.sensor_picture import write
 from appliance.display.split_screen import SIZE, SplitScreen
@@ -27,6 +28,8 @@ def take_snapshot(socket: Path) -> bytes:
     loan = borrow_frames(socket) if status["playing"] else None
     if not loan:
         cause = status["faults"][0]["cause"] if status["faults"] else "The engine just stopped."
+        if status["opening"] and not status["opening"]["is_open"]:
+            cause = f"It is {opening_text(status['opening'])}."
         raise UserError(f"there is nothing to show. {cause} `tagfloor status` says what to do.")
     with closing(loan), closing(open_window(SIZE, headless=True)) as window:
         screen, newest = SplitScreen(loan.rig.site, loan.rig.source), _scene_and_view(socket)

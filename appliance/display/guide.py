@@ -26,9 +26,7 @@ class GuidePainter:
         self._pages: list[_Page] = []
         self._shown: object = None
 
-    def draw(
-        self, guide: Guide | None, site: Site, pictures: Sequence[Projection], now: float
-    ) -> None:
+    def draw(self, guide: Guide | None, site: Site, pictures: Sequence[Projection]) -> None:
         if not guide:
             return
         viewports = [picture.viewport for picture in pictures]

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from appliance.camera import Floats
-from appliance.site import Corners, PlayField, Site
+from appliance.site import PICTURE_CORNERS, Corners, PlayField, Site
 
 Viewport = tuple[int, int, int, int]
 """Left, top, width and height, in pixels."""
 
-_PICTURE_CORNERS = np.array([[-1, 1], [1, 1], [1, -1], [-1, -1]], np.float32)
+_PICTURE_CORNERS = np.array(PICTURE_CORNERS, np.float32)
 _FIELD_MARGIN = 0.15
 
 

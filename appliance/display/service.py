@@ -100,7 +100,7 @@ class Display:
                 floor.show(scene)
                 self._sound(scene, is_silent=bool(guide))
             pictures = projections(site or REFERENCE_SITE, size)
-            painter.draw(guide, site or REFERENCE_SITE, pictures, now)
+            painter.draw(guide, site or REFERENCE_SITE, pictures)
             if not guide or guide.has_pattern:
                 floor.draw(now, pictures, size[1], has_signs=not (guide or notice.is_break))
             notice.step(None if guide or floor.is_dark(now) else self._worst_fault(now), now)

@@ -20,6 +20,7 @@ _PAPER_SECONDS = 2.25  # the tag paper, section 5.3: 45 frames of disagreement
 _FAR_SWAP_CHANCE = 0.001  # for two anywhere that both disagree with their sensors
 _SURELY_WRONG, _LIKELY_RIGHT = 0.003, 0.9
 _SURELY_WRONG_ALONE = 0.0005  # with no second sensor to bear it out
+_LEAST_STIR = 0.002  # radians in a step; a worn sensor is hardly ever so still
 # Doubt is the log odds that a sensor has stopped following any track that could be its wearer's.
 _AGREES, _DISAGREES, _ASTRAY = 1.5, 5.0, 20.0
 
@@ -112,6 +113,9 @@ class Wearers:
             & (self._lineups.chances(places, whereabouts) > _LIKELY_RIGHT)
             & (self._lineups.chances(whereabouts, whereabouts) < _SURELY_WRONG)
         )
+        # One that has just been put down seems to follow whoever is not turning.
+        resting = places[np.abs(self._chests.turn[sensors]) < _LEAST_STIR]
+        is_clear &= ~np.isin(places, resting) & ~np.isin(whereabouts, resting)
         rows = np.flatnonzero(is_clear & (doubt < _AGREES))
         return [self._correct(t, int(places[row]), int(whereabouts[row])) for row in rows[:1]]
 

@@ -24,6 +24,7 @@ from appliance.storage.game_log import GameLog
 from appliance.tracks import Correction, Track
 
 _STATS_TICKS = round(60 / TICK_SECONDS)
+_RIM_IN_PICTURE = 0.25  # metres beyond a picture, from where part of a circle still shows
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +41,7 @@ class Engine:
             self._game.pauses.player_limit = site.game.player_limit or MAX_TRACKS
             for fault in self._observer.faults:
                 logger.warning("%s", fault.detail)
+        self.projectors = site.projectors  # they may change without a new game
         self._tracks: list[Track] = []
         self._corrections: list[Correction] = []
         self._events: list[Event] = []
@@ -159,8 +161,14 @@ class Engine:
         )
 
     def _play(self, t: float) -> None:
-        self._events = self._game.step(t, self._tracks, self._corrections, self._observer.insight)
+        tracks = list(filter(self._is_lit, self._tracks))
+        self._events = self._game.step(t, tracks, self._corrections, self._observer.insight)
         self._tags += sum(event.kind == "tag" for event in self._events)
+
+    def _is_lit(self, track: Track) -> bool:
+        """Nobody plays where no circle can be drawn."""
+        lights = [one.lights(track.x, track.y, _RIM_IN_PICTURE) for one in self.projectors]
+        return any(lights) or not lights
 
     def _show_scene(self, _: float) -> None:
         self._audience.publish("scene", self._game.scene)

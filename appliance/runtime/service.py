@@ -144,6 +144,7 @@ class _Service:
             self._supervision.completed()
             self._seconds_left = 0.0 if inputs.is_over() else seconds - played
             newest = self._watch.look() or site
+            engine.projectors = newest.projectors
             is_changed = newest is not site and _play_of(newest) != _play_of(site)
             return self._is_done() or self._is_wound_down or is_changed
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from appliance.clips import Clip
-from appliance.game.classic import HANDOVER_SECONDS, PROTECTION_SECONDS
+from appliance.game.player import HANDOVER_SECONDS, PROTECTION_SECONDS
 from appliance.insight import BreakdownKind
 from appliance.simulation import tactics
 from appliance.simulation.people import CLOSEST

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from appliance.clips import ROLES, Clip
-from appliance.game.classic import ClassicTag
 from appliance.scene import Scene
+from appliance.simulation.plain_tag import PlainTag
 from appliance.simulation.playtime import Playtime
 from appliance.site import REFERENCE_SITE, PlayField
 from appliance.tracks import Track
@@ -21,7 +21,7 @@ def playtime_scenes(
 ) -> Iterator[tuple[Scene, str]]:
     """Each tick's scene, and the true activity."""
     rng, crowd = np.random.default_rng([seed, count, 8]), Playtime(field, count, seed)
-    game = ClassicTag(REFERENCE_SITE.model_copy(update={"field": field}), seed)
+    game = PlainTag(REFERENCE_SITE.model_copy(update={"field": field}), seed)
     noise = rng.uniform(0.1, 1.0) * _MOST_NOISE * np.sqrt(1 - _NOISE_KEPT**2)
     errors, is_lost = np.zeros((count, 2)), np.zeros(count, bool)
     for tick in range(round(seconds / _TICK)):

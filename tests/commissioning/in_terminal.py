@@ -67,7 +67,7 @@ def test_setup_commissions_a_playground_in_two_sittings(tmp_path):
         assert "ACCEPTED: the playground is ready" in shown, shown
         assert all(len(line) <= 80 for line in shown.splitlines() if str(tmp_path) not in line)
         assert status == 0
-        now = status_when(socket, lambda now: now["playing"] and not codes(now) - {"no-sound"})
+        now = status_when(socket, lambda now: now["playing"] and not codes(now))
         assert "not-calibrated" not in [fault["code"] for fault in now["faults"]]
 
         tagfloor("record", tmp_path / "recording", "--seconds", 0.5, *options[2:])

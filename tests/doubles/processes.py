@@ -74,5 +74,9 @@ def status_when(socket, condition, seconds=30):
 
 
 def codes(status):
-    """Without the fault that a busy machine may add, or the note on every tape-measured site."""
-    return {fault["code"] for fault in status["faults"]} - {"tick-late", "not-calibrated"}
+    """Without the fault that a busy machine may add, or the notes on a bare test site."""
+    return {fault["code"] for fault in status["faults"]} - {
+        "tick-late",
+        "not-calibrated",
+        "no-sound",
+    }

@@ -3,14 +3,11 @@
 import sys
 
 from appliance.game.game import Game
-from appliance.game.player import HANDOVER_SECONDS, PROTECTION_SECONDS
 from appliance.settings.play import UNSTEERED, GameSettings
 from appliance.site import Site
 
-__all__ = ["HANDOVER_SECONDS", "PROTECTION_SECONDS", "ClassicTag"]
 
-
-class ClassicTag(Game):
+class PlainTag(Game):
     def __init__(self, site: Site, seed: int) -> None:
         plain = GameSettings(radius=site.game.radius, countdown=1, edge=0, player_limit=sys.maxsize)
         super().__init__(site.model_copy(update={"game": plain, "steering": UNSTEERED}), seed)
