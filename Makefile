@@ -15,7 +15,7 @@ demo: run-tools
 	$(BIN)/tagfloor demo
 
 test: test-tools build/promtool
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-setup: test-tools
 	$(BIN)/pytest tests/commissioning/in_terminal.py

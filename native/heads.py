@@ -37,7 +37,7 @@ _LOWEST_SUMMIT = 350  # mm
 _SAME_PLACE, _SHOULDER_REACH = np.float32(0.1), np.float32(0.2)
 _CLOSEST_HEADS, _BODY_REACH, _HANDS_ABOVE_HEAD = 0.23, 0.27, 0.3
 _LYING_SLACK = 0.045
-_ARM_REACH = 0.75
+_ARM_REACH, _HEIGHT_NOISE = 0.75, 0.06
 
 
 @step
@@ -180,21 +180,37 @@ def _one_per_body(candidates: Records) -> Records:
 
 
 @step
-def _note_held(patch: Cells, place: Place, window: Cells, found: Records) -> None:
-    """A ball in someone's arms looks much like a child's head beside them."""
+def _holds(
+    patch: Cells, place: Place, window: Cells, thing: Record, x: float, y: float, height: float
+) -> bool:
+    """Whether someone whose head is there has the thing in their arms."""
+    dx, dy = x - thing.x, y - thing.y
+    distance = math.sqrt(dx * dx + dy * dy)
+    if not (_CLOSEST_HEADS < distance < _ARM_REACH and height > thing.height - _HEIGHT_NOISE):
+        return False
+    row, column = _cell_at(place, thing.x, thing.y)
+    cut_window(patch, place[ROWS], place[COLUMNS], row, column, window)
+    return is_held(window, int(1000 * thing.height), dx / distance, dy / distance)
+
+
+@step
+def _note_held(patch: Cells, place: Place, window: Cells, found: Records, guides: Guides) -> None:
+    """A ball in someone's arms looks much like a child's head beside them.
+
+    At a seam the holder's head may be in another view, so tracks count as holders too.
+    """
     for index in range(len(found)):
-        thing = found[index]
-        for other in range(len(found) if thing.likeness > CLEAR else 0):
+        thing, is_new = found[index], found[index].likeness > CLEAR
+        for other in range(len(found) if is_new else 0):
             holder = found[other]
-            dx, dy = holder.x - thing.x, holder.y - thing.y
-            distance = math.sqrt(dx * dx + dy * dy)
-            is_within_reach = _CLOSEST_HEADS < distance < _ARM_REACH
-            if is_within_reach and holder.likeness > CLEAR and holder.height > thing.height - 0.06:
-                row, column = _cell_at(place, thing.x, thing.y)
-                cut_window(patch, place[ROWS], place[COLUMNS], row, column, window)
-                thing.held |= is_held(
-                    window, int(1000 * thing.height), dx / distance, dy / distance
-                )
+            if holder.likeness > CLEAR:
+                thing.held |= _holds(patch, place, window, thing, holder.x, holder.y, holder.height)
+        for guide in range(len(guides)):
+            x, y = guides[guide, 0] - thing.x, guides[guide, 1] - thing.y
+            is_new &= x * x + y * y > _SAME_PLACE * _SAME_PLACE
+        for guide in range(len(guides) if is_new else 0):
+            x, y, height = guides[guide, 0], guides[guide, 1], guides[guide, 4]
+            thing.held |= _holds(patch, place, window, thing, x, y, height)
 
 
 @step
@@ -206,6 +222,6 @@ def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Reco
         opened, lowest = close_and_open(patch, place[COLUMNS])
         count = _examine_summits(patch, place, opened, lowest, window, candidates[total:])
         count = _examine_guides(patch, place, opened, guides, window, candidates[total:], count)
-        _note_held(patch, place, window, candidates[total : total + count])
+        _note_held(patch, place, window, candidates[total : total + count], guides)
         total += count
     return _one_per_body(candidates[:total])

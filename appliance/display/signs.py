@@ -55,9 +55,11 @@ def draw_sign(stage: Sketch, sign: Sign, t: float, share_left: float, is_calm: b
             _draw_pause(stage, sign.cause, lively)
         case "round_over":
             stage.stamp("Well played!", _HEADLINE, 0.56, palette.WHITE)
-            stage.stamp("Swap places", _CAPTION, 0.36, palette.MINT)
+            is_swap = sign.mode == "rounds"
+            stage.stamp("Swap places" if is_swap else "New round", _CAPTION, 0.36, palette.MINT)
             _draw_dial(stage, 0.76, palette.MINT, share_left)
-            _draw_swap(stage, lively)
+            if is_swap:
+                _draw_swap(stage, lively)
         case "closing":
             stage.stamp("Time to finish", _HEADLINE, 0.56, palette.WHITE)
             stage.stamp("See you next time!", _CAPTION, 0.36, palette.VIOLET)

@@ -6,10 +6,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from appliance.calibration import Calibration, calibrated
 from appliance.errors import UserError
 from appliance.runtime.recorder import Recorder
 from appliance.storage.recording import Recording
 from appliance.storage.recording_writer import RESERVE_BYTES
+from appliance.storage.site_file import site_text
 from tests.doubles.dumps import write_dump
 from tests.doubles.processes import TAGFLOOR, running_engine, started, stop, wait_for
 from tests.doubles.usb import SERIALS, SITE, Bus, camera_of, floor_codes, millimetres
@@ -90,7 +92,7 @@ def test_recording_beside_the_engine_disturbs_no_camera_and_ends_with_it(bus, ou
     assert "the engine stopped" in messages
     assert [sensor["restarts"] for sensor in figures["sensors"].values()] == [0] * 4
     assert [set(cameras) for cameras in cameras_in(out)] == [{0}, {1}, {2}, {3}]
-    assert Recording(out).site == SITE
+    assert site_text(Recording(out).site) == site_text(SITE)
 
 
 def test_an_earlier_recording_is_left_alone(bus, out):
@@ -119,7 +121,7 @@ def test_no_kinect_is_an_error(bus, out):
 def record_here(bus, out, monkeypatch):
     for name, value in bus.variables.items():
         monkeypatch.setenv(name, value)
-    site = SITE.model_copy(update={"sensors": SITE.sensors[:2]})
+    site = calibrated(SITE.model_copy(update={"sensors": SITE.sensors[:2]}), Calibration())
     return lambda seconds: Recorder(out, seconds, lambda _: None).from_kinects(site)
 
 

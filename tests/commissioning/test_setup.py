@@ -169,7 +169,7 @@ def test_stopping_short_of_a_mark_gets_it_shown_again(hall):
     def misread(guide):
         is_off = guide.advice.startswith("Mark 7 ")
         read(
-            replace(guide, mark=replace(guide.mark, across=0.8 * guide.mark.across))
+            replace(guide, mark=replace(guide.mark, across=guide.mark.across + 0.1))
             if is_off
             else guide
         )

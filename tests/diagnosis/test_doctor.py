@@ -84,7 +84,7 @@ def test_without_an_engine_the_box_is_checked_and_the_tick_is_tried(plug, tmp_pa
     assert codes(checks["display"]) == {"no-projector"}
     assert codes(checks["engine"]) == {"engine-down"}
     assert checks["libraries"]["verdict"] == checks["site file"]["verdict"] == "fine"
-    assert checks["calibration"]["verdict"] == "unjudged"
+    assert [fault["code"] for fault in checks["calibration"]["faults"]] == ["not-calibrated"]
     assert "simulated" in checks["tick"]["text"]
     assert not (tmp_path / "games").exists()
 

@@ -72,7 +72,9 @@ STATES = {
         t, FROZEN, moments=(Moment(END - 0.4, "rescue", 2.4, 2.45),) * (t >= END - 0.4)
     ),
     "round": lambda t: Scene(t, arriving(CHASE[:4], t), seconds_left=120 if t < 1 else 83 - t),
-    "break": lambda t: Scene(t, STANDING, phase="round_over", seconds_left=END + 11.5 - t),
+    "break": lambda t: Scene(
+        t, STANDING, phase="round_over", mode="rounds", seconds_left=END + 11.5 - t
+    ),
     "staff": _paused("staff"),
     "crowded": _paused("crowded"),
     "someone-down": _paused("someone_down"),

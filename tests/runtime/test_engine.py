@@ -17,7 +17,7 @@ from appliance.link import Server
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
 from appliance.settings.play import GameSettings, SteeringSettings
-from appliance.site import REFERENCE_SITE, LogSettings, PlayField
+from appliance.site import REFERENCE_SITE, LogSettings, PlayField, Projector
 from appliance.storage.activity_model import load_live_model, save_model
 from appliance.storage.game_log import GameLog
 from appliance.storage.log_export import export_games
@@ -205,3 +205,11 @@ def test_wrong_keys_of_play_are_explained(tmp_path):
         load_site(site)
     for remedy in ('"several", "freeze"', "does not start with /", "true or false"):
         assert remedy in str(refusal.value)
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["upright", "mirrored"])
+def test_nobody_plays_outside_the_picture(tmp_path, order):
+    west = Projector(corners=[(0, 6), (3, 6), (3, 0), (0, 0)][::order])
+    tracks = [Track(number, x, 3.0, 0.0, 0.0, 1.4, True) for number, x in enumerate((1, 3.2, 5))]
+    with opened(tmp_path, lambda _: tracks, changes={"projectors": (west,)}) as engine:
+        assert [circle["id"] for circle in play(engine, 1)["circles"]] == [0, 1]
