@@ -1,5 +1,6 @@
 """What the machine has measured of a site, and the site with that put in."""
 
+import operator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -18,14 +19,24 @@ class Pose(Section):
     position: Position
     rotation: Rotation
 
+    @classmethod
+    def of(cls, sensor: Sensor) -> "Pose":
+        numbers = sensor.model_dump(include={"position", "rotation"})
+        return cls.model_validate({key: [round(n, 4) for n in numbers[key]] for key in numbers})
+
 
 class SensorCalibration(Section):
     serial: str | None = None  # of the Kinect that hangs here
     pose: Pose | None = None
+    guess: Pose | None = None  # the site file's, from which that started
     background: BackgroundName | None = None
     is_levelled: bool = False  # its height and tilt are measured
     is_aligned: bool = False  # and so are its place and yaw
     floor_error_cm: Number | None = None
+
+    def for_another(self, serial: str) -> "SensorCalibration":
+        """Another Kinect in the same place keeps only the pose, to start from."""
+        return SensorCalibration(serial=serial, pose=self.pose, guess=self.guess)
 
 
 class SeamFit(Section):
@@ -38,6 +49,7 @@ class PictureFit(Section):
     projectors: tuple[Projector, ...] = Field(min_length=1)
     screen: tuple[Extent, Extent]
     lit_field: tuple[Side, Side]
+    sought_field: tuple[Side, Side]  # what the site file asked for then
     error_cm: Number  # on marks that the fit did not use
     is_current: bool = True  # False once the sensors that it was measured by have moved
 
@@ -54,13 +66,13 @@ class Calibration(Section):
 class CalibratedSite(Site):
     calibration: Calibration = Field(default=Calibration(), exclude=True)
     folder: Path | None = Field(default=None, exclude=True)  # the calibration's
-    planned_field: PlayField = Field(exclude=True)  # the site file's
+    planned: Site = Field(exclude=True)  # as the site file has it
 
     def measured(self, sensor: Sensor) -> SensorCalibration:
         """What still holds for the Kinect that hangs there now."""
         known = self.calibration.sensors.get(sensor.name, SensorCalibration())
         if known.serial and sensor.serial and known.serial != sensor.serial:
-            return SensorCalibration(serial=sensor.serial, pose=known.pose)
+            return known.for_another(sensor.serial)
         return known
 
     @property
@@ -69,25 +81,39 @@ class CalibratedSite(Site):
         fit = self.calibration.picture
         return fit if fit and fit.projectors == self.projectors else None
 
+    def _has_outgrown(self, fit: PictureFit) -> bool:
+        return any(map(operator.gt, self.planned.field.size, fit.sought_field))
+
     def steps_left(self) -> list[Step]:
-        sensors = [self.measured(sensor) for sensor in self.sensors]
+        sensors, picture = [self.measured(sensor) for sensor in self.sensors], self.picture
         is_done: dict[Step, bool] = {
             "background": all(one.background for one in sensors),
             "sensors": len(sensors) == 1 or all(one.is_aligned for one in sensors),
-            "projector": bool(self.picture and self.picture.is_current),
+            "projector": bool(picture and picture.is_current and not self._has_outgrown(picture)),
         }
         return [step for step in is_done if not is_done[step]]
 
 
 def calibrated(site: Site, calibration: Calibration, folder: Path | None = None) -> CalibratedSite:
     """Measured poses and pictures replace the site file's, and the field ends where light does."""
+    calibration = _without_corrected_guesses(site, calibration)
     sensors = tuple(_posed(one, calibration.sensors.get(one.name)) for one in site.sensors)
     changes: dict[str, object] = {"sensors": sensors, "calibration": calibration, "folder": folder}
     fit, viewports = calibration.picture, [one.viewport for one in site.projectors] or [None]
     if fit and viewports == [one.viewport for one in fit.projectors]:
         width, depth = map(min, site.field.size, fit.lit_field)
         changes |= {"projectors": fit.projectors, "field": PlayField(size=(width, depth))}
-    return CalibratedSite(**{**dict(site), **changes}, planned_field=site.field)
+    return CalibratedSite(**{**dict(site), **changes}, planned=site)
+
+
+def _without_corrected_guesses(site: Site, calibration: Calibration) -> Calibration:
+    """Until a sensor is aligned its pose is partly a guess, which the site file may put right."""
+    entries = dict(calibration.sensors)
+    for sensor in site.sensors:
+        known = entries.get(sensor.name)
+        if known and not known.is_aligned and known.guess not in (None, Pose.of(sensor)):
+            entries[sensor.name] = SensorCalibration(serial=known.serial)
+    return calibration.model_copy(update={"sensors": entries})
 
 
 def _posed(sensor: Sensor, known: SensorCalibration | None) -> Sensor:

@@ -283,7 +283,7 @@ class FaultError(UserError):
     def __init__(self, code: str, detail: str = "") -> None:
         self.fault = Fault(code, detail)
         advice = self.fault.advice
-        super().__init__(f"{detail}{': ' * bool(detail)}{advice.cause} {advice.remedy}")
+        super().__init__(f"{detail.rstrip('.')}{': ' * bool(detail)}{advice.cause} {advice.remedy}")
 
 
 def device_code(device: Literal["sensor", "gyro"], cause: str) -> str:

@@ -193,7 +193,7 @@ def report(site_file: Path | None, socket: Path, as_json: bool) -> None:
 
 
 @calibrate.command(epilog="Example: tagfloor calibrate history")
-@watched_site_option
+@site_option
 @json_option
 def history(site_file: Path | None, as_json: bool) -> None:
     """List the calibrations that can be restored."""

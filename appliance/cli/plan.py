@@ -56,7 +56,7 @@ def plan(
     from appliance.storage.calibration_file import load_calibrated
     from appliance.storage.site_file import site_text
 
-    if (field and site_file) or (field and not ceiling) or (out and not field):
+    if (field and site_file) or bool(field) != bool(ceiling) or (out and not field):
         raise UserError("give --field and --ceiling for a proposal, or --site for a check.")
     if out and out.exists():
         raise UserError(f"{out} exists, and is left as it is. Choose a new file.")

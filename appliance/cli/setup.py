@@ -62,6 +62,8 @@ def setup(
             raise UserError(
                 f"there is no site file at {visit.site_file}. `tagfloor plan` writes one."
             )
+        if afresh and names:
+            raise UserError("--afresh redoes every sensor. Leave out --afresh or --sensor.")
         if afresh and (
             yes or click.confirm("Set the present calibration aside?", err=True, abort=True)
         ):

@@ -5,9 +5,9 @@ from typing import Any
 from appliance.calibration import CalibratedSite
 from appliance.commissioning.poses import tilt_of
 from appliance.commissioning.survey import survey
-from appliance.commissioning.walk import is_weak, more_walking
+from appliance.commissioning.walk import ACCEPTED_CM, is_weak, more_walking
 
-SEAM_CM, PICTURE_CM, SEEN_SHARE = 3.0, 5.0, 0.98
+PICTURE_CM, SEEN_SHARE = 5.0, 0.98
 
 
 def figures(site: CalibratedSite) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def figures(site: CalibratedSite) -> dict[str, Any]:
         "date": site.calibration.date,
         "steps_left": site.steps_left(),
         "field": site.field.size,
-        "planned_field": site.planned_field.size,
+        "planned_field": site.planned.field.size,
         "sensors": sensors,
         "seams": seams,
         "picture": picture and picture.model_dump(include={"projectors", "screen", "error_cm"}),
@@ -44,7 +44,7 @@ def acceptance(site: CalibratedSite, faults: list[str]) -> dict[str, Any]:
     failures += [
         f"A seam may be {seam['error_cm']} cm off. {seam['advice']}."
         for seam in found["seams"]
-        if seam["error_cm"] > SEAM_CM
+        if seam["error_cm"] > ACCEPTED_CM
     ]
     if site.picture and site.picture.error_cm > PICTURE_CM:
         failures.append(

@@ -20,10 +20,12 @@ Places = NDArray[np.complex128]
 _KNOT_SECONDS, _LONGEST_GAP = 0.1, 3.0
 _ACCELERATION, _JERK = 4.0, 6.0  # m/s² and m/s³, of someone walking about
 # Legs err alike from frame to frame, so they count for little until no head is in view.
-_HEAD_SIGMA, _LEGS_SIGMA = 0.012, 0.3
+_HEAD_SIGMA, _LEGS_SIGMA = 0.012, 0.15
 _TAPE_SIGMA, _YAW_SIGMA, _FIXED_SIGMA, _OFFSET_SIGMA = 0.5, np.radians(15), 1e-6, 0.3
 _DOUBTFUL_SIGMAS = 3.0
 _ROUNDS, _FOLDS = 8, 20
+_PATCH, _PATCH_SIGHTINGS = 0.3, 12  # more from one patch of floor only repeat its error
+_SHAPE_SHARE = 0.65  # the model's sigmas are cautious
 
 
 class Layout(NamedTuple):
@@ -43,6 +45,14 @@ class Alignment(NamedTuple):
     layout: Layout
     variants: list[Layout]  # each without a part of the walk
     misfits: Floats  # metres from each head to the path
+    doubt: Floats  # covariance of all x, then y, then yaw, from the walk's shape alone
+
+
+class _Solution(NamedTuple):
+    steps: Floats  # whose effects best put the places on a path
+    information: Floats  # about the steps
+    misfits: Floats
+    path: Places
 
 
 def align(sightings: Records, mounts: Floats, movable: Collection[int]) -> Alignment:
@@ -50,15 +60,20 @@ def align(sightings: Records, mounts: Floats, movable: Collection[int]) -> Align
     walk = _Walk(sightings, mounts, movable)
     starts = (walk.guess, walk.turned_any_way())
     fits = [walk.fit(start, np.ones(len(sightings)), _ROUNDS) for start in starts]
-    layout, misfits = min(fits, key=lambda fit: np.log1p(walk.strain(fit[1])).sum())
+    layout, (_, _, misfits, _) = min(
+        fits, key=lambda fit: np.log1p(walk.strain(fit[1].misfits)).sum()
+    )
     trust = 1 / (1 + walk.strain(misfits))
     folds = np.arange(len(sightings)) * _FOLDS // len(sightings)
     variants = [walk.fit(layout, trust * (folds != fold), 1)[0] for fold in range(_FOLDS)]
-    return Alignment(layout, variants, misfits[sightings["is_head"]])
+    return Alignment(layout, variants, misfits[sightings["is_head"]], walk.doubt(layout, trust))
 
 
 def seam_error(alignment: Alignment, sensors: tuple[int, int], ends: Places) -> float:
-    """How far two sensors may disagree at the worse end of their seam, by the jackknife."""
+    """How far two sensors may disagree at the worse end of their seam.
+
+    The jackknife misses what every pass has in common, such as one hinge between two halves.
+    """
     one, other = (
         np.array(
             [
@@ -68,7 +83,13 @@ def seam_error(alignment: Alignment, sensors: tuple[int, int], ends: Places) -> 
         )
         for sensor in sensors
     )
-    return float(np.sqrt((_FOLDS - 1) * np.var(one - other, axis=0).max()))
+    effects = np.zeros((len(ends), 3, len(alignment.layout.feet)), complex)
+    for sign, sensor in zip((1, -1), sensors, strict=True):
+        effects[:, :2, sensor] = sign, sign * 1j
+        effects[:, 2, sensor] = sign * 1j * (ends - alignment.layout.feet[sensor])
+    moves = effects.reshape(len(ends), -1)
+    by_shape = _SHAPE_SHARE**2 * np.sum(moves @ alignment.doubt * moves.conj(), axis=1).real
+    return float(np.sqrt(np.max([(_FOLDS - 1) * np.var(one - other, axis=0), by_shape])))
 
 
 class _Walk:
@@ -92,11 +113,11 @@ class _Walk:
         sigmas = np.tile(np.where(self._is_movable, 10.0, _FIXED_SIGMA), 2)
         places = self.guess.place(self._sensors, self._local)
         effects = np.hstack([turning, 1j * turning])
-        steps, _, _ = self._solve(places, effects, np.ones(len(places)), sigmas, 0 * sigmas)
+        steps = self._solve(places, effects, np.ones(len(places)), sigmas, 0 * sigmas).steps
         real, imaginary = steps.reshape(2, -1)
         return self.guess._replace(turns=np.exp(1j * np.arctan2(imaginary, 1 + real)))
 
-    def fit(self, layout: Layout, trust: Floats, rounds: int) -> tuple[Layout, Floats]:
+    def fit(self, layout: Layout, trust: Floats, rounds: int) -> tuple[Layout, _Solution]:
         """Gauss-Newton, trusting less each round what lies off the path."""
         free = np.repeat([_TAPE_SIGMA, _TAPE_SIGMA, _YAW_SIGMA], len(layout.feet))
         sigmas = np.where(np.tile(self._is_movable, 3), free, _FIXED_SIGMA)
@@ -115,13 +136,21 @@ class _Walk:
             shift, yaw = layout.feet - self.guess.feet, np.angle(layout.turns**4) / 4
             strayed = np.concatenate([shift.real, shift.imag, yaw, np.zeros(offsets)])
             places = layout.place(self._sensors, self._local)
-            steps, misfits, _ = self._solve(
+            solution = self._solve(
                 places, effects, trust, np.append(sigmas, [_OFFSET_SIGMA] * offsets), strayed
             )
-            east, north, turn = steps[: len(free)].reshape(3, -1)
+            east, north, turn = solution.steps[: len(free)].reshape(3, -1)
             layout = Layout(layout.feet + east + 1j * north, layout.turns * np.exp(1j * turn))
-            trust, heading = 1 / (1 + self.strain(misfits)), self._heading(layout, trust)
-        return layout, misfits
+            trust, heading = 1 / (1 + self.strain(solution.misfits)), self._heading(layout, trust)
+        return layout, solution
+
+    def doubt(self, layout: Layout, trust: Floats) -> Floats:
+        patches = np.column_stack([np.round(self._local / _PATCH), self._sensors, self._is_head])
+        keys = np.hstack([patches.real, patches.imag])
+        _, patch, counts = np.unique(keys, axis=0, return_inverse=True, return_counts=True)
+        capped = trust * np.minimum(_PATCH_SIGHTINGS / counts[patch.ravel()], 1)
+        information, poses = self.fit(layout, capped, 1)[1].information, 3 * len(layout.feet)
+        return np.asarray(np.linalg.inv(information)[:poses, :poses])
 
     def _leg_offsets(self, slant: Places, heading: Places) -> Places:
         """The ways in which legs may lie off the head: they trail it, and are partly hidden."""
@@ -134,25 +163,25 @@ class _Walk:
         """Shorter than 1 for someone who hardly moves."""
         places = layout.place(self._sensors, self._local)
         nothing = np.zeros(0)
-        path = self._solve(places, np.zeros((len(places), 0), complex), trust, nothing, nothing)[2]
+        path = self._solve(
+            places, np.zeros((len(places), 0), complex), trust, nothing, nothing
+        ).path
         velocity = self._on_path @ np.gradient(path, _KNOT_SECONDS)
         return np.asarray(velocity / np.maximum(np.abs(velocity), 0.5))
 
     def _solve(
         self, places: Places, effects: Places, trust: Floats, sigmas: Floats, strayed: Floats
-    ) -> tuple[Floats, Floats, Places]:
-        """The steps whose effects best put the places on a path, the misfits, and the path."""
+    ) -> _Solution:
         weights = (trust / self._sigmas**2)[:, None]
         columns = np.column_stack([effects, places])
         normal = self._on_path.T @ self._on_path.multiply(weights) + self._stiffness
         paths = splu(normal.tocsc().astype(complex)).solve(self._on_path.T @ (weights * columns))
         off_path = columns - self._on_path @ paths
         products = (effects.conj().T @ (weights * off_path)).real
-        steps = np.linalg.solve(
-            products[:, :-1] + np.diag(sigmas**-2), -products[:, -1] - strayed / sigmas**2
-        )
+        information = products[:, :-1] + np.diag(sigmas**-2)
+        steps = np.linalg.solve(information, -products[:, -1] - strayed / sigmas**2)
         mix = np.append(steps, 1)
-        return steps, np.abs(off_path @ mix), paths @ mix
+        return _Solution(steps, information, np.abs(off_path @ mix), paths @ mix)
 
 
 def _path_model(times: Floats) -> tuple[sparse.csr_array, sparse.csr_array]:

@@ -56,16 +56,20 @@ def calibrate_projectors(site: CalibratedSite, hall: Hall, marks: int) -> Calibr
         _Survey(site, hall, tracker, frames, number).run(marks) for number in range(len(viewports))
     ]
     corners, errors = zip(*surveys, strict=True)
-    field = fit_field(site.planned_field, corners, [one.footprint(ADULT_HEIGHT) for one in cameras])
+    field = fit_field(site.planned.field, corners, [one.footprint(ADULT_HEIGHT) for one in cameras])
     projectors = [
         Projector(corners=field.points(one).round(4).tolist(), viewport=viewport)
         for one, viewport in zip(corners, viewports, strict=True)
     ]
     fit = PictureFit(
-        projectors=tuple(projectors), screen=screen, lit_field=field.size, error_cm=max(errors)
+        projectors=tuple(projectors),
+        screen=screen,
+        lit_field=field.size,
+        sought_field=site.planned.field.size,
+        error_cm=max(errors),
     )
     sensors = [moved(one, field.place(foot_of(one)), field.turn) for one in site.sensors]
-    entries = {sensor.name: entry(site, sensor) for sensor in sensors}
+    entries = {sensor.name: entry(site, sensor, is_aligned=True) for sensor in sensors}
     return revised(site, entries).model_copy(update={"picture": fit})
 
 
@@ -160,7 +164,7 @@ class _Survey:
         if is_usable.sum() < count:
             raise UserError(
                 f"the picture of projector {self._number + 1} hardly lies on the field. Aim it, or "
-                "correct the sensors' positions in the site file."
+                "correct the sensors' positions in the site file and run `tagfloor setup --afresh`."
             )
         marks, places = _ALL_MARKS[is_usable], places[is_usable]
         taken, chosen = [place for _, place in pairs], []
@@ -188,7 +192,7 @@ class _Survey:
 def _is_within_reach(site: CalibratedSite, places: Floats) -> NDArray[np.bool_]:
     heads = np.column_stack([places, [ADULT_HEIGHT] * len(places)])
     clearance = np.max([Camera.of(sensor).clearance(heads) for sensor in site.sensors], axis=0)
-    is_usable = [site.planned_field.contains(x, y, _BEYOND_FIELD) for x, y in places]
+    is_usable = [site.planned.field.contains(x, y, _BEYOND_FIELD) for x, y in places]
     for mask in site.masks:
         low, high = np.sort(mask.corners, axis=0)
         is_usable &= ((places < low - _BEYOND_FIELD) | (places > high + _BEYOND_FIELD)).any(axis=1)

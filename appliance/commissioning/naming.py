@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.calibration import CalibratedSite, Calibration, SensorCalibration
+from appliance.calibration import CalibratedSite, Calibration
 from appliance.camera import Camera
 from appliance.commissioning.empty_room import level_camera
 from appliance.commissioning.hall import Hall, LiveHall, Stagehand
@@ -35,13 +35,12 @@ def unnamed(site: CalibratedSite, attached: Sequence[str]) -> list[Sensor]:
 
 
 def with_serials(site: CalibratedSite, serials: Mapping[str, str]) -> Calibration:
-    """Another Kinect in the same place keeps only the pose, as a first guess."""
     entries = {}
     for sensor in site.sensors:
         if serial := serials.get(sensor.name):
             known = site.measured(sensor)
             is_same = known.serial in (serial, None)
-            kept = known if is_same else SensorCalibration(pose=known.pose)
+            kept = known if is_same else known.for_another(serial)
             entries[sensor.name] = kept.model_copy(update={"serial": serial})
     return revised(site, entries)
 

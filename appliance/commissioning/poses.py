@@ -37,12 +37,9 @@ def shift_between(before: Sensor, after: Sensor) -> float:
 
 def entry(site: CalibratedSite, sensor: Sensor, **changes: object) -> SensorCalibration:
     """What is known of the sensor, with the pose that it has here."""
-    pose = Pose.model_validate(
-        {key: np.round(getattr(sensor, key), 4).tolist() for key in ("position", "rotation")}
-    )
-    return site.measured(sensor).model_copy(
-        update={"serial": sensor.serial, "pose": pose, **changes}
-    )
+    guess = next(one for one in site.planned.sensors if one.name == sensor.name)
+    poses = {"pose": Pose.of(sensor), "guess": Pose.of(guess)}
+    return site.measured(sensor).model_copy(update={"serial": sensor.serial, **poses, **changes})
 
 
 def revised(

@@ -17,7 +17,6 @@ from appliance.guide import Guide
 from appliance.site import Sensor
 from appliance.storage.calibration_file import calibration_folder, load_calibrated, save_calibration
 from appliance.storage.recording import SITE, Recording
-from appliance.storage.site_file import load_site
 
 
 class Visit:
@@ -71,7 +70,7 @@ class Visit:
     def name(self, names: Collection[str], given: Mapping[str, str]) -> None:
         """Those sensors, or else all whose serials the site file does not give."""
         site, attached = self.site(), _attached()
-        fixed = {one.name: one.serial for one in load_site(self.site_file).sensors if one.serial}
+        fixed = {one.name: one.serial for one in site.planned.sensors if one.serial}
         for name, serial in fixed.items():
             if serial not in attached or given.get(name, serial) != serial:
                 raise UserError(
@@ -125,7 +124,7 @@ class Visit:
             calibration = site.calibration
             if lacking:
                 calibration = learnt_backgrounds(site, hall, lacking)
-                site = calibrated(load_site(self.site_file), calibration, site.folder)
+                site = calibrated(site.planned, calibration, site.folder)
             if len(site.sensors) > 1:
                 calibration = calibrate_sensors(site, hall, chosen, seconds)
         self.save(calibration, "sensors")

@@ -23,7 +23,8 @@ from appliance.storage.calibration_file import load_backgrounds
 from native.compiling import Records
 
 # A seam's error: above the first the walk goes on, and above the second its fit is refused.
-GOOD_CM, WORST_CM = 1.4, 8.0
+GOOD_CM, WORST_CM = 1.4, 5.0
+ACCEPTED_CM = 3.0  # for handing over, and for replacing poses that were as good
 
 _STEADY_ERROR_CM = 1.0  # from what is left of warp and tilt, which no walking takes away
 _LOOK_SECONDS, _OVERTIME = 10.0, 3.0
@@ -66,7 +67,10 @@ def calibrate_sensors(
             advice = wanted or "Go on, all over the field"
         hall.show(Guide("Walk about the field", advice, min(elapsed / seconds, 0.95)))
     fit = _fit(site, lookout, chosen)
-    if weak := [seam for seam in fit.seams if seam.error_cm > WORST_CM]:
+    was_good = all(site.measured(site.sensors[one]).is_aligned for one in chosen) and all(
+        seam.error_cm <= ACCEPTED_CM for seam in site.calibration.seams
+    )
+    if weak := [one for one in fit.seams if one.error_cm > (ACCEPTED_CM if was_good else WORST_CM)]:
         worst = max(weak, key=lambda seam: seam.error_cm)
         raise _TooLittle(
             f"{_between(worst)} the fit may be {worst.error_cm:.0f} cm off", more_walking(worst)
@@ -111,7 +115,12 @@ def _fit(site: CalibratedSite, lookout: Lookout, chosen: Collection[int]) -> _Fi
         sightings["is_head"].sum(), _FEWEST_HEADS
     ):
         raise _crowded()
-    _require_spread(site.sensors, sightings, chosen)
+    try:
+        _require_spread(site.sensors, sightings, chosen)
+    except _TooLittle:
+        if lookout.crowded_frames > _FEWEST_HEADS:  # a bystander hides the walk from a sensor
+            raise _crowded() from None
+        raise
     sensors = _level_by_heads(site, sightings)
     heights, is_head = sightings["place"][:, 2], sightings["is_head"]
     sightings = sightings[
@@ -129,8 +138,8 @@ def _fit(site: CalibratedSite, lookout: Lookout, chosen: Collection[int]) -> _Fi
         if (strayed := abs(foot_of(sensor) - foot_of(guess))) > _FARTHEST_FROM_GUESS:
             raise UserError(
                 f"the walk puts sensor {sensor.name} {strayed:.1f} m from where it was said to "
-                "hang. Correct its position in the site file. If two Kinects are mixed up, run "
-                "`tagfloor calibrate names`."
+                "hang. Correct its position in the site file, or if the rig was rehung, run "
+                "`tagfloor setup --afresh`. For mixed-up Kinects, run `tagfloor calibrate names`."
             )
     return _Fit(fitted, seams)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from appliance.calibration import Calibration
+from appliance.calibration import Calibration, calibrated
 from appliance.errors import UserError
 from appliance.storage.atomic import replace_file, replacing
 from appliance.storage.calibration_file import (
@@ -16,9 +16,11 @@ from appliance.storage.calibration_file import (
     backgrounds_of,
     calibration_bytes,
     calibration_folder,
+    described_history,
     history,
     load_calibrated,
     parse_calibration,
+    read_calibration,
     save_calibration,
 )
 from appliance.storage.recording import SITE
@@ -29,11 +31,12 @@ _MOST_BYTES = 40 << 20  # for any one part
 
 def write_backup(site_file: Path, out: Path) -> None:
     calibration, folder = load_calibrated(site_file).calibration, calibration_folder(site_file)
+    backgrounds = _parts_in(folder, folder / NAME)[1] if backgrounds_of(calibration) else {}
     with replacing(out) as file, ZipFile(file, "w", ZIP_DEFLATED) as backup:
         backup.writestr(SITE, site_file.read_bytes())
         backup.writestr(NAME, calibration_bytes(calibration))
-        for name in sorted(backgrounds_of(calibration)):
-            backup.writestr(f"{BACKGROUNDS}/{name}", (folder / BACKGROUNDS / name).read_bytes())
+        for name, data in sorted(backgrounds.items()):
+            backup.writestr(f"{BACKGROUNDS}/{name}", data)
 
 
 def restore_backup(site_file: Path, path: Path) -> Path | None:
@@ -67,14 +70,17 @@ def restore_backup(site_file: Path, path: Path) -> Path | None:
 
 
 def restore_earlier(site_file: Path, number: int | None) -> None:
-    """With no number, the newest that is sound."""
+    """With no number, the newest that is sound and, if there is one, finished."""
     folder = calibration_folder(site_file)
     files = history(folder)
     if number is not None and number not in files:
         raise UserError(
             f"there is no calibration {number}. `tagfloor calibrate history` lists them."
         )
-    for candidate in reversed(files) if number is None else [number]:
+    newest = list(reversed(files))
+    if files and not described_history(folder)[-1]["change"].startswith("restored"):  # an undo
+        newest.sort(key=lambda one: not _is_finished(site_file, files[one]))
+    for candidate in newest if number is None else [number]:
         try:
             parts = _parts_in(folder, files[candidate])
         except (UserError, FileNotFoundError):
@@ -83,6 +89,13 @@ def restore_earlier(site_file: Path, number: int | None) -> None:
         else:
             return _install(folder, *parts, f"restored from number {candidate}")
     raise UserError(f"{folder} holds no earlier calibration. Give a backup with --from.")
+
+
+def _is_finished(site_file: Path, file: Path) -> bool:
+    try:
+        return not calibrated(load_site(site_file), read_calibration(file)).steps_left()
+    except UserError:
+        return False
 
 
 def restore_recorded(site_file: Path, recording: Path) -> None:

@@ -5,7 +5,9 @@ import pytest
 
 from appliance.errors import UserError
 from appliance.runtime.inputs import LiveFeed
+from appliance.site import PlayField
 from appliance.storage.calibration_file import KEPT_VERSIONS, load_calibrated, save_calibration
+from appliance.storage.site_file import site_text
 from tests.halls import tagfloor
 from tests.installer import changed
 
@@ -64,7 +66,7 @@ def test_a_damaged_calibration_is_named_and_can_be_replaced(hall, text):
     with pytest.raises(UserError, match=r"calibration\.json.*calibrate restore"):
         load_calibrated(hall.site_file)
     calibrate(hall, "restore")
-    assert hall.site.steps_left() == ["projector"]
+    assert hall.site.steps_left() == ["projector"]  # all that the history holds
 
 
 def test_a_lost_background_stops_play_rather_than_going_without(hall):
@@ -91,3 +93,31 @@ def test_history_is_bounded_and_takes_its_backgrounds_with_it(hall):
         save_calibration(site.folder, changed(site.calibration, sensors={}), "emptied")
     assert len(list((site.folder / "calibrations").iterdir())) == KEPT_VERSIONS
     assert not list((site.folder / "backgrounds").iterdir())
+
+
+def test_restore_skips_the_half_done_and_a_backup_is_never_of_a_damaged_background(hall, tmp_path):
+    before = measured(hall.site)
+    for turn in (3, -3):
+        hall.bump(0, (turn, 0, 0))
+        hall.tagfloor("calibrate", "background", "--sensor", "south-west")
+    calibrate(hall, "restore")
+    assert measured(hall.site) == before
+    name = hall.site.calibration.sensors["south-west"].background
+    (hall.site.folder / "backgrounds" / name).write_bytes(b"cut")
+    assert "is damaged" in calibrate(hall, "backup", tmp_path / "hall.zip", status=2)
+
+
+def test_a_larger_field_needs_the_projector_again_and_a_smaller_one_does_not(hall):
+    for size, field, left in (((6, 5), (6, 5), []), ((7.5, 6), (7, 6), ["projector"])):
+        hall.site_file.write_text(site_text(changed(hall.guess, field=PlayField(size=size))))
+        assert (hall.site.field.size, hall.site.steps_left()) == (field, left)
+
+
+def test_a_corrected_guess_counts_until_the_sensor_is_aligned(hall):
+    aligned = hall.site.sensors[1]
+    hall.bump(0, (3, 0, 0))
+    hall.tagfloor("calibrate", "background", "--sensor", "south-west")
+    moved = tuple(changed(one, position=(9.0, 9.0, 5.0)) for one in hall.guess.sensors)
+    hall.site_file.write_text(site_text(changed(hall.guess, sensors=moved)))
+    assert hall.site.sensors[0].position == (9, 9, 5)
+    assert hall.site.sensors[1] == aligned

@@ -210,3 +210,22 @@ def test_the_real_floor_is_found_between_its_walls_and_real_people_are_noticed(t
         found = tagfloor("calibrate", "background", "--from", tmp_path, "--json", status=None)
         assert ("someone is in view" in found) == (picture.stem != "empty")
     assert found["sensors"][0]["position"][2] == pytest.approx(2.54, abs=0.02)
+
+
+def test_a_walk_that_joins_two_halves_at_one_place_does_not_replace_good_poses(hall):
+    before, hall.show = stored(hall), lambda guide: None
+    rows = [
+        (0.3, 0.6),
+        (6.7, 0.6),
+        (6.7, 1.9),
+        (0.3, 1.9),
+        (0.3, 4.1),
+        (6.7, 4.1),
+        (6.7, 5.4),
+        (0.3, 5.4),
+    ]
+    hall.installer.read(Guide("Walk"))
+    hall.installer._route = list(np.array((rows + rows[::-1]) * 2))
+    hall.installer._place = np.array(rows[0])
+    assert "Cross more between" in hall.tagfloor("calibrate", "sensors", "--seconds", 25, status=2)
+    assert stored(hall) == before
