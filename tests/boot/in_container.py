@@ -97,7 +97,8 @@ def test_package_holds_nothing_of_the_build_machine(box):
 
 def test_a_cold_compile_outlasts_the_start_timeout(box):
     box.run(f"systemctl stop {ENGINE}; rm -r /var/cache/tagfloor {SITE}")
-    box.run(f"cp /usr/share/tagfloor/site.example.toml {SITE}", "technician")
+    with_serials = r"""sed -E 's/^name = (.*)/&\nserial = \1/'"""
+    box.run(f"{with_serials} /usr/share/tagfloor/site.example.toml >{SITE}", "technician")
     box.override(ENGINE, "hurry", f"TimeoutStartSec={START_TIMEOUT_SECONDS}")
     box.run(f"systemctl start --no-block {ENGINE}")
     # However quick the host, the compiler is held up for longer than the timeout.
