@@ -158,6 +158,17 @@ def test_socket_logs_and_screen_are_closed_to_others(box):
     assert "Authorization required" in refused.stderr
 
 
+def test_a_technicians_calibration_is_readable_by_both_services(box):
+    box.run("""mkdir /srv/hall; echo '{"format": 1}' >/srv/hall/calibration.json""")
+    box.run(
+        f"cp {SITE} /srv/hall; tagfloor calibrate backup /srv/hall.zip --site /srv/hall/site.toml"
+    )
+    box.run("umask 077; tagfloor calibrate restore --from /srv/hall.zip", "technician")
+    for unit in (ENGINE, DISPLAY):
+        assert "restored" in inside(box, unit, f"cat {CALIBRATION}").stdout
+    box.wait_for_play()
+
+
 def test_the_venues_unit_has_no_network_until_asked_and_never_a_picture(box):
     box.wait(box.status, lambda status: status["venue"])
     assert not network_sockets(box, VENUE)
