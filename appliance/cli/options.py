@@ -42,7 +42,9 @@ class Size(click.ParamType[tuple[float, float]]):
         return self.name
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        sides = re.split(r"[x\N{MULTIPLICATION SIGN}*]", value.lower().replace(",", "."))
+        sides = re.split(
+            r"[x\N{MULTIPLICATION SIGN}*]", value.lower().replace(",", ".").rstrip("m ")
+        )
         if len(sides) != 2:
             self.fail(f"{value} is not a width and a depth, as in 7x6.", param, ctx)
         return tuple(self._side.convert(side, param, ctx) for side in sides)

@@ -1,30 +1,16 @@
 """Options of the commands that judge stored tracks."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
+from appliance.cli.options import Size
 from appliance.errors import UserError
-
-
-def _field_size(
-    _: click.Context, __: click.Parameter, text: str | None
-) -> tuple[float, ...] | None:
-    if text is None:
-        return None
-    side = r"\s*([0-9]{1,4}(?:\.[0-9]*)?)\s*"
-    match = re.fullmatch(rf"{side}[x*\u00d7]{side}m?", text.lower().replace(",", "."))
-    if not match or min(size := tuple(map(float, match.groups()))) <= 0:
-        raise click.BadParameter(f"{text!r} is not a width and depth in metres, as in 6x3.3.")
-    return size
-
 
 field_option = click.option(
     "--field",
-    metavar="WxH",
-    callback=_field_size,
+    type=Size(0.1, 10_000),
     help="The field in metres, with a corner at 0, 0.  [default: a log's own, or else the box "
     "that the players stay in]",
 )

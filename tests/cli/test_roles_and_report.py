@@ -76,7 +76,7 @@ def test_roles_needs_no_extra_and_report_says_that_it_does(tracks):
         ({"xy": 100}, [], "in metres"),
         ({"t": 1000}, [], "t in seconds"),
         ({}, ["--field", "1x1"], "Correct --field"),
-        ({}, ["--field", "six"], "as in 6x3.3"),
+        ({}, ["--field", "six"], "as in 7x6"),
         ({}, ["--cues", "boundary"], "Give --model paper"),
     ],
 )
