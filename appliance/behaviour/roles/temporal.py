@@ -14,7 +14,9 @@ from native.roles_filter import HABIT, PHASES, filter_roles, smooth_roles
 _SPANS = (0.1, 0.4)  # seconds: long enough to calm a tracker's noise, and to show a turn
 _TAGS_A_SECOND = 1 / 5.4  # in the paper's iTag corpus
 # The distances at which a group may be found to tag. The first is never reached: they only follow.
-_MEETINGS = (-10.0, 0.5, 0.8, 1.1)
+_MEETINGS = (-10.0, 0.5, 0.8, 1.1, 1.1)
+# In the last habit players linger within reach, so a meeting says little and behaviour decides.
+_LINGERING = {"tag": 0.7, "pass_on": 0.01, "miss": 0.2, "notice": 4.0, "react": 4.0}
 
 
 class Parameters(NamedTuple):
@@ -26,6 +28,8 @@ class Parameters(NamedTuple):
         habits = np.zeros(len(_MEETINGS), HABIT)
         for name, value in (dynamics | {"meeting": _MEETINGS}).items():
             habits[name] = value
+        for name, value in _LINGERING.items():
+            habits[name][-1] = value
         return cls(weights, habits)
 
     def without_proximity(self) -> "Parameters":
