@@ -1,143 +1,65 @@
-"""The rules by which play is judged to have broken down. They compare roles with behaviour."""
-
-import math
+"""When a suspicion about a player, or the group, becomes a breakdown, and when that is over."""
 
 import numpy as np
 
 from native.compiling import Record, Records, kernel, step
+from native.roles_conduct import ABSENT_SECONDS, HELD, IS_CHASED, OWN_TRAVEL, TAGGERS_TRAVEL
 
-FINE, NOT_CHASING, CANNOT_CATCH, LEFT_OUT, IDLE = range(5)
+FINE, NOT_CHASING, CANNOT_CATCH, LEFT_OUT, IDLE, ROLES_IGNORED = range(6)
 PLAYING, STANDING, HUDDLING = range(3)
 
 PLAYER = np.dtype(
     [
-        ("seen", float),
         ("kind", np.int64),
-        ("is_tagger", bool),
-        ("held", float),  # seconds in this role
-        # As a tagger. The sums fade, and `weight` makes means of them.
-        ("dry", float),  # seconds without a catch
-        ("weight", float),
-        ("approach", float),
-        ("speed", float),
-        ("prey_speed", float),
-        ("usual_pace", float),  # of the taggers before
-        # As a runner, in seconds.
-        ("still", float),
-        ("uninvolved", float),
-        ("passed_over", float),
-        ("chased", float),  # as a share of a fair part of the chasing
-        ("running", float),
+        ("suspected", float),  # seconds
+        ("dry", float),  # seconds in this role without a catch
+        ("chased", float),  # seconds of those, times the number of runners
         ("tags_missed", float),
     ]
 )
-GROUP = np.dtype([("weight", float), ("pace", float), ("astray", float), ("is_astray", bool)])
-
-_ABSENT_SECONDS = 1.0  # after which a player is judged afresh
-_PACE_SECONDS = 30.0
-_AIMED = 0.8  # the cosine within which a tagger heads for someone
+GROUP = np.dtype([("suspected", float), ("is_astray", bool)])
 
 
 @step
-def _begin_role(player: Record, is_tagger: bool, group: Record) -> None:
-    player["kind"], player["is_tagger"], player["held"], player["dry"] = FINE, is_tagger, 0.0, 0.0
-    player["weight"] = player["approach"] = player["speed"] = player["prey_speed"] = 0.0
-    player["still"] = player["uninvolved"] = player["passed_over"] = 0.0
-    player["chased"] = player["running"] = player["tags_missed"] = 0.0
-    player["usual_pace"] = group["pace"] / group["weight"] if group["weight"] > 2 else 0.0
+def _suspect(one: Record, dt: float, is_suspect: bool, limit: float) -> bool:
+    """Whether the suspicion has lasted."""
+    one["suspected"] = min(max(one["suspected"] + (dt if is_suspect else -dt), 0.0), limit)
+    return bool(one["suspected"] >= limit)
 
 
 @step
-def _judge_tagger(
-    player: Record, dt: float, approach: float, speed: float, prey_speed: float, limits: Record
-) -> None:
-    keep = math.exp(-dt / limits["memory"])
-    player["weight"] = keep * player["weight"] + dt
-    player["approach"] = keep * player["approach"] + dt * approach
-    player["speed"] = keep * player["speed"] + dt * speed
-    player["prey_speed"] = keep * player["prey_speed"] + dt * prey_speed
+def _kind(was: int, is_sure: bool, chances: Records, one: int, other: int, limits: Record) -> int:
+    """Which of a role's two troubles it is. One that has begun is kept, or it would flicker."""
+    if was != FINE and chances[was] > limits["over"]:
+        return was
+    if is_sure or (was != FINE and chances[one] + chances[other] > 0.5):
+        return one if chances[one] > chances[other] else other
+    return FINE
+
+
+@step
+def _judge_tagger(player: Record, travel: float, chances: Records, limits: Record) -> int:
     if player["dry"] < limits["dry_spell"]:
-        player["kind"] = FINE
-        return
-    weight, kind = player["weight"], player["kind"]
-    pace = max(player["usual_pace"] * weight, 0.9 * player["prey_speed"])
-    # One who was not chasing has to show clear purpose, or the kind would flicker.
-    slack = 1.8 if kind == NOT_CHASING else 1.0
-    is_aimless = player["approach"] < slack * limits["aimless"] * weight
-    is_slow = player["speed"] < limits["outpaced"] * pace
-    if is_aimless or player["speed"] < slack * limits["dawdle"] * weight:
-        player["kind"] = NOT_CHASING
-    elif is_slow or player["dry"] > limits["long_spell"] or kind == CANNOT_CATCH:
-        player["kind"] = CANNOT_CATCH
-    else:
-        player["kind"] = FINE
+        return FINE
+    if travel < limits["lively"]:  # plain even where no habit has been seen to compare with
+        return NOT_CHASING
+    is_sure = chances[NOT_CHASING] + chances[CANNOT_CATCH] > limits["tagger_sure"]
+    kind = _kind(player["kind"], is_sure, chances, NOT_CHASING, CANNOT_CATCH, limits)
+    is_in_vain = player["dry"] > limits["long_spell"] or player["kind"] == CANNOT_CATCH
+    return CANNOT_CATCH if kind == FINE and is_in_vain else kind
 
 
 @step
 def _judge_runner(
-    player: Record,
-    dt: float,
-    speed: float,
-    pace: float,
-    is_chased: bool,
-    neglect: float,
-    runners: int,
-    limits: Record,
-) -> None:
-    stillness = dt if speed < limits["still"] else -limits["stir"] * dt * min(speed, 1.0)
-    player["still"] = min(max(player["still"] + stillness, 0.0), limits["idle"])
-    runs = speed > limits["stroll"] * pace
-    change = -limits["jog"] * dt if runs else dt
-    player["uninvolved"] = min(max(player["uninvolved"] + change, 0.0), limits["uninvolved"])
-    player["passed_over"] += dt * neglect
-    if player["uninvolved"] == 0:
-        player["passed_over"] = 0.0
-    player["running"] += dt
-    player["chased"] += dt * is_chased * runners
-    is_ignored = player["uninvolved"] >= limits["uninvolved"] and (
-        player["passed_over"] >= limits["passed_over"]
-    )
+    player: Record, dt: float, chances: Records, is_played: bool, runners: int, limits: Record
+) -> int:
+    is_suspect = is_played and chances[LEFT_OUT] + chances[IDLE] > limits["runner_sure"]
+    is_sure = _suspect(player, dt, is_suspect, limits["runner_seconds"])
+    kind = _kind(player["kind"], is_sure, chances, LEFT_OUT, IDLE, limits)
     is_shunned = player["tags_missed"] >= limits["shunned"] * runners and (
-        player["chased"] < 0.3 * player["running"]
+        player["chased"] < limits["seldom"] * player["dry"]
     )
-    kind = player["kind"]
-    if player["still"] >= limits["idle"] or (kind == IDLE and player["still"] > limits["idle"] / 2):
-        player["kind"] = IDLE
-    elif player["still"] > limits["idle"] / 2 and kind == FINE:
-        player["kind"] = FINE  # soon idle, which says more
-    elif is_ignored or is_shunned or (kind == LEFT_OUT and player["uninvolved"] > 0):
-        player["kind"] = LEFT_OUT
-    else:
-        player["kind"] = FINE
-
-
-@step
-def _prey(
-    tagger: int, first: int, end: int, xy: Records, velocity: Records, is_tagger: Records
-) -> tuple[int, int]:
-    """The rows of the nearest runner, and of the one being chased or -1."""
-    nearest, chased, least, best = -1, -1, math.inf, -math.inf
-    vx, vy = velocity[tagger, 0], velocity[tagger, 1]
-    speed = math.sqrt(vx * vx + vy * vy) + 0.05
-    for row in range(first, end):
-        if not is_tagger[row]:
-            dx, dy = xy[row, 0] - xy[tagger, 0], xy[row, 1] - xy[tagger, 1]
-            distance = math.sqrt(dx * dx + dy * dy) + 1e-9
-            aim = (vx * dx + vy * dy) / (speed * distance)
-            if distance < least:
-                nearest, least = row, distance
-            if aim > _AIMED and aim - 0.15 * distance > best:
-                chased, best = row, aim - 0.15 * distance
-    return nearest, chased
-
-
-@step
-def _is_apart(one: int, first: int, end: int, xy: Records, distance: float) -> bool:
-    for row in range(first, end):
-        dx, dy = xy[row, 0] - xy[one, 0], xy[row, 1] - xy[one, 1]
-        if row != one and dx * dx + dy * dy < distance * distance:
-            return False
-    return True
+    return LEFT_OUT if kind == FINE and is_shunned else kind
 
 
 @kernel
@@ -145,83 +67,53 @@ def watch_play(
     players: Records,
     groups: Records,
     all_limits: Records,  # one record, whose fields are named as used here
-    times: Records,
     starts: Records,
     slot: Records,
-    xy: Records,
     steps: Records,
-    velocity: Records,
-    approach: Records,
-    p_tagger: Records,
+    conduct: Records,
+    chances: Records,  # for each row, of each kind
     is_tagger: Records,
     catches: Records,
     activity: Records,
 ) -> tuple[Records, Records]:
     """What is wrong with each row's player, and in which ticks the group ignores its roles."""
-    kinds, astray = np.zeros(len(slot), np.int8), np.zeros(len(times), np.bool_)
-    speed, group, limits = np.empty(len(slot)), groups[0], all_limits[0]
-    is_chased, is_nearest = np.zeros(len(slot), np.bool_), np.zeros(len(slot), np.bool_)
-    for tick in range(len(times)):
-        first, end = starts[tick], starts[tick + 1]
-        dt = steps[tick] if steps[tick] <= _ABSENT_SECONDS else 0.0
-        runners, tags = 0, 0
-        for row in range(first, end):
-            runners += not is_tagger[row]
-            speed[row] = math.sqrt(velocity[row, 0] ** 2 + velocity[row, 1] ** 2)
-        is_on = 0 < runners < end - first and steps[tick] <= _ABSENT_SECONDS
+    kinds, astray = np.zeros(len(slot), np.int8), np.zeros(len(steps), np.bool_)
+    group, limits = groups[0], all_limits[0]
+    for tick in range(len(steps)):
+        first, end, dt = starts[tick], starts[tick + 1], steps[tick]
+        runners, tags, ignored = 0, 0, 0.0
         for row in range(first, end):
             player = players[slot[row]]
-            is_new = not is_on or times[tick] - player["seen"] > _ABSENT_SECONDS
-            if is_new or player["is_tagger"] != is_tagger[row]:
-                tags += is_tagger[row] and not is_new
-                _begin_role(player, is_tagger[row], group)
-            player["seen"] = times[tick]
-            player["held"] += dt
-            player["dry"] = 0.0 if catches[tick] else player["dry"] + dt
-        if not is_on:
-            group["astray"], group["is_astray"] = 0.0, False
+            runners += not is_tagger[row]
+            ignored = max(ignored, is_tagger[row] * chances[row, ROLES_IGNORED])
+            if conduct[row, HELD] == 0:
+                tags += is_tagger[row]
+                player["kind"] = FINE
+                player["suspected"] = player["dry"] = player["chased"] = player["tags_missed"] = 0.0
+        if not 0 < runners < end - first or dt > ABSENT_SECONDS:
+            group["suspected"], group["is_astray"] = 0.0, False
             continue
 
-        # A tagger who has had time to react, but whom the model does not believe.
-        doubted, is_settled, is_lively = 0.0, True, False
+        # While the whole group rests, nobody stands out by resting.
+        is_lively = conduct[first, TAGGERS_TRAVEL] > limits["lively"]
+        is_played = is_lively and activity[tick] == PLAYING
         for row in range(first, end):
             player = players[slot[row]]
-            if is_tagger[row] and player["held"] < limits["settling"]:
-                is_settled, is_lively = False, True
-            elif is_tagger[row]:
-                nearest, chased = _prey(row, first, end, xy, velocity, is_tagger)
-                is_nearest[nearest] = True
-                if chased >= 0:
-                    is_chased[chased] = True
-                _judge_tagger(player, dt, approach[row], speed[row], speed[nearest], limits)
-                doubted = max(doubted, (1 - p_tagger[row]) * (approach[row] < limits["purpose"]))
-                is_lively |= player["speed"] > 2 * limits["still"] * player["weight"]
-                if player["kind"] == FINE:
-                    keep = math.exp(-dt / _PACE_SECONDS)
-                    group["weight"] = keep * group["weight"] + dt
-                    group["pace"] = keep * group["pace"] + dt * speed[row]
-
-        pace, usurped = group["pace"] / (group["weight"] + 1e-9), 0.0
-        for row in range(first, end):
-            player = players[slot[row]]
-            if is_tagger[row]:
-                continue
-            usurped += p_tagger[row] * (approach[row] > 0.0 and speed[row] > 0.5 * pace)
+            player["dry"] = 0.0 if catches[tick] and is_tagger[row] else player["dry"] + dt
+            player["chased"] += dt * conduct[row, IS_CHASED] * runners
             player["tags_missed"] += tags
-            # While the whole group rests, nobody stands out by resting.
-            if (is_lively and activity[tick] == PLAYING) or player["kind"] != FINE:
-                is_apart = _is_apart(row, first, end, xy, limits["apart"])
-                neglect = is_nearest[row] + limits["apart_share"] * is_apart
-                _judge_runner(
-                    player, dt, speed[row], pace, is_chased[row], neglect, runners, limits
+            if is_tagger[row]:
+                player["kind"] = _judge_tagger(
+                    player, conduct[row, OWN_TRAVEL], chances[row], limits
                 )
+            else:
+                player["kind"] = _judge_runner(player, dt, chances[row], is_played, runners, limits)
 
-        if is_settled:
-            strain = doubted * min(usurped, 1.0) - limits["disbelief"]
-            strain += 0.25 * (activity[tick] == HUDDLING and not is_lively)
-            group["astray"] = min(max(group["astray"] + dt * strain, 0.0), limits["astray"])
-        is_still_astray = group["is_astray"] and group["astray"] > limits["astray"] / 2
-        astray[tick] = group["is_astray"] = is_still_astray or group["astray"] >= limits["astray"]
+        huddles = activity[tick] == HUDDLING and not is_lively
+        is_suspect = ignored > (limits["over"] if group["is_astray"] else limits["group_sure"])
+        is_sure = _suspect(group, dt / (5 if huddles else 1), is_suspect or huddles, 1.0)
+        astray[tick] = is_sure or (group["is_astray"] and group["suspected"] > 0)
+        group["is_astray"] = astray[tick]
         for row in range(first, first if astray[tick] else end):
             kinds[row] = players[slot[row]]["kind"]
     return kinds, astray

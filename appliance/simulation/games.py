@@ -27,6 +27,7 @@ class Trouble(NamedTuple):
     kind: BreakdownKind
     start: float
     keeps_running: bool = False  # a player who is left out otherwise gives up, and strolls
+    pace: float = 1.0  # scales the speed of that stroll, or of a tagger who cannot catch
 
 
 class Games(NamedTuple):
@@ -110,9 +111,11 @@ class _Play:
         self.shown = self.played = _Roles(rng.random(self._shape).argsort(axis=1) < taggers)
         self.trouble: BreakdownKind | None = None
         self.troubled, self._strolls = np.zeros(self._shape, bool), False
+        self._pace = 1.0
 
     def stage(self, trouble: Trouble) -> None:
         self.trouble = kind = trouble.kind
+        self._pace = trouble.pace
         self._strolls = kind == "left_out" and not trouble.keeps_running
         if kind == "roles_ignored":  # another is it, and tags by hand as in the paper's session 5
             self.played = _Roles(np.roll(self.shown.is_tagger, 1, axis=1))
@@ -185,7 +188,7 @@ class _Play:
 
     def _with_trouble(self, wishes: Points, roaming: Points) -> Points:
         if self.trouble == "cannot_catch":
-            return np.where(self.troubled, 0.35 * wishes, wishes)
+            return np.where(self.troubled, 0.35 * self._pace * wishes, wishes)
         if self.trouble == "not_chasing":
             return np.where(self.troubled, roaming, wishes)
         if self.trouble in ("idle", "left_out"):
@@ -194,7 +197,7 @@ class _Play:
             berth = tactics.keep_clear(self.place, room[:, None, :])
             wishes = wishes + 3 * berth * self.played.is_tagger
         if self._strolls:
-            stroll = _STROLL * unit(self._goal - self.place)
+            stroll = _STROLL * self._pace * unit(self._goal - self.place)
             return np.where(self.troubled, stroll, wishes)
         return wishes
 

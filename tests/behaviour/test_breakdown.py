@@ -13,7 +13,7 @@ from appliance.scene import Scene
 from appliance.simulation.games import Trouble, play_games
 from appliance.simulation.styles import PAPER_LIKE
 from appliance.site import REFERENCE_SITE
-from native import roles_cues, roles_filter, roles_motion, roles_watch
+from native import roles_conduct, roles_cues, roles_filter, roles_motion, roles_watch
 from tests.roles import clip_of, paper_like, scenes_of, staged
 
 
@@ -105,4 +105,16 @@ def test_loading_leaves_nothing_to_compile_in_play():
     load_watch_kernels()
     watched(laps(seconds=1))
     kernels = roles_motion.velocities, roles_cues.chase_cues, roles_filter.filter_roles
-    assert [len(one.signatures) for one in (*kernels, roles_watch.watch_play)] == [1] * 4
+    kernels += roles_conduct.sum_up_conduct, roles_watch.watch_play
+    assert [len(one.signatures) for one in kernels] == [1] * 5
+
+
+def test_tracking_noise_does_not_hide_an_idle_runner():
+    styles = [paper_like(5)._replace(jitter=0.07)] * 20
+    assert np.mean(["idle" in found for found in staged(styles, 5, 203, Trouble("idle", 12))]) > 0.8
+
+
+def test_runners_who_stand_whenever_they_are_safe_are_not_idle():
+    style = paper_like(8)._replace(width=10.0, roaming=0.0, wary=2.0)
+    clips = play_games([style] * 10, 8, 120, seed=204).clips
+    assert sum(one.what == "idle" for clip in clips for one in find_breakdowns(clip)) <= 2

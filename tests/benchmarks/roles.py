@@ -80,6 +80,9 @@ def breakdown_rows():
     families = {
         "paper-like": lambda n, count: [paper_like(n)] * count,
         "varied": lambda n, count: varied_styles(count, SEED + n),
+        "noisy planners": lambda n, count: [
+            style._replace(plans=1.0, jitter=0.06) for style in varied_styles(count, SEED + 10 + n)
+        ],
     }
     for family, styles in families.items():
         for trouble in troubles:
