@@ -83,7 +83,13 @@ def all_examples(rng):
     for players, taggers, count in BATCHES:
         styles = styles_for(players, 5 * count, rng) + following_styles(count // 10, players)
         yield from examples(styles, players, taggers, None, rng)
+        # These stand whenever they are safe, which is the normal play most like a breakdown.
+        resting = [style._replace(roaming=0.0) for style in styles_for(players, count, rng)]
+        yield from examples(resting, players, taggers, None, rng)
+        planners = [style._replace(plans=1.0) for style in styles_for(players, count, rng)]
+        yield from examples(planners, players, taggers, None, rng)
         for kind in CLASSES:
+            yield from examples(planners[::3], players, taggers, Trouble(kind, 18), rng)
             for start, pace in zip((4, 15, 30), rng.permutation([0.8, 1.1, 1.4]), strict=True):
                 trouble = Trouble(kind, start * rng.uniform(0.7, 1.3), pace=pace)
                 styles = styles_for(players, count, rng)

@@ -15,8 +15,9 @@ _SPANS = (0.1, 0.4)  # seconds: long enough to calm a tracker's noise, and to sh
 _TAGS_A_SECOND = 1 / 5.4  # in the paper's iTag corpus
 # The distances at which a group may be found to tag. The first is never reached: they only follow.
 _MEETINGS = (-10.0, 0.5, 0.8, 1.1, 1.1)
-# In the last habit players linger within reach, so a meeting says little and behaviour decides.
-_LINGERING = {"tag": 0.7, "pass_on": 0.01, "miss": 0.2, "notice": 4.0, "react": 4.0}
+# In the last habit a pair lingers within reach, so a meeting says little and behaviour decides.
+# In a larger group it would only make the filter late after a tag.
+_LINGERING = {"most_players": 2, "tag": 0.7, "pass_on": 0.01, "miss": 0.2, "notice": 4, "react": 4}
 
 
 class Parameters(NamedTuple):
@@ -26,7 +27,7 @@ class Parameters(NamedTuple):
     @classmethod
     def of(cls, weights: Values, dynamics: dict[str, float]) -> "Parameters":
         habits = np.zeros(len(_MEETINGS), HABIT)
-        for name, value in (dynamics | {"meeting": _MEETINGS}).items():
+        for name, value in (dynamics | {"meeting": _MEETINGS, "most_players": np.inf}).items():
             habits[name] = value
         for name, value in _LINGERING.items():
             habits[name][-1] = value
