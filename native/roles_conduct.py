@@ -43,6 +43,10 @@ _GROUP_SECONDS = (5.0, 30.0, 30.0)
 HELD, _RUNNER_COUNT, _HABIT_KNOWN = range(5 * _COUNT, 5 * _COUNT + 3)
 WIDTH = _HABIT_KNOWN + 1
 OWN_TRAVEL, TAGGERS_TRAVEL = _COUNT + TRAVEL, (2 + _LATELY) * _COUNT + TRAVEL
+OWN_SPEED, USUAL_SPEED = _COUNT, (2 + _FRESH_TAGGERS) * _COUNT
+RUNNERS_TRAVEL = (2 + _RUNNERS) * _COUNT + TRAVEL
+PREY_SPEED = _COUNT + SIGNALS.index("opponent_speed")
+USURPED = (2 + _LATELY) * _COUNT + SIGNALS.index("usurped")
 
 _BANDS, _BAND = 12, 0.4  # of distance, in metres
 ABSENT_SECONDS = 1.0  # after which a player is judged afresh

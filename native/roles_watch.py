@@ -1,9 +1,23 @@
-"""When a suspicion about a player, or the group, becomes a breakdown, and when that is over."""
+"""When a suspicion about a player, or the group, becomes a breakdown, and when that is over.
+
+The chances are fitted, so plain rules bound them in play unlike any that was fitted on.
+"""
 
 import numpy as np
 
 from native.compiling import Record, Records, kernel, step
-from native.roles_conduct import ABSENT_SECONDS, HELD, IS_CHASED, OWN_TRAVEL, TAGGERS_TRAVEL
+from native.roles_conduct import (
+    ABSENT_SECONDS,
+    HELD,
+    IS_CHASED,
+    OWN_SPEED,
+    OWN_TRAVEL,
+    PREY_SPEED,
+    RUNNERS_TRAVEL,
+    TAGGERS_TRAVEL,
+    USUAL_SPEED,
+    USURPED,
+)
 
 FINE, NOT_CHASING, CANNOT_CATCH, LEFT_OUT, IDLE, ROLES_IGNORED = range(6)
 PLAYING, STANDING, HUDDLING = range(3)
@@ -38,15 +52,25 @@ def _kind(was: int, is_sure: bool, chances: Records, one: int, other: int, limit
 
 
 @step
-def _judge_tagger(player: Record, travel: float, chances: Records, limits: Record) -> int:
+def _judge_tagger(player: Record, conduct: Records, chances: Records, limits: Record) -> int:
     if player["dry"] < limits["dry_spell"]:
         return FINE
-    if travel < limits["lively"]:  # plain even where no habit has been seen to compare with
+    if conduct[OWN_TRAVEL] < limits["lively"]:
         return NOT_CHASING
     is_sure = chances[NOT_CHASING] + chances[CANNOT_CATCH] > limits["tagger_sure"]
     kind = _kind(player["kind"], is_sure, chances, NOT_CHASING, CANNOT_CATCH, limits)
+    pace = max(conduct[USUAL_SPEED], conduct[PREY_SPEED])
+    if kind == CANNOT_CATCH and conduct[OWN_SPEED] > limits["outpaced"] * pace:
+        kind = FINE
     is_in_vain = player["dry"] > limits["long_spell"] or player["kind"] == CANNOT_CATCH
     return CANNOT_CATCH if kind == FINE and is_in_vain else kind
+
+
+@step
+def _is_rooted(player: Record, conduct: Records, limits: Record) -> bool:
+    if conduct[RUNNERS_TRAVEL] < limits["restless"] * conduct[USUAL_SPEED]:
+        return False
+    return bool(player["dry"] > limits["rooted"] and conduct[OWN_TRAVEL] < limits["motionless"])
 
 
 @step
@@ -103,14 +127,15 @@ def watch_play(
             player["chased"] += dt * conduct[row, IS_CHASED] * runners
             player["tags_missed"] += tags
             if is_tagger[row]:
-                player["kind"] = _judge_tagger(
-                    player, conduct[row, OWN_TRAVEL], chances[row], limits
-                )
+                player["kind"] = _judge_tagger(player, conduct[row], chances[row], limits)
+            elif is_played and _is_rooted(player, conduct[row], limits):
+                player["kind"] = IDLE
             else:
                 player["kind"] = _judge_runner(player, dt, chances[row], is_played, runners, limits)
 
         huddles = activity[tick] == HUDDLING and not is_lively
         is_suspect = ignored > (limits["over"] if group["is_astray"] else limits["group_sure"])
+        is_suspect &= conduct[first, USURPED] > limits["usurped"]
         is_sure = _suspect(group, dt / (5 if huddles else 1), is_suspect or huddles, 1.0)
         astray[tick] = is_sure or (group["is_astray"] and group["suspected"] > 0)
         group["is_astray"] = astray[tick]

@@ -23,9 +23,14 @@ PLAYER_KINDS: dict[int, BreakdownKind] = {
 LIMITS = {
     "over": 0.05,  # the chance under which a breakdown has ended
     "group_sure": 0.98,  # the chance that roles are ignored, which must hold for a second
+    "usurped": 0.05,  # the least sign, beside that, of a runner who is chasing
     "tagger_sure": 0.6,  # the chance that something is wrong with a tagger
     "dry_spell": 13.5,  # seconds without a catch, before they are judged
     "long_spell": 45.0,  # after which even a quick one cannot catch
+    "outpaced": 0.9,  # of the usual speed or the prey's, above which a tagger is quick
+    "rooted": 18.0,  # seconds after which a runner who does not move is plainly idle
+    "motionless": 0.02,  # m/s, as a fading mean
+    "restless": 0.35,  # of the taggers' speed, which the runners must average for that
     "runner_sure": 0.8,  # the chance that something is wrong with a runner
     "runner_seconds": 1.5,  # for which that must hold
     "lively": 0.25,  # m/s, under which a tagger is not chasing and no runner is judged
