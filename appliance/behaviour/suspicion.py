@@ -1,18 +1,15 @@
 """A small network that turns a player's conduct into the chance of each kind of trouble."""
 
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from appliance.behaviour import suspicion_weights
 from appliance.behaviour.roles.scoring import Mask
 
 Table = NDArray[np.float32]
-
-# Written by `python -m tests.benchmarks.tune_breakdowns`, from simulated games alone.
-SHIPPED = Path(__file__).with_suffix(".npz")
 
 _FLOOR = 0.03  # differences far below this are noise
 
@@ -39,5 +36,5 @@ class Network(NamedTuple):
 
 @cache
 def shipped_network() -> Network:
-    with np.load(SHIPPED) as arrays:
-        return Network(*(arrays[name] for name in Network._fields))
+    arrays = suspicion_weights.ARRAYS
+    return Network(*(np.array(text.split(), np.float32).reshape(shape) for shape, text in arrays))

@@ -1,16 +1,18 @@
-"""Fits the network that suspects breakdowns, and rewrites `behaviour/suspicion.npz`.
+"""Fits the network that suspects breakdowns, and rewrites `behaviour/suspicion_weights.py`.
 
 Run `python -m tests.benchmarks.tune_breakdowns` after a change to the temporal model or to
 `native/roles_conduct.py`.
 """
 
+import textwrap
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from sklearn.neural_network import MLPClassifier
 
-from appliance.behaviour import suspicion
+from appliance.behaviour import suspicion, suspicion_weights
 from appliance.behaviour.judge import PLAYER_KINDS, Observer
 from appliance.behaviour.roles.ticks import Ticks
 from appliance.clips import TAGGER
@@ -114,5 +116,18 @@ def training_set():
     return map(np.concatenate, zip(*all_examples(np.random.default_rng(1)), strict=True))
 
 
+def write(network):
+    text = (
+        '"""Written by `python -m tests.benchmarks.tune_breakdowns`, from simulated games."""\n\n'
+        "# The shape and the values of each array of a `suspicion.Network`.\nARRAYS = (\n"
+    )
+    for array in network:
+        values = textwrap.fill(
+            " ".join(f"{value:.6g}" for value in array.flat), 100, break_on_hyphens=False
+        )
+        text += f'    (\n        {array.shape},\n        """\n{values}\n""",\n    ),\n'
+    Path(suspicion_weights.__file__).write_text(text + ")\n")
+
+
 if __name__ == "__main__":
-    np.savez(suspicion.SHIPPED, **fit(*training_set())._asdict())
+    write(fit(*training_set()))
