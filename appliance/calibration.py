@@ -81,6 +81,10 @@ class CalibratedSite(Site):
         fit = self.calibration.picture
         return fit if fit and fit.projectors == self.projectors else None
 
+    @property
+    def has_backgrounds(self) -> bool:
+        return any(self.measured(sensor).background for sensor in self.sensors)
+
     def _has_outgrown(self, fit: PictureFit) -> bool:
         return any(map(operator.gt, self.planned.field.size, fit.sought_field))
 

@@ -81,6 +81,14 @@ def _anyone_sees(views: Records, t: float, x: float, y: float, z: float) -> bool
 
 
 @step
+def _move_to_centre(view: Record, head: Record) -> None:
+    """Seen aslant, a head shows only its nearer side."""
+    share = view.head_lead / max(view.position[2] - head.height, 0.5)
+    head.x += share * (head.x - view.position[0])
+    head.y += share * (head.y - view.position[1])
+
+
+@step
 def keep_own_heads(views: Records, sensor: int, heads: Records) -> Records:
     """Drop heads that lie in a neighbour's view, and doubt those that no view holds whole."""
     view = views[sensor]
@@ -95,6 +103,8 @@ def keep_own_heads(views: Records, sensor: int, heads: Records) -> Records:
                 head.cut |= not _anyone_sees(views, view.t, x, y, z)
         head.likeness = min(head.likeness - _PIECED_DOUBT * is_pieced, 0.0 if head.cut else np.inf)
         if sees(view, head.x, head.y, z) or not _anyone_sees(views, view.t, head.x, head.y, z):
+            if not is_pieced:
+                _move_to_centre(view, head)
             heads[kept] = head
             kept += 1
     return heads[:kept]

@@ -13,6 +13,7 @@ VIEW = np.dtype(
         ("focal", np.float32),
         ("centre", np.float32, 2),
         ("window", np.float32, 4),  # left, right, top and bottom of the view at unit depth
+        ("head_lead", np.float32),  # from what is seen of a head to its centre, along the axis
         ("stride", np.int32),  # pixels from one sample to the next
         ("first_point", np.int32),  # where this sensor's points lie in the shared array
         ("capacity", np.int32),

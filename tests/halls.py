@@ -138,7 +138,7 @@ class SimulatedHall:
         site = self.site
         cameras = list(map(Camera.of, site.sensors))
         backgrounds = load_backgrounds(site, self.shapes)
-        tracker = Tracker(cameras, backgrounds, site.masks)
+        tracker = Tracker(cameras, backgrounds, site)
         return tracker, DriftWatch.of(site, cameras, backgrounds, tracker)
 
     def play(self, players, seed):
@@ -177,7 +177,7 @@ class SimulatedHall:
         """Metres from a child or an adult, standing on a grid that reaches the field's corners."""
         low, high = area or ((0.15, 0.15), np.subtract(self.site.field.size, 0.15))
         grid = np.stack(np.meshgrid(*np.linspace(low, high, across).T), axis=-1).reshape(-1, 2)
-        (tracker, _), errors = self.perception(), []
+        (tracker, _), errors, self.stood = self.perception(), [], []
         for place in self.drawn_at(grid, projector):
             person = varied_people(1, self.rng)
             person["position"] = place
@@ -194,6 +194,7 @@ class SimulatedHall:
                     break
             drawn = self.drawn_at([np.mean(tracks, axis=0)], projector) if tracks else np.nan
             errors.append(np.linalg.norm(drawn - place))
+            self.stood.append(person[0])
         self.crowd = self.installer
         return np.array(errors)
 

@@ -40,7 +40,7 @@ walk_option = click.option(
 marks_option = click.option(
     "--marks",
     type=click.IntRange(4, 40),
-    default=12,
+    default=16,
     help="For each projector, besides 8 that find and check it.",
 )
 _recording_option = click.option(

@@ -50,7 +50,7 @@ def calibrate_projectors(site: CalibratedSite, hall: Hall, marks: int) -> Calibr
                 f"x {screen[1]}. Connect every projector, or correct the site file."
             )
     cameras = list(map(Camera.of, site.sensors, hall.shapes))
-    tracker = Tracker(cameras, load_backgrounds(site, list(hall.shapes)), site.masks)
+    tracker = Tracker(cameras, load_backgrounds(site, list(hall.shapes)), site)
     frames = hall.frames(range(len(cameras)), lambda *_: True)
     surveys = [
         _Survey(site, hall, tracker, frames, number).run(marks) for number in range(len(viewports))

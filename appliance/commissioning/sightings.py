@@ -29,7 +29,9 @@ class Lookout:
     ) -> None:
         self._cameras = cameras
         pairs = zip(cameras, backgrounds, strict=True)
-        self._detectors = [Detector([camera], [empty], masks) for camera, empty in pairs]
+        self._detectors = [
+            Detector([camera], [empty], masks, is_calibrated=True) for camera, empty in pairs
+        ]
         self._due = [-math.inf] * len(cameras)
         self._rows: list[tuple[float, int, bool, Floats]] = []
         self.crowded_frames = 0
@@ -44,7 +46,7 @@ class Lookout:
         points = detector.foreground(t).T.astype(float)
         body = points[points[:, 2] > _LEGS[0]]
         heads = heads[starters(heads)]
-        centres = whole_heads(camera, heads)[1]
+        centres = whole_heads(camera, heads)
         self._due[sensor] = t + _rest(camera, body, centres)
         if len(heads) > 1:
             self.crowded_frames += 1

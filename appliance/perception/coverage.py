@@ -14,7 +14,6 @@ from native.heads import CLEAR
 CHILD_HEIGHT, ADULT_HEIGHT = 1.1, 1.8
 
 _CROWN_TO_WIDEST, _WHOLE_CLEARANCE = 0.05, 0.105
-_SEEN_TO_CENTRE = 0.038  # metres along the optical axis; measured on simulated heads
 
 
 class Seam(NamedTuple):
@@ -52,15 +51,8 @@ def _meeting(one: Floats, other: Floats, field: PlayField) -> tuple[float, Float
     return float((high - low)[edge]), ends.clip(0, field.size)
 
 
-def whole_heads(camera: Camera, heads: Records) -> tuple[Records, Floats]:
-    """The clear heads that the view's edge does not cut, and where their centres are.
-
-    Seen aslant a head shows its nearer side. That matters where two views are compared.
-    """
-    tops = np.column_stack([heads["x"], heads["y"], heads["height"]])
+def whole_heads(camera: Camera, heads: Records) -> Floats:
+    """The x, y and height of the clear heads that the view's edge does not cut."""
+    tops = np.column_stack([heads["x"], heads["y"], heads["height"]]).astype(float)
     is_whole = camera.clearance(tops - (0, 0, _CROWN_TO_WIDEST)) > _WHOLE_CLEARANCE
-    is_whole &= heads["likeness"] > CLEAR
-    rays = tops[is_whole] - camera.position
-    centres = tops[is_whole]
-    centres[:, :2] -= _SEEN_TO_CENTRE * rays[:, :2] / np.minimum(rays[:, 2:], -0.5)
-    return heads[is_whole], centres
+    return np.asarray(tops[is_whole & (heads["likeness"] > CLEAR)])

@@ -20,6 +20,7 @@ from native.views import VIEW
 NO_GUIDES: Guides = np.zeros((0, 5), np.float32)
 
 _FARTHEST = 9.0  # metres; a Kinect's readings mean little beyond
+_SEEN_TO_CENTRE = 0.038  # metres along the optical axis; measured on simulated heads
 _SAMPLED_AT_HEIGHT = 1.0  # samples are a cell apart at the smallest player's head
 
 
@@ -29,8 +30,13 @@ class Detector:
         cameras: Sequence[Camera],
         backgrounds: Sequence[Depth | None],
         masks: Sequence[Mask] = (),
+        is_calibrated: bool = False,
     ) -> None:
-        """Without a background, a sensor takes the room for a bare floor."""
+        """Without a background, a sensor takes the room for a bare floor.
+
+        A calibration lines sensors up by the centres of heads, so then it gives those. Otherwise
+        it gives the middle of what is seen, which is up to 2 cm nearer to the sensor.
+        """
         self.views = np.zeros(len(cameras), VIEW)
         self._shapes = [camera.shape for camera in cameras]
         self._masks = np.sort(np.array([one.corners for one in masks]).reshape(-1, 2, 2), axis=1)
@@ -38,6 +44,7 @@ class Detector:
         capacity = 0
         for view, camera, background in zip(self.views, cameras, backgrounds, strict=True):
             _describe(view, camera)
+            view["head_lead"] = _SEEN_TO_CENTRE * is_calibrated
             limits, readable, warp = _empty_room(camera, background, int(view["stride"]))
             self._empty_rooms.append((limits, readable, warp))
             # Room for its own samples, and as many guessed or borrowed.

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from appliance.calibration import CalibratedSite
 from appliance.camera import Camera
 from appliance.frames import Depth, Frame
 from appliance.perception.detector import Detector
-from appliance.site import Mask
 from appliance.tracks import Track
 from native.compiling import Records
 from native.pairing import pairing_costs
@@ -24,9 +24,10 @@ class Tracker:
         self,
         cameras: Sequence[Camera],
         backgrounds: Sequence[Depth | None],
-        masks: Sequence[Mask] = (),
+        site: CalibratedSite | None = None,
     ) -> None:
-        self.detector = Detector(cameras, backgrounds, masks)
+        masks, is_calibrated = (site.masks, site.has_backgrounds) if site else ((), False)
+        self.detector = Detector(cameras, backgrounds, masks, is_calibrated)
         self._tracks = np.zeros(MAX_TRACKS, TRACK)
         self._tally = np.zeros(2, np.int64)
         # An empty frame from long ago runs every kernel, so that none compiles during play.

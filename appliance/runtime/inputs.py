@@ -70,7 +70,7 @@ def _stored_backgrounds(site: CalibratedSite) -> list[Depth | None]:
 
 def _perception(site: CalibratedSite) -> tuple[Tracker, DriftWatch]:
     cameras, backgrounds = list(map(Camera.of, site.sensors)), _stored_backgrounds(site)
-    tracker = Tracker(cameras, backgrounds, site.masks)
+    tracker = Tracker(cameras, backgrounds, site)
     return tracker, DriftWatch.of(site, cameras, backgrounds, tracker)
 
 

@@ -53,7 +53,7 @@ def tracker_for(recording: Recording) -> Tracker:
         learn_background(cameras[sensor], recording.samples(sensor)) if stored is None else stored
         for sensor, stored in enumerate(load_backgrounds(site, recording.shapes))
     ]
-    return Tracker(cameras, backgrounds, site.masks)
+    return Tracker(cameras, backgrounds, site)
 
 
 class Replay:

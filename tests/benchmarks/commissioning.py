@@ -19,7 +19,7 @@ from tests.halls import Later, SimulatedHall
 from tests.scenes import SelfRefereed
 from tests.scoring import Score
 
-SEEDS = range(100, 120)
+SEEDS = range(200, 220)
 BUMPS = {"tilt": ((2, 0, 0), (0, -2, 0)), "yaw": ((0, 0, 2), (0, 0, -2))}
 QUIET_SECONDS, SCORED_SECONDS = 180, 10  # for each seed
 FITS = ((empty_room, "_with_rooms"), (walk, "_fit"), (marks, "fit_field"))
@@ -44,7 +44,7 @@ def score_tracking(hall, fitted, true):
     """The same frames to both. The calibration has its own origin, which is taken out."""
     tracker, site = hall.perception()[0], hall.site
     cameras = [kinect._camera for kinect in hall.kinects]
-    ideal = Tracker(cameras, load_backgrounds(site, hall.shapes))
+    ideal = Tracker(cameras, load_backgrounds(site, hall.shapes), site)
     own, real = (
         np.array([complex(*s.position[:2]) for s in one.sensors]) for one in (site, hall.truth)
     )
@@ -86,6 +86,7 @@ def from_a_recording(folder):
 
 def rows():
     seams, circles, minutes, fit_seconds, false_alarms = [], [], [], [], 0
+    fair = []
     fitted, true, alarms = Score(), Score(), {kind: [] for kind in BUMPS}
     with tempfile.TemporaryDirectory() as folder:
         for seed in SEEDS:
@@ -99,6 +100,8 @@ def rows():
             minutes.append(hall.t / 60)
             seams.append(hall.seam_errors().max())
             circles.append(hall.circle_errors())
+            is_read = [not person["dark_hair"] for person in hall.stood]
+            fair.append(100 * np.nanmax(circles[-1][is_read]))
             score_tracking(hall, fitted, true)
             false_alarms += bool(first_alarm(hall, players, QUIET_SECONDS)[1])
             for kind, bumps in BUMPS.items():
@@ -120,6 +123,11 @@ def rows():
         "Circles within 5 cm",
         f"{np.sum(worst < 5)} of 20; median {np.median(worst):.1f}, worst {worst.max():.1f} cm",
         "19",
+    )
+    yield (
+        "The same, where hair reads",
+        f"{np.sum(np.array(fair) < 5)} of 20; worst {max(fair):.1f} cm",
+        "",
     )
     yield "Both", f"{np.sum((seams < 3) & (worst < 5))} of 20", "19"
     yield (

@@ -59,7 +59,7 @@ class Crossings:
         """The new heads that are whole, each with the track that it lies on."""
         rows = [np.zeros((0, 6))]
         for at, sensor, heads in self._frames:
-            centres = whole_heads(self._cameras[sensor], heads)[1]
+            centres = whole_heads(self._cameras[sensor], heads)
             rows.append(np.hstack([np.full((len(centres), 3), (at, sensor, 0)), centres]))
         heads = np.vstack(rows)
         ids, x, y, vx, vy = np.array([track[:5] for track in tracks]).T
