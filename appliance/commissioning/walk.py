@@ -23,7 +23,7 @@ from appliance.storage.calibration_file import load_backgrounds
 from native.compiling import Records
 
 # A seam's error: above the first the walk goes on, and above the second its fit is refused.
-GOOD_CM, WORST_CM = 1.4, 5.0
+GOOD_CM, WORST_CM = 1.3, 5.0
 ACCEPTED_CM = 3.0  # for handing over, and for replacing poses that were as good
 
 _STEADY_ERROR_CM = 1.0  # from what is left of warp and tilt, which no walking takes away
