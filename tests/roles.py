@@ -10,6 +10,7 @@ from appliance.behaviour.roles.paper import Bounds
 from appliance.behaviour.roles.scoring import Marker, total
 from appliance.behaviour.roles.ticks import resample
 from appliance.clips import ROLES, UNKNOWN, Clip
+from appliance.game.game import Game
 from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.scene import Circle, Scene
 from appliance.simulation.games import play_games
@@ -40,10 +41,12 @@ def end_to_end(clips):
     return replace(clips[0], t=t, **columns)
 
 
-def demo_game(players, seconds, seed, size=(7.0, 6.0)):
+def demo_game(players, seconds, seed, size=(7.0, 6.0), is_steered=False):
     """The demo's players under the real rules. They share no code with `play_games`' players."""
     site = REFERENCE_SITE.model_copy(update={"field": PlayField(size=size)})
     crowd, rows = SelfRefereed(site, players, seed), []
+    if is_steered:
+        crowd.game = Game(site, seed)
     for t in np.arange(0, seconds, TICK_SECONDS + 1e-9):
         crowd.at(t)
         circles = crowd.game.scene.circles
