@@ -17,7 +17,8 @@ _PHASES = len(PHASES)
 
 HABIT = np.dtype(
     [
-        ("most_players", float),  # in a group that has this habit
+        ("fewest_players", float),  # in a group that has this habit
+        ("most_players", float),
         ("meeting", float),  # metres, at which two players have half met
         ("blur", float),  # metres over which that changes
         # The rest are rates, a second. The first three are for each player met.
@@ -128,7 +129,7 @@ def _move(
     """Apply a tick's transitions to `source`, or backward their transpose. Adds to `target`."""
     count = len(xy)
     for number in range(len(habits)):
-        if count > habits[number]["most_players"]:
+        if not habits[number]["fewest_players"] <= count <= habits[number]["most_players"]:
             continue
         _transitions(xy, dt, habits[number], own, passes)
         first, unseen = number * _PHASES, _chance(habits[number]["unseen_tag"], dt)

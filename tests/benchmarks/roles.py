@@ -64,6 +64,8 @@ def error_rows():
         planners = [style._replace(plans=1.0) for style in styles]
         yield errors_row(f"{n}, planners", play_games(planners, n, 60, SEED).clips)
         yield errors_row(f"{n}, demo", [demo_game(n, 120, SEED + k) for k in range(3)])
+        steered = [demo_game(n, 120, SEED + k, is_steered=True) for k in range(3)]
+        yield errors_row(f"{n}, steered", steered)
         seen = [through_perception(clip.take(clip.t < 45), SEED) for clip in games[:2]]
         yield errors_row(f"{n}, through perception", seen)
     for n, taggers in ((2, 1), (20, 1), (8, 2)):
