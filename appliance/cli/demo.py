@@ -54,7 +54,7 @@ def demo(
     with ExitStack() as stack:
         relay = None if tuio is None else stack.enter_context(tuio_relay(tuio, site.field.size))
         playground = Playground(site, seed, players, paths, relay=relay)
-        tell("Starting. The first run compiles for about 20 seconds.")
+        tell("Starting. The first run compiles for about half a minute.")
         has_display = bool(os.environ.get("DISPLAY"))
         if out is None and (has_display or relay):
             figures = live_demo(playground, seconds, has_display)
