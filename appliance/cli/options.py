@@ -16,6 +16,8 @@ NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 UNCHECKED_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 
+_SIDE = r"\s*(\d+(?:[.,]\d*)?)\s*"
+
 
 class FiniteRange(click.FloatRange):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
@@ -42,12 +44,12 @@ class Size(click.ParamType[tuple[float, float]]):
         return self.name
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        sides = re.split(
-            r"[x\N{MULTIPLICATION SIGN}*]", value.lower().replace(",", ".").rstrip("m ")
-        )
-        if len(sides) != 2:
+        sides = re.fullmatch(rf"{_SIDE}[x\N{{MULTIPLICATION SIGN}}*]{_SIDE}m?", value.lower())
+        if not sides:
             self.fail(f"{value} is not a width and a depth, as in 7x6.", param, ctx)
-        return tuple(self._side.convert(side, param, ctx) for side in sides)
+        return tuple(
+            self._side.convert(one.replace(",", "."), param, ctx) for one in sides.groups()
+        )
 
 
 def installed_or_home(folder: Path, name: str) -> Path:

@@ -75,7 +75,7 @@ def test_the_papers_projector_is_enough_for_its_own_picture_only():
     [
         (["--field", "7x6"], "--ceiling"),
         (["--field", "7", "--ceiling", 5], "as in 7x6"),
-        (["--field", "7xnan", "--ceiling", 5], "not a number"),
+        (["--field", "7x6", "--ceiling", "nan"], "not a number"),
         (["--field", "7x6", "--ceiling", 2.5], "more than 64 sensors"),
         (["--field", "7x6", "--ceiling", 5, "--throw-ratio", 9], "more projectors"),
         (["--field", "7x6", "--ceiling", 5, "--out", __file__], "left as it is"),
