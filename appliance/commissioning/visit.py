@@ -44,24 +44,17 @@ class Visit:
     def left(self, step: str, bumped: Collection[str]) -> list[str]:
         """The sensors, or the picture, that a step has yet to measure."""
         site = self.site()
-        is_bumped = [
-            number in _chosen(site, bumped) and bool(bumped) for number in range(len(site.sensors))
-        ]
+        again = _chosen(site, bumped) if bumped else []
         if step == "names":
             return [sensor.name for sensor in unnamed(site, _attached())]
         if step == "projector":
-            is_lost = "projector" in site.steps_left() or all(is_bumped)
+            is_lost = "projector" in site.steps_left() or len(again) == len(site.sensors)
             return ["picture"] * is_lost
-        return [
-            sensor.name
-            for sensor, again in zip(site.sensors, is_bumped, strict=True)
-            if (step == "background" and (again or not site.measured(sensor).background))
-            or (
-                step == "sensors"
-                and len(site.sensors) > 1
-                and (again or not site.measured(sensor).is_aligned)
-            )
-        ]
+        if step == "sensors" and len(site.sensors) == 1:
+            return []
+        known = map(site.measured, site.sensors)
+        is_done = [one.background if step == "background" else one.is_aligned for one in known]
+        return [one.name for n, one in enumerate(site.sensors) if n in again or not is_done[n]]
 
     def wait(self) -> None:
         """Keeps the game off the floor between steps, and a closed playground open."""

@@ -88,13 +88,13 @@ class Recorder:
                         break
             finally:
                 writer.finish(_as_recorded(site, pictures, writer.is_guess))
-        if pictures and calibration:
-            copy_calibration(calibration, self.folder)
         if not pictures:
             raise UserError(
                 "no sensor gave a frame, so nothing was recorded. Check the Kinects' cables and "
                 "12 V supplies; docs/troubleshooting.md explains each fault."
             )
+        if calibration:
+            copy_calibration(calibration, self.folder)
         if writer.is_full and elapsed < limit:
             raise UserError(
                 f"the disk is nearly full, so recording stopped. The first {elapsed:.1f} s are in "

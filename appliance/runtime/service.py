@@ -138,8 +138,7 @@ class _Service:
         seconds = self._seconds_left
 
         def after_tick(played: float) -> bool:
-            is_closing = not self._is_open()
-            self._is_wound_down = engine.wind_down(is_closing) and is_closing
+            self._is_wound_down = engine.wind_down(not self._is_open())
             self._monitor.after_tick()
             self._supervision.completed()
             self._seconds_left = 0.0 if inputs.is_over() else seconds - played

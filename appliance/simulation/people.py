@@ -57,6 +57,13 @@ def walk(people: Records, dt: float) -> None:
     people["facing"] += turn * np.minimum(1.0, dt * np.minimum(3 * speed, 7.0))
 
 
+def stepped_back(people: Records, before: Records, share: float) -> Records:
+    """A copy, with everyone that share of the way back to where they were a step ago."""
+    people = people.copy()
+    people["position"] += min(share, 1.0) * (before["position"] - people["position"])
+    return people
+
+
 def push_apart(positions: Records) -> None:
     """Move bodies that overlap until they only touch."""
     for _ in range(4):

@@ -7,7 +7,7 @@ import numpy as np
 from appliance.camera import Floats
 from appliance.scene import Scene
 from appliance.simulation.noticing import Noticed
-from appliance.simulation.people import push_apart, varied_people, walk
+from appliance.simulation.people import push_apart, stepped_back, varied_people, walk
 from appliance.site import PlayField
 from native.compiling import Records
 
@@ -70,10 +70,7 @@ class Players:
     def at(self, t: float) -> Records:
         while self._t < t:
             self._advance()
-        people = self._people.copy()
-        back = min((self._t - t) / _STEP, 1.0)
-        people["position"] += back * (self._before["position"] - people["position"])
-        return people
+        return stepped_back(self._people, self._before, (self._t - t) / _STEP)
 
     def _advance(self) -> None:
         people = self._people

@@ -6,7 +6,7 @@ import numpy as np
 
 from appliance.camera import Floats
 from appliance.scene import Scene
-from appliance.simulation.people import push_apart, walk
+from appliance.simulation.people import push_apart, stepped_back, walk
 from appliance.simulation.players import Players
 from appliance.site import PlayField
 from native.compiling import Records
@@ -61,10 +61,7 @@ class Playtime:
     def at(self, t: float) -> Records:
         while self._t < t:
             self._advance()
-        people = self._people.copy()
-        back = min((self._t - t) / _STEP, 1.0)
-        people["position"] += back * (self._before["position"] - people["position"])
-        return people
+        return stepped_back(self._people, self._before, (self._t - t) / _STEP)
 
     def _begin(self, phase: str) -> None:
         rng, places = self._rng, self._people["position"]

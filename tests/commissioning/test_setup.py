@@ -229,3 +229,12 @@ def test_a_walk_that_joins_two_halves_at_one_place_does_not_replace_good_poses(h
     hall.installer._place = np.array(rows[0])
     assert "Cross more between" in hall.tagfloor("calibrate", "sensors", "--seconds", 25, status=2)
     assert stored(hall) == before
+
+
+def test_a_bumped_sensor_is_measured_again_when_it_is_named(hall):
+    before, out = hall.site, hall.site_file.with_name("again")
+    hall.bump(1, (0, 0, 3))
+    assert hall.tagfloor("setup", "--yes", "--sensor", "south-east", "--out", out)["accepted"]
+    is_kept = [one == other for one, other in zip(before.sensors, hall.site.sensors, strict=True)]
+    assert is_kept == [True, False, True, True]
+    assert hall.seam_errors().max() < 0.03
