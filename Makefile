@@ -9,7 +9,7 @@ DEB_PACKAGES := $(SYSTEMD_PYTHON_PACKAGES) python3-venv build-essential debhelpe
 BOOT_PACKAGES := mmdebstrap systemd-container procps
 VM_PACKAGES := $(BOOT_PACKAGES) qemu-system-x86 e2fsprogs
 
-.PHONY: demo test lint bench deb offline test-setup test-boot test-vm lock run-tools test-tools
+.PHONY: demo test lint fuzz bench deb offline test-setup test-boot test-vm lock run-tools test-tools
 
 demo: run-tools
 	$(BIN)/tagfloor demo
@@ -26,7 +26,11 @@ lint: test-tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+fuzz: test-tools
+	$(BIN)/pytest --numprocesses 2 --hypothesis-profile fuzz -m hypothesis tests/bad_input
+
 bench: test-tools
+	@deploy/need-packages time
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
 deb:

@@ -10,17 +10,17 @@ from tests.scenes import DATA
 
 PARTS = (
     *("perception", "play", "display", "engine", "streams", "service", "gyroscopes"),
-    *("commissioning", "roles", "activity", "steering", "venue"),
+    *("commissioning", "roles", "activity", "steering", "venue", "commands"),
 )
 
 console = Console(width=130, markup=False, highlight=False)
 console.print("Input is simulated, except in rows that say real.")
 if not DATA:
     console.print("TAGFLOOR_DATA does not name the real data, so those rows are left out.")
-for part in sys.argv[1:] or PARTS:
-    table = Table("What", "tagfloor", "Baseline", "Target", title=part, title_justify="left")
-    for what, measured, *baseline, target in importlib.import_module(
-        f"{__package__}.{part}"
-    ).rows():
-        table.add_row(what, measured, "".join(baseline), target)
+for name in sys.argv[1:] or PARTS:
+    part = importlib.import_module(f"{__package__}.{name}")
+    columns = getattr(part, "COLUMNS", ("What", "tagfloor", "Baseline", "Target"))
+    table = Table(*columns, title=name, title_justify="left")
+    for *figures, last in part.rows():
+        table.add_row(*figures, *[""] * (len(columns) - len(figures) - 1), last)
     console.print(table)

@@ -1,0 +1,2 @@
+def rows(folder):
+    yield from ()
