@@ -19,9 +19,10 @@ def ask(path: Path, topic: bytes, seconds: float, request: str = "") -> dict[str
     with new_socket() as connection:
         connection.settimeout(seconds)
         connection.connect(str(path))
-        connection.send(topic + request.encode(), socket.MSG_NOSIGNAL)
+        connection.send(topic + request.encode())
         answer = connection.recv(LARGEST_PACKET)
-    if not answer:
-        raise ConnectionResetError("the engine hung up")
-    content: dict[str, Any] = json.loads(answer.removeprefix(topic))
+    try:
+        content: dict[str, Any] = json.loads(answer.removeprefix(topic))
+    except ValueError:
+        raise ConnectionError("its answer makes no sense" if answer else "it hung up") from None
     return content
