@@ -1,0 +1,141 @@
+"""Every process in real time: ten calm minutes, then thirty of random faults. It needs root.
+
+SOAK_SCALE=0.1 makes a trial a tenth as long.
+"""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from appliance.diagnosis.status import read_status
+from appliance.storage.logged_games import logged_games
+from tests.benchmarks.soak.appliance import Appliance, engines_niceness
+from tests.benchmarks.soak.mishaps import KINDS, process_killed
+from tests.benchmarks.soak.witnesses import Holdings, Scribe, logged_circles
+from tests.doubles.processes import codes, status_when, wait_for
+
+COLUMNS = "What", "Measured", "Target"
+
+_SCALE = float(os.environ.get("SOAK_SCALE", "1"))
+_CALM_SECONDS, _THIRD_SECONDS = 600 * _SCALE, 600 * _SCALE
+_WARM_UP_SECONDS = 70 * min(1.0, 3 * _SCALE)  # until the last minute's timings are all kept
+
+
+def rows():
+    seed = random.getrandbits(31)
+    with TemporaryDirectory() as name, ExitStack() as stack:
+        box = Appliance(Path(name), stack)
+        (scribe := Scribe(box.socket)).start()
+        for process in ("run", "display", "venue"):
+            box.start(process)
+        _when_well(box, 300)
+        time.sleep(_WARM_UP_SECONDS)
+        holdings = [_holdings(box)]
+        yield from _calm(box)
+        holdings.append(_holdings(box))
+        before, mishaps, recoveries = read_status(box.socket), Counter(), []
+        for third in range(3):
+            mishaps += _troubled(box, seed + third, may_kill=third == 0)
+            recoveries.append(_when_well(box, 60))
+            holdings.append(_holdings(box))
+        yield f"Faults (seed {seed})", ", ".join(f"{n} {name}" for name, n in mishaps.items()), ""
+        yield "Ticks on time with faults", _share(*_on_time(before, read_status(box.socket))), ""
+        yield "All is well again after", f"{max(recoveries):.1f} s at most", ""
+        yield from _holding_rows(holdings)
+        yield from _endings(box, scribe)
+
+
+def _when_well(box, seconds):
+    """Returns how long that took."""
+
+    def is_well(now):
+        streaming = [one["state"] == "streaming" for one in now.get("sensors", {}).values()]
+        return now["playing"] and all(streaming) and codes(now) <= {"play-broken-down"}
+
+    began = time.monotonic()
+    status_when(box.socket, lambda now: time.sleep(0.2) or is_well(now), seconds)
+    return time.monotonic() - began
+
+
+def _calm(box):
+    code = f"from {__name__}.witnesses import empty_loop; empty_loop({_CALM_SECONDS})"
+    command = [*engines_niceness(), sys.executable, "-c", code]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as loop:
+        time.sleep(3)  # its start is not the appliance's work
+        before = read_status(box.socket)
+        empty = map(int, loop.communicate()[0].split())
+    after = read_status(box.socket)
+    yield "Ticks on time without faults", _share(*_on_time(before, after)), "99.9 %"
+    yield "An empty loop's, meanwhile", _share(*empty), ""
+    lost, used = (
+        sum(after["sensors"][name][count] - one[count] for name, one in before["sensors"].items())
+        for count in ("lost", "used")
+    )
+    yield "Frames lost meanwhile; the cameras' counters wrap every 72 s", f"{lost} of {used}", ""
+
+
+def _on_time(before, after):
+    ticks, late, missed = (after[name] - before[name] for name in ("ticks", "late", "missed"))
+    return ticks - late, ticks + missed
+
+
+def _share(part, whole):
+    return f"{100 * part / whole:.3f} % ({part} of {whole})"
+
+
+def _troubled(box, seed, may_kill):
+    """A restart would hide a leak, so only the first third has any."""
+    end = time.monotonic() + _THIRD_SECONDS
+
+    def afflict(kind):
+        rng, count = random.Random(f"{seed} {kind}"), 0
+        mishaps = [one for one in KINDS[kind] if may_kill or one is not process_killed]
+        while (left := end - time.monotonic()) > 0:
+            rng.choice(mishaps)(box, rng, min(rng.uniform(1, 20), left))
+            count += 1
+            time.sleep(min(rng.uniform(2, 20), max(end - time.monotonic(), 0)))
+        return count
+
+    with ThreadPoolExecutor(len(KINDS)) as threads:
+        return Counter(dict(zip(KINDS, threads.map(afflict, KINDS), strict=True)))
+
+
+def _holdings(box):
+    time.sleep(2)
+    return {name: Holdings.of(process.pid) for name, process in box.processes.items()}
+
+
+def _holding_rows(holdings):
+    for name in holdings[0]:
+        for field in Holdings._fields:
+            values = ", ".join(str(getattr(one[name], field)) for one in holdings)
+            yield f"`{name}`, {field.replace('_', ' ')}, every 10 minutes", values, "flat"
+
+
+def _endings(box, scribe):
+    engine = box.processes["run"]
+    ended = [name for name, process in box.processes.items() if process.poll() is not None]
+    engine.terminate()
+    ticks = json.loads(engine.stdout.read())["ticks"]
+    wait_for(lambda: engine.poll() == 0)
+    scribe.is_done = True
+    scribe.join()
+    logged, shown = logged_circles(box.logs), scribe.circles
+    yield "Scenes that a listener got", f"{scribe.scenes} of {ticks}", ""
+    yield (
+        f"Log rows against the circles in those scenes, in {len(logged_games(box.logs))} games",
+        f"{(shown - logged).total()} lost and {(logged - shown).total()} more, of {shown.total()}",
+        "none lost",
+    )
+    messages = (box.folder / "messages").read_text()
+    trouble = messages[max(messages.find("Traceback"), 0) :][:3000] * ("Traceback" in messages)
+    yield "Processes that ended by themselves", ", ".join(ended) or "none", "none"
+    yield f"Tracebacks in {messages.count(chr(10))} lines of messages", trouble or "none", "none"
