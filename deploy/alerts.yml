@@ -1,4 +1,4 @@
-# Example Prometheus alert rules, for every playground that it scrapes. See venue.md.
+# Example Prometheus alert rules, for every playground that it scrapes. See installing.md.
 groups:
   - name: tagfloor
     rules:

@@ -22,7 +22,7 @@ def manual_table(severity):
 
 
 def test_the_manual_holds_the_table_and_nothing_else():
-    manual = (ROOT / "docs/troubleshooting.md").read_text()
+    manual = (ROOT / "docs/faults.md").read_text()
     for severity in SEVERITIES:
         table = re.search(rf"## {severity.title()}\n.*?\n\n(\| Code.*?\|\n)(\n|\Z)", manual, re.S)
         assert table[1] == manual_table(severity)

@@ -91,7 +91,7 @@ class Recorder:
         if not pictures:
             raise UserError(
                 "no sensor gave a frame, so nothing was recorded. Check the Kinects' cables and "
-                "12 V supplies; docs/troubleshooting.md explains each fault."
+                "12 V supplies; docs/faults.md explains each fault."
             )
         if calibration:
             copy_calibration(calibration, self.folder)

@@ -26,7 +26,9 @@ _SECRET_KEY = re.compile(r"pass|pw|secret|credential|pjlink", re.IGNORECASE)
 
 def load_site(path: Path) -> Site:
     if not path.exists():
-        raise UserError(f"there is no site file at {path}. Write one; docs/site.md shows how.")
+        raise UserError(
+            f"there is no site file at {path}. Write one; docs/reference/site.md shows how."
+        )
     text = read_text(path, _MOST_BYTES)
     try:
         document = tomllib.loads(text)
@@ -84,7 +86,7 @@ def _explain(document: dict[str, Any], error: ErrorDetails) -> tuple[str, str]:
                 f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(known)}."
             )
             if _SECRET_KEY.search(part) and section is ProjectorPower:
-                hint = "Remove it: a password is a systemd credential, as docs/venue.md shows."
+                hint = "Remove it: a password is a systemd credential, as docs/installing.md shows."
             return key, f"{key} = {_shown(value[part], key)}: unknown key. {hint}"
         field = section.model_fields[part]
         remedy = f"Give {field.description}."

@@ -1,4 +1,4 @@
-"""`python -m tests.display.gallery docs/floor` draws the manual's pictures."""
+"""`python -m tests.display.gallery docs/pictures` draws the manual's pictures."""
 
 import sys
 from pathlib import Path
@@ -13,6 +13,7 @@ from appliance.site import REFERENCE_SITE
 from tests.display.states import END, STATES
 from tests.display.studio import LINEAR, site_with, still
 
+SHOWN = ("idle", "play", "tag", "steering", "freeze", "round")
 SIZE, SMALL = (1320, 1140), (396, 342)
 ROOM_LIGHT = 0.25  # of the projector's white
 PROJECTOR = (3.5, 3.0, 5.3)
@@ -56,7 +57,7 @@ def main(folder):
         small = cv2.resize(picture, SMALL, interpolation=cv2.INTER_AREA)
         cv2.imwrite(folder / f"{name}.png", small, [cv2.IMWRITE_PNG_COMPRESSION, 9])
 
-    pictures = {name: still(window, script, END) for name, script in STATES.items()}
+    pictures = {name: still(window, STATES[name], END) for name in SHOWN}
     for name, picture in pictures.items():
         save(name, picture)
     save("calm", still(window, STATES["tag"], END, site_with(calm=True)))

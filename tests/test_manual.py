@@ -1,0 +1,72 @@
+import re
+from pathlib import Path
+from typing import get_args
+
+import click
+import pytest
+
+from appliance.cli import main
+from appliance.settings.section import Section
+from appliance.site import Site
+
+ROOT = Path(__file__).resolve().parents[1]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(DOCS.rglob("*.md"))]
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.S | re.M)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page)):
+        path, _, anchor = link.partition("#")
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+def commands(command, name):
+    if not isinstance(command, click.Group):
+        yield name, command
+    for word, inner in getattr(command, "commands", {}).items():
+        yield from commands(inner, f"{name} {word}")
+
+
+def site_keys():
+    for table, field in Site.model_fields.items():
+        kinds = (field.annotation, *get_args(field.annotation))
+        section = next(one for one in kinds if one in Section.__subclasses__())
+        yield from (f"{table}.{key}" for key in section.model_fields)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_anchors_resolve(page):
+    for target, anchor in links(page):
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), target
+        if page.is_relative_to(DOCS):
+            assert target.is_relative_to(DOCS), "the Debian package holds docs/ alone"
+
+
+def test_every_page_and_picture_is_linked():
+    linked = {target for page in PAGES for target, _ in links(page) if target != page}
+    assert set(DOCS.rglob("*.*")) <= linked
+
+
+def test_the_reference_has_every_command_and_option():
+    reference = prose(DOCS / "reference/commands.md")
+    real = dict(commands(main, "tagfloor"))
+    assert set(re.findall(r"`(tagfloor(?: [a-z]+)+)", reference)) == set(real)
+    named = set(re.findall(r"--[a-z-]+", reference))
+    for name, command in real.items():
+        for option in (one for one in command.params if isinstance(one, click.Option)):
+            assert named & {*option.opts, *option.secondary_opts}, name
+
+
+def test_the_reference_has_just_the_site_keys():
+    first_cells = re.findall(r"^\| (`.*?) \|", prose(DOCS / "reference/site.md"), re.M)
+    assert set(re.findall(r"`(.*?)`", " ".join(first_cells))) == set(site_keys())
