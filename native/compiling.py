@@ -19,6 +19,7 @@ Record = Any
 
 # Sums may be reordered, which lets them vectorise. Infinities keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}
+_INLINED = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
 
 _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
@@ -74,5 +75,9 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Called only from kernels, so it needs no entry from Python."""
-    jit = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)
-    return cast(Function, jit(function))
+    return cast(Function, numba.njit(**_INLINED, **_OPTIONS)(function))
+
+
+def leaf(function: Function) -> Function:
+    """A step that makes no array, and calls none that does. It need not count references."""
+    return cast(Function, numba.njit(_nrt=False, **_INLINED, **_OPTIONS)(function))

@@ -7,7 +7,7 @@ something, and only those are read, so empty floor costs little.
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Record, step
+from native.compiling import Record, leaf, step
 
 Image = NDArray[np.uint16]
 Points = NDArray[np.float32]
@@ -21,7 +21,7 @@ _CUT_MATTERS_ABOVE = 0.6  # legs at the edge of a view belong to a head well ins
 _CUT_SPACING = 0.2
 
 
-@step
+@leaf
 def is_foreground(depth: int, limit: int) -> bool:
     # No reading, 0, wraps round to the farthest depth.
     return bool(np.uint16(depth - 1) < limit)
@@ -33,8 +33,9 @@ def busy_segments(view: Record, depth: Image, limits: Image) -> NDArray[np.int32
     rows, segments = limits.shape[0], limits.shape[1] // SEGMENT
     last_pixel, stride = np.uintp(depth.shape[1] - 1), np.uintp(view.stride)
     hits = np.zeros((rows // _SCOUT_ROWS + 2, segments), np.uint8)
+    is_hit = np.zeros(len(hits), np.bool_)
     for scout in range((rows + _SCOUT_ROWS - 1) // _SCOUT_ROWS):
-        row = np.uintp(scout * _SCOUT_ROWS)
+        row, any_hit = np.uintp(scout * _SCOUT_ROWS), False
         for segment in range(segments):
             hit = False
             for offset in range(0, SEGMENT, _SCOUT_COLUMNS):
@@ -42,12 +43,14 @@ def busy_segments(view: Record, depth: Image, limits: Image) -> NDArray[np.int32
                 pixel = depth[row * stride, min(column * stride, last_pixel)]
                 hit |= is_foreground(pixel, limits[row, column])
             hits[scout, segment] = hit
+            any_hit |= hit
+        is_hit[scout] = any_hit
     busy = np.empty((rows * segments + 1, 2), np.int32)
     count = 0
     for row_number in range(rows):
         above = np.uintp(row_number // _SCOUT_ROWS)
         below = np.uintp((row_number + _SCOUT_ROWS - 1) // _SCOUT_ROWS)
-        for segment in range(segments):
+        for segment in range(segments if is_hit[above] | is_hit[below] else 0):
             busy[np.uintp(count), 0], busy[np.uintp(count), 1] = row_number, segment * SEGMENT
             count += hits[above, segment] | hits[below, segment]
     return busy[:count]
@@ -66,7 +69,7 @@ def read_segments(view: Record, depth: Image, busy: NDArray[np.int32]) -> Image:
     return samples
 
 
-@step
+@leaf
 def gather(samples: Image, limits: Image, busy: NDArray[np.int32], found: Image) -> int:
     """Write the row, column and depth of each foreground sample into the three rows of `found`."""
     count = np.uintp(0)
@@ -79,7 +82,7 @@ def gather(samples: Image, limits: Image, busy: NDArray[np.int32], found: Image)
     return int(np.intp(count))
 
 
-@step
+@leaf
 def unwarp(found: Image, count: int, warp: NDArray[np.float32]) -> None:
     """`warp` is what the sensor adds to inverse depth, per metre."""
     for index in range(count):
@@ -88,7 +91,7 @@ def unwarp(found: Image, count: int, warp: NDArray[np.float32]) -> None:
         found[2, index] = depth + np.float32(0.001) * excess * depth * depth
 
 
-@step
+@leaf
 def unproject(view: Record, found: Image, count: int, points: Points) -> None:
     """Make the found samples this sensor's points. Those at no human height get height 0."""
     scale = np.float32(view.stride) / view.focal
@@ -108,7 +111,7 @@ def unproject(view: Record, found: Image, count: int, points: Points) -> None:
     view.point_count = count
 
 
-@step
+@leaf
 def drop_masked(view: Record, masks: NDArray[np.float64], points: Points) -> None:
     """Each mask is its lowest and its highest corner. Points above it get height 0."""
     for mask in masks:
@@ -118,7 +121,7 @@ def drop_masked(view: Record, masks: NDArray[np.float64], points: Points) -> Non
                 points[2, at] = 0
 
 
-@step
+@leaf
 def note_cuts(view: Record, found: Image, rows: int, points: Points) -> None:
     """Note a few places where the edge of the view cuts through a body."""
     last_column = int((view.window[1] * view.focal + view.centre[0]) / view.stride) - 1

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Record, Records, step
+from native.compiling import Record, Records, leaf, step
 from native.heightmap import BORDER, BOTTOM, CELL, COLUMNS, LEFT, ROWS, START, Cells, close_and_open
 from native.likeness import WINDOW_CELLS, centre_of_slice, cut_window, is_held, likeness
 from native.marks import marked, no_marks
@@ -40,17 +40,21 @@ _LYING_SLACK = 0.045
 _ARM_REACH, _HEIGHT_NOISE = 0.75, 0.06
 
 
-@step
+@leaf
 def _cell_at(place: Place, x: float, y: float) -> tuple[int, int]:
-    """Row and column. A place beyond the patch gets the nearest cell inside its border."""
-    row, column = math.floor(y / CELL) - place[BOTTOM], math.floor(x / CELL) - place[LEFT]
+    """Row and column, which may be beyond the patch."""
+    return math.floor(y / CELL) - place[BOTTOM], math.floor(x / CELL) - place[LEFT]
+
+
+@leaf
+def _within_border(place: Place, row: int, column: int) -> tuple[int, int]:
     return (
         min(max(row, BORDER), place[ROWS] - BORDER - 1),
         min(max(column, BORDER), place[COLUMNS] - BORDER - 1),
     )
 
 
-@step
+@leaf
 def _examine(
     patch: Cells, place: Place, cell: int, top: int, guided: bool, window: Cells, head: Record
 ) -> None:
@@ -63,8 +67,7 @@ def _examine(
         across, up = round(dx / CELL), round(dy / CELL)
         if not moves_left or not (across or up):
             break
-        row = min(max(row + up, BORDER), rows - BORDER - 1)
-        column = min(max(column + across, BORDER), columns - BORDER - 1)
+        row, column = _within_border(place, row + up, column + across)
     if guided and top < LYING_HEIGHT * 1000:
         # A lying body has no summit to settle on, so move only as far as keeps to it.
         pull = max(0.0, 1 - _LYING_SLACK / (math.hypot(dx, dy) + 1e-9))
@@ -75,7 +78,7 @@ def _examine(
     head.extent, head.guided, head.cut = (max(rows, columns) - 2 * BORDER) * CELL, guided, False
 
 
-@step
+@leaf
 def _explains(head: Record, x: np.float32, y: np.float32, z: np.float32) -> bool:
     """Whether a place is the one just examined, or on the shoulders of a sure head."""
     distance2, above = (head.x - x) ** 2 + (head.y - y) ** 2, z - head.height
@@ -114,7 +117,7 @@ def _examine_summits(
     return len(found)
 
 
-@step
+@leaf
 def _examine_guides(
     patch: Cells,
     place: Place,
@@ -127,8 +130,8 @@ def _examine_guides(
     """Someone lying, or half hidden, has no summit of their own. Returns the new count."""
     for guide in range(len(guides)):
         x, y, height = guides[guide, 0], guides[guide, 1], guides[guide, 4]
-        column, row = math.floor(x / CELL) - place[LEFT], math.floor(y / CELL) - place[BOTTOM]
-        if min(row, column, place[ROWS] - 1 - row, place[COLUMNS] - 1 - column) < BORDER:
+        row, column = _cell_at(place, x, y)
+        if _within_border(place, row, column) != (row, column):
             continue
         cell = row * place[COLUMNS] + column
         is_new = count < len(found) and 0 < opened[cell] < height * 1000 + 150
@@ -140,7 +143,7 @@ def _examine_guides(
     return count
 
 
-@step
+@leaf
 def _belongs_to(part: Record, head: Record) -> bool:
     """Whether a candidate is the shoulder, back or hand of a better one."""
     distance2 = (part.x - head.x) ** 2 + (part.y - head.y) ** 2
@@ -152,7 +155,7 @@ def _belongs_to(part: Record, head: Record) -> bool:
     return bool(is_limb or distance2 < _CLOSEST_HEADS**2)
 
 
-@step
+@leaf
 def _merit(head: Record) -> float:
     """Plausible heads go first, by their shape. Of mere parts, the highest is nearest the head."""
     if head.likeness > _PLAUSIBLE:
@@ -179,7 +182,7 @@ def _one_per_body(candidates: Records) -> Records:
     return heads[:count]
 
 
-@step
+@leaf
 def _holds(
     patch: Cells, place: Place, window: Cells, thing: Record, x: float, y: float, height: float
 ) -> bool:
@@ -188,12 +191,12 @@ def _holds(
     distance = math.sqrt(dx * dx + dy * dy)
     if not (_CLOSEST_HEADS < distance < _ARM_REACH and height > thing.height - _HEIGHT_NOISE):
         return False
-    row, column = _cell_at(place, thing.x, thing.y)
+    row, column = _within_border(place, *_cell_at(place, thing.x, thing.y))
     cut_window(patch, place[ROWS], place[COLUMNS], row, column, window)
     return is_held(window, int(1000 * thing.height), dx / distance, dy / distance)
 
 
-@step
+@leaf
 def _note_held(patch: Cells, place: Place, window: Cells, found: Records, guides: Guides) -> None:
     """A ball in someone's arms looks much like a child's head beside them.
 

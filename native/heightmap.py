@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import step
+from native.compiling import leaf, step
 from native.foreground import Points
 
 Cells = NDArray[np.int16]
@@ -82,33 +82,33 @@ def build_height_map(points: Points, first: int, count: int) -> tuple[Cells, NDA
         tiles[tile_of[index]] += 1
 
     patches = _label_clusters(tiles, int(width))
-    size = 0
+    size, origins = 0, np.empty(len(patches), np.int64)  # the cell of the room's row and column 0
     for number in range(len(patches)):
-        patches[number, LEFT] += first_column - BORDER
-        patches[number, BOTTOM] += first_row - BORDER
-        size += patches[number, ROWS] * patches[number, COLUMNS]
-    cells = np.zeros(size, np.int16)
+        patch = patches[number]
+        patch[LEFT] += first_column - BORDER
+        patch[BOTTOM] += first_row - BORDER
+        origins[number] = patch[START] - patch[BOTTOM] * patch[COLUMNS] - patch[LEFT]
+        size += patch[ROWS] * patch[COLUMNS]
+    cells, heights = np.zeros(size, np.int16), np.empty(count, np.int16)
+    for index in range(count):
+        heights[index] = np.int16(zs[index] * np.float32(1000))
     for index in range(count):
         label = tiles[tile_of[index]]
         if label < 0:
-            owner = np.uintp(-label - 1)
-            cell = np.uintp(
-                patches[owner, START]
-                + (rows[index] - patches[owner, BOTTOM]) * patches[owner, COLUMNS]
-                + (columns[index] - patches[owner, LEFT])
-            )
-            cells[cell] = max(cells[cell], np.int16(zs[index] * np.float32(1000)))
+            owner = np.uint32(~label)
+            cell = np.uintp(origins[owner] + rows[index] * patches[owner, COLUMNS] + columns[index])
+            cells[cell] = max(cells[cell], heights[index])
     return cells, patches
 
 
-@step
+@leaf
 def _highest_of_three(source: Cells, target: Cells, gap: int) -> None:
     before, here, after, result = source[: -2 * gap], source[gap:], source[2 * gap :], target[gap:]
     for index in range(len(before)):
         result[index] = max(before[index], here[index], after[index])
 
 
-@step
+@leaf
 def _lowest_of_three(source: Cells, target: Cells, gap: int) -> None:
     before, here, after, result = source[: -2 * gap], source[gap:], source[2 * gap :], target[gap:]
     for index in range(len(before)):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Record, step
+from native.compiling import Record, leaf, step
 from native.foreground import SEGMENT, Image, is_foreground
 from native.marks import marked, no_marks
 
@@ -19,7 +19,7 @@ _NOTHING = 2**20
 _ROUND = np.exp(2j * np.pi * np.arange(_SPOKES) / _SPOKES)
 
 
-@step
+@leaf
 def _is_hole(depth: Image, readable: Flags, stride: int, row: int, column: int) -> bool:
     if row < 0 or column < 0 or row >= readable.shape[0] or column >= readable.shape[1]:
         return False
@@ -27,7 +27,7 @@ def _is_hole(depth: Image, readable: Flags, stride: int, row: int, column: int) 
     return bool(readable[y, x] and depth[y * np.uintp(stride), x * np.uintp(stride)] == 0)
 
 
-@step
+@leaf
 def _body_at(depth: Image, limits: Image, stride: int, row: int, column: int) -> int:
     y = np.uintp(min(max(row, 0), limits.shape[0] - 1))
     x = np.uintp(min(max(column, 0), limits.shape[1] - 1))
@@ -35,7 +35,7 @@ def _body_at(depth: Image, limits: Image, stride: int, row: int, column: int) ->
     return int(sample) if is_foreground(sample, limits[y, x]) else _NOTHING
 
 
-@step
+@leaf
 def _run(
     depth: Image, readable: Flags, stride: int, row: int, column: int, down: int
 ) -> tuple[int, int]:
@@ -67,7 +67,7 @@ def _rim_depth(
     return int(nearest) if on_body >= _FEWEST_ON_BODY else 0
 
 
-@step
+@leaf
 def _add(found: Image, count: int, row: int, column: int, millimetres: int) -> int:
     if count == found.shape[1]:
         return count
@@ -93,7 +93,7 @@ def find_holes(samples: Image, readable: Flags, busy: NDArray[np.int32]) -> NDAr
     return holes[:count]
 
 
-@step
+@leaf
 def mend_holes(
     view: Record, depth: Image, limits: Image, holes: NDArray[np.int32], found: Image, count: int
 ) -> int:

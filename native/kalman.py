@@ -2,14 +2,20 @@
 
 import math
 
-from native.compiling import Record, step
+from native.compiling import Record, leaf
 
 _AGILITY = 9.0  # (m/s)² of velocity variance gained per second
 _STEADY_SECONDS = 0.1  # an unseen runner is taken to keep going this long, and then to slow down
 _SLOWING_SECONDS = 0.25
 
 
-@step
+@leaf
+def is_measured(track: Record, t: float) -> bool:
+    """Or else it has missed a frame, and coasts."""
+    return bool(t - track.t < 1.6 * track.period)
+
+
+@leaf
 def coast(elapsed: float) -> tuple[float, float]:
     """The seconds' worth of its velocity that an unseen track covers, and the share it keeps."""
     if elapsed <= _STEADY_SECONDS:
@@ -18,7 +24,7 @@ def coast(elapsed: float) -> tuple[float, float]:
     return _STEADY_SECONDS + _SLOWING_SECONDS * (1 - kept), kept
 
 
-@step
+@leaf
 def predicted_covariance(track: Record, t: float) -> tuple[float, float, float]:
     """Position, cross and velocity terms."""
     dt = max(t - track.t, 0.0)
@@ -30,7 +36,7 @@ def predicted_covariance(track: Record, t: float) -> tuple[float, float, float]:
     )
 
 
-@step
+@leaf
 def correct(track: Record, t: float, x: float, y: float, variance: float) -> None:
     """Take a measurement. One from just before the track's own time is moved up to it."""
     lead, kept = coast(t - track.t)

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import step
+from native.compiling import leaf
 from native.heightmap import BORDER, CELL, Cells
 
 _REACH = 2 * BORDER  # cells; a window runs from -8 to 7
@@ -43,7 +43,7 @@ _CLOSE = (_RADII < 0.16).astype(np.float32).ravel()
 _DISC_ROWS = ((_REACH - 4) * _SIDE, (_REACH + 5) * _SIDE)
 
 
-@step
+@leaf
 def cut_window(patch: Cells, rows: int, columns: int, row: int, column: int, window: Cells) -> None:
     """Past a side it reads the next row's empty border; two borders are just wide enough."""
     for y in range(_SIDE):
@@ -52,7 +52,7 @@ def cut_window(patch: Cells, rows: int, columns: int, row: int, column: int, win
             window[y * _SIDE + x] = patch[source + np.uintp(x)]
 
 
-@step
+@leaf
 def _in_slice(height: int, top: int) -> np.float32:
     above = np.float32(height) - np.float32(top)
     share = (above + np.float32(_SLICE)) * np.float32(1.6 / _SLICE)
@@ -60,7 +60,7 @@ def _in_slice(height: int, top: int) -> np.float32:
     return share if (height > 0) & (above <= np.float32(_OVERHEAD)) else np.float32(0)
 
 
-@step
+@leaf
 def centre_of_slice(window: Cells, top: int) -> tuple[float, float]:
     """In metres from the window's middle."""
     total, x, y = np.float32(1e-6), np.float32(0), np.float32(0)
@@ -72,7 +72,7 @@ def centre_of_slice(window: Cells, top: int) -> tuple[float, float]:
     return float(x / total), float(y / total)
 
 
-@step
+@leaf
 def likeness(window: Cells, top: int) -> float:
     """Rough log odds of a head against other parts of a body, weighted by a logistic fit."""
     hips, neck = np.int16(max(top - _SHOULDERS[1], 0)), np.int16(top - _SHOULDERS[0])
@@ -99,7 +99,7 @@ def likeness(window: Cells, top: int) -> float:
     return odds if support > _LEAST_SUPPORT else min(odds, 0.0)
 
 
-@step
+@leaf
 def is_held(window: Cells, top: int, toward_x: float, toward_y: float) -> bool:
     """Whether it rests on the arms of someone in that direction, and not on its own shoulders.
 

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Record, Records, kernel, step
+from native.compiling import Record, Records, leaf, step
 from native.heads import CLEAR, LYING_HEIGHT
-from native.kalman import predicted_covariance
+from native.kalman import is_measured, predicted_covariance
 from native.seams import Guides
 from native.views import sees
 
@@ -27,7 +27,7 @@ _ARM_REACH, _DOUBT_SECONDS = 0.8, 0.6
 _SUDDEN_DROP, _LYING_EXTENT = 0.5, 0.9
 
 
-@step
+@leaf
 def _is_near_another(tracks: Records, guides: Guides, row: int, part: Record) -> bool:
     for other in range(len(guides)):
         distance2 = (guides[other, 0] - part.x) ** 2 + (guides[other, 1] - part.y) ** 2
@@ -37,7 +37,7 @@ def _is_near_another(tracks: Records, guides: Guides, row: int, part: Record) ->
     return False
 
 
-@step
+@leaf
 def _may_stand_in(
     tracks: Records, guides: Guides, row: int, part: Record, distance2: float, t: float
 ) -> bool:
@@ -61,7 +61,7 @@ def _may_stand_in(
     return bool(is_fair and is_recent) or not _is_near_another(tracks, guides, row, part)
 
 
-@step
+@leaf
 def _gain(track: Record, head: Record, distance2: float, t: float) -> float:
     is_clear = head.likeness > CLEAR
     fall = abs(head.height - track.height) - _FALLING_SPEED * max(t - track.t, 0.0)
@@ -78,16 +78,16 @@ def _gain(track: Record, head: Record, distance2: float, t: float) -> float:
     return gain if track.id else gain * _ON_TRIAL_WORTH * (not head.held)
 
 
-@step
+@leaf
 def _gate(track: Record, guide: Guides, view: Record) -> float:
     unseen = max(view.t - track.t, 0.0)
-    if unseen < 1.6 * track.period and not sees(view, guide[0], guide[1], track.height - 0.1):
+    if is_measured(track, view.t) and not sees(view, guide[0], guide[1], track.height - 0.1):
         return _OUT_OF_VIEW_GATE
     dodging = min(unseen, _DODGE_SECONDS)
     return float(_GATE + _DODGE_SPEED * dodging + _RUNNING_SPEED * (unseen - dodging))
 
 
-@kernel
+@step
 def pairing_costs(
     tracks: Records, guides: Guides, heads: Records, views: Records, sensor: int
 ) -> NDArray[np.float64]:
@@ -105,3 +105,20 @@ def pairing_costs(
             ):
                 costs[row, column] = -max(_gain(track, head, distance2, t), 0.0)
     return costs
+
+
+@step
+def plain_pairs(costs: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.int64], bool]:
+    """Each track with its best head, and whether two share one. If not, no pairing is better."""
+    rows, columns = np.empty(len(costs), np.int64), np.empty(len(costs), np.int64)
+    count, is_contested = 0, False
+    for row in range(len(costs)):
+        best, least = -1, 0.0
+        for column in range(costs.shape[1]):
+            if costs[row, column] < least:
+                best, least = column, costs[row, column]
+        for earlier in range(count):
+            is_contested |= columns[earlier] == best
+        rows[count], columns[count] = row, best
+        count += best >= 0
+    return rows[:count], columns[:count], is_contested

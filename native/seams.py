@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Record, Records, step
+from native.compiling import Record, Records, leaf, step
 from native.foreground import Points
 from native.marks import marked, no_marks
 from native.views import is_fresh, sees
@@ -19,7 +19,7 @@ _PIECED_DOUBT = 1.0  # two views' halves of an arm can look like a head
 _WHOLE_HEAD = 0.055  # a head is judged only if this much round its centre is in view
 
 
-@step
+@leaf
 def _velocity_at(guides: Guides, x: float, y: float) -> tuple[np.float32, np.float32]:
     nearest, vx, vy = np.float32(_BODY_REACH**2), np.float32(0), np.float32(0)
     for guide in range(len(guides)):
@@ -45,6 +45,36 @@ def _near_cuts(view: Record, lender: Record, points: Points) -> NDArray[np.uint3
     return marked(marks)
 
 
+@leaf
+def _copy_moved(
+    points: Points, first: int, chosen: NDArray[np.uint32], age: float, guides: Guides, to: int
+) -> None:
+    """Each point moves with the track that is nearest to it."""
+    last_x = last_y = np.float32(np.inf)
+    dx = dy = np.float32(0)
+    for index in range(len(chosen)):
+        at, copy = np.uintp(first + chosen[index]), np.uintp(to + index)
+        x, y = points[0, at], points[1, at]
+        if abs(x - last_x) + abs(y - last_y) > np.float32(_MOVES_AS_ONE):
+            last_x, last_y = x, y
+            vx, vy = _velocity_at(guides, x, y)
+            dx, dy = vx * np.float32(age), vy * np.float32(age)
+        points[0, copy], points[1, copy], points[2, copy] = x + dx, y + dy, points[2, at]
+
+
+@step
+def _keep_unseen(view: Record, points: Points, first: int, count: int) -> int:
+    """Close up those of the points that lie outside the view. Returns how many."""
+    xs, ys, zs = points[0, first:], points[1, first:], points[2, first:]
+    is_unseen, kept = np.empty(count, np.uint32), np.uintp(0)
+    for index in range(count):
+        is_unseen[index] = not sees(view, xs[index], ys[index], zs[index])
+    for index in range(count):
+        xs[kept], ys[kept], zs[kept] = xs[index], ys[index], zs[index]
+        kept += np.uintp(is_unseen[index])
+    return int(np.intp(kept))
+
+
 @step
 def borrow_points(views: Records, sensor: int, points: Points, guides: Guides) -> int:
     """Append what neighbours see beyond this sensor's cuts, moved on to this frame's time.
@@ -55,24 +85,14 @@ def borrow_points(views: Records, sensor: int, points: Points, guides: Guides) -
     end, limit = view.first_point + view.point_count, view.first_point + view.capacity
     for other in range(len(views)):
         lender = views[other]
-        if other == sensor or view.cut_count == 0 or not is_fresh(lender, view.t):
-            continue
-        age = np.float32(view.t - lender.t)
-        last_x = last_y = np.float32(np.inf)
-        vx = vy = np.float32(0)
-        for index in _near_cuts(view, lender, points)[: limit - end]:
-            at = np.uintp(lender.first_point + index)
-            x, y, z = points[0, at], points[1, at], points[2, at]
-            if abs(x - last_x) + abs(y - last_y) > _MOVES_AS_ONE:
-                last_x, last_y = x, y
-                vx, vy = _velocity_at(guides, x, y)
-            x, y, at = x + vx * age, y + vy * age, np.uintp(end)
-            points[0, at], points[1, at], points[2, at] = x, y, z
-            end += not sees(view, x, y, z)
+        if other != sensor and view.cut_count and is_fresh(lender, view.t):
+            chosen = _near_cuts(view, lender, points)[: limit - end]
+            _copy_moved(points, lender.first_point, chosen, view.t - lender.t, guides, end)
+            end += _keep_unseen(view, points, end, len(chosen))
     return int(end - view.first_point)
 
 
-@step
+@leaf
 def _anyone_sees(views: Records, t: float, x: float, y: float, z: float) -> bool:
     for index in range(len(views)):
         if is_fresh(views[index], t) and sees(views[index], x, y, z):
@@ -80,7 +100,7 @@ def _anyone_sees(views: Records, t: float, x: float, y: float, z: float) -> bool
     return False
 
 
-@step
+@leaf
 def _move_to_centre(view: Record, head: Record) -> None:
     """Seen aslant, a head shows only its nearer side."""
     share = view.head_lead / max(view.position[2] - head.height, 0.5)

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Record, Records, kernel, step
+from native.compiling import Record, Records, kernel, leaf, step
 from native.heads import CLEAR, LYING_HEIGHT
-from native.kalman import coast, correct
+from native.kalman import coast, correct, is_measured
 from native.seams import Guides
 
 TRACK = np.dtype(
@@ -42,7 +42,7 @@ _HEAD_SIGMA, _SIGMA_PER_DOUBT, _SURE_LIKENESS = 0.015, 0.008, 6.0
 _FIRST_VELOCITY_VARIANCE = 9.0
 
 
-@step
+@leaf
 def may_start(head: Record) -> bool:
     return bool((head.likeness > CLEAR) & (head.height >= START_HEIGHT) & (not head.held))
 
@@ -56,7 +56,7 @@ def starters(heads: Records) -> NDArray[np.bool_]:
     return chosen
 
 
-@step
+@leaf
 def _is_due(track: Record, t: float) -> bool:
     """Whether the track has outlived its trial, or its time unseen."""
     if track.id:
@@ -66,7 +66,7 @@ def _is_due(track: Record, t: float) -> bool:
     return bool(missed > (1 - TRIAL_SHARE) * TRIAL_SECONDS)
 
 
-@kernel
+@step
 def expect(tracks: Records, tally: NDArray[np.int64], t: float) -> Guides:
     """End the tracks that are due, and say where the rest should be now."""
     count = 0
@@ -85,7 +85,7 @@ def expect(tracks: Records, tally: NDArray[np.int64], t: float) -> Guides:
     return guides
 
 
-@step
+@leaf
 def _measure(track: Record, head: Record, t: float, period: float) -> None:
     elapsed = min(max(t - track.t, 0.0), period)
     track.seen_for += elapsed
@@ -105,7 +105,7 @@ def _measure(track: Record, head: Record, t: float, period: float) -> None:
         track.stature += min(rate * elapsed, 1.0) * (track.height - track.stature)
 
 
-@step
+@leaf
 def _start(track: Record, head: Record, t: float, period: float) -> None:
     track.id, track.t, track.born, track.clear_at = 0, t, t, t
     track.period, track.seen_for = period, min(period, _FIRST_CREDIT)
@@ -115,7 +115,7 @@ def _start(track: Record, head: Record, t: float, period: float) -> None:
     track.height = track.stature = head.height
 
 
-@step
+@leaf
 def _is_crowded(tracks: Records, head: Record, t: float) -> bool:
     for index in range(len(tracks)):
         track = tracks[index]
@@ -125,12 +125,12 @@ def _is_crowded(tracks: Records, head: Record, t: float) -> bool:
     return False
 
 
-@step
+@leaf
 def _end(track: Record) -> None:
     track.id, track.born, track.seen_for = 0, -np.inf, -1.0  # a trial that it has failed
 
 
-@step
+@leaf
 def _confirm(tracks: Records, new: Record, tally: NDArray[np.int64]) -> None:
     """Give it the id of a track of its height that lost its head nearby, or else a new one."""
     nearest, heir = _INHERIT_REACH, -1
@@ -152,7 +152,7 @@ def _confirm(tracks: Records, new: Record, tally: NDArray[np.int64]) -> None:
         _end(old)
 
 
-@step
+@leaf
 def _end_doubles(tracks: Records, track: Record) -> None:
     """Two tracks can share one head, from different sensors. The one of its height keeps it."""
     for index in range(len(tracks)):
@@ -212,6 +212,6 @@ def report(tracks: Records, tally: NDArray[np.int64], t: float) -> NDArray[np.fl
             row = rows[count]
             row[0], row[1], row[2] = track.id, track.x + track.vx * lead, track.y + track.vy * lead
             row[3], row[4], row[5] = track.vx * kept, track.vy * kept, track.stature
-            row[6], row[7] = t - track.t < 1.6 * track.period, track.height
+            row[6], row[7] = is_measured(track, t), track.height
             count += 1
     return rows[:count]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from native.compiling import Record, step
+from native.compiling import Record, leaf
 
 VIEW = np.dtype(
     [
@@ -27,7 +27,7 @@ VIEW = np.dtype(
 )
 
 
-@step
+@leaf
 def sees(view: Record, x: Any, y: Any, z: Any) -> bool:
     dx, dy, dz = x - view.position[0], y - view.position[1], z - view.position[2]
     right = view.axes[0, 0] * dx + view.axes[0, 1] * dy + view.axes[0, 2] * dz
@@ -41,7 +41,7 @@ def sees(view: Record, x: Any, y: Any, z: Any) -> bool:
     )
 
 
-@step
+@leaf
 def is_fresh(view: Record, t: float) -> bool:
     """Whether the sensor's newest frame can still stand for time t."""
     return bool(abs(t - view.t) < min(1.5 * view.period, 0.12))

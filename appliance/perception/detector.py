@@ -14,10 +14,14 @@ from native.compiling import Record, Records
 from native.detection import detect_heads
 from native.foreground import SEGMENT, Points
 from native.heightmap import CELL
+from native.holes import Flags
 from native.seams import Guides
 from native.views import VIEW
 
-NO_GUIDES: Guides = np.zeros((0, 5), np.float32)
+Warp = NDArray[np.float32]
+Masks = NDArray[np.float64]
+
+_NO_GUIDES: Guides = np.zeros((0, 5), np.float32)
 
 _FARTHEST = 9.0  # metres; a Kinect's readings mean little beyond
 _SEEN_TO_CENTRE = 0.038  # metres along the optical axis; measured on simulated heads
@@ -52,13 +56,19 @@ class Detector:
             capacity += 2 * limits.size
         self._points = np.zeros((3, capacity), np.float32)
 
-    def detect(self, frame: Frame, guides: Guides = NO_GUIDES) -> Records:
-        """The HEAD records that this frame measures."""
+    def detect(self, frame: Frame) -> Records:
+        """The HEAD records that this frame measures, with no tracks to guide it."""
+        return detect_heads(*self.arguments(frame), _NO_GUIDES)
+
+    def arguments(
+        self, frame: Frame
+    ) -> tuple[Records, int, float, Depth, Depth, Flags, Warp, Masks, Points]:
+        """What the kernels need to find its heads."""
         sensor, t, depth = frame
         if depth.shape != self._shapes[sensor]:  # kernels do not check bounds
             raise ValueError(f"sensor {sensor} gave {depth.shape}, not {self._shapes[sensor]}")
-        room = self._empty_rooms[sensor]
-        return detect_heads(self.views, sensor, t, depth, *room, self._masks, self._points, guides)
+        limits, readable, warp = self._empty_rooms[sensor]
+        return self.views, sensor, t, depth, limits, readable, warp, self._masks, self._points
 
     def foreground(self, since: float) -> Points:
         """The points of each sensor's newest frame, unless it is older than `since`."""
@@ -78,9 +88,7 @@ def _describe(view: Record, camera: Camera) -> None:
     view["t"], view["period"] = -np.inf, KINECT_PERIOD
 
 
-def _empty_room(
-    camera: Camera, background: Depth | None, stride: int
-) -> tuple[Depth, NDArray[np.bool_], NDArray[np.float32]]:
+def _empty_room(camera: Camera, background: Depth | None, stride: int) -> tuple[Depth, Flags, Warp]:
     """For each sample: the depth up to which it is foreground, if the room reads, and the warp."""
     floor = np.minimum(camera.depth_at_height(0.0, stride), _FARTHEST)
     limits = floor - noise_margin(floor) - warp_margin(floor)

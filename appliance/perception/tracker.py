@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from appliance.calibration import CalibratedSite
@@ -11,8 +12,8 @@ from appliance.frames import Depth, Frame
 from appliance.perception.detector import Detector
 from appliance.tracks import Track
 from native.compiling import Records
-from native.pairing import pairing_costs
-from native.tracking import TRACK, expect, report, take_heads
+from native.following import follow
+from native.tracking import TRACK, report, take_heads
 
 MAX_TRACKS = 256
 
@@ -31,17 +32,15 @@ class Tracker:
         self._tracks = np.zeros(MAX_TRACKS, TRACK)
         self._tally = np.zeros(2, np.int64)
         # An empty frame from long ago runs every kernel, so that none compiles during play.
-        self.update(Frame(0, -1e12, np.zeros(cameras[0].shape, np.uint16)))
+        heads = self.update(Frame(0, -1e12, np.zeros(cameras[0].shape, np.uint16)))
+        self._settle(0, heads, np.zeros((0, 0)))
         self.tracks(0.0)
 
     def update(self, frame: Frame) -> Records:
         """Returns the heads that the frame measured."""
-        guides = expect(self._tracks, self._tally, frame.t)
-        heads = self.detector.detect(frame, guides)
-        views = self.detector.views
-        costs = pairing_costs(self._tracks, guides, heads, views, frame.sensor)
-        rows, columns = linear_sum_assignment(costs)
-        take_heads(self._tracks, self._tally, heads, costs, rows, columns, views, frame.sensor)
+        heads, costs = follow(self._tracks, self._tally, *self.detector.arguments(frame))
+        if costs is not None:
+            self._settle(frame.sensor, heads, costs)
         return heads
 
     def tracks(self, t: float) -> list[Track]:
@@ -52,3 +51,8 @@ class Tracker:
                 self._tracks, self._tally, t
             ).tolist()
         ]
+
+    def _settle(self, sensor: int, heads: Records, costs: NDArray[np.float64]) -> None:
+        rows, columns = linear_sum_assignment(costs)
+        views = self.detector.views
+        take_heads(self._tracks, self._tally, heads, costs, rows, columns, views, sensor)
