@@ -6,9 +6,11 @@ import math
 import queue
 import shutil
 import threading
+from collections import deque
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from appliance.events import Event
 from appliance.faults import Fault
@@ -16,11 +18,11 @@ from appliance.scene import Scene
 from appliance.site import Site
 from appliance.storage.atomic import sync_folder
 from appliance.storage.game_files import GameFiles
-from appliance.storage.retention import RESERVE_BYTES, prune
+from appliance.storage.retention import DATE_WATCH, RESERVE_BYTES, prune, trusted_date
 
 Source = Literal["simulation", "recording", "kinect"]
 
-_QUEUED_TICKS = 6000
+_HELD_TICKS = 6000  # five minutes of tracks, or hours of events alone
 _SYNC_SECONDS = 0.5
 _RETRY_SECONDS = 2.0
 _PRUNE_SECONDS = 600.0
@@ -28,79 +30,116 @@ _PRUNE_SECONDS = 600.0
 logger = logging.getLogger(__name__)
 
 
+class _Tick(NamedTuple):
+    """One that has rows to write. They are numbered, so that a gap shows."""
+
+    number: int
+    scene: Scene
+    events: list[Event]
+    seed: int
+    is_last: bool  # of its game
+
+
 class GameLog:
     """A thread does the writing, so that a slow disk never holds up a tick."""
 
     def __init__(self, folder: Path, site: Site, source: Source) -> None:
-        self.folder, self.source = folder, source
+        self.folder, self.source, self._has_tracks = folder, source, site.log.tracks
         self._writer = _Writer(folder, site, source)
-        self._queue: queue.Queue[tuple[Scene, list[Event], int] | None] = queue.Queue(_QUEUED_TICKS)
-        self._last_t, self._is_behind = 0.0, False
+        # A bare time asks only for the chores that are due. None ends the thread.
+        self._queue: queue.Queue[_Tick | float | None] = queue.Queue(_HELD_TICKS)
+        self._last_t, self._count, self._is_game_on = 0.0, 0, False
         self._thread = threading.Thread(target=self._write_all, name="game log", daemon=True)
         self._thread.start()
 
     @property
     def faults(self) -> list[Fault]:
-        if self._is_behind:
+        if self._queue.full():
             return [Fault("log-failed", "the disk is not keeping up")]
         return self._writer.faults
 
     def add(self, scene: Scene, events: list[Event], seed: int) -> None:
-        self._last_t, self._is_behind = scene.t, self._queue.full()
-        if not self._is_behind:
-            self._queue.put((scene, events, seed))
+        kinds, self._last_t = {event.kind for event in events}, scene.t
+        self._is_game_on |= "game_started" in kinds
+        if self._is_game_on and (events or self._has_tracks):
+            self._is_game_on, self._count = "game_ended" not in kinds, self._count + 1
+            with suppress(queue.Full):
+                self._queue.put_nowait(
+                    _Tick(self._count, scene, events, seed, not self._is_game_on)
+                )
+        elif self._queue.empty():
+            self._queue.put(scene.t)
 
     def close(self) -> None:
-        ending = Event(self._last_t, "game_ended", "engine_stopped")
-        self._queue.put((Scene(self._last_t), [ending], 0))
+        if self._is_game_on:
+            ending = Event(self._last_t, "game_ended", "engine_stopped")
+            self._queue.put(_Tick(self._count + 1, Scene(self._last_t), [ending], 0, True))
         self._queue.put(None)
         self._thread.join()
 
     def _write_all(self) -> None:
-        while entry := self._queue.get():
-            self._writer.take(*entry)
+        while (entry := self._queue.get()) is not None:
+            self._writer.take(entry)
+        self._writer.close(self._last_t)
 
 
 class _Writer:
-    """A game whose log broke off, or was erased, goes on in a new folder."""
+    """Rows wait while the disk fails. After a gap or an erasure, a game goes on in a new folder."""
 
     def __init__(self, folder: Path, site: Site, source: Source) -> None:
         self._folder, self._site, self._source = folder, site, source
         self._files: GameFiles | None = None
-        self._is_game_on = False
+        self._waiting: deque[_Tick] = deque(maxlen=_HELD_TICKS)
+        self._written, self._is_game_over = 0, False
         self._check_at = self._prune_at = -math.inf
         self.faults: list[Fault] = []
 
-    def take(self, scene: Scene, events: list[Event], seed: int) -> None:
-        kinds = {event.kind for event in events}
-        self._is_game_on = "game_ended" not in kinds and (
-            self._is_game_on or "game_started" in kinds
-        )
-        is_check_due = scene.t >= self._check_at
-        if self.faults and not is_check_due:
-            return
+    def take(self, entry: _Tick | float) -> None:
+        if isinstance(entry, _Tick):
+            self._waiting.append(entry)
+        t = entry.scene.t if isinstance(entry, _Tick) else entry
+        if not self.faults or t >= self._check_at:
+            self._try(t)
+
+    def close(self, t: float) -> None:
+        if self.faults:
+            self._try(t)
+        if self._waiting:
+            logger.warning("%d ticks' rows could not be logged", len(self._waiting))
+        self._close()
+
+    def _try(self, t: float) -> None:
         try:
-            if is_check_due or "game_ended" in kinds:
-                self._check(scene.t)
-            if self._is_game_on and not self._files:
-                self._files = self._begin(scene.t, seed)
-                if "game_started" not in kinds:
-                    events = _resumption(scene, events)
-            if self._files:
-                self._files.write(scene, events)
-                if not self._is_game_on:
-                    self._finish(self._files)
+            if self._waiting and self._waiting[0].number != self._written + 1:
+                self._close()
+            if self.faults or t >= self._check_at or any(one.is_last for one in self._waiting):
+                self._check(t)
+            self._finish_if_over()
+            while self._waiting:
+                self._write(self._waiting[0], t)
+                self._written = self._waiting.popleft().number
+                self._finish_if_over()
             self.faults = []
         except OSError as error:
             is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
             cause = f"{self._folder}: {error.strerror}"
             self.faults = [Fault("disk-full" if is_full else "log-failed", cause)]
-            self._check_at = scene.t + _RETRY_SECONDS
-            self._close()
+            self._check_at = t + _RETRY_SECONDS
+
+    def _write(self, tick: _Tick, now: float) -> None:
+        scene, events = tick.scene, tick.events
+        if not (self._files or tick.is_last):
+            self._files = self._begin(scene.t, tick.seed, now)
+            if all(event.kind != "game_started" for event in events):
+                events = _resumption(scene, events)
+        if self._files:
+            self._files.write(scene, events)
+            self._is_game_over = tick.is_last
 
     def _check(self, t: float) -> None:
         """Gets what was written onto the disk, and sees that there is room for more."""
         self._check_at = t + _SYNC_SECONDS
+        DATE_WATCH.steady_days()  # so that a jump there and back is seen
         if self._files and not self._files.folder.exists():
             self._close()
         if self._files:
@@ -115,20 +154,25 @@ class _Writer:
         if shutil.disk_usage(self._folder).free < RESERVE_BYTES:
             raise OSError(errno.ENOSPC, f"under {RESERVE_BYTES // 10**6} MB free")
 
-    def _begin(self, t: float, seed: int) -> GameFiles:
+    def _begin(self, t: float, seed: int, now: float) -> GameFiles:
+        date = trusted_date()
+        started = date and (date - timedelta(seconds=now - t)).isoformat(timespec="seconds")
         site = self._site.model_dump(mode="json", exclude_none=True)
-        about = {"source": self._source, "seed": seed, "site": site}
+        about = {"started": started, "source": self._source, "seed": seed, "site": site}
         return GameFiles(self._folder, about, t, self._site.log.tracks)
 
-    def _finish(self, files: GameFiles) -> None:
-        totals = " ".join(f"{name}={value}" for name, value in files.finish().items())
-        self._close()
-        if self._source != "simulation":
-            logger.info("%s: %s", files.folder.name, totals)
+    def _finish_if_over(self) -> None:
+        if self._files and self._is_game_over:
+            totals = " ".join(f"{name}={value}" for name, value in self._files.finish().items())
+            if self._source != "simulation":
+                logger.info("%s: %s", self._files.folder.name, totals)
+            self._close()
 
     def _close(self) -> None:
         if self._files:
             with suppress(OSError):  # it is the failed write again
+                self._files.sync()
+            with suppress(OSError):
                 self._files.close()
         self._files = None
 

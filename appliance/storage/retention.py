@@ -1,6 +1,8 @@
 """Pruning game logs by age and size."""
 
 import logging
+import math
+import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -11,6 +13,8 @@ RESERVE_BYTES = 100_000_000  # logs leave this much free for the system
 # A clock without a battery starts in the past, and a failing one anywhere.
 _EARLIEST, _LATEST = datetime(2026, 1, 1, tzinfo=UTC), datetime(2046, 1, 1, tzinfo=UTC)
 
+_DAY = 86400.0
+
 logger = logging.getLogger(__name__)
 
 
@@ -19,9 +23,28 @@ def trusted_date() -> datetime | None:
     return now if _EARLIEST <= now < _LATEST else None
 
 
+class DateWatch:
+    """Notices the date being set, after which the games' dates say nothing of their age."""
+
+    def __init__(self) -> None:
+        self._booted: float | None = None  # by the date as last seen
+        self._jumped_at = -math.inf
+
+    def steady_days(self) -> float:
+        running = time.clock_gettime(time.CLOCK_BOOTTIME)
+        if trusted_date():
+            before, self._booted = self._booted, time.time() - running
+            if before is not None and abs(self._booted - before) > _DAY:
+                self._jumped_at = running
+        return (running - self._jumped_at) / _DAY
+
+
+DATE_WATCH = DateWatch()  # one for the process, since a jump may also open or close the playground
+
+
 def prune(folder: Path, days: float, megabytes: float, spared: Path | None = None) -> None:
     """Erases the oldest games first. A demo's are neither counted nor erased."""
-    now, room = trusted_date(), megabytes * 10**6
+    now, room = trusted_date() if DATE_WATCH.steady_days() > days else None, megabytes * 10**6
     started: datetime | None = None
     doomed: list[LoggedGame] = []
     for game in reversed(logged_games(folder)):

@@ -10,7 +10,7 @@ import pytest
 
 from appliance.events import Event
 from appliance.scene import Scene
-from appliance.storage import retention
+from appliance.storage import game_log, retention
 from appliance.storage.logged_games import logged_games
 from tests.doubles.processes import wait_for
 from tests.games import CIRCLES, OPENING, TAG, log_game, open_log
@@ -79,30 +79,59 @@ def test_a_log_cut_at_any_byte_is_read_up_to_its_last_whole_line(tmp_path):
             assert totals["ended"] is None
 
 
-@pytest.mark.parametrize("how", ["little room", "failed write"])
-def test_a_full_disk_is_a_fault_and_logging_resumes_within_the_game(tmp_path, monkeypatch, how):
-    def full(_):
+def break_disk(patch, how):
+    def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    ticks = iter(range(1, 10**6))
+    def tear(descriptor, data, offset):
+        return pwrite(descriptor, data[:7], offset) if len(data) > 20 else full()
 
-    def play_until(condition):
-        wait_for(lambda: log.add(Scene(float(next(ticks)), CIRCLES), [TAG], 7) or condition())
+    pwrite = os.pwrite
+    match how:
+        case "little room":
+            patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
+        case "failed sync":
+            patch.setattr(os, "fsync", full)
+        case "torn write":
+            patch.setattr(os, "pwrite", tear)
 
-    with open_log(tmp_path) as log:
+
+def tags(folder):
+    return [game.totals()["tags"] for game in logged_games(folder)]
+
+
+@pytest.mark.parametrize("how", ["little room", "failed sync", "torn write"])
+def test_a_full_disk_is_a_fault_and_loses_no_row(tmp_path, monkeypatch, how):
+    set_date(monkeypatch, NOW)
+    with open_log(tmp_path, tracks=True) as log:
         log.add(Scene(0.0, CIRCLES), OPENING, 7)
-        play_until(lambda: numbers(tmp_path) and logged_games(tmp_path)[0].count()["tags"])
+        wait_for(lambda: numbers(tmp_path))
         with monkeypatch.context() as patch:
-            if how == "little room":
-                patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
-            else:
-                patch.setattr(os, "fsync", full)
-            play_until(lambda: [fault.code for fault in log.faults] == ["disk-full"])
-            later = next(ticks) + 10
-            play_until(lambda: next(ticks) > later)
-        play_until(lambda: not log.faults)
-    before, after = logged_games(tmp_path)
-    assert before.totals()["tags"] > 0
+            break_disk(patch, how)
+            ending = [Event(0, "game_ended", "last_player")]
+            for t, events in enumerate([[TAG]] * 9 + [ending, OPENING, [TAG], [TAG]], 1):
+                log.add(Scene(float(t), CIRCLES), events, 7)
+            wait_for(lambda: log._queue.empty() and log.faults)
+            assert [fault.code for fault in log.faults] == ["disk-full"]
+        log.add(Scene(71.0, CIRCLES), [TAG], 7)
+    assert tags(tmp_path) == [9, 3] and not log.faults
+    first, second = logged_games(tmp_path)
+    assert [float(row["t"]) for row in first.rows("tracks.csv")] == sorted([*range(11)] * 2)
+    assert second.started < NOW
+
+
+def test_after_too_long_a_failure_the_game_goes_on_in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(game_log, "_HELD_TICKS", 5)
+    with open_log(tmp_path) as log:
+        log.add(Scene(0.0, CIRCLES), [*OPENING, TAG], 7)
+        wait_for(lambda: numbers(tmp_path))
+        with monkeypatch.context() as patch:
+            break_disk(patch, "little room")
+            for t in range(1, 20):
+                log.add(Scene(float(t), CIRCLES), [TAG], 7)
+                wait_for(lambda: log._queue.empty() and log.faults)
+    assert tags(tmp_path) == [1, 4]
+    after = logged_games(tmp_path)[1]
     assert next(after.rows("events.csv"))["cause"] == "log_resumed"
     assert after.totals()["players"] == 2
 
@@ -117,11 +146,11 @@ def test_a_folder_that_cannot_be_made_is_a_fault_not_an_error(tmp_path):
 def test_a_game_that_is_erased_during_play_stays_erased(tmp_path):
     with open_log(tmp_path) as log:
         log.add(Scene(0.0, CIRCLES), [*OPENING, TAG], 7)
-        log.add(Scene(1.0, CIRCLES), [], 7)
+        log.add(Scene(1.0, CIRCLES), [TAG], 7)
         wait_for(lambda: numbers(tmp_path) and logged_games(tmp_path)[0].count()["tags"])
         logged_games(tmp_path)[0].erase()
-        log.add(Scene(2.0, CIRCLES), [], 7)
-    assert [game.totals()["tags"] for game in logged_games(tmp_path)] == [0]
+        log.add(Scene(2.0, CIRCLES), [Event(0, "left", "walked_off", 2)], 7)
+    assert tags(tmp_path) == [0]
 
 
 def test_old_games_are_pruned_but_never_a_demo_or_anything_else(tmp_path, monkeypatch):
@@ -146,3 +175,20 @@ def test_with_an_implausible_date_only_size_prunes(tmp_path, monkeypatch, year):
     log_game(tmp_path, keep_days=1, keep_megabytes=1)
     assert numbers(tmp_path) == [2, 3, 4]
     assert logged_games(tmp_path)[-1].about["started"] is None
+
+
+@pytest.mark.parametrize("jump", [3650, -365])
+def test_a_jump_of_the_date_erases_no_game_before_its_time(tmp_path, monkeypatch, jump):
+    def prune_at(day, wrong_by=0):
+        date = NOW + timedelta(days=day + wrong_by)
+        set_date(monkeypatch, date)
+        clocks = {"time": date.timestamp, "clock_gettime": lambda _: 86400 * day}
+        monkeypatch.setattr(retention, "time", SimpleNamespace(CLOCK_BOOTTIME=0, **clocks))
+        retention.prune(tmp_path, 30, 1000)
+        return numbers(tmp_path)
+
+    log_game(tmp_path, about=days_ago(0))
+    log_game(tmp_path, about=days_ago(-min(jump, 0) - 1), keep_days=3000)
+    monkeypatch.setattr(retention, "DATE_WATCH", retention.DateWatch())
+    assert prune_at(1, min(jump, 0)) == prune_at(2, jump) == prune_at(3) == prune_at(29) == [1, 2]
+    assert prune_at(34) == []
