@@ -22,6 +22,7 @@ from appliance.venue_messages import Cue, VenueHealth
 
 _REVIEW_SECONDS = 0.25
 _DISPLAY_SILENCE_SECONDS = 3.0
+_DISPLAY_START_SECONDS = 15.0
 _VENUE_SILENCE_SECONDS = 5.0
 _ONLY_WHEN_OPEN = ("starting", "no-projector", "display-", "screen-changed", "no-sound")
 
@@ -85,8 +86,11 @@ class Monitor:
         elif not faults:
             faults.append(Fault("starting"))
         display = self._display(now)
+        # The two start together, so at first its silence is no news for the journal.
+        early: list[Fault] = []
         if not display:
-            faults.append(Fault("display-down"))
+            is_early = now - self._started_at < _DISPLAY_START_SECONDS
+            (early if is_early else faults).append(Fault("display-down"))
         if site := self._watch.site:
             faults += calibration_faults(
                 site, display.size if display else None, self._source == "kinect"
@@ -94,6 +98,7 @@ class Monitor:
         if not trusted_date():
             faults.append(Fault("date-wrong"))
         faults = self._fault_log.update(self._relevant(faults + self._door.faults), now)
+        faults += self._relevant(early)
         # The drivers and the display log their own.
         faults += _device_faults(engine) if engine else []
         known = {(fault.code, fault.severity) for fault in faults}

@@ -1,6 +1,7 @@
 """The engine in real time, with its socket and its log, until it is told to stop."""
 
 import os
+import sys
 import threading
 import time
 from contextlib import closing
@@ -39,6 +40,7 @@ class Orders:
 def run_engine(orders: Orders, supervision: Supervision) -> dict[str, Any] | None:
     """Returns the figures of the last stretch of play, if there was any."""
     os.umask(0o007)  # logs are for the admin group, to read and to erase, and for nobody else
+    sys.setswitchinterval(0.0005)  # or each system call in a tick may wait 5 ms for a busy thread
     watch = SiteWatch(orders.site_file, supervision, orders.feed.load_site)
     with closing(Server(orders.socket)) as server:
         return _Service(orders, supervision, watch, server).run()
@@ -119,12 +121,10 @@ class _Service:
         with feed.opened(first) as (inputs, frames):
             shapes = [mailbox.shape for mailbox in frames.mailboxes]
             memories = [mailbox.readable_memory for mailbox in frames.mailboxes]
-            site = posed = first
+            site, posed, devices = first, first, _devices(first)
             self._server.lend(lambda: Rig(site, shapes, feed.source, site.folder), memories)
             self._is_wound_down = False
-            while not (self._is_done() or self._is_wound_down) and _devices(site) == _devices(
-                first
-            ):
+            while not (self._is_done() or self._is_wound_down or _devices(site) != devices):
                 if _view_of(site) != _view_of(posed):
                     self._supervision.ask_for_time()
                     inputs, posed = feed.reposed(inputs, site), site

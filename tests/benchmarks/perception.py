@@ -67,6 +67,13 @@ def grid_site(columns, lines):
     return Site(field=PlayField(size=(0.2 + 3.4 * columns, 0.4 + 2.8 * lines)), sensors=sensors)
 
 
+def tilted_site(degrees):
+    """One sensor at 4 m, aimed at the heads in the middle of a small field."""
+    position = (1.5, 1.2 - 2.8 * np.tan(np.radians(degrees)), 4)
+    sensor = Sensor(name="tilted", position=position, rotation=(degrees, 0, 0))
+    return Site(field=PlayField(size=(3, 2.4)), sensors=[sensor])
+
+
 def accuracy_rows(name, stages, targets):
     ours, theirs = scores(stages)
     for key, label, form in (
@@ -90,7 +97,7 @@ def speed_row(players, site, target="linear growth"):
 
 
 def speed_rows():
-    yield speed_row(8, REFERENCE_SITE, "5x; aim for 10x")
+    yield speed_row(8, REFERENCE_SITE, "10x")
     for players in (1, 20, 40):
         yield speed_row(players, REFERENCE_SITE)
     for grid in ((1, 1), (2, 1), (3, 2), (4, 2)):
@@ -124,6 +131,8 @@ def rows():
     ):
         stages = (tag_stage(players, seed, seconds=30) for seed in HELD_OUT_SEEDS)
         yield from accuracy_rows(f"{players} players", stages, targets)
+    stages = (tag_stage(3, seed, 30, tilted_site(35)) for seed in HELD_OUT_SEEDS)
+    yield from accuracy_rows("3 players, one sensor tilted 35 degrees", stages, {})
     if DATA:
         yield from accuracy_rows("Basketball paths", basketball_stages(HELD_OUT_CLIPS), {})
     yield from speed_rows()
