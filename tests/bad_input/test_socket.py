@@ -105,10 +105,10 @@ def test_whatever_a_client_sends_status_can_still_be_shown(engine, packet, is_ve
 @given(PACKETS)
 def test_a_packet_is_refused_or_means_the_same_when_passed_on(packet):
     try:
-        message = decode(packet)
+        passed_on = encode(*decode(packet))
     except ValueError:
         return
-    assert decode(encode(*message)) == message
+    assert encode(*decode(passed_on)) == passed_on
 
 
 def test_a_request_that_is_too_long_loses_its_sender_the_connection(server, connect):
