@@ -1,0 +1,24 @@
+"""The files in which staff's orders are kept, as earlier releases wrote them."""
+
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+from appliance.storage.override_file import read_override
+from appliance.storage.standing_orders import NAME, load_orders
+
+HERE = Path(__file__).parent
+
+
+def test_an_override_in_format_1():
+    override = read_override(HERE / "override-format-1.json")
+    assert override.is_open
+    assert override.given == datetime(2027, 1, 2, 12, 22, 30, 779783, UTC)
+    assert override.until == datetime(2027, 1, 9, 17, tzinfo=UTC)
+    assert override.holds(datetime(2027, 1, 5, tzinfo=UTC))
+
+
+def test_standing_orders_in_format_1(tmp_path):
+    shutil.copy(HERE / "staff-format-1.json", tmp_path / NAME)
+    orders = load_orders(tmp_path)
+    assert (orders.paused, orders.mode, orders.site_mode) == (True, "freeze", "classic")
