@@ -8,6 +8,8 @@ from appliance.scene import PauseCause, Point
 from appliance.site import Site
 from appliance.tracks import Track
 
+LONGEST_PAUSE_SECONDS = 6 * 3600.0  # longer than a morning of lessons, and shorter than a night
+
 _CROWD_SECONDS = 2.0  # over the limit, or within it again: a stray track is gone sooner
 _LYING_HEIGHT = 0.4  # a 1.1 m child who sits on the floor is about 0.55 m tall
 _STILL_SECONDS, _STILL_REACH = 3.0, 0.5
@@ -29,6 +31,8 @@ class Pauses:
         self._field, self._minds_lying = site.field, site.game.pause_for_lying
         self.player_limit = site.game.player_limit or site.field.player_limit
         self.is_held = False  # by staff
+        self.unattended = 0.0  # seconds of pause since staff last gave an order
+        self._t = math.inf
         self._is_crowded, self._agreed_at = False, -math.inf
         self._lying: dict[int, _Lying] = {}
         self._known: set[int] = set()
@@ -48,12 +52,20 @@ class Pauses:
             one.is_waived = one.is_still
 
     def update(self, t: float, tracks: Sequence[Track], players: int) -> None:
+        self._end_if_forgotten(t)
         if (players > self.player_limit) == self._is_crowded or math.isinf(self._agreed_at):
             self._agreed_at = t
         elif t - self._agreed_at >= _CROWD_SECONDS:
             self._is_crowded, self._agreed_at = not self._is_crowded, t
         if self._minds_lying:
             self._look_for_lying(t, tracks)
+
+    def _end_if_forgotten(self, t: float) -> None:
+        """Or the next morning's children would find a dead floor."""
+        elapsed, self._t = max(t - self._t, 0.0), t
+        self.unattended = self.unattended + elapsed if self.cause else 0.0
+        if self.unattended >= LONGEST_PAUSE_SECONDS:
+            self.resume()
 
     def _look_for_lying(self, t: float, tracks: Sequence[Track]) -> None:
         for track in tracks:

@@ -1,13 +1,15 @@
 """Orders from staff, by `tagfloor game` or a key."""
 
 import logging
+import reprlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from appliance.game.game import Game
+from appliance.game.pauses import LONGEST_PAUSE_SECONDS
 from appliance.settings.modes import MODES
-from appliance.storage.standing_orders import StandingOrders, load_orders, save_orders
+from appliance.storage.standing_orders import StandingOrders, age_of, load_orders, save_orders
 
 logger = logging.getLogger(__name__)
 
@@ -17,10 +19,10 @@ class Staff:
         self._game, self._logs, self._site_mode = game, logs, game.mode
         self._writer = ThreadPoolExecutor(1, "staff orders")  # a slow disk must not delay a pause
         standing = load_orders(logs)
-        game.pauses.is_held = standing.paused
         if standing.mode in MODES and standing.site_mode == game.mode:
             game.mode = standing.mode
-        if standing.paused:
+        if standing.paused and (age := age_of(standing, logs)) < LONGEST_PAUSE_SECONDS:
+            game.pauses.is_held, game.pauses.unattended = True, age
             logger.info("play stays paused, as staff left it")
 
     def obey(self, order: str) -> dict[str, Any]:
@@ -38,9 +40,12 @@ class Staff:
             case ["mode", name] if name in MODES:
                 game.mode = name
             case ["mode", name]:
-                return {"refused": f"there is no mode {name!r}, only {', '.join(MODES)}"}
+                return {
+                    "refused": f"there is no mode {reprlib.repr(name)}, only {', '.join(MODES)}"
+                }
             case _:
-                return {"refused": f"{order!r} is not an order"}
+                return {"refused": f"{reprlib.repr(order)} is not an order"}
+        game.pauses.unattended = 0.0
         logger.info("staff ordered: %s", f"mode {game.mode}" if order == "next" else order)
         orders = StandingOrders(
             paused=game.pauses.is_held, mode=game.mode, site_mode=self._site_mode

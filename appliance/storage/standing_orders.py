@@ -1,13 +1,16 @@
 """What staff last ordered, kept so that a restart does not start a floor that they stopped."""
 
+import time
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from appliance.storage.atomic import replace_json
 
 NAME = "staff.json"
+
+_BOOT = Path("/proc/sys/kernel/random/boot_id")
 
 
 class StandingOrders(BaseModel, frozen=True):
@@ -15,6 +18,8 @@ class StandingOrders(BaseModel, frozen=True):
     paused: bool = False
     mode: str | None = None
     site_mode: str | None = None  # at that time. Changing it in the site file is a later order
+    boot: str | None = None  # with `uptime`, when they were stored
+    uptime: FiniteFloat = 0.0
 
 
 def load_orders(logs: Path) -> StandingOrders:
@@ -27,4 +32,15 @@ def load_orders(logs: Path) -> StandingOrders:
 
 
 def save_orders(logs: Path, orders: StandingOrders) -> None:
-    replace_json(logs / NAME, orders.model_dump())
+    now = {"boot": _BOOT.read_text().strip(), "uptime": time.monotonic()}
+    replace_json(logs / NAME, orders.model_dump() | now)
+
+
+def age_of(orders: StandingOrders, logs: Path) -> float:
+    """In seconds. The date may be set at any time, so it counts only across a reboot."""
+    try:
+        if orders.boot == _BOOT.read_text().strip():
+            return max(time.monotonic() - orders.uptime, 0.0)
+        return max(time.time() - (logs / NAME).stat().st_mtime, 0.0)
+    except OSError:
+        return 0.0

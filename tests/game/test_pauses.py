@@ -127,3 +127,17 @@ def test_an_empty_floor_closes_at_once():
     floor.game.is_closing = True
     floor.play()
     assert (floor.scene.phase, floor.scene.spark) == ("closed", None)
+
+
+@pytest.mark.parametrize("is_held", [False, True])
+def test_a_pause_that_nobody_comes_back_to_ends_before_the_morning(down, is_held):
+    down.game.pauses.is_held = is_held
+    down.tick += round(5.99 * 3600 * 20)
+    down.play(5)
+    assert down.scene.phase == "paused"
+    down.tick += round(0.01 * 3600 * 20)
+    down.play(5)
+    assert down.scene.phase == "playing"
+    down.game.pauses.is_held = True
+    down.play(5)
+    assert down.scene.phase == "paused"
