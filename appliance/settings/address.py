@@ -5,12 +5,13 @@ from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address
 
 _LABEL = re.compile(r"[\w-]{1,63}", re.ASCII)
+_INTERFACE = re.compile(r"[\w-]{1,15}(\.\d{1,4})?", re.ASCII)  # with its VLAN
 
 
 def host_and_port(text: str, usual_port: int) -> tuple[str, int]:
     text = text.strip()
     with suppress(ValueError):
-        return str(IPv6Address(text)), usual_port
+        return _ipv6(text), usual_port
     host, port = text, usual_port
     if match := re.fullmatch(r"(.*):([0-9]{1,5})", text):
         host, port = match[1], int(match[2])
@@ -23,11 +24,18 @@ def host_and_port(text: str, usual_port: int) -> tuple[str, int]:
 
 def _host(text: str) -> str:
     if text.startswith("[") and text.endswith("]"):
-        return str(IPv6Address(text[1:-1]))
+        return _ipv6(text[1:-1])
     labels = text.removesuffix(".").split(".")
-    if labels[-1].isdigit():
+    if all(label.isdigit() for label in labels):
         # Projectors' menus show 192.168.001.020, which the resolver would read as octal.
         return str(IPv4Address(".".join(str(int(label)) for label in labels)))
-    if not all(map(_LABEL.fullmatch, labels)):
+    if labels[-1].isdigit() or not all(map(_LABEL.fullmatch, labels)):
         raise ValueError(text)
     return text
+
+
+def _ipv6(text: str) -> str:
+    address = IPv6Address(text)
+    if address.scope_id and not _INTERFACE.fullmatch(address.scope_id):
+        raise ValueError(text)
+    return str(address)

@@ -25,8 +25,8 @@ class Override(Section):
 
     def holds(self, now: datetime) -> bool:
         """One that was given while the clock ran far ahead would otherwise last for years."""
-        earliest = max(self.given, self.until - LONGEST_OVERRIDE) - _CLOCK_CORRECTION
-        return earliest <= now < self.until
+        early_by = max(self.given - now, self.until - now - LONGEST_OVERRIDE)
+        return early_by <= _CLOCK_CORRECTION and now < self.until
 
 
 def override_path(site_file: Path) -> Path:

@@ -1,0 +1,72 @@
+"""Staff's orders, and the two files that keep them, spoilt."""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from appliance.game.game import Game
+from appliance.runtime.doorkeeper import Doorkeeper
+from appliance.runtime.staff import Staff
+from appliance.settings.modes import MODES
+from appliance.settings.venue import OpeningHours
+from appliance.site import REFERENCE_SITE
+from appliance.storage.override_file import LONGEST_OVERRIDE
+from appliance.storage.standing_orders import NAME
+from tests.bad_input.damage import spoilt_json
+from tests.bad_input.typing_slips import mistyped
+
+STORED = Path(__file__).parents[1] / "stored"
+OVERRIDE = (STORED / "override-format-1.json").read_bytes()
+STANDING = (STORED / "staff-format-1.json").read_bytes()
+THIS_BOOT = {"boot": Path("/proc/sys/kernel/random/boot_id").read_text().strip(), "uptime": 5.0}
+NOW = datetime(2027, 1, 5, tzinfo=UTC)
+ORDERS = ["pause", "resume", "toggle", "next", *(f"mode {name}" for name in MODES)]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("staff")
+
+
+def override_of(given, until):
+    times = {"given": f"{given.isoformat()}-23:59", "until": f"{until.isoformat()}+23:59"}
+    return json.dumps(json.loads(OVERRIDE) | times).encode()
+
+
+@given(spoilt_json(OVERRIDE) | st.builds(override_of, st.datetimes(), st.datetimes()))
+@example(override_of(datetime.min, datetime.min))
+@example(override_of(datetime.max, datetime.max))
+def test_a_spoilt_override_is_reported_or_ends_in_time(folder, data):
+    (folder / "override.json").write_bytes(data)
+    door = Doorkeeper(folder / "site.toml", lambda: NOW)
+    door.look(OpeningHours(timezone="UTC", weekdays="9-17"), 0.0, False, False)
+    assert all("override.json" in fault.detail for fault in door.faults)
+    if door.opening.cause == "override":
+        assert not door.faults and NOW < door.opening.until < NOW + 2 * LONGEST_OVERRIDE
+    else:
+        assert door.opening.plain()["until"] == "2027-01-05T09:00:00+00:00"
+
+
+@given(spoilt_json(STANDING) | spoilt_json(json.dumps(json.loads(STANDING) | THIS_BOOT).encode()))
+def test_spoilt_standing_orders_start_a_game_and_none_that_is_cut_short_ends_a_pause(
+    folder, spoilt
+):
+    (folder / NAME).write_bytes(spoilt)
+    Staff(game := Game(REFERENCE_SITE, 0), folder)
+    game.step(1.0, [])
+    assert game.scene.mode in MODES
+    assert game.scene.pause_cause == "staff" or spoilt.rstrip().endswith(b"}")
+
+
+@given(st.text() | mistyped(*ORDERS) | st.just("mode " + "x" * 30_000))
+def test_what_is_no_order_changes_nothing_and_gets_a_short_refusal(folder, order):
+    staff = Staff(Game(REFERENCE_SITE, 0), folder / "none")
+    before = staff.state()
+    if order not in ORDERS:
+        refusal = staff.obey(order)["refused"]
+        assert refusal.isprintable() and len(refusal) < 200
+        assert staff.state() == before
