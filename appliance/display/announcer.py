@@ -35,6 +35,8 @@ class Announcer:
 
     def show(self, scene: Scene) -> None:
         before, self._before = self._before or scene, scene
+        if scene.mode != before.mode:
+            self._timers.clear()  # its rounds and breaks have other lengths
         if scene.seconds_left is not None:
             left, whole = self._timers.get(scene.phase, (-1.0, 0.0))
             whole = scene.seconds_left if scene.seconds_left > left else whole

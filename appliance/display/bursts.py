@@ -2,12 +2,11 @@
 
 import cmath
 import math
-from collections.abc import Iterable
 
 from appliance.display import palette
 from appliance.display.easing import HOLD_SECONDS, smooth
 from appliance.display.sketch import Sketch
-from appliance.scene import Moment, MomentKind
+from appliance.scene import Moment, MomentKind, Scene
 
 _SECONDS = 1.0
 _APART = 1.5  # metres; nearer than this, a burst must not follow another at once
@@ -25,8 +24,9 @@ class Bursts:
         self._is_calm, self._middle, self._upright = is_calm, middle, upright
         self._moments: list[Moment] = []
 
-    def add(self, moments: Iterable[Moment]) -> None:
-        for new in moments:
+    def show(self, scene: Scene) -> None:
+        self._moments = [one for one in self._moments if scene.t - one.t < _SECONDS]
+        for new in scene.moments:
             if not any(
                 abs(new.t - old.t) < HOLD_SECONDS
                 and math.dist((new.x, new.y), (old.x, old.y)) < _APART
@@ -36,7 +36,6 @@ class Bursts:
                 self._moments.append(new)
 
     def draw(self, sketch: Sketch, now: float) -> None:
-        self._moments = [one for one in self._moments if now - one.t < _SECONDS]
         for moment in self._moments:
             place, life = complex(moment.x, moment.y), (now - moment.t) / _SECONDS
             inward = (self._middle - place) / self._upright
@@ -47,7 +46,7 @@ class Bursts:
 def _draw_burst(
     sketch: Sketch, kind: MomentKind, life: float, inward: complex, is_calm: bool
 ) -> None:
-    """`life` runs from 0 to 1."""
+    """`life` runs from 0 to 1, and outside that nothing is drawn."""
     colour, reach, confetti, word = _LOOKS[kind]
     opacity = smooth(life / (0.4 if is_calm else 0.12)) * smooth((1 - life) / 0.5)
     if opacity <= 0:

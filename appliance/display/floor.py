@@ -34,7 +34,7 @@ class Floor:
     def show(self, scene: Scene) -> None:
         self._scene = scene
         self._motion.show(scene)
-        self._bursts.add(scene.moments)
+        self._bursts.show(scene)
         self._announcer.show(scene)
 
     def sketch(self, now: float, brightness: float = 1.0, has_signs: bool = True) -> Sketch:

@@ -15,6 +15,7 @@ _SHAKEN_SETTLE_SECONDS = 0.6
 _FADE_SECONDS = 0.1
 _DRIFT_SECONDS = 0.25  # for size and ornament, where nobody waits for the change
 _GRACE_SECONDS = 0.12  # a circle that misses two scenes does not blink
+_GONE_SECONDS = 2.0  # by when its fade is long over
 _STILL_SPEED = 0.4  # m/s; slower than this is mostly noise, which prediction would magnify
 _LEAP = 1.0  # metres from one scene to the next
 _SHAKE = 0.1  # metres; corrections that go back and forth by more are tracking's, not a player's
@@ -100,6 +101,8 @@ class Motion:
     def show(self, scene: Scene) -> None:
         """An id that leaps to another body fades out here and in there."""
         self._shown_at = scene.t
+        # Scenes also come while nothing is drawn, as under an installer's guide.
+        self._followers = [one for one in self._followers if scene.t - one.t < _GONE_SECONDS]
         for circle in scene.circles:
             near = (
                 one

@@ -9,6 +9,7 @@ from appliance.display.demonstration import draw_demonstration
 from appliance.display.easing import smooth, swell
 from appliance.display.sketch import Sketch
 from appliance.scene import PauseCause, Phase
+from appliance.settings.modes import MODES
 
 LAST_SECONDS = 5  # of a timed round, which are counted down in the middle
 
@@ -16,12 +17,6 @@ _HEADLINE, _CAPTION = 1.75j, -1.85j
 _PAUSES: dict[PauseCause | None, tuple[str, palette.Colour, str, str]] = {
     "crowded": ("crowd", palette.GOLD, "Too many!", "Some step out"),
     "someone_down": ("heart", palette.PINK, "Everyone OK?", "Stop and look"),
-}
-_TITLES = {
-    "classic": "Classic tag",
-    "several": "Many taggers",
-    "freeze": "Freeze tag",
-    "rounds": "Timed rounds",
 }
 _STAFF_PAUSE = ("pause", palette.WHITE, "Paused", "Stop and listen")
 
@@ -34,7 +29,7 @@ class Sign(NamedTuple):
 
 
 def mode_title(mode: str) -> str:
-    return _TITLES.get(mode) or mode.replace("_", " ").capitalize()
+    return MODES.get(mode, mode)  # the engine may be of a newer release
 
 
 def draw_sign(stage: Sketch, sign: Sign, t: float, share_left: float, is_calm: bool) -> None:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+from appliance.display.announcer import Announcer
 from appliance.display.floor import Floor
 from appliance.display.projection import projections
 from appliance.display.screen import grab, open_window
@@ -168,3 +169,29 @@ def test_new_ids_and_moments_do_not_pile_up():
         sketch = floor.sketch(tick / 20)
         counts.append(sum(map(len, [*sketch.shapes.values(), *sketch.stamps.values()])))
     assert max(counts[100:]) < 1.3 * max(counts[:100])
+
+
+@pytest.mark.parametrize("script", [STATES["idle"], STATES["break"], everything])
+def test_the_floor_looks_the_same_after_years_of_uptime(window, script):
+    """The start is one at which all that swings, turns or repeats is back where it was at 0."""
+    starts = 360.0 * np.arange(30_000, 280_000)
+    start = starts[np.argmin(starts % (20 * np.pi))]
+
+    def later(t):
+        scene = script(round(t - start, 2))
+        return replace(scene, t=t, moments=[replace(m, t=m.t + start) for m in scene.moments])
+
+    times = 0.01 + np.arange(80) / 32
+    fresh, old = (
+        [grab(window).astype(int) for _ in play(window, *how)]
+        for how in ((script, times), (later, start + times))
+    )
+    assert (np.abs(fresh[-1] - fresh[-2]) > 30).any()  # so a frame's error would show
+    assert np.mean(np.abs(np.subtract(fresh, old)) > 30) < 1e-4
+
+
+def test_a_shorter_round_in_another_mode_starts_with_the_whole_border():
+    announcer = Announcer(is_calm=False)
+    for mode, left in (("rounds", 90), ("rounds", 80), ("freeze", 45)):
+        announcer.show(Scene(0, mode=mode, seconds_left=left))
+    assert announcer.share_left("playing") == 1
