@@ -8,7 +8,8 @@ import pytest
 from pythonosc.osc_bundle import OscBundle
 
 from appliance.scene import Circle, Scene
-from appliance.venue.tuio import Cursors, TuioSender, bundles
+from appliance.venue.cursors import Cursors, bundles
+from appliance.venue.tuio import TuioSender
 from tests import real
 from tests.doubles.processes import tagfloor, wait_for
 from tests.doubles.tuio import tuio_client
@@ -79,6 +80,20 @@ def test_a_restarted_sender_ends_old_sessions_and_numbers_its_frames_on(monkeypa
     frames = [bundle[-1][1] for bundle in heard]
     assert frames == sorted(set(frames))
     assert heard[22][1] == ["alive"]
+
+
+def test_after_eight_months_of_uptime_the_frame_number_starts_again_at_1(monkeypatch):
+    monkeypatch.setattr("time.monotonic", lambda: (2**31 - 3.5) / 100)
+    with socket.socket(type=socket.SOCK_DGRAM) as receiver:
+        receiver.bind(("127.0.0.1", 0))
+        receiver.settimeout(10)
+        with closing(TuioSender(f"127.0.0.1:{receiver.getsockname()[1]}")) as sender:
+            sender.connect()
+            for tick in range(4):
+                sender.show(Scene(tick, (circle(1, 1, 1),)), FIELD)
+        numbers = [list(OscBundle(receiver.recv(2000)))[-1] for _ in range(5)]
+    assert [one.params[1] for one in numbers] == [2**31 - 3, 2**31 - 2, 2**31 - 1, 1, 2]
+    assert all(b",si\0" in one.dgram for one in numbers)
 
 
 def test_a_wrong_address_stops_the_demo():
