@@ -73,7 +73,11 @@ class _Film:
 
 
 def film_demo(
-    playground: Playground, seconds: float, folder: Path, on_progress: Callable[[float], None]
+    playground: Playground,
+    seconds: float,
+    folder: Path,
+    on_scene: Callable[[Scene], None],
+    on_progress: Callable[[float], None],
 ) -> dict[str, Any]:
     site = playground.site
     folder.mkdir(parents=True, exist_ok=True)
@@ -86,6 +90,7 @@ def film_demo(
 
         def after_each_tick(played: float) -> bool:
             film.add(onlookers.newest["scene"], onlookers.newest["view"])
+            on_scene(onlookers.newest["scene"])
             on_progress(played)
             return played >= seconds
 

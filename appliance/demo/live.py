@@ -1,38 +1,42 @@
 """The demo in real time: engine, simulated sensors and a window, each in its own process."""
 
 import select
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from appliance.clock import MonotonicClock
 from appliance.demo.playground import Playground, commissioned_tracker
+from appliance.demo.window import show_in_window
 from appliance.devices.child import Child
 from appliance.devices.mailbox import Address, Sender
 from appliance.devices.shared_frames import SharedFrames
-from appliance.display.screen import open_window, screen_frames
-from appliance.display.split_screen import SIZE, SplitScreen
 from appliance.errors import UserError
 from appliance.link import Server, Subscriber
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
+from appliance.scene import Scene
 from appliance.signals import stop_requests
-from appliance.site import Site
 from appliance.storage.game_log import GameLog
 
 _TOO_LATE_SECONDS = 0.05
 
 
-def live_demo(playground: Playground, seconds: float, has_window: bool = True) -> dict[str, Any]:
-    # The simulating process sees scenes late, so this one relays them.
-    relay, playground = playground.relay, replace(playground, relay=None)
+def live_demo(
+    playground: Playground,
+    seconds: float,
+    has_window: bool,
+    on_scene: Callable[[Scene], None],
+    on_progress: Callable[[float], None],
+) -> dict[str, Any]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="tagfloor-")))
         site, socket = playground.site, folder / "engine.sock"
-        children = [stack.enter_context(closing(Child(_show, site, socket)))] if has_window else []
+        children = []
+        if has_window:
+            children.append(stack.enter_context(closing(Child(show_in_window, site, socket))))
         _, rig = playground.populate()
         tracker = commissioned_tracker(rig)
         frames = stack.enter_context(closing(SharedFrames([one.shape for one in rig.cameras])))
@@ -49,11 +53,13 @@ def live_demo(playground: Playground, seconds: float, has_window: bool = True) -
         log = stack.enter_context(closing(GameLog(folder, site, "simulation")))
         is_stopped = stack.enter_context(stop_requests())
         engine = Engine(site, playground.seed, Inputs(tracker, frames), server, log)
+        server.obey = engine.obey
         floor = stack.enter_context(closing(Subscriber(socket, ["scene"])))
 
         def after_tick(played: float) -> bool:
-            if relay and (scene := floor.newest().get("scene")):
-                relay(scene)
+            if scene := floor.newest().get("scene"):
+                on_scene(scene)
+            on_progress(played)
             return is_stopped() or played >= seconds or is_over()
 
         engine.run(after_tick)
@@ -75,15 +81,3 @@ def _simulate(playground: Playground, addresses: Sequence[Address], socket: Path
         for sensor, t, depth in rig.frames_until(rig.next_due):
             clock.sleep_until(start + t)
             senders[sensor].send(start + t, depth)
-
-
-def _show(site: Site, socket: Path) -> None:
-    window = open_window(SIZE)
-    screen, engine = SplitScreen(site, "simulation"), Subscriber(socket, ["scene", "view"])
-    for now in screen_frames(window):
-        messages = engine.newest()
-        if "scene" in messages:
-            screen.show_scene(messages["scene"])
-        if "view" in messages:
-            screen.show_view(messages["view"])
-        screen.draw(now)

@@ -1,17 +1,14 @@
 """The simulated playground that a demo runs in."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from appliance.perception.background import learn_background
 from appliance.perception.tracker import Tracker
-from appliance.scene import Scene
 from appliance.simulation.paths import Followers, Path
 from appliance.simulation.people import Crowd
 from appliance.simulation.players import Players
 from appliance.simulation.rig import SimulatedRig
 from appliance.site import Site
-from native.compiling import Records
 
 
 @dataclass(frozen=True)
@@ -20,7 +17,6 @@ class Playground:
     seed: int
     players: int
     paths: list[Path] | None = None  # to follow, in place of players who choose their own
-    relay: Callable[[Scene], None] | None = None  # is shown each scene too
 
     def populate(self) -> tuple[Crowd, SimulatedRig]:
         crowd: Crowd = (
@@ -28,21 +24,7 @@ class Playground:
             if self.paths
             else Players(self.site.field, self.players, self.seed)
         )
-        rig = SimulatedRig(self.site, crowd, self.seed)
-        return _Relayed(crowd, self.relay) if self.relay else crowd, rig
-
-
-@dataclass(frozen=True)
-class _Relayed:
-    crowd: Crowd
-    relay: Callable[[Scene], None]
-
-    def at(self, t: float) -> Records:
-        return self.crowd.at(t)
-
-    def watch(self, scene: Scene) -> None:
-        self.crowd.watch(scene)
-        self.relay(scene)
+        return crowd, SimulatedRig(self.site, crowd, self.seed)
 
 
 def commissioned_tracker(rig: SimulatedRig) -> Tracker:

@@ -31,17 +31,19 @@ class Keys:
         self._orders: queue.Queue[str] = queue.Queue(maxsize=8)
         threading.Thread(target=self._send, name="keys", daemon=True).start()
 
-    def listen_to(self, window: Window) -> None:
+    def listen_to(self, window: Window, closes_at_escape: bool = False) -> None:
         from pyglet.window import key  # not before the window is open, or it picks a platform
 
         orders = {getattr(key, name): order for order, names in _KEYS.items() for name in names}
 
         def on_key_press(symbol: int, modifiers: int) -> bool:
+            if closes_at_escape and symbol == key.ESCAPE:
+                return False  # which leaves it to pyglet
             # With these, some presenters repeat a press as another program's shortcut.
             if symbol in orders and not modifiers & (key.MOD_CTRL | key.MOD_ALT | key.MOD_WINDOWS):
                 with suppress(queue.Full):
                     self._orders.put_nowait(orders[symbol])
-            return True  # or pyglet would close the window at Escape
+            return True
 
         window.push_handlers(on_key_press=on_key_press)
 

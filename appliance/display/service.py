@@ -13,8 +13,7 @@ from appliance.display.notice import Notice
 from appliance.display.painter import Painter
 from appliance.display.projection import projections
 from appliance.display.screen import Window, desktop_size, open_window, screen_frames
-from appliance.display.sound.cues import Cues
-from appliance.display.sound.speakers import Speakers
+from appliance.display.sound.soundtrack import Soundtrack
 from appliance.errors import UserError
 from appliance.fault_log import FaultLog
 from appliance.faults import Fault, worst_first
@@ -47,8 +46,7 @@ class Display:
         self._window_size, self._supervision = window_size, supervision
         self._watch = SiteWatch(site_file, supervision)
         self._engine = Subscriber(socket, ["scene", "faults", "guide"])
-        self._keys, self._cues = Keys(socket), Cues()
-        self._speakers = Speakers(owns_cards=supervision.is_service)
+        self._keys, self._sound = Keys(socket), Soundtrack(owns_cards=supervision.is_service)
         self._fault_log = FaultLog()
         self._health = DisplayHealth(time.monotonic(), 0, 0.0, None, ())
         self._frames, self._heard_at = 0, time.monotonic()
@@ -98,7 +96,7 @@ class Display:
                 floor.move_to(site)
             if scene:
                 floor.show(scene)
-                self._sound(scene, is_silent=bool(guide))
+                self._sound.follow(scene, is_silent=bool(guide))
             pictures = projections(site or REFERENCE_SITE, size)
             painter.draw(guide, site or REFERENCE_SITE, pictures)
             if not guide or guide.has_pattern:
@@ -108,12 +106,6 @@ class Display:
             if not (guard and guard.suits(size, pictures)):
                 guard = FlashGuard(size, pictures)
             guard.limit(now)
-
-    def _sound(self, scene: Scene, is_silent: bool) -> None:
-        settings = (self._watch.site or REFERENCE_SITE).display
-        for cue in self._cues.of(scene, settings.calm):
-            if not is_silent:
-                self._speakers.play(cue, settings)
 
     def _count_frame(self) -> None:
         self._frames += 1
@@ -136,7 +128,7 @@ class Display:
 
     def _review(self, now: float, size: tuple[int, int] | None, faults: list[Fault]) -> None:
         site = self._watch.look()
-        silence = self._speakers.review(site.display if site else None)
+        silence = self._sound.review(site.display if site else None)
         faults = faults + self._watch.faults + silence
         if lacks_projector(connectors()):
             faults.append(Fault("no-projector"))

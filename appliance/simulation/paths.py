@@ -22,6 +22,7 @@ class Followers:
 
     def __init__(self, paths: Sequence[Path], seed: int) -> None:
         self._paths = [np.ascontiguousarray(path.T) for path in paths]
+        self._starts, self._ends = (np.array([path[row, 0] for path in paths]) for row in (0, -1))
         self.people = varied_people(len(paths), np.random.default_rng(seed))
         self._t = 0.0
 
@@ -31,7 +32,7 @@ class Followers:
     def at(self, t: float) -> Records:
         people = self.people
         times = t + np.array([-_VELOCITY_SPAN / 2, 0.0, _VELOCITY_SPAN / 2])
-        present = np.array([path[0, 0] <= t <= path[0, -1] for path in self._paths], bool)
+        present = (self._starts <= t) & (t <= self._ends)
         for index in np.flatnonzero(present):
             path = self._paths[index]
             before, now, after = np.transpose([np.interp(times, path[0], at) for at in path[1:]])

@@ -6,6 +6,12 @@ import cv2
 import pytest
 
 from appliance.cli import main
+from appliance.demo.followed import followed_paths
+from appliance.errors import UserError
+from appliance.site import REFERENCE_SITE
+from appliance.storage.site_file import site_text
+from tests.display.hearing import captured, file_device, likeness
+from tests.display.studio import site_with
 from tests.doubles.processes import TAGFLOOR, started, wait_for
 from tests.doubles.screen import x_server
 from tests.real import table, tagfloor
@@ -50,14 +56,38 @@ def test_with_nobody_or_one_the_floor_shows_a_spark(tmp_path, players):
     assert (cv2.imread(tmp_path / "demo-out/floor.png") > (0, 180, 230)).all(axis=2).any()
 
 
-def test_with_a_display_it_plays_in_a_window():
-    with (
-        x_server((1280, 600)) as screen,
-        started([TAGFLOOR, "demo", "--seconds", 300, "--json"], screen.environment) as process,
-    ):
+def test_with_a_display_it_plays_in_a_window_with_sound_and_keys(tmp_path):
+    site, sound = tmp_path / "site.toml", tmp_path / "sound.raw"
+    site.write_text(site_text(site_with(sound_device=file_device(sound))))
+    command = [TAGFLOOR, "demo", "--seconds", 300, "--site", site, "--json"]
+    with x_server((1280, 600)) as screen, started(command, screen.environment) as process:
         wait_for(lambda: shows_both_roles(screen.picture()[:, :640]), 200)
-        process.terminate()
-        assert json.loads(process.communicate()[0])["frames"] > 0
+        before = len(captured(sound))
+        screen.press("space")
+        wait_for(lambda: likeness(captured(sound)[before:], "paused") > 0.6)
+        screen.press("Escape")
+        figures, messages = process.communicate(timeout=60)
+    assert json.loads(figures)["frames"] > 0 and "staff ordered: pause" in messages
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "limit"),
+    [("--players", 101, "100"), ("--seconds", 1e9, "86400"), ("--seconds", "nan", "number")],
+)
+def test_an_option_past_its_limit_is_refused(option, value, limit):
+    refusal = tagfloor("demo", option, value)
+    assert (refusal.exit_code, limit in refusal.stderr) == (2, True)
+
+
+def test_a_file_to_follow_is_limited_by_those_who_are_there_at_once(tmp_path):
+    def paths(seconds_each):
+        rows = (f"{n + t},{n},1,1\n" for n in range(150) for t in (0, seconds_each))
+        (file := tmp_path / "tracks.csv").write_text("t,id,x,y\n" + "".join(rows))
+        return followed_paths(file, REFERENCE_SITE.field, 100)
+
+    assert len(paths(99)) == 150
+    with pytest.raises(UserError, match="101 players at once"):
+        paths(100)
 
 
 @pytest.mark.parametrize("command", main.commands)

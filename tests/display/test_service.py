@@ -3,24 +3,30 @@
 import os
 import shutil
 import signal
-import struct
 import subprocess
 import time
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
+from appliance.calibration import Calibration, PictureFit
 from appliance.display.notice import ONSET_SECONDS
 from appliance.faults import Fault
 from appliance.guide import Guide
 from appliance.link import Server
+from appliance.runtime.doorkeeper import Doorkeeper
+from appliance.runtime.monitor import Monitor
 from appliance.scene import Moment, Scene
+from appliance.site import Projector
+from appliance.storage.calibration_file import save_calibration
 from appliance.storage.site_file import site_text
+from appliance.storage.site_watch import SiteWatch
+from appliance.supervision import Supervision
 from tests.display.hearing import captured, file_device, likeness
 from tests.display.studio import site_with
 from tests.doubles.processes import TAGFLOOR, started, wait_for
+from tests.doubles.screen import x_server
 from tests.doubles.systemd import Systemd
 
 WIDTH, HEIGHT = 640, 360
@@ -33,21 +39,17 @@ class Room:
         self.systemd = stack.enter_context(closing(Systemd(folder)))
         self.engine = stack.enter_context(closing(Server(folder / "engine.sock")))
         self.faults, self.scene, self.guide = [], None, None
-        self._screen = ["-screen", 0, f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp", "-noreset"]
+        self._x = stack.enter_context(ExitStack())
 
-    def start_x(self, *number):
-        command = ["Xvfb", *number, "-displayfd", 1, *self._screen, "-fbdir", self._folder]
-        self.x = self._stack.enter_context(started(command))
-        self._stack.callback(self.stop_x, self.x)
-        self.environment = {**os.environ, "DISPLAY": f":{self.x.stdout.readline().strip()}"}
+    def start_x(self, *display):
+        self.screen = self._x.enter_context(x_server((WIDTH, HEIGHT), *display))
 
-    def stop_x(self, x):
-        x.terminate()  # so that it removes its socket
-        x.wait()
+    def stop_x(self):
+        self._x.close()
 
     def start_display(self):
         options = ["--service", "--site", self.site, "--socket", self._folder / "engine.sock"]
-        variables = self.environment | self.systemd.variables
+        variables = self.screen.environment | self.systemd.variables
         self.display = self._stack.enter_context(
             started([TAGFLOOR, "display", *options], variables)
         )
@@ -78,17 +80,8 @@ class Room:
     def write_site(self, **settings):
         self.site.write_text(site_text(site_with(**settings)))
 
-    def press(self, *keys):
-        subprocess.run(["xdotool", "key", *keys], env=self.environment, check=True)
-
-    def picture(self):
-        dump = (self._folder / "Xvfb_screen0").read_bytes()
-        (header,), (colours,) = struct.unpack_from(">I", dump), struct.unpack_from(">I", dump, 76)
-        pixels = np.frombuffer(dump, np.uint8, WIDTH * HEIGHT * 4, header + 12 * colours)
-        return pixels.reshape(HEIGHT, WIDTH, 4)[..., :3]
-
     def lit(self, rows, columns=slice(170, 470)):
-        return (self.picture()[rows, columns].max(axis=2) > 100).sum()
+        return (self.screen.picture()[rows, columns].max(axis=2) > 100).sum()
 
 
 @pytest.fixture
@@ -100,13 +93,13 @@ def room(tmp_path):
 
 
 def test_the_display_waits_for_its_screen_and_its_site_and_says_so(room):
-    room.stop_x(room.x)
+    room.stop_x()
     room.start_display()
     room.until_codes("display-no-screen", "site-missing")
     room.systemd.wait_for("READY=1")
     assert not room.systemd.times("WATCHDOG=1")
 
-    room.start_x(room.environment["DISPLAY"])
+    room.start_x(room.screen.environment["DISPLAY"])
     room.until_codes("site-missing")
     room.until(lambda _: room.lit(MIDDLE) > 1000)
     room.systemd.wait_for("WATCHDOG=1")
@@ -126,18 +119,31 @@ def test_the_display_waits_for_its_screen_and_its_site_and_says_so(room):
 
 
 @pytest.mark.skipif(not shutil.which("xrandr"), reason="xrandr is in x11-xserver-utils")
-def test_the_picture_follows_a_screen_that_changes_size(room):
+def test_the_picture_follows_a_screen_that_changes_size_and_the_engine_reports_it(room, tmp_path):
+    def is_reported():
+        return "screen-changed" in [fault["code"] for fault in monitor.status()["faults"]]
+
     room.write_site(sound=False)
+    field, whole = (7, 6), Projector(corners=((-1, 6.5), (8, 6.5), (8, -0.5), (-1, -0.5)))
+    fit = PictureFit(
+        projectors=[whole], screen=(WIDTH, HEIGHT), lit_field=field, sought_field=field, error_cm=1
+    )
+    save_calibration(tmp_path, Calibration(picture=fit), "projector")
+    watch = SiteWatch(room.site, Supervision(lambda: False))
+    monitor = Monitor(room.engine, watch, Doorkeeper(room.site), tmp_path, "recording")
     room.start_display()
     room.until(lambda health: health.size == (WIDTH, HEIGHT))
-    for arguments in (
-        "--newmode small 10 400 410 420 430 300 310 320 330",
-        "--addmode screen small",
-        "--output screen --mode small",
-    ):
-        subprocess.run(["xrandr", *arguments.split()], env=room.environment, check=True)
+    assert not is_reported()
+
+    room.screen.resize(400, 300)
     room.until(lambda health: health.size == (400, 300))
     room.until_frames(1)
+    assert is_reported()
+
+    room.screen.resize(WIDTH, HEIGHT)
+    room.until(lambda health: health.size == (WIDTH, HEIGHT))
+    room.until(lambda _: room.lit(slice(0, HEIGHT), slice(560, 580)) > 200)  # the far border
+    assert not is_reported()
 
 
 def test_keys_give_orders_and_none_closes_the_picture(room):
@@ -147,17 +153,18 @@ def test_keys_give_orders_and_none_closes_the_picture(room):
     room.start_display()
     room.until(lambda health: health.frames)
     assert (
-        subprocess.check_output(["xdotool", "getwindowfocus", "-f"], env=room.environment) != b"1\n"
+        subprocess.check_output(["xdotool", "getwindowfocus", "-f"], env=room.screen.environment)
+        != b"1\n"
     )
 
-    room.press("Escape", "q", "alt+F4", "super+Return", "Next", "Prior", "Return")
+    room.screen.press("Escape", "q", "alt+F4", "super+Return", "Next", "Prior", "Return")
     room.until(lambda _: len(orders) == 4)
-    room.press("b", "period", "shift+F5", "Right", "Left")
+    room.screen.press("b", "period", "shift+F5", "Right", "Left")
     room.until(lambda _: len(orders) == 9)
     assert orders == ["toggle", "next", "pause", "resume", *["toggle"] * 3, "next", "pause"]
 
     room.engine.obey = None
-    room.press("b")
+    room.screen.press("b")
     room.until_frames(5)
 
 
@@ -199,7 +206,7 @@ def test_closed_is_dark_despite_faults_and_broken_down_play_is_not_shown(room, t
     assert room.lit(EDGE) and not room.lit(FOOT)
 
     room.scene, room.faults = Scene(0, phase="closed"), [Fault("no-sensors")]
-    room.until(lambda _: not room.picture().any())
+    room.until(lambda _: not room.screen.picture().any())
     until = time.monotonic() + ONSET_SECONDS
-    room.until(lambda _: room.picture().any() or time.monotonic() > until)
-    assert not room.picture().any()
+    room.until(lambda _: room.screen.picture().any() or time.monotonic() > until)
+    assert not room.screen.picture().any()

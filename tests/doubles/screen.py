@@ -17,6 +17,20 @@ class Screen:
     file: Path
     size: tuple
 
+    def press(self, *keys):
+        subprocess.run(["xdotool", "key", *keys], env=self.environment, check=True)
+
+    def resize(self, width, height):
+        """As another projector would. It may not outgrow its first size."""
+        name = f"{width}x{height}"
+        timings = [side + more for side in (width, height) for more in (0, 10, 20, 30)]
+        steps = [["--newmode", name, 10, *timings], ["--addmode", "screen", name]]
+        for step in [
+            *steps * ((width, height) != self.size),
+            ["--output", "screen", "--mode", name],
+        ]:
+            subprocess.run(["xrandr", *map(str, step)], env=self.environment, check=True)
+
     def picture(self):
         """Blue, green and red. Xvfb keeps its screen as an XWD file."""
         data = self.file.read_bytes()
@@ -26,14 +40,24 @@ class Screen:
 
 
 @contextmanager
-def x_server(size):
+def x_server(size, *display):
     with TemporaryDirectory() as folder:
-        command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-fbdir", folder]
+        command = [
+            "Xvfb",
+            *display,
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-noreset",
+            "-fbdir",
+            folder,
+        ]
         command += ["-screen", "0", f"{size[0]}x{size[1]}x24"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
             try:
-                display = f":{int(server.stdout.readline())}"
-                environment = {**os.environ, "DISPLAY": display, "GALLIUM_DRIVER": "llvmpipe"}
+                name = f":{int(server.stdout.readline())}"
+                environment = {**os.environ, "DISPLAY": name, "GALLIUM_DRIVER": "llvmpipe"}
                 yield Screen(environment, Path(folder) / "Xvfb_screen0", size)
             finally:
                 server.terminate()
