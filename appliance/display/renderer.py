@@ -58,14 +58,18 @@ class _Stamp:
         gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)
         layout = (gl.GL_R8, columns, rows, 0, gl.GL_RED, gl.GL_UNSIGNED_BYTE)
         gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, *layout, distances.ctypes.data)
+        for wrap in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):  # repeating is slow in software
+            gl.glTexParameteri(gl.GL_TEXTURE_2D, wrap, gl.GL_CLAMP_TO_EDGE)
 
 
 class FloorRenderer:
     def __init__(self) -> None:
         self._shapes = {
-            kind: _Shapes("shape.vert", f"{kind}.frag")
-            for kind in ("line", "frame", "runner", "tagger", "stamp")
+            kind: _Shapes("shape.vert", f"{kind}.frag") for kind in ("line", "frame", "stamp")
         }
+        for kind in ("runner", "tagger"):
+            self._shapes[kind] = _Shapes("shape.vert", f"{kind}.frag", 8)
+            self._shapes[kind].program["is_round"] = True
         self._shapes["arc"] = _Shapes("arc.vert", "arc.frag", 2 * _HOOP_SIDES + 2)
         self._shapes["arc"].program["sides"] = _HOOP_SIDES
         self._stamps: dict[str, _Stamp] = {}

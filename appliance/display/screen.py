@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import cv2
 import numpy as np
 import pyglet
 from numpy.typing import NDArray
@@ -78,5 +79,5 @@ def grab(window: Window) -> Picture:
     width, height = window.get_framebuffer_size()
     pixels = np.empty((height, width, 4), np.uint8)
     gl = pyglet.gl
-    gl.glReadPixels(0, 0, width, height, gl.GL_BGRA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
-    return np.ascontiguousarray(pixels[::-1, :, :3])
+    gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
+    return np.asarray(cv2.flip(cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGR), 0), np.uint8)
