@@ -7,11 +7,16 @@ from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
+import numpy as np
+from pythonosc.osc_bundle import OscBundle
+
 from appliance.diagnosis.status import read_status
 from appliance.link import Subscriber
+from appliance.venue.cursors import Cursors
 from tests.benchmarks.service import PLAYERS, _peak_megabytes, _playground, _spread
 from tests.doubles.processes import TAGFLOOR, running_engine, started, status_when, tagfloor
 from tests.doubles.projector import projector_double
+from tests.doubles.usb import SITE
 
 _SCENES, _RUNS = 400, 5
 
@@ -51,14 +56,25 @@ def rows():
 
 
 def _delays(receiver, engine_socket):
-    delays, t = [], None
+    """A bundle can overtake our own copy of its scene, so the two are paired by what they hold."""
+    arrivals, scenes = [], []
     with closing(Subscriber(engine_socket, ["scene"])) as floor:
-        while len(delays) < _SCENES + 40:
+        while len(arrivals) < _SCENES + 41:
             packet, arrived = receiver.recv(2000), time.monotonic()
-            t = scene.t if (scene := floor.newest().get("scene")) else t
-            if t and b"set" in packet:
-                delays.append(1000 * (arrived - t))
-    return delays[40:]  # the first had waited in the socket
+            scenes += [scene for _, scene in floor.messages()]
+            if sets := [one.params[2:6] for one in OscBundle(packet) if one.params[0] == "set"]:
+                arrivals.append((arrived, sets))
+    sent = [
+        (
+            scene.t,
+            np.float32([one[1:5] for one in Cursors().follow(scene, SITE.field.size)]).tolist(),
+        )
+        for scene in scenes
+    ]
+    return [
+        1000 * min(arrived - t for t, cursors in sent if t < arrived and cursors == sets)
+        for arrived, sets in arrivals[40:-1]  # the first had waited in the socket
+    ]
 
 
 def _hours_seconds(places):
