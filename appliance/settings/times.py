@@ -10,7 +10,8 @@ DAY = 24 * 60  # minutes
 _NOON = DAY // 2
 _EARLIEST_PLAIN_MORNING = 6 * 60  # "1:30" is far more likely meant as the afternoon
 
-_TO = r"\s*(?:[-\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}]|\.\.|to|until)\s*"
+_TO = r"\s*(?:[-\N{HYPHEN}-\N{EM DASH}\N{MINUS SIGN}]|\.\.|to|until)\s*"
+_AND = re.compile(r"[,;&]| and ", re.IGNORECASE)
 _TIME = re.compile(r"(\d{1,2}?)(?:[:.h]?(\d\d)(?::00)?|h)?\s*(?:([ap])\.?m\.?)?")
 _DATE = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
 _DATES = re.compile(rf"{_DATE}(?:{_TO}{_DATE})?")
@@ -50,7 +51,7 @@ def spans(texts: tuple[str, ...]) -> tuple[Span, ...]:
     """One day's."""
     if [text.strip().lower() for text in texts] == ["closed"]:
         return ()
-    found = tuple(_span(part) for text in texts for part in re.split(r"[,;&]| and ", text))
+    found = tuple(_span(part) for text in texts for part in _AND.split(text.rstrip(",; ")))
     if any(later.start < earlier.end for earlier, later in pairwise(found)):
         raise ValueError("the times overlap, or are out of order")
     return found
@@ -64,6 +65,8 @@ def _span(text: str) -> Span:
     start, end = first.minutes, last.minutes
     if first.is_plain and last.has_half and start + _NOON < end:  # "1-5pm"
         start += _NOON
+    elif first.is_plain and last.has_half and end < min(start, _NOON):  # "10-2am", "9-12am"
+        raise ValueError(f'"{text}" may be by day or by night; add am or pm, or write noon')
     elif first.is_doubtful and not last.has_half and end <= _NOON:
         raise ValueError(f'"{text}" may start in the night or the afternoon; add am or pm')
     if start in (end, DAY):
