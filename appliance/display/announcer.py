@@ -41,7 +41,9 @@ class Announcer:
             left, whole = self._timers.get(scene.phase, (-1.0, 0.0))
             whole = scene.seconds_left if scene.seconds_left > left else whole
             self._timers[scene.phase] = scene.seconds_left, whole
-        if scene.mode != before.mode and scene.phase not in ("idle", "countdown"):  # they name it
+        if scene.phase in ("idle", "countdown"):  # they name the mode themselves
+            self._banner = None
+        elif scene.mode != before.mode:
             self._banner = mode_title(scene.mode), -2.5j, 0.3
             self._banner_until = scene.t + _MODE_SECONDS
         elif (before.phase, scene.phase) == ("countdown", "playing"):

@@ -5,6 +5,7 @@ from typing import get_args
 
 import cv2
 import numpy as np
+import pyglet
 import pytest
 
 from appliance.display.announcer import Announcer
@@ -195,3 +196,23 @@ def test_a_shorter_round_in_another_mode_starts_with_the_whole_border():
     for mode, left in (("rounds", 90), ("rounds", 80), ("freeze", 45)):
         announcer.show(Scene(0, mode=mode, seconds_left=left))
     assert announcer.share_left("playing") == 1
+
+
+def test_a_mode_that_was_chosen_in_a_pause_is_named_once_in_the_countdown():
+    floor = Floor(site_with())
+    for tick, phase in enumerate(["paused"] * 20 + ["countdown"] * 20):
+        floor.show(Scene(tick / 20, phase=phase, mode="freeze" if tick else "classic"))
+        names = floor.sketch(tick / 20).stamps["Freeze tag"]
+        assert tick not in (19, 39) or len(names) == 1
+
+
+def test_an_hours_round_does_not_keep_a_texture_for_each_second(window):
+    def script(t):
+        return Scene(t, seconds_left=3600 - t)
+
+    counts = [
+        sum(map(pyglet.gl.glIsTexture, range(2000)))
+        for now in play(window, script, range(400), is_guarded=False)
+        if now in (199, 399)
+    ]
+    assert counts[1] <= counts[0]

@@ -1,6 +1,8 @@
+import gc
 import re
 
-from appliance.diagnosis.status import read_status
+from appliance.diagnosis.status import explained, read_status
+from appliance.faults import Fault
 from appliance.venue.metrics import MetricsFile
 from tests.venue.promtool import PROJECT, promtool
 
@@ -25,3 +27,16 @@ def test_a_file_that_cannot_be_written_is_a_fault_that_passes(tmp_path):
     (tmp_path / "new").mkdir()
     metrics.write(status)
     assert not metrics.faults
+
+
+def test_faults_that_have_passed_leave_nothing_behind(tmp_path):
+    metrics, status = MetricsFile(tmp_path / "tagfloor.prom"), read_status(tmp_path / "none")
+    objects = []
+    for hundred in range(3):
+        for number in range(100):
+            fault = explained(Fault("sensor-absent", sensor=f"{hundred}-{number}"))
+            metrics.write(status | {"faults": [fault]})
+        gc.collect()
+        objects.append(len(gc.get_objects()))
+    assert objects[2] - objects[1] < 50
+    assert re.findall(r'device="(.*?)"', metrics.path.read_text()) == ["2-99"]
