@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from appliance.settings.venue import ProjectorPower
 from appliance.venue.projector import Projector
 from tests.bad_input.damage import damaged
-from tests.bad_input.typing_slips import SURROGATE, mistyped
+from tests.bad_input.typing_slips import mistyped
 from tests.doubles.projector import projector_double
 
 ANSWERS = st.one_of(
-    st.fixed_dictionaries({command: mistyped(*good).filter(lambda text: SURROGATE not in text)})
+    st.fixed_dictionaries({command: mistyped(*good)})
     for command, good in {
         "POWR": ("1", "OK", "ERR3"),
         "LAMP": ("1200 1 30 0", "ERR1"),

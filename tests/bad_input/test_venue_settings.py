@@ -93,6 +93,7 @@ def test_hours_that_are_taken_change_just_when_they_say(table, now):
     INSTANTS | st.just(datetime(2027, 2, 25, tzinfo=UTC)),
     ZONES.map(ZoneInfo) | st.none(),
 )
+@example((None, "\udce9"), datetime(2027, 1, 1, tzinfo=UTC), None)  # Latin-1 on the command line
 def test_an_override_holds_from_now_until_an_end_within_its_limit(typed, now, zone):
     try:
         override = new_override(True, *typed, now, zone)

@@ -4,9 +4,7 @@ from hypothesis import strategies as st
 
 from tests.bad_input.damage import damaged
 
-SURROGATE = "\udce9"  # what a byte of Latin-1 on the command line becomes
-
-_ODD_SIGNS = "\0\n\N{ARABIC-INDIC DIGIT THREE}\N{SUPERSCRIPT TWO}\N{NO-BREAK SPACE}" + SURROGATE
+_ODD_SIGNS = "\0\n\N{ARABIC-INDIC DIGIT THREE}\N{SUPERSCRIPT TWO}\N{NO-BREAK SPACE}"
 
 
 def mistyped(*examples):
