@@ -13,12 +13,12 @@ from pythonosc.osc_bundle import OscBundle
 from appliance.diagnosis.status import read_status
 from appliance.link import Subscriber
 from appliance.venue.cursors import Cursors
-from tests.benchmarks.service import PLAYERS, _peak_megabytes, _playground, _spread
-from tests.doubles.processes import TAGFLOOR, running_engine, started, status_when, tagfloor
+from tests.benchmarks.service import PLAYERS, _peak_megabytes, _playground
+from tests.doubles.processes import TAGFLOOR, running_engine, started, status_when
 from tests.doubles.projector import projector_double
 from tests.doubles.usb import SITE
 
-_SCENES, _RUNS = 400, 5
+_SCENES = 400
 
 
 def rows():
@@ -51,7 +51,6 @@ def rows():
             ),
             ("Late ticks meanwhile, with a silent projector", f"{late} of {ticks}", ""),
             ("`tagfloor venue`, peak resident memory", f"{_peak_megabytes(venue.pid):.0f} MB", ""),
-            ("`tagfloor hours`, as a whole process", _spread(_hours_seconds(places)), ""),
         ]
 
 
@@ -75,12 +74,3 @@ def _delays(receiver, engine_socket):
         1000 * min(arrived - t for t, cursors in sent if t < arrived and cursors == sets)
         for arrived, sets in arrivals[40:-1]  # the first had waited in the socket
     ]
-
-
-def _hours_seconds(places):
-    seconds = []
-    for _ in range(_RUNS):
-        began = time.monotonic()
-        tagfloor("hours", *places)
-        seconds.append(time.monotonic() - began)
-    return seconds
