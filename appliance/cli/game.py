@@ -24,7 +24,7 @@ def game() -> None:
 @socket_option
 @json_option
 def pause(socket: Path, as_json: bool) -> None:
-    """Stop play, until it is resumed."""
+    """Stop play until it is resumed, or for six hours after the last order."""
     _order("pause", socket, as_json)
 
 
