@@ -65,8 +65,6 @@ def _span(text: str) -> Span:
     start, end = first.minutes, last.minutes
     if first.is_plain and last.has_half and start + _NOON < end:  # "1-5pm"
         start += _NOON
-    elif first.is_plain and last.has_half and end < min(start, _NOON):  # "10-2am", "9-12am"
-        raise ValueError(f'"{text}" may be by day or by night; add am or pm, or write noon')
     elif first.is_doubtful and not last.has_half and end <= _NOON:
         raise ValueError(f'"{text}" may start in the night or the afternoon; add am or pm')
     if start in (end, DAY):

@@ -1,4 +1,4 @@
-"""`make bench`, or `make bench ONLY="perception display"`."""
+"""`make bench`, or `make bench ONLY="perception display"`. `soak` runs only when named."""
 
 import importlib
 import sys
@@ -10,7 +10,7 @@ from tests.scenes import DATA
 
 PARTS = (
     *("perception", "play", "display", "engine", "streams", "service", "gyroscopes"),
-    *("commissioning", "roles", "activity", "steering", "venue", "commands"),
+    *("commissioning", "roles", "activity", "steering", "venue", "commands", "day"),
 )
 
 console = Console(width=130, markup=False, highlight=False)

@@ -10,6 +10,7 @@ from tests.doubles.processes import TAGFLOOR
 def cost(*arguments, environment=None, status=0):
     """Seconds, and the peak memory of its largest process."""
     environment = {**(environment or os.environ), "NUMBA_DEBUG_CACHE": "1"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program has its bytecode
     with NamedTemporaryFile("r") as figures:
         # A child of this process would inherit its peak.
         timed = ["/usr/bin/time", "--quiet", "--format", "%e %M", "--output", figures.name]
