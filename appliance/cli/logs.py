@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from appliance.cli.options import NEW_FOLDER, json_option, logs_option
-from appliance.cli.output import tell
+from appliance.cli.output import progress, tell
 from appliance.diagnosis.wording import counted
 from appliance.errors import UserError
 
@@ -59,11 +59,14 @@ def list_games(logs: Path, as_json: bool) -> None:
 def export(folder: Path, numbers: tuple[int, ...], logs: Path) -> None:
     """Write these games, or all, into a new folder as CSV, with no dates and no heights."""
     from appliance.storage.log_export import export_games
+    from appliance.storage.logged_games import TABLES
 
     games = _chosen(logs, numbers)
     if not games:
         raise UserError(f"there is no game log in {logs}. Give their folder with --logs.")
-    export_games(games, folder)
+    total = sum(game.bytes_of(name) for game in games for name in TABLES)
+    with progress("Exporting", total) as on_progress:
+        export_games(games, folder, on_progress)
     tell(f"Exported {counted(len(games), 'game')} to {folder}.")
 
 

@@ -1,35 +1,46 @@
 """Clips from whatever a user names: a tracks file, a game log, a folder of those, or an export."""
 
-import csv
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+import io
+import logging
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
-from typing import Any, cast
 
 import numpy as np
 
 from appliance.clips import Clip
 from appliance.errors import UserError
-from appliance.events import Event, Kind
-from appliance.storage.logged_games import ABOUT, EVENTS, TRACKS, LoggedGame, logged_games
+from appliance.storage.events_file import parse_events
+from appliance.storage.log_documents import LONGEST_SIDE, SHORTEST_SIDE, read_document
+from appliance.storage.log_export import GAMES, SEAL
+from appliance.storage.log_lines import whole_lines
+from appliance.storage.logged_games import (
+    ABOUT,
+    EVENTS,
+    MOST_EVENT_BYTES,
+    TRACKS,
+    LoggedGame,
+    logged_games,
+    require_format,
+)
+from appliance.storage.table import Table
 from appliance.storage.text import read_text
 from appliance.storage.tracks_file import parse_clips, read_clips
 
-_EXPORTED_GAMES = "games.csv"
-_MOST_BYTES = 64 << 20
+_MOST_GAME_BYTES, _MOST_FOLDER_BYTES = 512 << 20, 2048 << 20
+_UNTRACKED = Clip("", (), np.empty(0), np.empty(0, np.intp), np.empty((0, 2)))
+
+logger = logging.getLogger(__name__)
 
 
 def load_clips(path: Path, with_roles: bool = False, keep_empty: bool = False) -> list[Clip]:
     """With `keep_empty`, a game that was logged without positions is a clip with no rows."""
     if not path.is_dir():
         return read_clips(path, with_roles)
-    if (path / _EXPORTED_GAMES).exists():
+    if (path / GAMES).exists():
         clips = _exported(path, with_roles)
-    elif (path / ABOUT).exists():
-        clips = [_logged(LoggedGame(0, path), with_roles)]
-    elif games := logged_games(path):
+    elif games := [LoggedGame(0, path)] if (path / ABOUT).exists() else logged_games(path):
+        _check_logs(games, path)
         clips = [_logged(game, with_roles) for game in games]
     else:
         raise UserError(f"{path} holds no game log and no export. Name a tracks file instead.")
@@ -41,65 +52,56 @@ def load_clips(path: Path, with_roles: bool = False, keep_empty: bool = False) -
     return clips
 
 
+def _check_logs(games: Sequence[LoggedGame], folder: Path) -> None:
+    for game in games:
+        game.check(_MOST_GAME_BYTES)
+    if sum(game.bytes_of(name) for game in games for name in (EVENTS, TRACKS)) > _MOST_FOLDER_BYTES:
+        raise UserError(
+            f"The logs in {folder} are over {_MOST_FOLDER_BYTES >> 20} MB, the limit for one run. "
+            "Name one game, or pick some with `tagfloor logs export`."
+        )
+
+
 def _logged(game: LoggedGame, with_roles: bool) -> Clip:
-    clip, rows = _empty(), game.rows(TRACKS)
-    if first := next(rows, None):
-        text = "\n".join(map(",".join, chain([first, first.values()], map(dict.values, rows))))
-        clip = parse_clips(game.folder / TRACKS, text, with_roles)[0]
-    size = game.about.get("site", {}).get("field", {}).get("size")
-    return replace(
-        clip,
-        name=game.folder.resolve().name,
-        field=size and tuple(size),
-        source=game.about.get("source"),
-        events=_events(game.folder / EVENTS, game.rows(EVENTS)),
-    )
+    tracks, events, clip = game.folder / TRACKS, game.folder / EVENTS, _UNTRACKED
+    if game.has_rows(TRACKS):
+        clip = parse_clips(tracks, _whole_text(tracks), with_roles)[0]
+    if game.has_rows(EVENTS):
+        clip = replace(clip, events=parse_events(events, _whole_text(events)).get("", ()))
+    name, setting = game.folder.resolve().name, game.setting
+    return replace(clip, name=name, field=setting.field, source=setting.source)
+
+
+def _whole_text(path: Path) -> str:
+    text = io.StringIO()
+    text.writelines(whole_lines(path))
+    return text.getvalue()
 
 
 def _exported(folder: Path, with_roles: bool) -> list[Clip]:
+    if not (seal := read_document(folder / SEAL)):
+        logger.warning("%s has no sound %s, so the export may be unfinished", folder, SEAL)
+    require_format(seal, folder)
+    games, events = _exported_games(folder / GAMES), {}
+    if (folder / EVENTS).exists():
+        events = parse_events(folder / EVENTS, read_text(folder / EVENTS, MOST_EVENT_BYTES))
+    if "" in events:
+        raise UserError(f"{folder / EVENTS} has a row without a session. Export the games again.")
     tracked = read_clips(folder / TRACKS, with_roles) if (folder / TRACKS).exists() else []
     clips = {clip.name: clip for clip in tracked}
-    events = defaultdict(list)
-    try:
-        for row in _exported_rows(folder / EVENTS):
-            events[row["session"]].append(row)
-        for game in _exported_rows(folder / _EXPORTED_GAMES):
-            name = game["session"]
-            clips[name] = replace(
-                clips.get(name) or _empty(),
-                name=name,
-                field=(float(game["width"]), float(game["depth"])) if game["width"] else None,
-                source=game["source"] or None,
-                events=_events(folder / EVENTS, events[name]),
-            )
-    except (KeyError, TypeError, ValueError, csv.Error):
-        raise UserError(
-            f"{_EXPORTED_GAMES} or {EVENTS} in {folder} has been changed. "
-            f"Export the games again, or name its {TRACKS}."
-        ) from None
+    for name, field, source in games:
+        clip, own = clips.get(name, _UNTRACKED), events.get(name, ())
+        clips[name] = replace(clip, name=name, field=field, source=source or None, events=own)
     return list(clips.values())
 
 
-def _exported_rows(path: Path) -> Iterator[dict[str, str]]:
-    return csv.DictReader(read_text(path, _MOST_BYTES).splitlines() if path.exists() else [])
-
-
-def _events(path: Path, rows: Iterable[dict[str, Any]]) -> tuple[Event, ...]:
-    try:
-        return tuple(
-            Event(
-                float(row["t"]),
-                cast(Kind, row["kind"]),
-                row["cause"],
-                int(row["player"]) if row["player"] else None,
-                int(row["other"]) if row["other"] else None,
-                float(row["since"]) if row.get("since") else None,
-            )
-            for row in rows
-        )
-    except (KeyError, TypeError, ValueError) as error:
-        raise UserError(f"{path} is not as tagfloor wrote it ({error}). Name {TRACKS}.") from None
-
-
-def _empty() -> Clip:
-    return Clip("", (), np.empty(0), np.empty(0, np.intp), np.empty((0, 2)))
+def _exported_games(path: Path) -> list[tuple[str, tuple[float, float] | None, str]]:
+    """Each one's session, field and source."""
+    columns = "session", "source", "width", "depth"
+    table = Table(path, read_text(path, 16 << 20), columns, {*columns[2:]}, {*columns[:2]})
+    sizes = np.column_stack([table.numbers["width"], table.numbers["depth"]])
+    is_field = ((sizes >= SHORTEST_SIDE) & (sizes <= LONGEST_SIDE)).all(axis=1)
+    if len(wrong := np.flatnonzero(~is_field & ~np.isnan(sizes).all(axis=1))):
+        raise UserError(f"{table.where(wrong[0])} has no field's width and depth. Give metres.")
+    fields = (tuple(size.tolist()) if size[0] > 0 else None for size in sizes)
+    return list(zip(table.texts("session"), fields, table.texts("source"), strict=True))

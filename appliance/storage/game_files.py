@@ -11,11 +11,9 @@ from typing import Any, TextIO
 from appliance.events import Event
 from appliance.scene import Scene
 from appliance.storage.atomic import replace_json, sync_folder
-from appliance.storage.logged_games import ABOUT, EVENTS, FORMAT, TOTALS, TRACKS, next_game
+from appliance.storage.logged_games import ABOUT, EVENTS, FORMAT, TABLES, TOTALS, TRACKS, next_game
 from appliance.storage.retention import trusted_date
-from appliance.storage.tracks_file import COLUMNS, track_row
-
-TRACK_COLUMNS = (*COLUMNS, "role", "radius")
+from appliance.storage.tracks_file import track_row
 
 
 class GameFiles:
@@ -30,11 +28,9 @@ class GameFiles:
             # A disk that keeps failing must not collect empty games.
             undo = self._open.enter_context(ExitStack())
             undo.callback(self._game.erase)
-            self._events = self._create(EVENTS, Event._fields)
-            self._tracks = self._create(TRACKS, TRACK_COLUMNS) if with_tracks else None
-            replace_json(
-                self.folder / ABOUT, heading | about
-            )  # which syncs the entries of all three
+            self._events = self._create(EVENTS)
+            self._tracks = self._create(TRACKS) if with_tracks else None
+            replace_json(self.folder / ABOUT, heading | about)  # syncs the entries of all three
             sync_folder(logs)
             undo.pop_all()
             self.close = self._open.pop_all().close
@@ -43,7 +39,8 @@ class GameFiles:
         t = round(scene.t - self._start, 3)
         for event in events:
             since = None if event.since is None else round(event.since - self._start, 3)
-            cause = re.sub(r"[^\w.-]+", "_", event.cause)  # a site's model names its own activities
+            # A site's model names its own activities.
+            cause = re.sub(r"^-|[^\w.-]+", "_", event.cause)
             row = event._replace(t=t, cause=cause, since=since)
             csv.writer(self._events, lineterminator="\n").writerow(row)
         if self._tracks:
@@ -63,7 +60,7 @@ class GameFiles:
         replace_json(self.folder / TOTALS, {"format": FORMAT, **totals})
         return totals
 
-    def _create(self, name: str, columns: tuple[str, ...]) -> TextIO:
-        file = self._open.enter_context((self.folder / name).open("x"))
-        print(*columns, sep=",", file=file)
+    def _create(self, name: str) -> TextIO:
+        file = self._open.enter_context((self.folder / name).open("x", encoding="utf-8"))
+        print(*TABLES[name], sep=",", file=file)
         return file

@@ -1,6 +1,7 @@
 """Activities as CSV: spans that people write, and the instants that a model labels."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -12,13 +13,14 @@ from numpy.typing import NDArray
 from appliance.clips import Clip
 from appliance.errors import UserError
 from appliance.storage.atomic import replacing
-from appliance.storage.table import Table, text_cell
+from appliance.storage.table import Table, folded, text_cell
 from appliance.storage.text import read_text
 
 _MOST_BYTES = 16 << 20
 
 logger = logging.getLogger(__name__)
 
+Rows = NDArray[np.intp]
 Labelled = tuple[str, NDArray[np.float64], NDArray[np.object_]]
 """A session's name, its times, and the activity at each."""
 
@@ -30,20 +32,10 @@ def with_labels(clips: Sequence[Clip], path: Path) -> list[Clip]:
         path, text, ("start", "end", "activity"), {"start", "end"}, {"activity", "session"}
     )
     _check_spans(table)
-    first: dict[str, str] = {}
-    words = [first.setdefault(word.casefold(), word) for word in table.words["activity"]]
-    activities, sessions = (
-        np.array(words, object)[table.codes["activity"]],
-        _sessions(table, clips, path),
-    )
+    activities, spans = table.texts("activity"), _spans(table, clips, path)
     labelled = [
-        replace(
-            clip,
-            activity=_activities(table, activities, np.isin(sessions, ["", clip.name]), clip)[
-                clip.frame
-            ],
-        )
-        for clip in clips
+        replace(clip, activity=_held(table, activities, rows, clip.times)[clip.frame])
+        for clip, rows in zip(clips, spans, strict=True)
     ]
     if not any(clip.activity is not None and clip.activity.any() for clip in labelled):
         raise UserError(
@@ -70,7 +62,9 @@ def _check_spans(table: Table) -> None:
         raise UserError(f"{table.where(wrong[0])} ends before it starts. Give both in seconds.")
 
 
-def _sessions(table: Table, clips: Sequence[Clip], path: Path) -> NDArray[np.object_]:
+def _spans(table: Table, clips: Sequence[Clip], path: Path) -> list[Rows]:
+    """For each clip, the rows that may hold some of it, in order of time."""
+    order = np.lexsort((table.numbers["end"], table.numbers["start"]))
     if not any(table.words.get("session", ())):
         by_start = sorted(clips, key=lambda clip: clip.t[0])
         if any(a.t[-1] >= b.t[0] for a, b in pairwise(by_start)):
@@ -78,36 +72,28 @@ def _sessions(table: Table, clips: Sequence[Clip], path: Path) -> NDArray[np.obj
                 f"The tracks have sessions that share times, and {path} does not say which it "
                 "means. Give it a session column."
             )
-        return np.full(table.rows, "", object)
-    sessions: NDArray[np.object_] = np.array(table.words["session"], object)[table.codes["session"]]
+        return [order] * len(clips)
+    sessions, rows = table.texts("session"), defaultdict(list)
     if len(blank := np.flatnonzero(sessions == "")):
         raise UserError(f"{table.where(blank[0])} has no session. Fill it in, or delete the row.")
-    if unknown := sorted(set(sessions) - {clip.name for clip in clips}):
+    for row in order.tolist():
+        rows[folded(sessions[row])].append(row)
+    if unknown := sorted(rows.keys() - {folded(clip.name) for clip in clips}):
         logger.warning("%s: the tracks have no session %s", path, ", ".join(unknown[:10]))
-    return sessions
+    return [np.array(rows[folded(clip.name)], np.intp) for clip in clips]
 
 
-def _activities(
-    table: Table, activities: NDArray[np.object_], is_own: NDArray[np.bool_], clip: Clip
+def _held(
+    table: Table, activities: NDArray[np.object_], rows: Rows, times: NDArray[np.float64]
 ) -> NDArray[np.object_]:
     """A span holds both its ends, but gives way to one that starts where it ends."""
-    start, end = table.numbers["start"], table.numbers["end"]
-    rows, latest = np.flatnonzero(is_own), None
-    labels = np.full(len(clip.times), "", object)
-    for row in rows[np.lexsort((end[rows], start[rows]))]:
-        if (
-            latest is not None
-            and start[row] < end[latest]
-            and activities[row] != activities[latest]
-        ):
-            raise UserError(
-                f"{table.where(row)} overlaps line {table.line(latest)}, with another activity. "
-                "End each span by the time that the next starts."
-            )
-        held = (
-            np.searchsorted(clip.times, start[row]),
-            np.searchsorted(clip.times, end[row], "right"),
+    start, end, names = table.numbers["start"][rows], table.numbers["end"][rows], activities[rows]
+    reach = np.maximum.accumulate(end)
+    if len(clashes := np.flatnonzero((start[1:] < reach[:-1]) & (names[1:] != names[:-1]))):
+        later = clashes[0] + 1
+        raise UserError(
+            f"{table.where(rows[later])} overlaps line {table.line(rows[end[:later].argmax()])}, "
+            "with another activity. End each span by the time that the next starts."
         )
-        labels[slice(*held)] = activities[row]
-        latest = row if latest is None or end[row] > end[latest] else latest
-    return labels
+    begun = np.searchsorted(start, times, "right")
+    return np.append("", names)[begun * (times <= np.append(-np.inf, reach)[begun])]

@@ -2,48 +2,65 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from appliance.events import Event
-from appliance.storage.atomic import replace_json, replacing
+from appliance.storage.atomic import replace_file, replace_json, replacing
 from appliance.storage.folders import require_empty
-from appliance.storage.game_files import TRACK_COLUMNS
-from appliance.storage.logged_games import EVENTS, FORMAT, TRACKS, LoggedGame
+from appliance.storage.log_lines import columns_of, whole_lines
+from appliance.storage.logged_games import FORMAT, TABLES, LoggedGame
+
+GAMES, SEAL = "games.csv", "export.json"
+
+_MOST_GAME_BYTES = 8192 << 20
 
 
-def export_games(games: Sequence[LoggedGame], folder: Path) -> None:
+def export_games(
+    games: Sequence[LoggedGame], folder: Path, on_progress: Callable[[float], None] = lambda _: None
+) -> None:
+    """Progress is in bytes of the games' tables."""
     require_empty(folder)
-    summaries = [_summary(game) for game in games]
+    for game in games:
+        game.check(_MOST_GAME_BYTES)
+    summaries, done = _summaries(games), 0
     folder.mkdir(mode=0o770, parents=True, exist_ok=True)
-    _write_table(folder / "games.csv", list(summaries[0]), summaries)
-    for name, columns in ((EVENTS, Event._fields), (TRACKS, TRACK_COLUMNS)):
-        if having := [game for game in games if (game.folder / name).exists()]:
-            rows = ({"session": game.number, **row} for game in having for row in game.rows(name))
-            _write_table(folder / name, ("session", *columns), rows)
-    # Last, so that an export without it is known to be unfinished.
-    replace_json(folder / "export.json", {"format": FORMAT})
+    for name, columns in TABLES.items():
+        if having := [game for game in games if game.has_rows(name)]:
+            with replacing(folder / name) as file:
+                file.write(f"session,{','.join(columns)}\n".encode())
+                for game in having:
+                    file.writelines(_rows(game, name))
+                    on_progress(done := done + game.bytes_of(name))
+    # Last, so that an unfinished export is not taken for a whole one.
+    replace_file(folder / GAMES, summaries.encode())
+    replace_json(folder / SEAL, {"format": FORMAT})
+
+
+def _rows(game: LoggedGame, name: str) -> Iterator[bytes]:
+    lines = whole_lines(game.folder / name)
+    shared = itemgetter(*map(columns_of(next(lines)).index, TABLES[name]))
+    for line in lines:
+        if line != "\n":
+            yield f"{game.number},{','.join(shared(line[:-1].split(',')))}\n".encode()
+
+
+def _summaries(games: Sequence[LoggedGame]) -> str:
+    text, rows = io.StringIO(), [_summary(game) for game in games]
+    csv.writer(text, lineterminator="\n").writerows([rows[0], *map(dict.values, rows)])
+    return text.getvalue()
 
 
 def _summary(game: LoggedGame) -> dict[str, Any]:
-    site = game.about.get("site", {})
-    width, depth = site.get("field", {}).get("size", (None, None))
+    setting = game.setting
+    width, depth = setting.field or (None, None)
     return {
         "session": game.number,
-        **{key: game.about.get(key) for key in ("source", "software", "seed")},
+        **setting.model_dump(include={"source", "software", "seed"}),
         "width": width,
         "depth": depth,
-        "radius": site.get("game", {}).get("radius"),
+        "radius": setting.radius,
         **game.totals(),
-        "steering": " ".join(part for part, is_on in site.get("steering", {}).items() if is_on),
+        "steering": " ".join(part for part, is_on in setting.steering.items() if is_on),
     }
-
-
-def _write_table(path: Path, columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> None:
-    with replacing(path) as file:
-        text = io.TextIOWrapper(file, newline="")
-        table = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
-        table.writeheader()
-        table.writerows(rows)
-        text.detach()

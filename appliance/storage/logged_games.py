@@ -1,6 +1,6 @@
 """Reading game logs, in whatever state a power cut left them."""
 
-import json
+import logging
 import re
 import shutil
 from collections import Counter
@@ -12,10 +12,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
+from appliance.errors import UserError
+from appliance.events import Event
+from appliance.storage.log_documents import Setting, Totals, read_document
+from appliance.storage.log_lines import columns_of, whole_lines
+
 FORMAT = 1
 ABOUT, EVENTS, TRACKS, TOTALS = "game.json", "events.csv", "tracks.csv", "totals.json"
+TABLES = {
+    EVENTS: Event._fields,
+    TRACKS: ("t", "id", "x", "y", "vx", "vy", "measured", "role", "radius"),
+}
+MOST_EVENT_BYTES = 64 << 20
 
-_WHOLE_ROW = re.compile(r"[0-9]+\.[0-9]+,[\w.,-]+\n")
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -25,13 +37,22 @@ class LoggedGame:
 
     @cached_property
     def about(self) -> dict[str, Any]:
-        return self._document(ABOUT)
+        return read_document(self.folder / ABOUT)
+
+    @cached_property
+    def setting(self) -> Setting:
+        with suppress(ValidationError):
+            if self.about:
+                return Setting.model_validate(self.about)
+        if self.bytes_of(ABOUT):
+            logger.warning("%s is damaged, so field and source are unknown", self.folder / ABOUT)
+        return Setting()
 
     @property
     def started(self) -> datetime | None:
         try:
             return datetime.fromisoformat(self.about["started"]).astimezone()
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, TypeError, ValueError, OverflowError):
             return None
 
     @property
@@ -43,16 +64,29 @@ class LoggedGame:
                 size += path.stat().st_blocks * 512
         return size
 
+    def bytes_of(self, name: str) -> int:
+        with suppress(FileNotFoundError):
+            return (self.folder / name).stat().st_size
+        return 0
+
+    def check(self, most_track_bytes: int) -> None:
+        """Refuses what cannot be read whole."""
+        require_format(self.about, self.folder)
+        self._check_table(EVENTS, MOST_EVENT_BYTES)
+        self._check_table(TRACKS, most_track_bytes)
+
     def totals(self) -> dict[str, Any]:
         """Counted from its events, if the game did not get to write them."""
-        stored = self._document(TOTALS)
-        return stored if stored.pop("format", None) == FORMAT else self.count()
+        with suppress(ValidationError):
+            return Totals.model_validate(read_document(self.folder / TOTALS)).model_dump()
+        self._check_table(EVENTS, MOST_EVENT_BYTES)
+        return self.count()
 
     def overview(self) -> dict[str, Any]:
         return {
             "game": self.number,
             "started": self.started and self.started.isoformat(),
-            "source": self.about.get("source"),
+            "source": self.setting.source,
             "tracks": (self.folder / TRACKS).exists(),
             "bytes": self.size,
             **self.totals(),
@@ -81,25 +115,39 @@ class LoggedGame:
         }
 
     def rows(self, name: str) -> Iterator[dict[str, str]]:
-        """Up to the first line that is torn, or that the disk filled with something else."""
-        with suppress(FileNotFoundError), (self.folder / name).open(errors="replace") as file:
-            columns = file.readline().rstrip("\n").split(",")
-            for line in file:
-                cells = line[:-1].split(",")
-                if not _WHOLE_ROW.fullmatch(line) or len(cells) != len(columns):
-                    return
-                yield dict(zip(columns, cells, strict=True))
+        """Those that are whole."""
+        lines = whole_lines(self.folder / name)
+        columns = columns_of(next(lines, ""))
+        if set(TABLES[name]) <= set(columns):
+            cells = (line[:-1].split(",") for line in lines if line != "\n")
+            yield from (dict(zip(columns, row, strict=True)) for row in cells)
+
+    def has_rows(self, name: str) -> bool:
+        return any(self.rows(name))
 
     def erase(self) -> None:
         with suppress(FileNotFoundError):
             shutil.rmtree(self.folder)
 
-    def _document(self, name: str) -> dict[str, Any]:
-        try:
-            document = json.loads((self.folder / name).read_bytes())
-        except (FileNotFoundError, ValueError):
-            return {}
-        return document if isinstance(document, dict) else {}
+    def _check_table(self, name: str, most_bytes: int) -> None:
+        path = self.folder / name
+        if self.bytes_of(name) > most_bytes:
+            raise UserError(
+                f"{path} is over {most_bytes >> 20} MB, the limit. Move that game out of the way."
+            )
+        lines = whole_lines(path)
+        columns = columns_of(next(lines, ""))
+        # With nothing after it, a header may have been torn.
+        if not set(TABLES[name]) <= set(columns) and any(lines):
+            raise UserError(
+                f"{path} does not start with {','.join(TABLES[name])}, as tagfloor wrote it. "
+                "Copy it again, or move that game out of the way."
+            )
+
+
+def require_format(document: dict[str, Any], folder: Path) -> None:
+    if document.get("format", FORMAT) != FORMAT:
+        raise UserError(f"{folder} is of another format than {FORMAT}. Upgrade tagfloor.")
 
 
 def logged_games(folder: Path) -> list[LoggedGame]:

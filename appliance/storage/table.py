@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 _MOST_TITLE_LINES = 20
+_MOST_LINES, _MOST_COLUMNS, _LONGEST_LINE = 15_000_000, 1000, 32 << 10
 _BLOCK_ROWS = 500  # so few that they are gone before the garbage collector looks at them
 _NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
 
@@ -29,11 +31,18 @@ class Table:
         self, path: Path, text: str, required: Sequence[str], numbers: set[str], texts: set[str]
     ) -> None:
         self._path, self._data = path, text.encode()
+        self._check_lines()
         try:
             self._header_line, self._delimiter, self._names = self._find_header(required)
             self._read(numbers & set(self._names), texts & set(self._names))
         except csv.Error as error:
             raise UserError(f"{path} is not CSV: {error}. Check its quotes.") from None
+
+    def texts(self, name: str) -> NDArray[np.object_]:
+        """Each row's, in one spelling. They are blank if there is no such column."""
+        if name not in self.words:
+            return np.full(self.rows, "", object)
+        return np.array(one_spelling(self.words[name]), object)[self.codes[name]]
 
     def where(self, row: int) -> str:
         return f"{self._path}, line {self.line(row)}"
@@ -50,6 +59,17 @@ class Table:
             "Give a number, or delete the row."
         )
 
+    def _check_lines(self) -> None:
+        data, ends = self._data, (b"\n", b"\r")
+        if max(map(data.count, ends)) > _MOST_LINES:
+            raise UserError(f"{self._path} has over {_MOST_LINES:,} lines, the limit. Split it.")
+        for start in range(0, len(data) - _LONGEST_LINE, _LONGEST_LINE):
+            if all(data.find(end, start, start + _LONGEST_LINE) < 0 for end in ends):
+                raise UserError(
+                    f"{self._path} has a line of over {_LONGEST_LINE >> 10} kB, the limit. "
+                    "Save it as CSV, with a row on each line."
+                )
+
     def _lines(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self._data), encoding="utf-8")
 
@@ -58,6 +78,10 @@ class Table:
             for delimiter in ",;\t":
                 cells = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
                 names = [cell.strip().lower() for cell in next(cells, [])]
+                if len(names) > _MOST_COLUMNS:
+                    raise UserError(
+                        f"{self._path} has over {_MOST_COLUMNS} columns, the limit. Delete some."
+                    )
                 if all(names.count(name) == 1 for name in required):
                     return number, delimiter, names
         wanted = f"{', '.join(required[:-1])} and {required[-1]}"
@@ -65,7 +89,8 @@ class Table:
 
     def _reader(self) -> "Reader":
         body = islice(self._lines(), self._header_line, None)
-        return csv.reader(body, delimiter=self._delimiter, skipinitialspace=True)
+        # Unless it is strict, a quote that is left open swallows the rows after it.
+        return csv.reader(body, delimiter=self._delimiter, skipinitialspace=True, strict=True)
 
     def _find(self, row: int) -> tuple[int, list[str]]:
         """By reading again, since only a mistake needs it."""
@@ -95,8 +120,8 @@ class Table:
     def _read(self, numbers: set[str], texts: set[str]) -> None:
         if twice := sorted(name for name in numbers | texts if self._names.count(name) > 1):
             raise UserError(f"{self._path} has two columns named {twice[0]}. Rename one.")
-        values: dict[str, list[NDArray[np.float64]]] = {name: [] for name in sorted(numbers)}
-        codes: dict[str, list[NDArray[np.int32]]] = {name: [] for name in texts}
+        values: dict[str, list[NDArray[np.float64]]] = {n: [np.empty(0)] for n in sorted(numbers)}
+        codes: dict[str, list[NDArray[np.int32]]] = {n: [np.empty(0, "i4")] for n in texts}
         known = {name: defaultdict[str, int](count().__next__) for name in texts}
         self._marks: dict[str, dict[str, int]] = {name: {} for name in numbers}
         self.rows = 0
@@ -106,8 +131,6 @@ class Table:
             for name in texts:
                 codes[name].append(np.fromiter(map(known[name].__getitem__, columns[name]), "i4"))
             self.rows = first + len(columns[self._names[0]])
-        if not self.rows:
-            raise UserError(f"{self._path} has a header but no rows.")
         self.numbers = {name: np.concatenate(parts) for name, parts in values.items()}
         self.codes = {name: np.concatenate(parts) for name, parts in codes.items()}
         self.words = {name: [word.strip() for word in known[name]] for name in texts}
@@ -141,6 +164,16 @@ class Table:
 
 def _is_filled(cells: list[str]) -> bool:
     return bool("".join(cells).strip())
+
+
+def folded(word: str) -> str:
+    return normalize("NFKC", word).casefold()
+
+
+def one_spelling(words: list[str]) -> list[str]:
+    """Words that differ only in letter case or in encoding are one, as it was first written."""
+    first: dict[str, str] = {}
+    return [first.setdefault(folded(word), word) for word in words]
 
 
 def text_cell(text: str) -> str:

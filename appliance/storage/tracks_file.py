@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from appliance.clips import ROLES, UNKNOWN, Clip
 from appliance.errors import UserError
 from appliance.scene import Circle
-from appliance.storage.table import Table
+from appliance.storage.table import Table, one_spelling
 from appliance.storage.text import read_text
 from appliance.tracks import Track
 
 COLUMNS = ("t", "id", "x", "y", "vx", "vy", "measured")
 
 _MOST_BYTES = 256 << 20
+_MOST_SESSIONS = 20_000
+_SAME_INSTANT = 1e-7  # seconds, so that 0.1 + 0.2 is 0.3
 _LARGEST = {"t": 1e11, "x": 1e7, "y": 1e7}  # room for a Unix time, and for a map's metres
 _NO_ROLE = ("", "na", "n/a", "nan")
 
@@ -40,20 +42,29 @@ def parse_clips(path: Path, text: str, with_roles: bool) -> list[Clip]:
     del text
     rows = _sightings(table)
     if not len(rows):
-        raise UserError(f"{path} has no row with a position. Fill in x and y.")
-    t, xy = table.numbers["t"], np.column_stack([table.numbers["x"], table.numbers["y"]])
+        raise UserError(f"{path} has no rows with a position. Fill in x and y.")
+    t = _instants(table.numbers["t"], rows)
+    xy = np.column_stack([table.numbers["x"], table.numbers["y"]])
     # A column of whole numbers with a gap in it is often saved as 1.0, 2.0.
     words = [re.sub(r"^([0-9]+)[.,]0$", r"\1", normalize("NFC", n)) for n in table.words["id"]]
     ids = sorted(set(words), key=_naturally)
     player = _filled(table, "id", words, ids, rows)
     names, session = _sessions(table, rows)
+    if len(names) > _MOST_SESSIONS:
+        raise UserError(
+            f"{path} has {len(names):,} sessions, and the limit is {_MOST_SESSIONS:,}. "
+            "Check the session column, or split the file."
+        )
     role = _roles(table)
-    activity, team = (_labels(table, name) for name in ("activity", "team"))
+    activity, team = (
+        table.texts(name) if any(table.words.get(name, ())) else None
+        for name in ("activity", "team")
+    )
     rows = rows[np.lexsort((player[rows], t[rows], session[rows]))]
     rows = _once_each(table, rows, [session, t, player], [*xy.T, role, activity, team])
     clips = []
     for part in np.split(rows, np.flatnonzero(np.diff(session[rows])) + 1):
-        present = np.flatnonzero(np.bincount(player[part]))
+        present = np.unique(player[part])
         clips.append(
             Clip(
                 names[session[part[0]]],
@@ -83,6 +94,13 @@ def _sightings(table: Table) -> Rows:
     return np.flatnonzero(seen)
 
 
+def _instants(t: NDArray[np.float64], rows: Rows) -> NDArray[np.float64]:
+    """Times that differ only by a program's rounding are one."""
+    times = np.unique(t[rows])
+    times = times[np.diff(times, prepend=-np.inf) > _SAME_INSTANT]
+    return times[np.searchsorted(times, t, "right") - 1]
+
+
 def _naturally(word: str) -> tuple[list[str], str]:
     return [part.zfill(20) for part in re.split(r"([0-9]+)", word)], word
 
@@ -99,7 +117,7 @@ def _filled(table: Table, name: str, words: list[str], order: list[str], rows: R
 def _sessions(table: Table, rows: Rows) -> tuple[list[str], Rows]:
     if not any(table.words.get("session", ())):
         return [""], np.zeros(table.rows, np.intp)
-    words = _one_spelling(table.words["session"])
+    words = one_spelling(table.words["session"])
     names = list(dict.fromkeys(words))
     return names, _filled(table, "session", words, names, rows)
 
@@ -117,18 +135,6 @@ def _roles(table: Table) -> NDArray[np.int8] | None:
     if all(word in _NO_ROLE for word in words):
         return None
     return np.array([known[word] for word in words], np.int8)[table.codes["role"]]
-
-
-def _labels(table: Table, name: str) -> NDArray[np.object_] | None:
-    if not any(table.words.get(name, ())):
-        return None
-    return np.array(_one_spelling(table.words[name]), object)[table.codes[name]]
-
-
-def _one_spelling(words: list[str]) -> list[str]:
-    """Words that differ only in letter case or in encoding are one, as it was first written."""
-    first: dict[str, str] = {}
-    return [first.setdefault(normalize("NFKC", word).casefold(), word) for word in words]
 
 
 def _once_each(

@@ -11,10 +11,8 @@ from appliance.analysis.activity.paper_training import train_dst, train_svm
 from appliance.behaviour.activity.from_clips import named
 from appliance.behaviour.activity.play import Play, class_names
 from appliance.errors import UserError
-from appliance.storage.activity_model import CONTROL_CHARACTER
+from appliance.storage.activity_model import CONTROL_CHARACTER, LONGEST_NAME, MOST_CLASSES
 from native.activity_models import Model
-
-MOST_CLASSES = 50
 
 
 def train(kind: str, plays: Sequence[Play], window: float, anywhere: bool = False) -> Model:
@@ -45,6 +43,11 @@ def check_classes(plays: Sequence[Play]) -> None:
         )
     if odd := [name for name in classes if re.search(CONTROL_CHARACTER, name)]:
         raise UserError(f"The activity {odd[0][:40]!r} holds a control character. Retype it.")
+    if len(longest := max(classes, key=len)) > LONGEST_NAME:
+        raise UserError(
+            f"The activity {longest[:40]!r}... has over {LONGEST_NAME} letters, the limit. "
+            "Shorten it, or check the file's quotes."
+        )
     if len(classes) == 1:
         raise UserError(f"The only activity is {classes[0]!r}. Label at least two.")
     if len(classes) > MOST_CLASSES:
