@@ -17,10 +17,12 @@ from appliance.simulation.games import play_games
 from appliance.simulation.paths import Followers
 from appliance.simulation.styles import PAPER_LIKE
 from appliance.site import REFERENCE_SITE, PlayField
+from appliance.storage.breakdown_network import load_breakdown_weights
 from tests.scenes import SelfRefereed, Stage
 from tests.scoring import MATCH_RADIUS
 
 NOTICE_SECONDS = 15.0
+WEIGHTS = load_breakdown_weights()
 
 
 def clip_of(rows, **about):
@@ -116,6 +118,6 @@ def staged(styles, players, seed, trouble):
         if has_lasted:
             yield {
                 one.what
-                for one in find_breakdowns(clip)
+                for one in find_breakdowns(clip, WEIGHTS)
                 if one.end > trouble.start and one.player in (None, clip.ids[who])
             }

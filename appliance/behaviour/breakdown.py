@@ -7,10 +7,10 @@ import numpy as np
 
 from appliance.behaviour.judge import PLAYER_KINDS, Assigned, Judge, activity_code
 from appliance.behaviour.roles.ticks import Ticks
+from appliance.behaviour.suspicion import Weights
 from appliance.events import Event
 from appliance.insight import Breakdown, BreakdownKind
 from appliance.scene import Circle, Scene
-from appliance.site import PlayField
 
 _SLOTS = 512  # so many that a slot's last owner is long forgotten
 
@@ -18,9 +18,9 @@ _SLOTS = 512  # so many that a slot's last owner is long forgotten
 class PlayWatch:
     """Give it every tick's scene. While there is no tagger, or no runner, nothing is wrong."""
 
-    def __init__(self, field: PlayField) -> None:
-        """The cues are all between players, so the field's size does not matter."""
-        self._judge, self._t = Judge(_SLOTS), -math.inf
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights
+        self._judge, self._t = Judge(_SLOTS, weights), -math.inf
         self._slots: dict[int, int] = {}  # the longest unseen first
         self._out_of_reach = 0
         self.breakdowns: tuple[Breakdown, ...] = ()
@@ -33,7 +33,7 @@ class PlayWatch:
                 assert event.player is not None and event.other is not None
                 self._follow_bodies(event.player, event.other)
             elif event.kind == "game_ended":
-                self._judge = Judge(_SLOTS)
+                self._judge = Judge(_SLOTS, self._weights)
         if scene.t <= self._t:
             return []
         self._t, found = scene.t, self._find(scene, activity)
@@ -85,7 +85,7 @@ class PlayWatch:
         self._slots[one], self._slots[other] = self._slot(other), self._slot(one)
 
 
-def load_watch_kernels() -> None:
+def load_watch_kernels(weights: Weights) -> None:
     """Call it before the first tick, which would otherwise wait for them."""
     circle = Circle(1, 0.0, 0.0, 0.0, 0.0, 1.0, "tagger", 0.0, True)
-    PlayWatch(PlayField(size=(7.0, 6.0))).step(Scene(0.0, (circle,)), [], None)
+    PlayWatch(weights).step(Scene(0.0, (circle,)), [], None)

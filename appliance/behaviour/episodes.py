@@ -1,20 +1,15 @@
 """The breakdowns of a stored game: as they were logged, or as the live watch would find them."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from appliance.behaviour.judge import PLAYER_KINDS, Assigned, Judge, activity_code
+from appliance.behaviour.refereeing import Episode
 from appliance.behaviour.roles.ticks import Indices, Values, resample
+from appliance.behaviour.suspicion import Weights
 from appliance.clips import FROZEN, RUNNER, TAGGER, Clip
-
-
-class Episode(NamedTuple):
-    what: str  # a kind of breakdown, or an activity
-    player: str | None
-    start: float
-    end: float
 
 
 def logged_breakdowns(clip: Clip) -> list[Episode]:
@@ -37,7 +32,7 @@ def logged_activities(clip: Clip) -> list[Episode]:
     return [Episode(one.cause, None, one.t, end) for one, end in zip(changes, ends, strict=False)]
 
 
-def find_breakdowns(clip: Clip) -> list[Episode]:
+def find_breakdowns(clip: Clip, weights: Weights) -> list[Episode]:
     """In order of time. It needs roles."""
     assert clip.role is not None
     out_of_reach = np.bincount(clip.frame, (clip.role == TAGGER) | (clip.role == FROZEN))
@@ -51,7 +46,7 @@ def find_breakdowns(clip: Clip) -> list[Episode]:
         np.diff(np.searchsorted(catch_times, ticks.times, side="right"), prepend=0) > 0,
         _activity_codes(clip, ticks.times),
     )
-    judge = Judge(len(clip.ids))
+    judge = Judge(len(clip.ids), weights)
     verdicts = [
         judge.advance(block, Assigned(assigned[0][rows], assigned[1][span], assigned[2][span]))
         for block, span, rows in ticks.blocks()

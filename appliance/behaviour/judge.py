@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from appliance.behaviour.roles.scoring import Mask
 from appliance.behaviour.roles.temporal import TemporalModel
 from appliance.behaviour.roles.ticks import Indices, Ticks, Values
-from appliance.behaviour.suspicion import Table, shipped_network
+from appliance.behaviour.suspicion import Network, Table, Weights
 from appliance.insight import BreakdownKind
 from native import roles_conduct, roles_watch
 
@@ -79,8 +79,8 @@ class Observer:
 
 
 class Judge:
-    def __init__(self, slots: int) -> None:
-        self._observer, self._network = Observer(slots), shipped_network()
+    def __init__(self, slots: int, weights: Weights) -> None:
+        self._observer, self._network = Observer(slots), Network(**weights)
         self._state = (
             np.zeros(slots, roles_watch.PLAYER),
             np.zeros(1, roles_watch.GROUP),

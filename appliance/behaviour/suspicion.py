@@ -1,15 +1,16 @@
 """A small network that turns a player's conduct into the chance of each kind of trouble."""
 
-from functools import cache
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.behaviour import suspicion_weights
 from appliance.behaviour.roles.scoring import Mask
 
 Table = NDArray[np.float32]
+Weights = Mapping[str, Table]
+"""The arrays of a Network, by name."""
 
 _FLOOR = 0.03  # differences far below this are noise
 
@@ -32,9 +33,3 @@ class Network(NamedTuple):
         scores = hidden @ self.output + self.output_bias
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-
-
-@cache
-def shipped_network() -> Network:
-    arrays = suspicion_weights.ARRAYS
-    return Network(*(np.array(text.split(), np.float32).reshape(shape) for shape, text in arrays))

@@ -1,6 +1,7 @@
 """Role recognition and group activity, beside the game that they watch."""
 
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,12 @@ from appliance.insight import Insight
 from appliance.scene import Scene
 from appliance.site import Site
 from appliance.storage.activity_model import load_live_model
+from appliance.storage.breakdown_network import load_breakdown_weights
 
 
+@cache
 def load_observer_kernels() -> None:
-    load_watch_kernels()
+    load_watch_kernels(load_breakdown_weights())
     load_activity_kernels(load_live_model(None))
 
 
@@ -24,7 +27,7 @@ class Observer:
     def __init__(self, site: Site) -> None:
         load_observer_kernels()
         self._field, self._model_file = site.field, site.game.activity_model
-        self._watch = PlayWatch(site.field)
+        self._watch = PlayWatch(load_breakdown_weights())
         self._load_model()
 
     @property

@@ -5,6 +5,7 @@ import re
 import sys
 import zipfile
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
@@ -63,7 +64,7 @@ def load_model(path: Path) -> Model:
 
 def load_live_model(path: Path | None) -> Invariant:
     """A site's own model, or with None the shipped one."""
-    model = load_model(path or SHIPPED)
+    model = load_model(path) if path else _shipped_model()
     remedy = "Train one with `tagfloor activity train --model invariant`"
     if not isinstance(model, Invariant):
         raise UserError(f"{path} is of the kind {model.kind}, which is offline only. {remedy}.")
@@ -73,6 +74,11 @@ def load_live_model(path: Path | None) -> Invariant:
             f"{remedy}, on tracks without a team column."
         )
     return model
+
+
+@cache
+def _shipped_model() -> Model:
+    return load_model(SHIPPED)
 
 
 def _layout(kind: type[Model]) -> dict[str, tuple[str, str]]:

@@ -12,13 +12,12 @@ from appliance.events import Event
 from appliance.scene import Scene
 from appliance.simulation.games import Trouble, play_games
 from appliance.simulation.styles import PAPER_LIKE
-from appliance.site import REFERENCE_SITE
 from native import roles_conduct, roles_cues, roles_filter, roles_motion, roles_watch
-from tests.roles import clip_of, paper_like, scenes_of, staged
+from tests.roles import WEIGHTS, clip_of, paper_like, scenes_of, staged
 
 
 def watched(clip, activity=None):
-    watch = PlayWatch(REFERENCE_SITE.field)
+    watch = PlayWatch(WEIGHTS)
     return watch, [event for scene in scenes_of(clip) for event in watch.step(scene, [], activity)]
 
 
@@ -47,14 +46,18 @@ def test_most_staged_breakdowns_are_noticed_in_time(kind):
 
 def test_normal_play_raises_under_one_event_in_ten_minutes():
     clips = play_games([PAPER_LIKE] * 60, 3, 60, seed=201).clips
-    assert sum(len(find_breakdowns(clip)) for clip in clips) < 6
+    assert sum(len(find_breakdowns(clip, WEIGHTS)) for clip in clips) < 6
 
 
 def test_the_live_watch_agrees_with_the_stored_game():
     (clip,) = play_games([PAPER_LIKE], 3, 30, 202, trouble=Trouble("not_chasing", 8)).clips
     watch, events = watched(clip)
     ending = Event(clip.t[-1], "game_ended", "engine_stopped")
-    assert logged_breakdowns(replace(clip, events=(*events, ending))) == find_breakdowns(clip) != []
+    assert (
+        logged_breakdowns(replace(clip, events=(*events, ending)))
+        == find_breakdowns(clip, WEIGHTS)
+        != []
+    )
     offline = TemporalModel(3).advance(resample(clip).ticks)[-3:]
     assert list(watch.p_tagger.values()) == pytest.approx(offline)
 
@@ -102,7 +105,7 @@ def test_ids_may_come_and_go_without_end():
 
 
 def test_loading_leaves_nothing_to_compile_in_play():
-    load_watch_kernels()
+    load_watch_kernels(WEIGHTS)
     watched(laps(seconds=1))
     kernels = roles_motion.velocities, roles_cues.chase_cues, roles_filter.filter_roles
     kernels += roles_conduct.sum_up_conduct, roles_watch.watch_play
@@ -117,4 +120,4 @@ def test_tracking_noise_does_not_hide_an_idle_runner():
 def test_runners_who_stand_whenever_they_are_safe_are_not_idle():
     style = paper_like(8)._replace(width=10.0, roaming=0.0, wary=2.0)
     clips = play_games([style] * 10, 8, 120, seed=204).clips
-    assert sum(one.what == "idle" for clip in clips for one in find_breakdowns(clip)) <= 2
+    assert sum(one.what == "idle" for clip in clips for one in find_breakdowns(clip, WEIGHTS)) <= 2

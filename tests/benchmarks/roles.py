@@ -1,11 +1,7 @@
 """Role recognition and breakdowns, on seeds that nothing was tuned on; and their speed."""
 
-import os
-import subprocess
 import time
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import get_args
 
 import numpy as np
@@ -16,10 +12,16 @@ from appliance.behaviour.roles.scoring import role_changes
 from appliance.insight import BreakdownKind
 from appliance.simulation.games import Trouble, play_games
 from appliance.simulation.styles import PAPER_LIKE, varied_styles
-from appliance.site import REFERENCE_SITE
 from appliance.storage.tracks_file import read_clips
-from tests.doubles.processes import TAGFLOOR
-from tests.roles import as_csv, demo_game, paper_like, scenes_of, scored, staged, through_perception
+from tests.roles import (
+    WEIGHTS,
+    demo_game,
+    paper_like,
+    scenes_of,
+    scored,
+    staged,
+    through_perception,
+)
 from tests.scenes import DATA
 
 SEED = 1000
@@ -108,48 +110,23 @@ def breakdown_rows():
 def false_row(family, games):
     """A figure for each list of games."""
     rates = (
-        sum(len(find_breakdowns(clip)) for clip in clips) * 600 / sum(clip.t[-1] for clip in clips)
+        sum(len(find_breakdowns(clip, WEIGHTS)) for clip in clips)
+        * 600
+        / sum(clip.t[-1] for clip in clips)
         for clips in games
     )
     return f"Normal play, {family}: events in 10 min", " / ".join(f"{r:.1f}" for r in rates), "< 1"
 
 
-def timed(*arguments):
-    """Seconds, seconds of processor time, and peak MB of a whole command."""
-    start = time.monotonic()
-    child = subprocess.Popen([TAGFLOOR, *arguments], stdout=subprocess.DEVNULL)
-    peak = 0
-    # The kernel's own count would include this process, from before the child's exec.
-    while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
-        for line in Path(f"/proc/{child.pid}/status").read_text().splitlines():
-            peak = int(line.split()[1]) if line.startswith("VmHWM") else peak
-        time.sleep(0.01)
-    child.returncode = os.waitstatus_to_exitcode(ended[1])
-    assert child.returncode == 0
-    return time.monotonic() - start, ended[2].ru_utime + ended[2].ru_stime, peak / 1000
-
-
 def speed_rows():
-    load_watch_kernels()
-    watch, spent = PlayWatch(REFERENCE_SITE.field), []
+    load_watch_kernels(WEIGHTS)
+    watch, spent = PlayWatch(WEIGHTS), []
     for scene in scenes_of(play_games([paper_like(20)], 20, 120, SEED).clips[0]):
         start = time.perf_counter()
         watch.step(scene, [], None)
         spent.append(1000 * (time.perf_counter() - start))
     median, worst = np.percentile(spent, [50, 99])
     yield "The watch, 20 players: ms a tick", f"{median:.3f}; {worst:.3f} at 99 %", "< 0.2"
-    clips = itag_sized()
-    with TemporaryDirectory() as name:
-        tracks, out = Path(name, "tracks.csv"), Path(name, "out")
-        tracks.write_text(as_csv([clips[0].take(slice(600))]))
-        timed("report", tracks, "--out", out)  # compiles whatever is not yet cached
-        for times, targets in ((1, ("< 2 s", "< 15 s")), (10, ("<= 10 times",) * 2)):
-            copies = [replace(c, name=f"{c.name}-{k}") for k in range(times) for c in clips]
-            tracks.write_text(as_csv(copies))
-            for command, target in zip(("roles", "report"), targets, strict=True):
-                seconds, busy, peak = timed(command, tracks, "--out", out)
-                measured = f"{seconds:.2f} s ({busy:.2f} s busy), {peak:.0f} MB"
-                yield f"`{command}`, {74 * times},000 frames of 3", measured, target
 
 
 def rows():

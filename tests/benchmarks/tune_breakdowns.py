@@ -1,23 +1,22 @@
-"""Fits the network that suspects breakdowns, and rewrites `behaviour/suspicion_weights.py`.
+"""Fits the network that suspects breakdowns, and rewrites `storage/breakdown_network.npz`.
 
 Run `python -m tests.benchmarks.tune_breakdowns` after a change to the temporal model or to
 `native/roles_conduct.py`.
 """
 
-import textwrap
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from sklearn.neural_network import MLPClassifier
 
-from appliance.behaviour import suspicion, suspicion_weights
+from appliance.behaviour import suspicion
 from appliance.behaviour.judge import PLAYER_KINDS, Observer
 from appliance.behaviour.roles.ticks import Ticks
 from appliance.clips import TAGGER
 from appliance.simulation.games import Trouble, play_games
 from appliance.simulation.styles import following_styles, varied_styles
+from appliance.storage.breakdown_network import SHIPPED
 from native.roles_watch import FINE, ROLES_IGNORED
 from tests.roles import paper_like
 
@@ -117,16 +116,8 @@ def training_set():
 
 
 def write(network):
-    text = (
-        '"""Written by `python -m tests.benchmarks.tune_breakdowns`, from simulated games."""\n\n'
-        "# The shape and the values of each array of a `suspicion.Network`.\nARRAYS = (\n"
-    )
-    for array in network:
-        values = textwrap.fill(
-            " ".join(f"{value:.6g}" for value in array.flat), 100, break_on_hyphens=False
-        )
-        text += f'    (\n        {array.shape},\n        """\n{values}\n""",\n    ),\n'
-    Path(suspicion_weights.__file__).write_text(text + ")\n")
+    arrays = {name: array.astype(np.float32) for name, array in network._asdict().items()}
+    np.savez_compressed(SHIPPED, **arrays)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@ import base64
 import csv
 import json
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,12 +11,14 @@ import pytest
 from click.testing import CliRunner
 
 from appliance.analysis.report.play import play_of
+from appliance.behaviour.roles.preparing import prepare
 from appliance.cli import main
 from appliance.simulation.games import play_games
 from appliance.simulation.styles import PAPER_LIKE
 from appliance.storage.clip_sources import load_clips
 from tests.games import log_game
 from tests.roles import as_csv, clip_of
+from tests.stored.test_research_files import LOGS
 
 MARKUP = "<script>$\\x$</script>"
 
@@ -147,3 +150,20 @@ def test_each_players_figures():
     first, second = play_of(clip_of(rows), False).players
     assert first[1:] == pytest.approx((10, 4, 1, 0, 20))
     assert second[1:] == pytest.approx((10, 6, 0, 1, 0))
+
+
+def test_pauses_and_freezes_are_no_part_of_the_figures(tmp_path):
+    # Rounds from 1 to 5.8 s and from 12.8 to 17.4 s, with a pause between them.
+    game = shutil.copytree(LOGS / "game-000001", tmp_path / "game")
+    scored = sum(json.loads(run("roles", game, "--json").stdout)["confusion"].values())
+    assert scored == 3 * (24 + 23) - (9 + 16)
+    for _ in ("with positions", "without"):
+        (prepared,) = prepare(load_clips(game, True, keep_empty=True), "", None, False)
+        play = play_of(prepared.clip, True)
+        figures = [seconds for one in play.players for seconds in one[1:3]]
+        assert figures == pytest.approx([9.4, 4.8, 9.4, 0, 9.4, 4.6])
+        frozen = [one[1:] for one in play.spells if one.what == "frozen" and one.end > one.start]
+        assert frozen == [("2", 4.0, 5.8), ("2", 14.2, 17.4)]
+        page, charts = page_of(game, folder=tmp_path)
+        assert "<strong>0:09</strong> of play" in page and "Play stopped" in charts
+        (game / "tracks.csv").unlink(missing_ok=True)

@@ -1,20 +1,22 @@
 """What happened in a game: its tags, who was the tagger when, and how far each player ran."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from appliance.behaviour.episodes import (
-    Episode,
     find_breakdowns,
     logged_activities,
     logged_breakdowns,
     runs,
 )
-from appliance.behaviour.roles.scoring import role_changes
-from appliance.behaviour.roles.ticks import Indices
-from appliance.clips import FROZEN, TAGGER, UNKNOWN, Clip
+from appliance.behaviour.refereeing import Episode, is_within, logged_spells, stoppages
+from appliance.behaviour.roles.scoring import Mask, role_changes
+from appliance.clips import FROZEN, RUNNER, TAGGER, UNKNOWN, Clip
+from appliance.storage.breakdown_network import load_breakdown_weights
 from native.roles_motion import FORGET_SECONDS
 
 _HANDOVER_SECONDS = 0.5  # between one player's losing the role and another's gaining it
@@ -45,28 +47,47 @@ class Play(NamedTuple):
     spells: list[Episode]  # each is "present", "tagger" or "frozen"
     breakdowns: list[Episode]
     activities: list[Episode]
+    stoppages: list[Episode]  # no spell or figure includes these
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start - sum(one.end - one.start for one in self.stoppages)
 
 
 def play_of(clip: Clip, has_assigned_roles: bool) -> Play:
     """A log's own events are believed before anything worked out from its tracks."""
-    spells = _tracked_spells(clip) if len(clip.t) else _logged_spells(clip)
+    times = [*clip.t[:1], *clip.t[-1:], *(event.t for event in clip.events)]
+    start, end, stopped = min(times), max(times), stoppages(clip.events)
+    is_stopped = is_within(clip.t, stopped)
+    whole = _tracked_spells(clip, is_stopped) if len(clip.t) else logged_spells(clip.events, end)
+    spells = [part for spell in whole for part in _in_play(spell, stopped)]
     logged = [Tag(e.t, str(e.player), str(e.other)) for e in clip.events if e.kind == "tag"]
     tags = logged if clip.events else _tracked_tags(clip)
-    breakdowns = logged_breakdowns(clip)
-    if not breakdowns and has_assigned_roles and len(clip.t):
-        breakdowns = find_breakdowns(clip)
+    breakdowns, activities = logged_breakdowns(clip), logged_activities(clip)
+    was_watched = breakdowns or activities
+    if not was_watched and has_assigned_roles and len(clip.t):
+        breakdowns = find_breakdowns(clip, load_breakdown_weights())
     seconds: dict[tuple[str, str | None], float] = defaultdict(float)
-    for what, player, start, end in spells:
-        seconds[what, player] += end - start
+    for spell in spells:
+        seconds[spell.what, spell.player] += spell.end - spell.start
     made, taken = Counter(tag.tagger for tag in tags), Counter(tag.tagged for tag in tags)
-    metres = {n: _metres(clip, rows) for n, rows in zip(clip.ids, clip.player_rows, strict=True)}
+    metres = dict(zip(clip.ids, _metres(clip, is_stopped), strict=True))
     players = [
         Player(n, seconds["present", n], seconds["tagger", n], made[n], taken[n], metres.get(n))
-        for n in clip.ids or dict.fromkeys(str(spell.player) for spell in spells)
+        for n in clip.ids or dict.fromkeys(str(spell.player) for spell in whole)
     ]
-    times = [*clip.t[:1], *clip.t[-1:], *(event.t for event in clip.events)]
-    activities = logged_activities(clip)
-    return Play(clip.name, min(times), max(times), players, tags, spells, breakdowns, activities)
+    stopped = [one._replace(end=min(one.end, end)) for one in stopped if one.start < end]
+    return Play(clip.name, start, end, players, tags, spells, breakdowns, activities, stopped)
+
+
+def _in_play(spell: Episode, stopped: list[Episode]) -> Iterator[Episode]:
+    start, number = spell.start, bisect_right(stopped, spell.start, key=lambda one: one.end)
+    while number < len(stopped) and stopped[number].start < spell.end:
+        if start < stopped[number].start:
+            yield spell._replace(start=start, end=stopped[number].start)
+        start, number = stopped[number].end, number + 1
+    if start <= spell.end:
+        yield spell._replace(start=start)
 
 
 def _tracked_tags(clip: Clip) -> list[Tag]:
@@ -87,43 +108,22 @@ def _tracked_tags(clip: Clip) -> list[Tag]:
     return tags
 
 
-def _tracked_spells(clip: Clip) -> list[Episode]:
+def _tracked_spells(clip: Clip, is_stopped: Mask) -> list[Episode]:
     spells, names = [], {TAGGER: "tagger", FROZEN: "frozen"}
     for player, rows in zip(clip.ids, clip.player_rows, strict=True):
         for stay in np.split(rows, np.flatnonzero(np.diff(clip.t[rows]) > FORGET_SECONDS) + 1):
             spells.append(Episode("present", player, *clip.t[stay[[0, -1]]].tolist()))
             if clip.role is not None:
-                known = stay[clip.role[stay] != UNKNOWN]
-                held = runs(clip.t[known], clip.role[known])
+                known = stay[(clip.role[stay] != UNKNOWN) | is_stopped[stay]]
+                held = runs(clip.t[known], np.maximum(clip.role[known], RUNNER))
                 spells += [Episode(names[role], player, start, end) for role, start, end in held]
     return spells
 
 
-def _logged_spells(clip: Clip) -> list[Episode]:
-    spells: list[Episode] = []
-    since: dict[tuple[str, int | None], float] = {}
-
-    def end(what: str, player: int | None, t: float) -> None:
-        if (what, player) in since:
-            spells.append(Episode(what, str(player), since.pop((what, player)), t))
-
-    for t, kind, _, player, other, _ in clip.events:
-        if kind == "joined":
-            since.setdefault(("present", player), t)
-        elif kind in ("tag", "tagger_chosen"):
-            end("tagger", other, t)
-            since.setdefault(("tagger", player), t)
-        if kind in ("left", "tagger_released"):
-            end("tagger", player, t)
-        if kind == "left":
-            end("present", player, t)
-    for what, player in list(since):
-        end(what, player, clip.events[-1].t)
-    return sorted(spells, key=lambda spell: int(spell.player or 0))
-
-
-def _metres(clip: Clip, rows: Indices) -> float:
-    strides = np.floor((clip.t[rows] - clip.t[rows[0]]) / _STRIDE_SECONDS + 1e-6)
-    rows = np.append(rows[np.diff(strides, prepend=-1) > 0], rows[-1])
-    lengths = np.hypot(*np.diff(clip.xy[rows], axis=0).T)
-    return float(lengths[np.diff(clip.t[rows]) <= FORGET_SECONDS].sum())
+def _metres(clip: Clip, is_stopped: Mask) -> Iterator[float]:
+    for rows in clip.player_rows:
+        strides = np.floor((clip.t[rows] - clip.t[rows[0]]) / _STRIDE_SECONDS + 1e-6)
+        rows = np.append(rows[np.diff(strides, prepend=-1) > 0], rows[-1])
+        lengths = np.hypot(*np.diff(clip.xy[rows], axis=0).T)
+        is_run = (np.diff(clip.t[rows]) <= FORGET_SECONDS) & ~is_stopped[rows[:-1]]
+        yield float(lengths[is_run].sum())

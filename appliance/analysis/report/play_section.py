@@ -13,7 +13,7 @@ from appliance.analysis import page as colours
 from appliance.analysis.page import Page, Section, Table, Text
 from appliance.analysis.report.play import Play
 from appliance.analysis.units import DASH, clock, percent, shortened
-from appliance.behaviour.episodes import Episode
+from appliance.behaviour.refereeing import Episode
 
 _SPELLS = {
     "present": ("On the field", "#d5e7f3"),
@@ -33,7 +33,7 @@ _ACTIVITIES = {
     "huddling": ("Huddling", "#a08b74"),
     "standing": ("Standing", "#b9c1ca"),
 }
-_STYLES = _SPELLS | _BREAKDOWNS | _ACTIVITIES
+_STYLES = _SPELLS | _BREAKDOWNS | _ACTIVITIES | {"stopped": ("Play stopped", "#eceff2")}
 _CLOSE_UPS, _MOST_LANES, _MOST_BARS, _MOST_ROWS = 3, 40, 24, 2000
 
 Band = tuple[Episode, float, float]
@@ -76,6 +76,8 @@ def add_players(page: Page, plays: Sequence[Play]) -> None:
         for name, one in players
     ]
     title, caption = "Tags, time as tagger and distance run", "Times are minutes and seconds."
+    if any(play.stoppages for play in plays):
+        caption += " Pauses and the time outside rounds do not count."
     section.add(_table(title, ("Session",) * is_several + heads, rows, caption, 1 + is_several))
 
 
@@ -126,7 +128,10 @@ def _overview(section: Section, plays: Sequence[Play], sessions: int) -> None:
     bands: list[Band] = []
     for lane, play in enumerate(plays):
         whole = Episode("present", None, play.start, play.end)
-        for episodes, height in (([whole, *play.activities], 0.8), (play.breakdowns, 0.45)):
+        for episodes, height in (
+            ([whole, *play.activities, *play.stoppages], 0.8),
+            (play.breakdowns, 0.45),
+        ):
             bands += [(one, lane, height) for one in _from_start(episodes, play)]
     caption = f"The {len(plays)} of {sessions} with the most breakdowns." * (len(plays) < sessions)
     with section.chart("All sessions", caption, 1.2 + 0.24 * len(plays), wide=True) as figure:
@@ -136,11 +141,12 @@ def _overview(section: Section, plays: Sequence[Play], sessions: int) -> None:
 def _close_up(section: Section, play: Play, sessions: int) -> None:
     longest = {one.id for one in sorted(play.players, key=lambda one: -one.seconds)[:_MOST_LANES]}
     lanes: list[str | None] = [one.id for one in play.players if one.id in longest]
-    if play.activities or any(one.player is None for one in play.breakdowns):
+    if play.activities or play.stoppages or any(one.player is None for one in play.breakdowns):
         lanes.insert(0, None)
+    broad = [*play.spells, *play.activities, *play.stoppages]
     bands = [
         (one, lanes.index(one.player), height)
-        for episodes, height in (([*play.spells, *play.activities], 0.8), (play.breakdowns, 0.4))
+        for episodes, height in ((broad, 0.8), (play.breakdowns, 0.4))
         for one in _from_start(episodes, play)
         if one.player in lanes
     ]

@@ -74,7 +74,7 @@ class Study:
 
     def _facts(self) -> Facts:
         plays = self._plays
-        seconds, tags = sum(p.end - p.start for p in plays), sum(len(p.tags) for p in plays)
+        seconds, tags = sum(p.seconds for p in plays), sum(len(p.tags) for p in plays)
         facts = [
             (clock(seconds), f"of play, in {len(plays):,} session{'s' * (len(plays) > 1)}"),
             (f"{sum(len(play.players) for play in plays):,}", "players, counted by id"),

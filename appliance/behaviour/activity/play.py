@@ -16,6 +16,7 @@ Indices = NDArray[np.intp]
 Labels = NDArray[np.object_]
 
 SLACK = 2e-3  # seconds, for times that were rounded
+LONGEST_PERIOD = 10.0  # seconds between instants
 _BREAK_SECONDS, _BREAK_PERIODS = 2.0, 3  # a gap longer than both ends a segment
 
 
@@ -61,7 +62,7 @@ class Play:
 
     def spans(self, values: NDArray[np.generic]) -> list[tuple[int, int]]:
         """The first and the end of each unbroken run of instants with one value."""
-        longest = max(_BREAK_SECONDS, _BREAK_PERIODS * self.period)
+        longest = max(_BREAK_SECONDS, min(_BREAK_PERIODS * self.period, LONGEST_PERIOD))
         changes = (values[1:] != values[:-1]) | (np.diff(self.times) > longest)
         return list(pairwise([0, *(np.flatnonzero(changes) + 1).tolist(), len(values)]))
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from appliance.behaviour.refereeing import refereed
 from appliance.behaviour.roles.paper import Bounds
-from appliance.behaviour.roles.ticks import Indices, Values
+from appliance.behaviour.roles.ticks import HOLD_SECONDS, Indices, Values
 from appliance.clips import UNKNOWN, Clip
 from appliance.errors import UserError
 from native.roles_motion import FORGET_SECONDS
@@ -18,6 +19,8 @@ LONGEST_FILLED_GAP = 3.0  # seconds (section 3 of the tag paper)
 _MEDIAN_SECONDS = 0.25  # the paper does not give its filter's length
 _FASTEST = 15.0  # m/s as a mean, which no player keeps up
 _OFF_FIELD = 1.0  # metres
+_SHORTEST_STEP = 0.0009  # seconds, a little under that of 1000 Hz
+_MOST_FILLED = 10  # times as many rows as there were
 
 
 class Prepared(NamedTuple):
@@ -43,17 +46,18 @@ def prepare(
                 f"{low[1]:.1f} to {high[1]:.1f}, which is not a field of {field[0]:g} x "
                 f"{field[1]:g} m with a corner at 0, 0. Correct --field, or leave it out."
             )
+    clips = [refereed(cleaned(clip) if clean else clip) for clip in clips]
     sizes = [field or clip.field for clip in clips]
     return [
-        Prepared(cleaned(clip) if clean else clip, Bounds(*size) if size else box, bool(size))
+        Prepared(clip, Bounds(*size) if size else box, bool(size))
         for clip, size in zip(clips, sizes, strict=True)
     ]
 
 
 def _check(clips: Sequence[Clip], source: str) -> None:
-    if (most := max(np.diff(clip.starts).max() for clip in clips)) > MOST_PLAYERS:
+    if (most := max(map(_most_at_once, clips))) > MOST_PLAYERS:
         raise UserError(
-            f"{source} has {most} players at one instant, and the limit is {MOST_PLAYERS}. "
+            f"{source} has {most} players at once, and the limit is {MOST_PLAYERS}. "
             "If it holds several games, tell them apart by a session column."
         )
     steps, moves = map(np.concatenate, zip(*map(_strides, clips), strict=True))
@@ -64,11 +68,22 @@ def _check(clips: Sequence[Clip], source: str) -> None:
             f"a player's rows in {source} are {step:g} s apart, too far to see a chase. "
             "Give t in seconds, with a row a second or more."
         )
+    if step < _SHORTEST_STEP:
+        raise UserError(
+            f"a player's rows in {source} are {step:g} s apart, and the limit is 1000 a second. "
+            "Give t in seconds, or leave out rows."
+        )
     if (speed := np.minimum(moves / steps, 10 * _FASTEST).mean()) > _FASTEST:
         raise UserError(
             f"the players in {source} move at over {speed:.0f} m/s. "
             "Give x and y in metres, and t in seconds."
         )
+
+
+def _most_at_once(clip: Clip) -> int:
+    """Players need not share timestamps."""
+    stretch = np.cumsum(np.diff(clip.times // HOLD_SECONDS, prepend=np.nan) != 0)[clip.frame]
+    return int(np.bincount(np.unique(stretch * len(clip.ids) + clip.player) // len(clip.ids)).max())
 
 
 def _strides(clip: Clip) -> tuple[Values, Values]:
@@ -80,10 +95,14 @@ def _strides(clip: Clip) -> tuple[Values, Values]:
 
 def cleaned(clip: Clip) -> Clip:
     """Short gaps are filled in by straight lines, and a running median takes out spikes."""
-    steps = _strides(clip)[0] if len(clip.t) else ()
-    if not len(steps):
+    if not len(clip.t) or not len(steps := _strides(clip)[0]):
         return clip
-    step = float(np.median(steps))
+    step = max(float(np.median(steps)), _SHORTEST_STEP)
+    if steps[steps < LONGEST_FILLED_GAP].sum() / step > _MOST_FILLED * max(len(clip.t), 1000):
+        raise UserError(
+            f"--clean would have to make over {_MOST_FILLED} rows for each that there is, since "
+            "the tracks are mostly gaps. Leave it out."
+        )
     parts = [_cleaned_path(clip, rows, step) for rows in clip.player_rows if len(rows)]
     t, xy, before, after = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(t, kind="stable")

@@ -68,8 +68,11 @@ def resample(clip: Clip) -> Resampled:
 
 def _held(clip: Clip, rows: Indices, times: Values) -> tuple[Indices, Indices, Values]:
     t, xy = clip.t[rows], clip.xy[rows]
-    ticks = np.arange(*np.searchsorted(times, [t[0], t[-1] + 2 * HOLD_SECONDS]))
-    newest = np.searchsorted(t, times[ticks], side="right") - 1
+    # Each row is the newest for a run of ticks, of which those soon after it count.
+    firsts = np.searchsorted(times, t)
+    ends = np.searchsorted(times, np.minimum(t + 2 * HOLD_SECONDS, np.append(t[1:], np.inf)))
+    newest = np.repeat(np.arange(len(t)), ends - firsts)
+    ticks = np.arange(len(newest)) + (ends - np.cumsum(ends - firsts))[newest]
     is_held = times[ticks] - t[newest] <= HOLD_SECONDS
     ticks, newest = ticks[is_held], newest[is_held]
     earlier = np.maximum(np.searchsorted(t, t[newest] - _SHORTEST, side="right") - 1, 0)

@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+
+from appliance.behaviour.refereeing import is_within, logged_spells, stoppages
+from appliance.game.game import Game
+from appliance.settings.modes import MODES
+from appliance.simulation.players import Players
+from appliance.site import REFERENCE_SITE
+from appliance.tracks import Correction
+from tests.scenes import true_tracks
+
+
+def eventful(mode):
+    """Players are lost for a while and confused, and staff pause and change the mode."""
+    crowd, game = Players(REFERENCE_SITE.field, 8, 0), Game(REFERENCE_SITE, 0)
+    rng, scenes, events = np.random.default_rng(0), [], []
+    for tick in range(900):
+        t = tick / 10
+        game.mode, game.pauses.is_held = mode if t < 75 else "classic", 30 <= t < 36
+        seen = [one for one in true_tracks(crowd.at(t)) if one.id != 1 + tick // 20 % 16]
+        one, other = rng.choice([track.id for track in seen], 2, replace=False).tolist()
+        swaps = [Correction(t, one, other, t - 2)] if tick % 40 == 30 else []
+        events += game.step(t, seen, swaps)
+        crowd.watch(game.scene)
+        scenes.append(game.scene)
+    return scenes, events
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_the_events_give_the_roles_and_the_stoppages_of_the_game_itself(mode):
+    scenes, events = eventful(mode)
+    spells = [one for one in logged_spells(events, np.inf) if one.what != "present"]
+    for scene in scenes:
+        shown = {(one.role, str(one.id)) for one in scene.circles if one.role != "runner"}
+        assert {one[:2] for one in spells if one.start <= scene.t < one.end} == shown, scene.t
+    times = np.array([scene.t for scene in scenes])
+    is_playing = np.array([scene.phase == "playing" for scene in scenes])
+    wrong = times[is_within(times, stoppages(events)) == is_playing]
+    # No event ends the countdown after a pause.
+    assert all(36 <= t <= 36 + REFERENCE_SITE.game.countdown for t in wrong)
