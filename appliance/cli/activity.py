@@ -2,98 +2,28 @@
 
 import json
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from appliance.cli.options import FILE, FILE_OR_FOLDER, NEW_FILE, NEW_FOLDER, Seconds, json_option
-from appliance.cli.output import print_figures, progress, tell
+from appliance.cli.lesson import Lesson, lesson_options, team_option, tracks_argument
+from appliance.cli.options import FILE, NEW_FILE, NEW_FOLDER, Seconds, json_option
+from appliance.cli.output import print_text, progress, tell
 from appliance.cli.tracks_options import require_other_than_inputs
 from appliance.errors import UserError
 
 if TYPE_CHECKING:
     from appliance.analysis.page import Table
-    from appliance.behaviour.activity.play import Play
 
 _KINDS = ("svm", "dst", "invariant")
 _MOST_JOBS = 8  # by default, since each takes a few hundred MB
 
-_tracks_argument = click.argument("tracks", type=FILE_OR_FOLDER)
-_team_option = click.option(
-    "--team",
-    "teams",
-    multiple=True,
-    metavar="NAME",
-    help="Whose activity it is, in tracks with a team column. Repeat it if sessions differ.",
-)
 _window_option = click.option(
     "--window", type=Seconds(), default=4.0, help="Over which svm and dst measure movement."
 )
-_LESSON_OPTIONS = (
-    _tracks_argument,
-    click.option(
-        "--labels", type=FILE, help="A start,end,activity file, in place of the activity column."
-    ),
-    click.option(
-        "--merge", "merges", multiple=True, metavar="NEW=OLD,OLD", help="Make one class of several."
-    ),
-    click.option("--drop", "drops", multiple=True, metavar="NAME", help="Leave a class out."),
-    _team_option,
-    click.option("--roles", is_flag=True, help="Let invariant use who the tagger is."),
-)
-
-
-def _lesson_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_LESSON_OPTIONS):
-        command = option(command)
-    return command
-
-
-@dataclass(frozen=True)
-class _Lesson:
-    """What to learn from."""
-
-    tracks: Path
-    labels: Path | None
-    merges: Sequence[str]
-    drops: Sequence[str]
-    teams: Sequence[str]
-    roles: bool
-
-    @property
-    def inputs(self) -> list[Path]:
-        return [self.tracks, self.labels] if self.labels else [self.tracks]
-
-    def plays(self) -> list["Play"]:
-        from appliance.behaviour.activity.classes import renamed
-        from appliance.behaviour.activity.from_clips import play_of
-        from appliance.storage.clip_sources import load_clips
-        from appliance.storage.labels_file import with_labels
-
-        names = self._new_names()
-        clips = load_clips(self.tracks, self.roles)
-        if self.roles and all(clip.role is None for clip in clips):
-            raise UserError(f"{self.tracks} has no roles. Add a role column, or leave out --roles.")
-        if self.labels:
-            clips = with_labels(clips, self.labels)
-        plays = [play_of(clip, self.teams) for clip in clips]
-        if not self.teams and (teams := sorted({play.team for play in plays} - {""})):
-            tell(f"The activity is taken to be that of {', '.join(teams)}; --team names another.")
-        return renamed(plays, names)
-
-    def _new_names(self) -> dict[str, str]:
-        pairs = [(name.strip(), "") for name in self.drops]
-        for merge in self.merges:
-            new, _, olds = merge.partition("=")
-            if not new.strip() or not olds.strip():
-                raise UserError(f"--merge {merge} is not NEW=OLD,OLD, as in attack=build_up,shot.")
-            pairs += [(old.strip(), new.strip()) for old in olds.split(",")]
-        if len({old.casefold() for old, _ in pairs}) < len(pairs):
-            raise UserError("--merge and --drop name an activity twice. Name each once.")
-        return dict(pairs)
 
 
 @click.group(epilog="Example: tagfloor activity train match.csv --out match.npz")
@@ -107,7 +37,7 @@ def activity() -> None:
 @activity.command(
     epilog="Example: tagfloor activity train match.csv --drop timeout --out match.npz"
 )
-@_lesson_options
+@lesson_options
 @click.option("--model", "kind", type=click.Choice(_KINDS), default="invariant", help="Its kind.")
 @_window_option
 @click.option("--anywhere", is_flag=True, help="Hide place and direction from invariant.")
@@ -118,7 +48,7 @@ def train(kind: str, window: float, anywhere: bool, out: Path, as_json: bool, **
     from appliance.analysis.extra import require_analysis
 
     require_analysis("activity train", "sklearn")
-    lesson = _Lesson(**given)
+    lesson = Lesson(**given)
     require_other_than_inputs(out, lesson.inputs)
     if kind != "invariant":
         _check_window(window)
@@ -132,15 +62,13 @@ def train(kind: str, window: float, anywhere: bool, out: Path, as_json: bool, **
     with progress("Training", None):
         model = train_model(kind, plays, window, anywhere)
     save_model(out, model)
-    counts = _counts([play.labels for play in plays])
-    figures = {"model": kind, "frames": sum(counts.values()), "classes": counts}
-    print_figures(figures, as_json, "Trained {model} on {frames} instants: " + _listed(counts))
+    _print_counts("Trained {model} on {frames} instants", kind, [p.labels for p in plays], as_json)
 
 
 @activity.command(epilog="Example: tagfloor activity label game.csv --using match.npz --out a.csv")
-@_tracks_argument
+@tracks_argument
 @click.option("--using", type=FILE, help="The model.  [default: the playground's shipped one]")
-@_team_option
+@team_option
 @click.option("--out", type=NEW_FILE, required=True, help="Where to write session,t,activity.")
 @json_option
 def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_json: bool) -> None:
@@ -153,8 +81,10 @@ def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_
 
     require_other_than_inputs(out, [tracks, using or SHIPPED])
     model = load_model(using or SHIPPED)
-    clips = load_clips(tracks, with_roles=getattr(model, "uses_roles", False))
-    plays = [unlabelled_play_of(clip, teams, model.teams.tolist()) for clip in clips]
+    with progress("Reading", None):
+        clips = load_clips(tracks, with_roles=getattr(model, "uses_roles", False))
+        plays = [unlabelled_play_of(clip, teams, model.teams.tolist()) for clip in clips]
+    del clips
     labelling.check_fit(model, plays)
     sessions = []
     with progress("Labelling", len(plays)) as on_progress:
@@ -162,13 +92,12 @@ def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_
             sessions.append((play.name, play.times, labelling.label(model, play)))
             on_progress(len(sessions))
     write_labels(out, sessions)
-    counts = _counts([labels for _, _, labels in sessions])
-    figures = {"model": model.kind, "frames": sum(counts.values()), "classes": counts}
-    print_figures(figures, as_json, "Labelled {frames} instants by {model}: " + _listed(counts))
+    found = [labels for _, _, labels in sessions]
+    _print_counts("Labelled {frames} instants by {model}", model.kind, found, as_json)
 
 
 @activity.command(epilog="Example: tagfloor activity evaluate match.csv --window 1 --runs 20")
-@_lesson_options
+@lesson_options
 @click.option(
     "--model", "kinds", type=click.Choice(_KINDS), multiple=True, help="One to try.  [default: all]"
 )
@@ -207,7 +136,7 @@ def evaluate(
     from appliance.analysis.extra import require_analysis
 
     require_analysis("activity evaluate", "sklearn", "matplotlib", "jinja2")
-    lesson = _Lesson(**given)
+    lesson = Lesson(**given)
     require_other_than_inputs(out, lesson.inputs)
     _check_window(window)
     plays = lesson.plays()
@@ -244,16 +173,11 @@ def _check_window(window: float) -> None:
         )
 
 
-def _counts(labels: Sequence[Any]) -> dict[str, int]:
-    from collections import Counter
-
-    return dict(Counter(name for some in labels for name in some.tolist() if name).most_common())
-
-
-def _listed(counts: dict[str, int]) -> str:
-    """As a format with no fields, whatever the names hold."""
-    text = ", ".join(f"{name} {count}" for name, count in counts.items())
-    return text.replace("{", "{{").replace("}", "}}") + "."
+def _print_counts(heading: str, kind: str, labels: Sequence[Any], as_json: bool) -> None:
+    counts = Counter(name for some in labels for name in some.tolist() if name).most_common()
+    figures = {"model": kind, "frames": sum(count for _, count in counts), "classes": dict(counts)}
+    listed = ", ".join(f"{name} {count}" for name, count in counts)
+    print_text(figures, as_json, lambda _: f"{heading.format_map(figures)}: {listed}.")
 
 
 def _print_table(table: "Table") -> None:

@@ -1,14 +1,12 @@
 """`tagfloor roles`."""
 
-import json
-import math
 from pathlib import Path
 from typing import Any
 
 import click
 
-from appliance.cli.options import FILE_OR_FOLDER, NEW_FILE, json_option
-from appliance.cli.output import tell
+from appliance.cli.options import FILE_OR_FOLDER, NEW_FILE, FiniteRange, json_option
+from appliance.cli.output import print_text, progress, tell
 from appliance.cli.tracks_options import clean_option, field_option, require_other_than_inputs
 from appliance.errors import UserError
 
@@ -28,7 +26,7 @@ _OWNERS = {"cues": "paper", "fall_off": "paper", "proximity": "temporal"}
 @click.option("--taggers", type=click.IntRange(1, 100), default=1, help="How many there are.")
 @click.option(
     "--threshold",
-    type=click.FloatRange(0, 1),
+    type=FiniteRange(0, 1),
     help="Call everyone above this probability a tagger.  [default: 0.8 for pairwise]",
 )
 @click.option(
@@ -42,7 +40,7 @@ _OWNERS = {"cues": "paper", "fall_off": "paper", "proximity": "temporal"}
     help="For paper: one cue alone.",
 )
 @click.option(
-    "--fall-off", type=click.FloatRange(-5, 0), help="For paper: a, per degree.  [default: -0.1]"
+    "--fall-off", type=FiniteRange(-5, 0), help="For paper: a, per degree.  [default: -0.1]"
 )
 @click.option(
     "--proximity/--no-proximity",
@@ -75,10 +73,15 @@ def roles(
     method = Method(**_given(settings))
     if out:
         require_other_than_inputs(out, [tracks])
-    games = prepare(load_clips(tracks, with_roles=True), str(tracks), field, clean)
-    guesses = [(clip, *recognise(resample(clip), method, bounds)) for clip, bounds, _ in games]
-    if out:
-        write_guesses(out, guesses)
+    with progress("Reading", None):
+        games = prepare(load_clips(tracks, with_roles=True), str(tracks), field, clean)
+    guesses = []
+    with progress("Recognising", len(games)) as on_progress:
+        for clip, bounds, _ in games:
+            guesses.append((clip, *recognise(resample(clip), method, bounds)))
+            on_progress(len(guesses))
+        if out:
+            write_guesses(out, guesses)
     if method.model == "paper" and not games[0].is_field_known:
         width, depth, *_ = games[0].bounds
         tell(
@@ -87,16 +90,13 @@ def roles(
     counts = {usual_taggers(clip) for clip, _, _ in games if clip.role is not None}
     if method.cut is None and counts and method.taggers not in counts:
         tell(f"The role column has {min(counts)} as taggers at once. Give --taggers {min(counts)}.")
-    figures = role_figures(method, guesses)
-    click.echo(json.dumps(figures, indent=2) if as_json else role_text(figures))
+    print_text(role_figures(method, guesses), as_json, role_text)
 
 
 def _given(settings: dict[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in settings.items() if value is not None}
-    for name, value in given.items():
+    for name in given:
         option = f"--{name.replace('_', '-')}"
         if (owner := _OWNERS.get(name, given["model"])) != given["model"]:
             raise UserError(f"{option} is a setting of the {owner} model. Give --model {owner}.")
-        if isinstance(value, float) and math.isnan(value):
-            raise UserError(f"{option} is nan. Give a number.")
     return given

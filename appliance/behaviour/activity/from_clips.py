@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.behaviour.activity.play import Indices, Labels, Play
+from appliance.behaviour.activity.play import LONGEST_PERIOD, Indices, Labels, Play
 from appliance.clips import TAGGER, Clip
 from appliance.errors import UserError
 from native.group_motion import MOST_PLAYERS, SIGHTING
@@ -32,6 +32,15 @@ def unlabelled_play_of(clip: Clip, teams: Sequence[str], learnt_teams: Sequence[
             "Say whose activity to label, with --team."
         )
     return _play(replace(clip, activity=None), team)
+
+
+def check_seconds(plays: Sequence[Play]) -> None:
+    steps = np.concatenate([np.diff(play.times) for play in plays])
+    if len(steps) and (step := np.median(steps)) > LONGEST_PERIOD:
+        raise UserError(
+            f"The tracks' instants are {step:g} s apart, and the limit is {LONGEST_PERIOD:g} s. "
+            "Give t in seconds."
+        )
 
 
 def _play(clip: Clip, team: str) -> Play:
@@ -119,7 +128,8 @@ def _usual_size(group: Clip) -> int:
     seconds = (group.t - group.t[0]).astype(np.int64)
     seen = np.unique(seconds * len(group.ids) + group.player) // len(group.ids)
     by_second = np.quantile(np.unique(seen, return_counts=True)[1], 0.5, method="lower")
-    return int(max(by_second, np.quantile(np.diff(group.starts), 0.9, method="lower")))
+    by_instant = np.quantile(np.diff(group.starts), 0.9, method="lower")
+    return int(min(max(by_second, by_instant), MOST_PLAYERS))
 
 
 def _seats(group: Clip, size: int) -> Indices:

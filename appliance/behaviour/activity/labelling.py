@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from appliance.behaviour.activity import dst, invariant, svm
-from appliance.behaviour.activity.from_clips import named
+from appliance.behaviour.activity.from_clips import check_seconds, named
 from appliance.behaviour.activity.play import Floats, Indices, Labels, Play
 from appliance.errors import UserError
 from native.activity_models import Invariant, Model
@@ -24,6 +24,7 @@ def classify(model: Model, segments: Sequence[Play]) -> Labels:
 
 
 def check_fit(model: Model, plays: Sequence[Play]) -> None:
+    check_seconds(plays)
     _check_area(model, np.vstack([play.places for play in plays]))
     if isinstance(model, Invariant):
         if model.uses_rivals and not any(play.sightings["rival"].any() for play in plays):

@@ -1,0 +1,139 @@
+import csv
+import json
+import os
+import shutil
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from appliance.errors import UserError
+from appliance.storage.clip_sources import load_clips
+from appliance.storage.log_export import export_games
+from appliance.storage.logged_games import logged_games
+from appliance.storage.retention import prune
+from tests.bad_input.damage import refusal, spoilt_json
+from tests.bad_input.research import spoilt_csv, use_clips
+from tests.real import tagfloor
+from tests.stored.test_research_files import EXPORT, LOGS
+
+GAME = LOGS / "game-000001"
+(WHOLE,) = load_clips(GAME)
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def one_file_spoilt(folder):
+    spoilers = {".csv": spoilt_csv, ".json": spoilt_json}
+    return st.one_of(
+        st.fixed_dictionaries({file.name: spoilers[file.suffix](file.read_bytes())})
+        for file in sorted(folder.iterdir())
+    )
+
+
+@contextmanager
+def copy_of(source, files):
+    with TemporaryDirectory() as name:
+        folder = shutil.copytree(source, Path(name, "games", source.name))
+        for file, data in files.items():
+            (folder / file).write_bytes(data)
+        yield folder
+
+
+@pytest.fixture
+def game(tmp_path):
+    return shutil.copytree(GAME, tmp_path / "games" / GAME.name)
+
+
+@given(one_file_spoilt(GAME), st.booleans())
+def test_a_spoilt_log_is_used_or_refused(files, is_unfinished):
+    with copy_of(GAME, {"totals.json": b""} | files if is_unfinished else files) as folder:
+        assert tagfloor("logs", "list", "--logs", folder.parent).exit_code in (0, 2)
+        with suppress(UserError):
+            export_games(logged_games(folder.parent), folder / "export")
+            (summary,) = csv.DictReader((folder / "export/games.csv").read_text().splitlines())
+            assert not any(cell.startswith(tuple("=+-@")) for cell in summary.values())
+            use_clips(load_clips(folder, with_roles=True, keep_empty=True))
+        prune(folder.parent, 90, 1000)
+
+
+@given(one_file_spoilt(EXPORT))
+def test_a_spoilt_export_is_used_or_refused(files):
+    with copy_of(EXPORT, files) as folder, suppress(UserError):
+        use_clips(load_clips(folder, with_roles=True, keep_empty=True))
+
+
+@given(st.integers(66, 780), st.integers(0, 12_020), st.sampled_from([b"", bytes(4096)]))
+def test_a_power_cut_loses_only_the_torn_line_and_the_export_is_the_same(events, tracks, filling):
+    lengths = {"events.csv": events, "tracks.csv": tracks}
+    files = {name: (GAME / name).read_bytes()[:length] for name, length in lengths.items()}
+    kept_events, kept_rows = (max(data.count(b"\n") - 1, 0) for data in files.values())
+    files = {name: data + filling for name, data in files.items()} | {"totals.json": b""}
+    with copy_of(GAME, files) as folder:
+        export_games(logged_games(folder.parent), folder / "export")
+        for source in (folder, folder / "export"):
+            (clip,) = load_clips(source, keep_empty=True)
+            assert clip.events == WHOLE.events[:kept_events]
+            assert clip.xy.tolist() == WHOLE.xy[:kept_rows].tolist()
+
+
+def test_a_damaged_line_is_reported_and_costs_no_other(game, caplog):
+    tracks = game / "tracks.csv"
+    tracks.write_bytes(tracks.read_bytes().replace(b"1.639", bytes(5), 1))
+    assert len(load_clips(game)[0].t) == len(WHOLE.t) - 1
+    assert "tracks.csv: left out 1 damaged line" in caplog.text
+
+
+def test_a_log_that_a_spreadsheet_saved_is_read_alike_or_refused(game):
+    tracks = game / "tracks.csv"
+    text = "\ufeff" + tracks.read_text().replace(".0,", ",").replace("\n", "\r\n")
+    tracks.write_bytes(text.encode())
+    assert load_clips(game)[0].t.tolist() == WHOLE.t.tolist()
+    tracks.write_bytes(text.replace(",", ";").encode())
+    with pytest.raises(UserError, match="does not start with t,id"):
+        load_clips(game)
+
+
+@pytest.mark.parametrize(("source", "name"), [(GAME, "game.json"), (EXPORT, "export.json")])
+def test_a_later_format_is_refused(source, name):
+    later = json.dumps(json.loads((source / name).read_text()) | {"format": 2}).encode()
+    with copy_of(source, {name: later}) as folder, pytest.raises(UserError, match="Upgrade"):
+        load_clips(folder)
+
+
+def test_a_date_out_of_range_does_not_stop_pruning(game):
+    (game / "game.json").write_text('{"started": "0001-01-01T00:00:00+14:00"}')
+    prune(game.parent, 90, 0)
+    assert not game.exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "command", "limit"),
+    [
+        ("tracks.csv", ["roles"], "512 MB"),
+        ("events.csv", ["logs", "list", "--logs"], "64 MB"),
+        ("tracks.csv", ["logs", "export", "study", "--logs"], "8192 MB"),
+    ],
+)
+def test_a_huge_log_is_refused(game, name, command, limit, monkeypatch):
+    monkeypatch.chdir(game.parent)
+    for huge in (name, "totals.json"):
+        os.truncate(game / huge, 10 << 30)
+    assert f"{name} is over {limit}" in refusal(*command, game.parent)
+
+
+def test_too_many_large_logs_are_refused(game):
+    for number in range(2, 7):
+        copy = shutil.copytree(game, game.with_name(f"game-{number:06}"))
+        os.truncate(copy / "tracks.csv", 500 << 20)
+    assert "over 2048 MB" in refusal("roles", game.parent)
+
+
+@pytest.mark.parametrize(("name", "limit"), [("games.csv", "16 MB"), ("events.csv", "64 MB")])
+def test_a_huge_export_is_refused(name, limit):
+    with copy_of(EXPORT, {}) as folder:
+        os.truncate(folder / name, 10 << 30)
+        assert f"{name} is over {limit}" in refusal("roles", folder)
