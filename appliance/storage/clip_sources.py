@@ -5,6 +5,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from appliance.storage.logged_games import (
     logged_games,
     require_format,
 )
-from appliance.storage.table import Table
+from appliance.storage.table import Table, folded
 from appliance.storage.text import read_text
 from appliance.storage.tracks_file import parse_clips, read_clips
 
@@ -88,10 +89,16 @@ def _exported(folder: Path, with_roles: bool) -> list[Clip]:
     if "" in events:
         raise UserError(f"{folder / EVENTS} has a row without a session. Export the games again.")
     tracked = read_clips(folder / TRACKS, with_roles) if (folder / TRACKS).exists() else []
-    clips = {clip.name: clip for clip in tracked}
+    clips = {folded(clip.name): clip for clip in tracked}
+
+    def note(name: str, **facts: Any) -> None:
+        clip = clips.get(folded(name), replace(_UNTRACKED, name=name))
+        clips[folded(name)] = replace(clip, **facts)
+
     for name, field, source in games:
-        clip, own = clips.get(name, _UNTRACKED), events.get(name, ())
-        clips[name] = replace(clip, name=name, field=field, source=source or None, events=own)
+        note(name, field=field, source=source or None)
+    for name, own in events.items():
+        note(name, events=own)
     return list(clips.values())
 
 

@@ -79,7 +79,8 @@ def _spans(table: Table, clips: Sequence[Clip], path: Path) -> list[Rows]:
     for row in order.tolist():
         rows[folded(sessions[row])].append(row)
     if unknown := sorted(rows.keys() - {folded(clip.name) for clip in clips}):
-        logger.warning("%s: the tracks have no session %s", path, ", ".join(unknown[:10]))
+        names = ", ".join(sessions[rows[name][0]] for name in unknown[:10])
+        logger.warning("%s: the tracks have no session %s", path, names)
     return [np.array(rows[folded(clip.name)], np.intp) for clip in clips]
 
 

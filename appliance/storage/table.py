@@ -166,14 +166,19 @@ def _is_filled(cells: list[str]) -> bool:
     return bool("".join(cells).strip())
 
 
+def without_point(word: str) -> str:
+    """A column of whole numbers with a gap in it is often saved as 1.0, 2.0."""
+    return re.sub(r"^([0-9]+)[.,]0$", r"\1", word)
+
+
 def folded(word: str) -> str:
-    return normalize("NFKC", word).casefold()
+    return without_point(normalize("NFKC", word).casefold())
 
 
 def one_spelling(words: list[str]) -> list[str]:
     """Words that differ only in letter case or in encoding are one, as it was first written."""
     first: dict[str, str] = {}
-    return [first.setdefault(folded(word), word) for word in words]
+    return [first.setdefault(folded(word), word.replace("\xa0", " ")) for word in words]
 
 
 def text_cell(text: str) -> str:

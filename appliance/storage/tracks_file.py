@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from appliance.clips import ROLES, UNKNOWN, Clip
 from appliance.errors import UserError
 from appliance.scene import Circle
-from appliance.storage.table import Table, one_spelling
+from appliance.storage.table import Table, one_spelling, without_point
 from appliance.storage.text import read_text
 from appliance.tracks import Track
 
@@ -45,8 +45,7 @@ def parse_clips(path: Path, text: str, with_roles: bool) -> list[Clip]:
         raise UserError(f"{path} has no rows with a position. Fill in x and y.")
     t = _instants(table.numbers["t"], rows)
     xy = np.column_stack([table.numbers["x"], table.numbers["y"]])
-    # A column of whole numbers with a gap in it is often saved as 1.0, 2.0.
-    words = [re.sub(r"^([0-9]+)[.,]0$", r"\1", normalize("NFC", n)) for n in table.words["id"]]
+    words = [without_point(normalize("NFC", word)) for word in table.words["id"]]
     ids = sorted(set(words), key=_naturally)
     player = _filled(table, "id", words, ids, rows)
     names, session = _sessions(table, rows)

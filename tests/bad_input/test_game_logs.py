@@ -97,6 +97,16 @@ def test_a_log_that_a_spreadsheet_saved_is_read_alike_or_refused(game):
         load_clips(game)
 
 
+def test_an_export_that_a_spreadsheet_saved_is_read_alike():
+    files = {name: (EXPORT / name).read_bytes() for name in ("games.csv", "events.csv")}
+    for name, data in files.items():
+        data = data.replace(b"\n1,", b"\r\n1.0,").replace(b",", b";").replace(b".", b",")
+        files[name] = "\ufeff".encode() + data
+    with copy_of(EXPORT, files) as folder:
+        (clip,) = load_clips(folder)
+    assert (clip.events, clip.field) == (WHOLE.events, (7, 6))
+
+
 @pytest.mark.parametrize(("source", "name"), [(GAME, "game.json"), (EXPORT, "export.json")])
 def test_a_later_format_is_refused(source, name):
     later = json.dumps(json.loads((source / name).read_text()) | {"format": 2}).encode()
