@@ -107,27 +107,32 @@ def _traits(movers: Records, rival: bool) -> Floats:
 
 
 @step
-def _rank(traits: Floats, trait: int, order: NDArray[np.int64], summary: Floats) -> None:
-    """Puts the players in order of a trait, and fills in its quantiles and then its mean."""
-    last, total = len(order) - 1, 0.0
+def _rank(traits: Floats, trait: int, order: NDArray[np.int64], quantiles: Floats) -> None:
+    """Puts the players in order of a trait, and fills in its quantiles."""
+    last = len(order) - 1
     for one in range(len(order)):
         value, place = traits[one, trait], one
         while place > 0 and traits[order[place - 1], trait] > value:
             order[place] = order[place - 1]
             place -= 1
-        order[place], total = one, total + value
+        order[place] = one
     for rank in range(_RANKS):
         at = rank * last / (_RANKS - 1)
         low, high = traits[order[int(at)], trait], traits[order[min(int(at) + 1, last)], trait]
-        summary[rank] = low + (at - int(at)) * (high - low)
-    summary[_RANKS] = total / len(order)
+        quantiles[rank] = low + (at - int(at)) * (high - low)
 
 
 @step
-def _summarise(traits: Floats, block: Floats) -> None:
+def _summarise(traits: Floats, block: Floats, is_wanted: bool) -> None:
+    """Of an instant that is not wanted, only what the moving averages need."""
     order, column = np.empty(len(traits), np.int64), _OUTERMOST
     for trait in range(_TRAIT_COUNT):
-        _rank(traits, trait, order, block[_RANKED + trait * (_RANKS + 1) :])
+        first, total = _RANKED + trait * (_RANKS + 1), 0.0
+        for one in range(len(traits)):
+            total += traits[one, trait]
+        block[first + _RANKS] = total / len(traits)
+        if is_wanted or trait <= _Y:
+            _rank(traits, trait, order, block[first:])
         if trait <= _Y:
             for end in range(2):
                 outermost = traits[order[-end]]
@@ -178,19 +183,23 @@ def _compare(block: Floats, measures: int, pasts: Floats, elapsed: float, age: f
 
 @kernel
 def describe(
-    times: Floats, starts: NDArray[np.intp], sightings: Records, movers: Records, memories: Records
+    times: Floats,
+    starts: NDArray[np.intp],
+    sightings: Records,
+    is_wanted: NDArray[np.bool_],
+    movers: Records,
+    memories: Records,
 ) -> Floats:
-    """A row of features for each instant, going on from the movers and the one memory.
+    """A row of features for each wanted instant, going on from the movers and the one memory.
 
     Times rise, and instant n has the sightings from starts[n] to starts[n + 1].
     """
-    memory, rows = memories[0], np.zeros((len(times), FEATURES))
+    # The last row is for the instants that are not wanted.
+    memory, rows, done = memories[0], np.zeros((is_wanted.sum() + 1, FEATURES)), 0
     for instant in range(len(times)):
-        t, row, seen = (
-            times[instant],
-            rows[instant],
-            sightings[starts[instant] : starts[instant + 1]],
-        )
+        t, row = times[instant], rows[done if is_wanted[instant] else -1]
+        seen = sightings[starts[instant] : starts[instant + 1]]
+        done += is_wanted[instant]
         elapsed = t - memory.t if memory.age > 0 else 1e-3
         memory.t, memory.age = t, memory.age + elapsed
         count, is_tag = follow(movers, memory.movers, t, seen)
@@ -203,10 +212,11 @@ def describe(
                 traits = _traits(movers[:count], part == 1)
                 if len(traits) == 0:
                     continue
-                _summarise(traits, block)
+                _summarise(traits, block, is_wanted[instant])
                 if part == 0:
                     row[-2] = len(traits)
             else:
+                block[:_TAG_MEASURES] = 0.0
                 _taggers(movers[:count], block)
             measures = _MEASURE_COUNT if part < 2 else _TAG_MEASURES
             _compare(block, measures, memory.pasts[part], elapsed, memory.age)
@@ -214,4 +224,4 @@ def describe(
             row[-3] = max(_SPANS[-1] - (memory.age - memory.tagged_at), 0.0)
             row[-4] = min(memory.chased_for, _SPANS[-1]) * (row[-3] > 0)
         row[-1] = min(memory.age, _SPANS[2])
-    return rows
+    return rows[:-1]

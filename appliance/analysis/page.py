@@ -15,7 +15,6 @@ import matplotlib
 from cycler import cycler
 from matplotlib.figure import Figure
 
-from appliance.analysis.units import percent as percent
 from appliance.storage.atomic import replace_file
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart.

@@ -35,15 +35,15 @@ class LoggedGame:
     number: int
     folder: Path
 
-    @cached_property
+    @property
     def about(self) -> dict[str, Any]:
         return read_document(self.folder / ABOUT)
 
     @cached_property
     def setting(self) -> Setting:
         with suppress(ValidationError):
-            if self.about:
-                return Setting.model_validate(self.about)
+            if about := self.about:
+                return Setting.model_validate(about)
         if self.bytes_of(ABOUT):
             logger.warning("%s is damaged, so field and source are unknown", self.folder / ABOUT)
         return Setting()

@@ -120,19 +120,20 @@ class Table:
     def _read(self, numbers: set[str], texts: set[str]) -> None:
         if twice := sorted(name for name in numbers | texts if self._names.count(name) > 1):
             raise UserError(f"{self._path} has two columns named {twice[0]}. Rename one.")
-        values: dict[str, list[NDArray[np.float64]]] = {n: [np.empty(0)] for n in sorted(numbers)}
-        codes: dict[str, list[NDArray[np.int32]]] = {n: [np.empty(0, "i4")] for n in texts}
+        # These grow in place, where joining blocks would take twice the memory.
+        values = {name: bytearray() for name in sorted(numbers)}
+        codes = {name: bytearray() for name in texts}
         known = {name: defaultdict[str, int](count().__next__) for name in texts}
         self._marks: dict[str, dict[str, int]] = {name: {} for name in numbers}
         self.rows = 0
         for first, columns in self._blocks():
             for name in values:
-                values[name].append(self._numbers(first, name, columns[name]))
+                values[name] += self._numbers(first, name, columns[name]).data
             for name in texts:
-                codes[name].append(np.fromiter(map(known[name].__getitem__, columns[name]), "i4"))
+                codes[name] += np.fromiter(map(known[name].__getitem__, columns[name]), "i4").data
             self.rows = first + len(columns[self._names[0]])
-        self.numbers = {name: np.concatenate(parts) for name, parts in values.items()}
-        self.codes = {name: np.concatenate(parts) for name, parts in codes.items()}
+        self.numbers = {name: np.frombuffer(data) for name, data in values.items()}
+        self.codes = {name: np.frombuffer(data, "i4") for name, data in codes.items()}
         self.words = {name: [word.strip() for word in known[name]] for name in texts}
 
     def _numbers(self, first: int, name: str, cells: Sequence[str]) -> NDArray[np.float64]:

@@ -55,12 +55,10 @@ def parse_clips(path: Path, text: str, with_roles: bool) -> list[Clip]:
             "Check the session column, or split the file."
         )
     role = _roles(table)
-    activity, team = (
-        table.texts(name) if any(table.words.get(name, ())) else None
-        for name in ("activity", "team")
-    )
+    activity, team = _labels(table, "activity"), _labels(table, "team")
     rows = rows[np.lexsort((player[rows], t[rows], session[rows]))]
     rows = _once_each(table, rows, [session, t, player], [*xy.T, role, activity, team])
+    del table
     clips = []
     for part in np.split(rows, np.flatnonzero(np.diff(session[rows])) + 1):
         present = np.unique(player[part])
@@ -134,6 +132,10 @@ def _roles(table: Table) -> NDArray[np.int8] | None:
     if all(word in _NO_ROLE for word in words):
         return None
     return np.array([known[word] for word in words], np.int8)[table.codes["role"]]
+
+
+def _labels(table: Table, name: str) -> NDArray[np.object_] | None:
+    return table.texts(name) if any(table.words.get(name, ())) else None
 
 
 def _once_each(

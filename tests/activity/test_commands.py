@@ -117,7 +117,7 @@ def test_no_frame_of_a_test_segment_reaches_training(monkeypatch, kind):
     monkeypatch.setattr(by_segment, "classify", classify)
     monkeypatch.setattr(continuous, "train", spy)
     SegmentExperiment([kind], 1.0, [1.0], 2, 0).run([play], 1, lambda _: None)
-    (scored,) = continuous.label_continuously([play], [kind], 1.0, 0).tested
+    (scored,) = continuous.label_continuously([play], [kind], 1.0, 0, lambda _: None).tested
     tested.append(set(play.times[scored.is_scored]))
     assert given[0] != given[1]
     for learnt, test in zip(given, tested, strict=True):

@@ -30,12 +30,9 @@ def booster(rounds: int, rows: int) -> Any:
     )
 
 
-def grow_forest(
-    rows: NDArray[Any], labels: Indices, usable: NDArray[np.bool_], rounds: int
-) -> Forest:
-    """Labels count from 0, and each occurs. Only the usable features are looked at."""
-    columns = np.flatnonzero(usable)
-    return forest_of(booster(rounds, len(rows)).fit(rows[:, columns], labels), columns)
+def grow_forest(rows: NDArray[Any], labels: Indices, columns: Indices, rounds: int) -> Forest:
+    """Labels count from 0, and each occurs. The rows hold only these of all the features."""
+    return forest_of(booster(rounds, len(rows)).fit(rows, labels), columns)
 
 
 def forest_of(fitted: Any, columns: Indices) -> Forest:

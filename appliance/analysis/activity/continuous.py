@@ -1,6 +1,6 @@
 """The group paper's second experiment: labelling every instant, from the past alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -52,22 +52,26 @@ class Continuous:
 
 
 def label_continuously(
-    plays: Sequence[Play], kinds: Sequence[str], window: float, seed: int
+    plays: Sequence[Play],
+    kinds: Sequence[str],
+    window: float,
+    seed: int,
+    on_progress: Callable[[float], None],
 ) -> Continuous:
     """Trains on the first half of the sessions if that has every class, or on random segments."""
     plays = [play for play in plays if play.labels.any()]
     first, rest = plays[: len(plays) // 2], plays[len(plays) // 2 :]
     by_session = class_names(first) == class_names(plays)
     if by_session:
-        models = {kind: train(kind, first, window) for kind in kinds}
         tests = [(play, play.labels != "") for play in rest]
     else:
-        cuts, tests = _split_segments(plays, seed)
-        models = {kind: train(kind, for_training(kind, cuts, window), window) for kind in kinds}
-    tested = [
-        Tested(play, is_scored, {kind: label(model, play) for kind, model in models.items()})
-        for play, is_scored in tests
-    ]
+        first, tests = _split_segments(plays, seed)
+    tested = [Tested(play, is_scored, {}) for play, is_scored in tests]
+    for done, kind in enumerate(kinds, 1):
+        model = train(kind, first if by_session else for_training(kind, first, window), window)
+        for one in tested:
+            one.guesses[kind] = label(model, one.play)
+        on_progress(done / len(kinds))
     return Continuous("session" if by_session else "segment", tested)
 
 

@@ -61,8 +61,13 @@ def evaluate(
             raise UserError(f"{problem} Use --model invariant, which takes any number.")
         settings = replace(settings, kinds=["invariant"])
         notes.append(f"{problem} They are left out.")
-    continuous = label_continuously(plays, settings.kinds, settings.window, settings.seed)
-    by_length = settings.run(plays, jobs, on_progress) if settings.runs else []
+    first = 2 / (2 + settings.runs * len(settings.lengths))  # it is the work of about two splits
+    continuous = label_continuously(
+        plays, settings.kinds, settings.window, settings.seed, lambda n: on_progress(first * n)
+    )
+    by_length = []
+    if settings.runs:
+        by_length = settings.run(plays, jobs, lambda n: on_progress(first + (1 - first) * n))
     if settings.runs and (missing := set(settings.lengths) - {one.seconds for one in by_length}):
         notes.append(
             f"Too few segments last {min(missing):g} s and outlast the window to be split in two, "

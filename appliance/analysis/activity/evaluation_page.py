@@ -16,7 +16,8 @@ from appliance.analysis.activity.continuous import Tested
 from appliance.analysis.activity.evaluation import Evaluation
 from appliance.analysis.activity.projections import projections
 from appliance.analysis.activity.tables import continuous_table, length_table, recall_table
-from appliance.analysis.page import COLOURS, INK, Chart, Facts, Page, Section, Text, percent
+from appliance.analysis.page import COLOURS, INK, Chart, Facts, Page, Section, Text
+from appliance.analysis.units import percent, shortened
 from appliance.storage.atomic import replace_file
 
 _TIMELINE_SECONDS, _TIMELINE_ROWS = 300.0, 4
@@ -137,6 +138,6 @@ def _add_projections(section: Section, evaluation: Evaluation, colours: Colours)
 
 
 def _add_legend(figure: Figure, colours: Colours, columns: int) -> None:
-    names = [name if len(name) <= 20 else f"{name[:19]}…" for name in colours]
+    names = [shortened(name, 20) for name in colours]
     patches = [Patch(color=colour) for colour in colours.values()]
     figure.legend(patches, names, loc="outside upper center", ncols=columns, handlelength=1)

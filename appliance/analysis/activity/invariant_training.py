@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
 
 from appliance.analysis.activity.boosting import grow_forest
 from appliance.analysis.activity.variations import (
@@ -38,11 +37,13 @@ def train_invariant(plays: Sequence[Play], basics: dict[str, Any], anywhere: boo
     """With `anywhere` it is told no place or direction, and so suits any field."""
     rows, labels = _examples(plays, basics["classes"], basics["area"].mean(axis=0), anywhere)
     is_allowed = np.array([name in PLACELESS or not anywhere for name in NAMES])
-    scaler, usable = StandardScaler().fit(rows), is_allowed & _varying(rows)
-    mean, scale = scaler.mean_.astype(np.float32), np.maximum(scaler.scale_, 1e-3, dtype=np.float32)
-    features, thresholds, leaves = grow_forest(rows, labels, usable, _ROUNDS)
+    usable, (mean, scale) = is_allowed & _varying(rows), _scaling(rows)
+    # Only one copy is kept at a time, since scikit-learn makes its own.
+    rows = rows.compress(usable, axis=1)
     weights = np.zeros((len(NAMES), len(basics["classes"])), np.float32)
-    weights[usable], offsets = _linear(standardised(rows, mean, scale)[:, usable], labels)
+    weights[usable], offsets = _linear(standardised(rows, mean[usable], scale[usable]), labels)
+    rows = rows.astype(float)
+    features, thresholds, leaves = grow_forest(rows, labels, np.flatnonzero(usable), _ROUNDS)
     leaves *= 1 - _LINEAR_SHARE
     leaves[0] += _LINEAR_SHARE * offsets[:, None]
     return Invariant(
@@ -61,16 +62,20 @@ def train_invariant(plays: Sequence[Play], basics: dict[str, Any], anywhere: boo
 
 def _examples(
     plays: Sequence[Play], classes: NDArray[np.str_], centre: Floats, anywhere: bool
-) -> tuple[NDArray[np.float32], Indices]:
+) -> tuple[Floats, Indices]:
     """Features and classes of the plays as they were, and of variations on them."""
     labelled = sum(np.count_nonzero(play.labels != "") * play.period for play in plays)
     spacing = max(_SAMPLE_SECONDS, float(labelled) / _MOST_SAMPLES)
     picks = [_sampled(play, spacing) for play in plays]
     names = np.concatenate([play.labels[pick] for play, pick in zip(plays, picks, strict=True)])
     labels = np.searchsorted(classes, names.astype(str))
+    ends = np.cumsum([*map(len, picks)])
 
-    def rows(versions: Iterable[Play]) -> Floats:
-        return np.vstack([_rows(play, pick) for play, pick in zip(versions, picks, strict=True)])
+    def rows(versions: Iterable[Play], some: slice = slice(None)) -> Floats:
+        is_wanted = np.zeros(len(labels), bool)
+        is_wanted[some] = True
+        each = zip(versions, picks, np.split(is_wanted, ends), strict=False)
+        return np.vstack([_rows(play, pick[wanted]) for play, pick, wanted in each])
 
     plain, mirrors = rows(plays), list[Mirror]()
     if not anywhere:
@@ -83,9 +88,15 @@ def _examples(
     for number in range(_VARIATIONS):
         mirror, some = mirrors[number % len(mirrors)], slice(number % _STRIDE, None, _STRIDE)
         seen = plays if number else (impaired(play, rng) for play in plays)
-        varied = rows(bent(mirrored(play, mirror, centre), radius, rng) for play in seen)
-        parts.append((varied[some].copy(), labels[some]))
+        varied = (bent(mirrored(play, mirror, centre), radius, rng) for play in seen)
+        parts.append((rows(varied, some), labels[some]))
     return np.vstack([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+
+
+def _scaling(rows: Floats) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    spread = [part.std(axis=0, dtype=float) for part in np.array_split(rows, 16, axis=1)]
+    scale = np.maximum(np.hstack(spread), 1e-3, dtype=np.float32)
+    return rows.mean(axis=0, dtype=float).astype(np.float32), scale
 
 
 def _varying(rows: NDArray[Any]) -> NDArray[np.bool_]:
@@ -110,7 +121,7 @@ def _sampled(play: Play, spacing: float) -> Indices:
 
 def _rows(play: Play, picks: Indices) -> Floats:
     is_picked = np.isin(np.arange(len(play.times)), picks)
-    return np.vstack([rows[is_picked[batch]] for batch, rows in described(play)], dtype=np.float32)
+    return np.vstack([rows.astype(np.float32) for _, rows in described(play, is_picked)])
 
 
 def _symmetries(
@@ -123,7 +134,8 @@ def _symmetries(
     known, learnt = np.unique(labels[~is_trial], return_inverse=True)
     if len(known) <= labels.max() or not is_trial.any():
         return []
-    forest = grow_forest(rows[~is_trial], learnt, _varying(rows), _TRIAL_ROUNDS)
+    columns = np.flatnonzero(_varying(rows))
+    forest = grow_forest(rows[np.ix_(~is_trial, columns)], learnt, columns, _TRIAL_ROUNDS)
     truth = labels[is_trial]
     counts = np.bincount(truth, minlength=len(known))
 

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from appliance.analysis.page import Table, percent
+from appliance.analysis.page import Table
+from appliance.analysis.units import percent
 
 _SPLITS = {
     "session": "Trained on the first half of the sessions, and scored on the rest",

@@ -13,6 +13,8 @@ Mirror = tuple[int, int]
 _BEND, _BEND_LENGTH = 0.1, 5.0
 _BEND_SECONDS, _WAVES = 20.0, 3
 _UNSEEN_SECONDS, _FEWEST_SEEN = 15.0, 3
+_BY_AXIS = np.eye(2).repeat(_WAVES, axis=0)  # sums the waves of x, and those of y
+_BATCH = 20_000  # rows, which bounds the memory
 
 
 def mirrored(play: Play, mirror: Mirror, centre: Floats) -> Play:
@@ -21,12 +23,15 @@ def mirrored(play: Play, mirror: Mirror, centre: Floats) -> Play:
 
 def bent(play: Play, radius: float, rng: np.random.Generator) -> Play:
     """On a floor that slowly ripples. That reads no ids, and whoever stood still nearly does."""
-    spacetime = np.column_stack([play.places, play.times[play.instants] - play.times[0]])
     lengths = np.array([_BEND_LENGTH * radius] * 2 + [_BEND_SECONDS])
     waves = rng.normal(size=(3, 2 * _WAVES)) * (2 * np.pi / lengths[:, None])
-    ripples = np.sin(spacetime @ waves + rng.uniform(0, 2 * np.pi, 2 * _WAVES))
-    shifts = ripples.reshape(-1, 2, _WAVES).sum(axis=2) * np.sqrt(2 / _WAVES)
-    return _moved(play, play.places + _BEND * radius * shifts)
+    phases, places = rng.uniform(0, 2 * np.pi, 2 * _WAVES), play.places.copy()
+    for first in range(0, len(places), _BATCH):
+        rows = slice(first, first + _BATCH)
+        spacetime = np.column_stack([places[rows], play.times[play.instants[rows]] - play.times[0]])
+        ripples = np.sin(spacetime @ waves + phases)
+        places[rows] += _BEND * radius * np.sqrt(2 / _WAVES) * (ripples @ _BY_AXIS)
+    return _moved(play, places)
 
 
 def impaired(play: Play, rng: np.random.Generator) -> Play:

@@ -45,31 +45,24 @@ def check_seconds(plays: Sequence[Play]) -> None:
 
 def _play(clip: Clip, team: str) -> Play:
     """Instants at which none of the group was seen are left out."""
-    clip = clip.take(np.isin(clip.frame, clip.frame[_members(clip, team)]))
+    is_seen = np.logical_or.reduceat(_members(clip, team), clip.starts[:-1])
+    clip = clip if is_seen.all() else clip.take(is_seen[clip.frame])
     if (most := np.diff(clip.starts).max()) > MOST_PLAYERS:
         raise UserError(
             f"{named(clip.name)} has {most} players at once, and the limit is {MOST_PLAYERS}. "
             "If it holds several clips, tell them apart by a session column."
         )
     members = _members(clip, team)
-    group = clip.take(members)
-    sightings = np.zeros(len(clip.t), SIGHTING)
-    sightings["x"], sightings["y"], sightings["rival"] = *clip.xy.T, ~members
-    if clip.role is not None:
-        sightings["tagger"] = clip.role == TAGGER
+    group = clip if members.all() else clip.take(members)
     size, seats = _usual_size(group), np.full(len(clip.t), -1)
     seats[members] = _seats(group, size)
-    order = np.lexsort((sightings["tagger"], ~members, *clip.xy.T[::-1], clip.frame))
-    return Play(
-        clip.name,
-        team,
-        size,
-        clip.times,
-        _labels(group),
-        clip.starts,
-        sightings[order],
-        seats[order],
-    )
+    is_tagger = np.zeros(len(clip.t), bool) if clip.role is None else clip.role == TAGGER
+    order = np.lexsort((is_tagger, ~members, *clip.xy.T[::-1], clip.frame))
+    sightings = np.zeros(len(clip.t), SIGHTING)
+    sightings["x"], sightings["y"] = clip.xy[order].T
+    sightings["rival"], sightings["tagger"] = ~members[order], is_tagger[order]
+    labels = _labels(group)
+    return Play(clip.name, team, size, clip.times, labels, clip.starts, sightings, seats[order])
 
 
 def named(session: str) -> str:

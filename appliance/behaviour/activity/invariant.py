@@ -25,8 +25,10 @@ class Describer:
     def __init__(self) -> None:
         self._movers, self._memory = np.zeros(2 * MOST_PLAYERS, MOVER), np.zeros(1, MEMORY)
 
-    def rows(self, times: Floats, starts: Indices, sightings: Records) -> Floats:
-        return describe(times, starts, sightings, self._movers, self._memory)
+    def rows(
+        self, times: Floats, starts: Indices, sightings: Records, is_wanted: NDArray[np.bool_]
+    ) -> Floats:
+        return describe(times, starts, sightings, is_wanted, self._movers, self._memory)
 
 
 class Believer:
@@ -46,20 +48,22 @@ class Believer:
 
 def standardised(rows: NDArray[Any], mean: NDArray[Any], scale: NDArray[Any]) -> Floats:
     """Clipped, so that the linear part cannot be carried far by something it never saw."""
-    return np.asarray(((rows - mean) / scale).clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS))
+    deviations: Floats = rows - mean
+    deviations /= scale
+    return deviations.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=deviations)
 
 
-def described(play: Play) -> Iterator[tuple[slice, Floats]]:
-    """Batches of instants, with their features."""
+def described(play: Play, is_wanted: NDArray[np.bool_]) -> Iterator[tuple[slice, Floats]]:
+    """Batches of instants, with the features of those that are wanted."""
     describer = Describer()
     for first in range(0, len(play.times), _BATCH):
         batch, starts = slice(first, first + _BATCH), play.starts[first : first + _BATCH + 1]
-        yield batch, describer.rows(play.times[batch], starts, play.sightings)
+        yield batch, describer.rows(play.times[batch], starts, play.sightings, is_wanted[batch])
 
 
 def beliefs(model: Invariant, play: Play) -> Floats:
-    believer = Believer(model)
-    return np.vstack([believer.beliefs(play.times[batch], rows) for batch, rows in described(play)])
+    believer, batches = Believer(model), described(play, np.ones(len(play.times), bool))
+    return np.vstack([believer.beliefs(play.times[batch], rows) for batch, rows in batches])
 
 
 def label(model: Invariant, play: Play) -> Indices:

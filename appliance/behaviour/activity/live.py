@@ -70,7 +70,8 @@ class LiveActivity:
     def _likeliest(self, scene: Scene) -> str:
         circles, times = scene.circles[:MOST_PLAYERS], np.array([scene.t], float)
         seen = sorted((one.x, one.y, False, one.role == "tagger") for one in circles)
-        rows = self._describer.rows(times, np.array([0, len(seen)]), np.array(seen, SIGHTING))
+        starts, sightings = np.array([0, len(seen)]), np.array(seen, SIGHTING)
+        rows = self._describer.rows(times, starts, sightings, np.ones(1, bool))
         return str(self._names[self._believer.beliefs(times, rows).argmax()])
 
 

@@ -1,2 +1,88 @@
+"""The researcher's commands, on simulated play. Each large input is ten times the usual one."""
+
+import os
+import shutil
+from dataclasses import replace
+
+from appliance.game.game import Game
+from appliance.simulation.games import play_games
+from appliance.simulation.players import Players
+from appliance.simulation.styles import PAPER_LIKE
+from appliance.site import REFERENCE_SITE
+from tests.benchmarks.commands.cost import cost, second_cost
+from tests.games import open_log
+from tests.handball import match, write_tracks
+from tests.roles import as_csv
+from tests.scenes import true_tracks
+
+SEED = 2000
+
+
+def both(inputs, *arguments):
+    """Each input takes the place of {}. The first run compiles whatever the others need."""
+    small, large = ([str(word).format(one) for word in arguments] for one in inputs)
+    return second_cost(*small), cost(*large)
+
+
+def role_rows(folder):
+    """The usual input is the tag paper's corpus: an hour of three players, in 14 games."""
+    inputs, out = (folder / "minute.csv", folder / "hours.csv"), folder / "out"
+    inputs[0].write_text(as_csv(play_games([PAPER_LIKE], 3, 60, SEED).clips))
+    inputs[1].write_text(as_csv(play_games([PAPER_LIKE] * 140, 3, 264, SEED + 1).clips))
+    for command in ("roles", "report"):
+        costs = both(inputs, command, "{}", "--out", out)
+        yield f"`{command}`, 3 players: a minute; 10 hours, where 1 is usual", *costs
+
+
+def activity_rows(folder):
+    """The usual input is the group paper's match: 10 minutes of seven players at 25 Hz."""
+    matches = [replace(match(SEED + number), name=str(number)) for number in range(1, 11)]
+    small = write_tracks(folder / "short.csv", [match(SEED, 120)])
+    inputs = small, write_tracks(folder / "long.csv", matches)
+    sizes, out = "7 players: 2 minutes; 100, where 10 are usual", folder / "out"
+    for kind in ("invariant", "svm", "dst"):
+        costs = both(inputs, "activity", "train", "{}", "--model", kind, "--out", "{}.npz")
+        yield f"`activity train --model {kind}`, {sizes}", *costs
+        costs = both(inputs, "activity", "label", "{}", "--using", "{}.npz", "--out", out)
+        yield f"`activity label` by that model, {sizes}", *costs
+    options = "--runs", 1, "--min-length", 4, "--jobs", 1, "--out", out
+    costs = both(inputs, "activity", "evaluate", "{}", *options)
+    yield f"`activity evaluate`, one split, {sizes}", *costs
+
+
+def logged_game(folder, seconds=120, players=8):
+    crowd, game = Players(REFERENCE_SITE.field, players, SEED), Game(REFERENCE_SITE, SEED)
+    with open_log(folder, "simulation", tracks=True) as log:
+        for tick in range(20 * seconds):
+            events = game.step(tick / 20, true_tracks(crowd.at(tick / 20)))
+            crowd.watch(game.scene)
+            log.add(game.scene, events, SEED)
+    return folder / "game-000001"
+
+
+def copies(game, folder, count, *left_out):
+    ignore = shutil.ignore_patterns(*left_out)
+    for number in range(1, count + 1):
+        shutil.copytree(game, folder / f"game-{number:06}", ignore=ignore, copy_function=os.link)
+    return folder
+
+
+def log_rows(folder):
+    """A study has about 20 games with positions, and a site keeps about 1,000 without."""
+    game = logged_game(folder / "one")
+    inputs = game.parent, copies(game, folder / "study", 200)
+    sizes = "games of 2 minutes and 8 players: 1; 200, where 20 are usual"
+    costs = (cost("logs", "export", f"{logs}-export", "--logs", logs) for logs in inputs)
+    yield f"`logs export`, {sizes}", *costs
+    yield f"`roles`, a folder of {sizes}", *both(inputs, "roles", "{}")
+    inputs = [copies(game, folder / f"site-{count}", count, "tracks.csv") for count in (1, 10_000)]
+    sizes = "games without positions: 1; 10,000, where 1,000 are usual"
+    yield f"`report`, {sizes}", *both(inputs, "report", "{}", "--out", folder / "out")
+    yield f"`logs list`, {sizes}", *both(inputs, "logs", "list", "--logs", "{}")
+    costs = (cost("logs", "erase", "--all", "--yes", "--logs", logs) for logs in inputs)
+    yield f"`logs erase --all`, {sizes}", *costs
+
+
 def rows(folder):
-    yield from ()
+    for part in (role_rows, activity_rows, log_rows):
+        yield from part(folder)
