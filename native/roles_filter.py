@@ -215,7 +215,9 @@ def filter_roles(
 
 @kernel
 def smooth_roles(
-    slots: int,
+    pull: Records,
+    pulled_at: Records,
+    first_tick: int,
     steps: Records,
     starts: Records,
     slot: Records,
@@ -225,16 +227,18 @@ def smooth_roles(
     habits: Records,
     taggers: Records,
 ) -> None:
-    """Makes the filter's `belief` rest on all later ticks too. It uses up `foreseen`."""
+    """Makes the filter's `belief` rest on all later ticks too. It uses up `foreseen`.
+
+    Blocks come last first. `pull` is what the ticks from `pulled_at` on say of each slot.
+    """
     states = belief.shape[1]
-    pull, pulled_at = np.ones((slots, states)), np.zeros(slots, np.intp)
     own, passes = _workspace(starts)
     for tick in range(len(steps) - 1, -1, -1):
         first, end, dt = starts[tick], starts[tick + 1], min(steps[tick], _LONGEST_STEP)
         if end - first <= taggers[tick]:
             continue
         for row in range(first, end):
-            for state in range(states if pulled_at[slot[row]] == tick + 1 else 0):
+            for state in range(states if pulled_at[slot[row]] == first_tick + tick + 1 else 0):
                 belief[row, state] *= pull[slot[row], state]
         _share_out(belief[first:end], taggers[tick])
         if steps[tick] > _REMEMBERED_SECONDS:
@@ -246,6 +250,6 @@ def smooth_roles(
         _drift(gain, dt)
         _move(xy[first:end], dt, habits, gain, pulled, False, own, passes)
         for row in range(first, end):
-            pulled_at[slot[row]] = tick
+            pulled_at[slot[row]] = first_tick + tick
             for state in range(states):
                 pull[slot[row], state] = pulled[row - first, state]

@@ -42,7 +42,7 @@ class Table:
         """Each row's, in one spelling. They are blank if there is no such column."""
         if name not in self.words:
             return np.full(self.rows, "", object)
-        return np.array(one_spelling(self.words[name]), object)[self.codes[name]]
+        return np.array(one_spelling(self.words[name]), object).take(self.codes[name])
 
     def where(self, row: int) -> str:
         return f"{self._path}, line {self.line(row)}"

@@ -131,7 +131,7 @@ def _roles(table: Table) -> NDArray[np.int8] | None:
             )
     if all(word in _NO_ROLE for word in words):
         return None
-    return np.array([known[word] for word in words], np.int8)[table.codes["role"]]
+    return np.array([known[word] for word in words], np.int8).take(table.codes["role"])
 
 
 def _labels(table: Table, name: str) -> NDArray[np.object_] | None:

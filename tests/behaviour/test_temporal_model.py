@@ -7,6 +7,7 @@ from appliance.behaviour.roles.offline import Method, recognise
 from appliance.behaviour.roles.paper import Bounds
 from appliance.behaviour.roles.preparing import cleaned
 from appliance.behaviour.roles.scoring import role_changes
+from appliance.behaviour.roles.temporal import TemporalModel
 from appliance.behaviour.roles.ticks import resample
 from appliance.simulation.games import play_games
 from appliance.simulation.styles import PAPER_LIKE
@@ -114,3 +115,10 @@ def test_the_clean_up_fills_short_gaps_and_takes_out_spikes():
     assert clean.t == pytest.approx(line.t[~long])
     assert clean.xy == pytest.approx(line.xy[~long])
     assert clean.role.tolist() == line.role[~long].tolist()
+
+
+def test_hindsight_in_blocks_is_that_of_the_whole(monkeypatch):
+    ticks = resample(play_games([PAPER_LIKE], 3, 30, 205).clips[0]).ticks
+    whole = TemporalModel(3).with_hindsight(ticks)
+    monkeypatch.setattr("appliance.behaviour.roles.temporal._SMOOTHED_ROWS", 100)
+    assert TemporalModel(3).with_hindsight(ticks) == pytest.approx(whole, abs=1e-9)

@@ -166,4 +166,5 @@ def test_pauses_and_freezes_are_no_part_of_the_figures(tmp_path):
         assert frozen == [("2", 4.0, 5.8), ("2", 14.2, 17.4)]
         page, charts = page_of(game, folder=tmp_path)
         assert "<strong>0:09</strong> of play" in page and "Play stopped" in charts
+        assert "around a tag" not in page
         (game / "tracks.csv").unlink(missing_ok=True)

@@ -27,6 +27,7 @@ class Tag(NamedTuple):
     t: float
     tagged: str
     tagger: str
+    passes_role: bool = True  # which one that freezes does not
 
 
 class Player(NamedTuple):
@@ -61,7 +62,11 @@ def play_of(clip: Clip, has_assigned_roles: bool) -> Play:
     is_stopped = is_within(clip.t, stopped)
     whole = _tracked_spells(clip, is_stopped) if len(clip.t) else logged_spells(clip.events, end)
     spells = [part for spell in whole for part in _in_play(spell, stopped)]
-    logged = [Tag(e.t, str(e.player), str(e.other)) for e in clip.events if e.kind == "tag"]
+    logged = [
+        Tag(t, str(player), str(other), cause != "frozen")
+        for t, kind, cause, player, other, _ in clip.events
+        if kind == "tag"
+    ]
     tags = logged if clip.events else _tracked_tags(clip)
     breakdowns, activities = logged_breakdowns(clip), logged_activities(clip)
     was_watched = breakdowns or activities

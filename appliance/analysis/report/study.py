@@ -50,7 +50,11 @@ class Study:
         self._movement.add(resampled.ticks, clip.role[resampled.origins], bounds)
         if is_assigned and (clip.role == TAGGER).any():
             index = {name: number for number, name in enumerate(clip.ids)}
-            tags = [(t, index[a], index[b]) for t, a, b in play.tags if a in index and b in index]
+            tags = [
+                (t, index[a], index[b])
+                for t, a, b, passes_role in play.tags
+                if passes_role and a in index and b in index
+            ]
             self._evaluation.add(clip, resampled, bounds, tags)
 
     def page(self, sources: Sequence[str], is_cleaned: bool) -> Page:

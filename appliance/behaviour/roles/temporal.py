@@ -1,5 +1,6 @@
 """A filter over who is the tagger and their phase, from pursuit and flight. It sees no roles."""
 
+from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from native.roles_cues import CUES, chase_cues
 from native.roles_filter import HABIT, PHASES, filter_roles, smooth_roles
 
 _SPANS = (0.1, 0.4)  # seconds: long enough to calm a tracker's noise, and to show a turn
+_SMOOTHED_ROWS = 100_000  # at once, since each takes about 600 bytes
 _TAGS_A_SECOND = 1 / 5.4  # in the paper's iTag corpus
 # The distances at which a group may be found to tag. The first is never reached: they only follow.
 _MEETINGS = (-10.0, 0.5, 0.8, 1.1, 1.5, 1.1)
@@ -97,7 +99,19 @@ class TemporalModel:
 
     def with_hindsight(self, ticks: Ticks, taggers: int = 1) -> Values:
         """As `advance`, for a whole clip, but resting on later ticks too."""
-        belief = self.believe(ticks, self.observe(ticks), taggers)
-        steps, counts = np.diff(ticks.times, prepend=-np.inf), np.full(len(ticks.times), taggers)
-        smooth_roles(len(self._seen), steps, *ticks[1:], *belief, self._habits, counts)
-        return belief.p_tagger
+        blocks = list(ticks.blocks(1 + _SMOOTHED_ROWS * len(ticks.times) // len(ticks.slot)))
+        # Only the state before each block is kept, and its beliefs are found again going back.
+        models = [self]
+        for block, _, _ in blocks[:-1]:
+            models.append(deepcopy(models[-1]))
+            models[-1].advance(block, taggers)
+        p_tagger = np.empty(len(ticks.slot))
+        pull = np.ones_like(self._kept), np.zeros(len(self._kept), np.intp)
+        for block, span, rows in reversed(blocks):
+            model, counts = models.pop(), np.full(len(block.times), taggers)
+            evidence = model.observe(block)
+            belief = model.believe(block, evidence, taggers)
+            seen = evidence.steps, block.starts, block.slot, block.xy
+            smooth_roles(*pull, span.start, *seen, *belief, self._habits, counts)
+            p_tagger[rows] = belief.p_tagger
+        return p_tagger

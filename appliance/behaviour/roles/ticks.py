@@ -11,7 +11,7 @@ from appliance.clips import Clip
 HOLD_SECONDS = 0.3  # for so long, a player without a row is taken to move on as before
 
 _SHORTEST = 0.03  # faster tracks are thinned to a tick in each such span
-_BLOCK = 2000
+_BLOCK_TICKS = 2000
 
 Values = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -29,10 +29,10 @@ class Ticks(NamedTuple):
     def tick(self) -> Indices:
         return np.repeat(np.arange(len(self.times)), np.diff(self.starts))
 
-    def blocks(self) -> Iterator[tuple["Ticks", slice, slice]]:
+    def blocks(self, size: int = _BLOCK_TICKS) -> Iterator[tuple["Ticks", slice, slice]]:
         """In parts that keep a model's working memory small, each with its ticks and rows here."""
-        for first in range(0, len(self.times), _BLOCK):
-            span, starts = slice(first, first + _BLOCK), self.starts[first : first + _BLOCK + 1]
+        for first in range(0, len(self.times), size):
+            span, starts = slice(first, first + size), self.starts[first : first + size + 1]
             rows = slice(starts[0], starts[-1])
             part = Ticks(self.times[span], starts - starts[0], self.slot[rows], self.xy[rows])
             yield part, span, rows

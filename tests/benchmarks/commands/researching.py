@@ -12,7 +12,7 @@ from appliance.site import REFERENCE_SITE
 from tests.benchmarks.commands.cost import cost, second_cost
 from tests.games import open_log
 from tests.handball import match, write_tracks
-from tests.roles import as_csv
+from tests.roles import as_csv, end_to_end
 from tests.scenes import true_tracks
 
 SEED = 2000
@@ -28,10 +28,13 @@ def role_rows(folder):
     """The usual input is the tag paper's corpus: an hour of three players, in 14 games."""
     inputs, out = (folder / "minute.csv", folder / "hours.csv"), folder / "out"
     inputs[0].write_text(as_csv(play_games([PAPER_LIKE], 3, 60, SEED).clips))
-    inputs[1].write_text(as_csv(play_games([PAPER_LIKE] * 140, 3, 264, SEED + 1).clips))
+    games = play_games([PAPER_LIKE] * 140, 3, 264, SEED + 1).clips
+    inputs[1].write_text(as_csv(games))
     for command in ("roles", "report"):
         costs = both(inputs, command, "{}", "--out", out)
         yield f"`{command}`, 3 players: a minute; 10 hours, where 1 is usual", *costs
+    inputs[1].write_text(as_csv([end_to_end(games)]))
+    yield "`report`, those 10 hours as one session", "", cost("report", inputs[1], "--out", out)
 
 
 def activity_rows(folder):
