@@ -40,10 +40,13 @@ def export_games(
 
 def _rows(game: LoggedGame, name: str) -> Iterator[bytes]:
     lines = whole_lines(game.folder / name)
-    shared = itemgetter(*map(columns_of(next(lines)).index, TABLES[name]))
+    columns = columns_of(next(lines))
+    # Any other column is left out, and one that the log lacks gets the blank after its last.
+    shared = itemgetter(*(columns.index(one) if one in columns else -1 for one in TABLES[name]))
     for line in lines:
         if line != "\n":
-            yield f"{game.number},{','.join(shared(line[:-1].split(',')))}\n".encode()
+            cells = shared(line.replace("\n", ",").split(","))
+            yield f"{game.number},{','.join(cells)}\n".encode()
 
 
 def _summaries(games: Sequence[LoggedGame]) -> str:

@@ -27,6 +27,9 @@ TABLES = {
 }
 MOST_EVENT_BYTES = 64 << 20
 
+# The first release's logs lack some later columns.
+_REQUIRED = {EVENTS: set(TABLES[EVENTS][:5]), TRACKS: set(TABLES[TRACKS][:4])}
+
 logger = logging.getLogger(__name__)
 
 
@@ -118,7 +121,7 @@ class LoggedGame:
         """Those that are whole."""
         lines = whole_lines(self.folder / name)
         columns = columns_of(next(lines, ""))
-        if set(TABLES[name]) <= set(columns):
+        if _REQUIRED[name] <= set(columns):
             cells = (line[:-1].split(",") for line in lines if line != "\n")
             yield from (dict(zip(columns, row, strict=True)) for row in cells)
 
@@ -138,7 +141,7 @@ class LoggedGame:
         lines = whole_lines(path)
         columns = columns_of(next(lines, ""))
         # With nothing after it, a header may have been torn.
-        if not set(TABLES[name]) <= set(columns) and any(lines):
+        if not _REQUIRED[name] <= set(columns) and any(lines):
             raise UserError(
                 f"{path} does not start with {','.join(TABLES[name])}, as tagfloor wrote it. "
                 "Copy it again, or move that game out of the way."
