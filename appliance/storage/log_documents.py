@@ -10,7 +10,6 @@ SHORTEST_SIDE, LONGEST_SIDE = 0.1, 10_000  # metres
 
 _MOST_BYTES = 4 << 20
 
-# An export holds these, and a spreadsheet must not take one for a formula.
 _Word = Annotated[str, Field(pattern=r"^\w[\w.+-]*$")]
 _Side = Annotated[float, Field(ge=SHORTEST_SIDE, le=LONGEST_SIDE)]
 _Count = Annotated[int, Field(ge=0)]

@@ -1,7 +1,5 @@
 """Game logs for a researcher: one table of each kind, with no date, height or serial."""
 
-import csv
-import io
 from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 from pathlib import Path
@@ -10,7 +8,8 @@ from typing import Any
 from appliance.storage.atomic import replace_file, replace_json, replacing
 from appliance.storage.folders import require_empty
 from appliance.storage.log_lines import columns_of, whole_lines
-from appliance.storage.logged_games import FORMAT, TABLES, LoggedGame
+from appliance.storage.logged_games import EVENTS, FORMAT, TABLES, LoggedGame
+from appliance.storage.table import text_cell
 
 GAMES, SEAL = "games.csv", "export.json"
 
@@ -46,13 +45,15 @@ def _rows(game: LoggedGame, name: str) -> Iterator[bytes]:
     for line in lines:
         if line != "\n":
             cells = shared(line.replace("\n", ",").split(","))
+            cells = map(text_cell, cells) if name == EVENTS else cells  # causes may be users' words
             yield f"{game.number},{','.join(cells)}\n".encode()
 
 
 def _summaries(games: Sequence[LoggedGame]) -> str:
-    text, rows = io.StringIO(), [_summary(game) for game in games]
-    csv.writer(text, lineterminator="\n").writerows([rows[0], *map(dict.values, rows)])
-    return text.getvalue()
+    summaries = [_summary(game) for game in games]
+    rows = summaries[0], *map(dict.values, summaries)
+    lines = (",".join(text_cell("" if one is None else str(one)) for one in row) for row in rows)
+    return "\n".join(lines) + "\n"
 
 
 def _summary(game: LoggedGame) -> dict[str, Any]:

@@ -1,6 +1,6 @@
-import csv
 import json
 import os
+import re
 import shutil
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,6 +21,7 @@ from tests.real import tagfloor
 from tests.stored.test_research_files import EXPORT, LOGS
 
 GAME = LOGS / "game-000001"
+FORMULA = r",([=+@]|-[^,\n]*[^0-9.,\n])"
 (WHOLE,) = load_clips(GAME)
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -54,8 +55,7 @@ def test_a_spoilt_log_is_used_or_refused(files, is_unfinished):
         assert tagfloor("logs", "list", "--logs", folder.parent).exit_code in (0, 2)
         with suppress(UserError):
             export_games(logged_games(folder.parent), folder / "export")
-            (summary,) = csv.DictReader((folder / "export/games.csv").read_text().splitlines())
-            assert not any(cell.startswith(tuple("=+-@")) for cell in summary.values())
+            assert not re.search(FORMULA, (folder / "export/games.csv").read_text())
             use_clips(load_clips(folder, with_roles=True, keep_empty=True))
         prune(folder.parent, 90, 1000)
 
@@ -78,6 +78,15 @@ def test_a_power_cut_loses_only_the_torn_line_and_the_export_is_the_same(events,
             (clip,) = load_clips(source, keep_empty=True)
             assert clip.events == WHOLE.events[:kept_events]
             assert clip.xy.tolist() == WHOLE.xy[:kept_rows].tolist()
+
+
+def test_a_cause_is_not_exported_as_a_formula(game):
+    (game / "totals.json").unlink()
+    events = game / "events.csv"
+    events.write_text(events.read_text().replace("engine_stopped", "-A1"))
+    export_games(logged_games(game.parent), game / "export")
+    for name in ("games.csv", "events.csv"):
+        assert ",'-A1," in (game / "export" / name).read_text()
 
 
 def test_a_damaged_line_is_reported_and_costs_no_other(game, caplog):
