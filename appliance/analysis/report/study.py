@@ -50,7 +50,11 @@ class Study:
         self._movement.add(resampled.ticks, clip.role[resampled.origins], bounds)
         if is_assigned and (clip.role == TAGGER).any():
             index = {name: number for number, name in enumerate(clip.ids)}
-            tags = [(t, index[a], index[b]) for t, a, b in play.tags if a in index and b in index]
+            tags = [
+                (t, index[a], index[b])
+                for t, a, b, passes_role in play.tags
+                if passes_role and a in index and b in index
+            ]
             self._evaluation.add(clip, resampled, bounds, tags)
 
     def page(self, sources: Sequence[str], is_cleaned: bool) -> Page:
@@ -74,7 +78,7 @@ class Study:
 
     def _facts(self) -> Facts:
         plays = self._plays
-        seconds, tags = sum(p.end - p.start for p in plays), sum(len(p.tags) for p in plays)
+        seconds, tags = sum(p.seconds for p in plays), sum(len(p.tags) for p in plays)
         facts = [
             (clock(seconds), f"of play, in {len(plays):,} session{'s' * (len(plays) > 1)}"),
             (f"{sum(len(play.players) for play in plays):,}", "players, counted by id"),

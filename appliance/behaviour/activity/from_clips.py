@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.behaviour.activity.play import Indices, Labels, Play
+from appliance.behaviour.activity.play import LONGEST_PERIOD, Indices, Labels, Play
 from appliance.clips import TAGGER, Clip
 from appliance.errors import UserError
 from native.group_motion import MOST_PLAYERS, SIGHTING
@@ -34,33 +34,35 @@ def unlabelled_play_of(clip: Clip, teams: Sequence[str], learnt_teams: Sequence[
     return _play(replace(clip, activity=None), team)
 
 
+def check_seconds(plays: Sequence[Play]) -> None:
+    steps = np.concatenate([np.diff(play.times) for play in plays])
+    if len(steps) and (step := np.median(steps)) > LONGEST_PERIOD:
+        raise UserError(
+            f"The tracks' instants are {step:g} s apart, and the limit is {LONGEST_PERIOD:g} s. "
+            "Give t in seconds."
+        )
+
+
 def _play(clip: Clip, team: str) -> Play:
     """Instants at which none of the group was seen are left out."""
-    clip = clip.take(np.isin(clip.frame, clip.frame[_members(clip, team)]))
+    is_seen = np.logical_or.reduceat(_members(clip, team), clip.starts[:-1])
+    clip = clip if is_seen.all() else clip.take(is_seen[clip.frame])
     if (most := np.diff(clip.starts).max()) > MOST_PLAYERS:
         raise UserError(
             f"{named(clip.name)} has {most} players at once, and the limit is {MOST_PLAYERS}. "
             "If it holds several clips, tell them apart by a session column."
         )
     members = _members(clip, team)
-    group = clip.take(members)
-    sightings = np.zeros(len(clip.t), SIGHTING)
-    sightings["x"], sightings["y"], sightings["rival"] = *clip.xy.T, ~members
-    if clip.role is not None:
-        sightings["tagger"] = clip.role == TAGGER
+    group = clip if members.all() else clip.take(members)
     size, seats = _usual_size(group), np.full(len(clip.t), -1)
     seats[members] = _seats(group, size)
-    order = np.lexsort((sightings["tagger"], ~members, *clip.xy.T[::-1], clip.frame))
-    return Play(
-        clip.name,
-        team,
-        size,
-        clip.times,
-        _labels(group),
-        clip.starts,
-        sightings[order],
-        seats[order],
-    )
+    is_tagger = np.zeros(len(clip.t), bool) if clip.role is None else clip.role == TAGGER
+    order = np.lexsort((is_tagger, ~members, *clip.xy.T[::-1], clip.frame))
+    sightings = np.zeros(len(clip.t), SIGHTING)
+    sightings["x"], sightings["y"] = clip.xy[order].T
+    sightings["rival"], sightings["tagger"] = ~members[order], is_tagger[order]
+    labels = _labels(group)
+    return Play(clip.name, team, size, clip.times, labels, clip.starts, sightings, seats[order])
 
 
 def named(session: str) -> str:
@@ -119,7 +121,8 @@ def _usual_size(group: Clip) -> int:
     seconds = (group.t - group.t[0]).astype(np.int64)
     seen = np.unique(seconds * len(group.ids) + group.player) // len(group.ids)
     by_second = np.quantile(np.unique(seen, return_counts=True)[1], 0.5, method="lower")
-    return int(max(by_second, np.quantile(np.diff(group.starts), 0.9, method="lower")))
+    by_instant = np.quantile(np.diff(group.starts), 0.9, method="lower")
+    return int(min(max(by_second, by_instant), MOST_PLAYERS))
 
 
 def _seats(group: Clip, size: int) -> Indices:
