@@ -22,13 +22,13 @@ class CountedLog(GameLog):
 
     def __init__(self, folder):
         super().__init__(folder, SITE, "recording")
-        self.expected, self._is_game_on = Counter(), False
+        self.expected, self._is_counting = Counter(), False
 
     def add(self, scene, events, seed):
         for event in events:
-            self._is_game_on |= event.kind == "game_started"
-            self.expected[event.kind] += self._is_game_on
-            self._is_game_on &= event.kind != "game_ended"
+            self._is_counting |= event.kind == "game_started"
+            self.expected[event.kind] += self._is_counting
+            self._is_counting &= event.kind != "game_ended"
         self.expected[TRACKS] += len(scene.circles)
         super().add(scene, events, seed)
 
@@ -37,7 +37,7 @@ class CountedLog(GameLog):
             time.sleep(0.001)
 
     def close(self):
-        self.expected["game_ended"] += self._is_game_on
+        self.expected["game_ended"] += self._is_counting
         super().close()
 
     def read_back(self):

@@ -1,18 +1,17 @@
 """Writing one game's folder: what it was played with, its events, its totals and maybe tracks."""
 
 import csv
-import os
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from appliance.events import Event
 from appliance.scene import Scene
+from appliance.storage.appended import AppendedFile
 from appliance.storage.atomic import replace_json, sync_folder
 from appliance.storage.logged_games import ABOUT, EVENTS, FORMAT, TABLES, TOTALS, TRACKS, next_game
-from appliance.storage.retention import trusted_date
 from appliance.storage.tracks_file import track_row
 
 
@@ -21,9 +20,7 @@ class GameFiles:
         self._game, self._start = next_game(logs), start
         self.folder = self._game.folder
         self.folder.mkdir()
-        date = trusted_date()
-        started = date and date.isoformat(timespec="seconds")
-        heading = {"format": FORMAT, "software": version("tagfloor"), "started": started}
+        heading = {"format": FORMAT, "software": version("tagfloor")}
         with ExitStack() as self._open:
             # A disk that keeps failing must not collect empty games.
             undo = self._open.enter_context(ExitStack())
@@ -36,6 +33,7 @@ class GameFiles:
             self.close = self._open.pop_all().close
 
     def write(self, scene: Scene, events: list[Event]) -> None:
+        """Into memory, so it cannot fail."""
         t = round(scene.t - self._start, 3)
         for event in events:
             since = None if event.since is None else round(event.since - self._start, 3)
@@ -50,8 +48,7 @@ class GameFiles:
 
     def sync(self) -> None:
         for file in filter(None, (self._events, self._tracks)):
-            file.flush()
-            os.fsync(file.fileno())
+            file.sync()
 
     def finish(self) -> dict[str, Any]:
         """Returns the totals."""
@@ -60,7 +57,7 @@ class GameFiles:
         replace_json(self.folder / TOTALS, {"format": FORMAT, **totals})
         return totals
 
-    def _create(self, name: str) -> TextIO:
-        file = self._open.enter_context((self.folder / name).open("x", encoding="utf-8"))
-        print(*TABLES[name], sep=",", file=file)
+    def _create(self, name: str) -> AppendedFile:
+        file = self._open.enter_context(closing(AppendedFile(self.folder / name)))
+        file.write(",".join(TABLES[name]) + "\n")
         return file
