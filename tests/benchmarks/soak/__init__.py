@@ -25,7 +25,7 @@ from tests.doubles.processes import codes, status_when, wait_for
 COLUMNS = "What", "Measured", "Target"
 
 _SCALE = float(os.environ.get("SOAK_SCALE", "1"))
-_CALM_SECONDS, _THIRD_SECONDS = 600 * _SCALE, 600 * _SCALE
+_CALM_SECONDS = _THIRD_SECONDS = 600 * _SCALE
 _WARM_UP_SECONDS = 70 * min(1.0, 3 * _SCALE)  # until the last minute's timings are all kept
 
 
@@ -109,8 +109,13 @@ def _troubled(box, seed, may_kill):
 
 
 def _holdings(box):
-    time.sleep(2)
-    return {name: Holdings.of(process.pid) for name, process in box.processes.items()}
+    """The least of a few looks, since a visit to the projector holds descriptors for a while."""
+    looks = {name: [] for name in box.processes}
+    for _ in range(8):
+        time.sleep(1)
+        for name, process in box.processes.items():
+            looks[name].append(Holdings.of(process.pid))
+    return {name: Holdings(*map(min, *seen)) for name, seen in looks.items()}
 
 
 def _holding_rows(holdings):
