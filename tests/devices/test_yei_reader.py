@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 from serial.tools import list_ports
 
-from appliance.devices.yei.dongle import connected
+from appliance.devices.yei.dongle import Dongle, connected
 from appliance.devices.yei.faults import DongleFault
 from appliance.devices.yei.reader import DongleReader
 from appliance.headings import SILENT_SECONDS
@@ -95,6 +95,19 @@ def test_what_a_crashed_program_left_behind_does_no_harm(socket):
     socket.plug(firmware_with(sensors, opens=0x56, gate=0x56, flush=1, pending=b"\xfa\x01\x52\0"))
     with closing(DongleReader(socket.port)) as reader:
         assert degrees(hear(reader, sensors)) == {(1, 25), (2, 25)}
+
+
+def test_a_late_answer_is_not_taken_for_the_next_questions():
+    firmware = firmware_with({0: Sensor(0xA), 2: Sensor(0xC)}, wired_header=0x5F)
+    asked = []
+
+    def read(_):
+        """It stalls at the first question, and then answers one at a time."""
+        is_ready = asked and (firmware.requests or len(asked) > 1)
+        return firmware.receive(asked.pop(0)) if is_ready else b""
+
+    dongle = Dongle(SimpleNamespace(write=asked.append, read=read))
+    assert dongle.paired() == {0: "0000000A", 2: "0000000C"}
 
 
 def test_a_sensor_comes_back_after_a_gap_that_tells_of_its_restart(socket):

@@ -67,10 +67,15 @@ class Dongle:
         self, address: int, command: Command, arguments: bytes = b"", tries: int = _TRIES
     ) -> bytes | None:
         """The reply's data, or None if every try failed."""
+        unanswered = 0
         for _ in range(tries):
             self.send(address, command, arguments)
             reply = self._await(address, command)
+            unanswered += not reply
             if reply and reply.succeeded:
+                # This may answer an earlier try, and the rest must not answer the next question.
+                for _ in range(unanswered):
+                    self._await(address, command)
                 return reply.data
         return None
 
