@@ -1,15 +1,30 @@
 """What the machine has measured of a site, and the site with that put in."""
 
 import operator
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from appliance.settings.section import Number, Section
-from appliance.site import Extent, PlayField, Position, Projector, Rotation, Sensor, Side, Site
+from appliance.site import (
+    MAX_MASKS,
+    Corners,
+    Extent,
+    Mask,
+    PlayField,
+    Position,
+    Projector,
+    Rotation,
+    Sensor,
+    Side,
+    Site,
+)
 
 FORMAT = 1
+
+_MASK_EXCESS = 0.1  # metres that a turned mask may cover beside its own floor
 
 Step = Literal["background", "sensors", "projector"]
 BackgroundName = Annotated[str, Field(pattern=r"^[0-9a-f]{16}\.png$")]
@@ -54,6 +69,33 @@ class PictureFit(Section):
     is_current: bool = True  # False once the sensors that it was measured by have moved
 
 
+class MovedMask(Section):
+    """A mask that stayed over its piece of floor when the field was moved."""
+
+    written: Mask  # as the site file has it
+    corners: Corners  # where it lies now, all the way round
+
+    @classmethod
+    def of(cls, mask: Mask) -> "MovedMask":
+        (left, low), (right, high) = mask.corners
+        return cls(written=mask, corners=((left, low), (right, low), (right, high), (left, high)))
+
+    def boxes(self, most: int) -> list[Mask]:
+        """Masks lie square with the field, so one that is askew is covered piece by piece."""
+        a, b, c, d = (complex(*corner) for corner in self.corners)
+        if abs(b - a) < abs(d - a):
+            b, d = d, b
+        skew = min(abs((b - a).real), abs((b - a).imag))
+        count = min(int(skew / _MASK_EXCESS) + 1, most)
+        cuts = [(a + (b - a) * n / count, d + (c - d) * n / count) for n in range(count + 1)]
+        return [_box_round([*one, *other]) for one, other in pairwise(cuts)]
+
+
+def _box_round(places: list[complex]) -> Mask:
+    xs, ys = [round(one.real, 4) for one in places], [round(one.imag, 4) for one in places]
+    return Mask(corners=((min(xs), min(ys)), (max(xs), max(ys))))
+
+
 class Calibration(Section):
     format: int = FORMAT
     change: str = ""  # what was done last
@@ -61,6 +103,11 @@ class Calibration(Section):
     sensors: dict[str, SensorCalibration] = Field(default_factory=dict)
     seams: tuple[SeamFit, ...] = ()
     picture: PictureFit | None = None
+    masks: tuple[MovedMask, ...] | None = None
+
+    def moved(self, mask: Mask) -> MovedMask | None:
+        """None for one that was written since, which is measured from the field as it is."""
+        return next((one for one in self.masks or () if one.written == mask), None)
 
 
 class CalibratedSite(Site):
@@ -102,12 +149,22 @@ def calibrated(site: Site, calibration: Calibration, folder: Path | None = None)
     """Measured poses and pictures replace the site file's, and the field ends where light does."""
     calibration = _without_corrected_guesses(site, calibration)
     sensors = tuple(_posed(one, calibration.sensors.get(one.name)) for one in site.sensors)
-    changes: dict[str, object] = {"sensors": sensors, "calibration": calibration, "folder": folder}
+    changes: dict[str, object] = {"sensors": sensors, "masks": _placed(site.masks, calibration)}
     fit, viewports = calibration.picture, [one.viewport for one in site.projectors] or [None]
     if fit and viewports == [one.viewport for one in fit.projectors]:
         width, depth = map(min, site.field.size, fit.lit_field)
         changes |= {"projectors": fit.projectors, "field": PlayField(size=(width, depth))}
-    return CalibratedSite(**{**dict(site), **changes}, planned=site)
+    return CalibratedSite(
+        **{**dict(site), **changes}, calibration=calibration, folder=folder, planned=site
+    )
+
+
+def _placed(masks: tuple[Mask, ...], calibration: Calibration) -> list[Mask]:
+    placed = []
+    for mask in masks:
+        moved = calibration.moved(mask)
+        placed += moved.boxes(MAX_MASKS // len(masks)) if moved else [mask]
+    return placed
 
 
 def _without_corrected_guesses(site: Site, calibration: Calibration) -> Calibration:

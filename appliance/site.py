@@ -14,13 +14,15 @@ from appliance.settings.play import GameSettings, SteeringSettings
 from appliance.settings.section import Flag, Number, Section
 from appliance.settings.venue import MetricsSettings, OpeningHours, ProjectorPower, TuioSettings
 
-MAX_SENSORS = 64
+MAX_SENSORS = MAX_PROJECTORS = MAX_MASKS = 64
 MAX_TILT_DEGREES = 60
+FARTHEST = 100  # metres from the origin, along x or y
 ROOM_PER_PLAYER = 2.0  # square metres; with less, circles of the usual size are rarely apart
 
 Pixels = Annotated[int, Strict(), Field(ge=0, le=32768)]
 Extent = Annotated[Pixels, Field(gt=0)]
-Coordinate = Annotated[Number, Field(ge=-100, le=100)]
+Coordinate = Annotated[Number, Field(ge=-FARTHEST, le=FARTHEST)]
+_PixelPlace = Annotated[Number, Field(ge=-4096, le=8192)]  # a cropped picture's may lie outside it
 Side = Annotated[Number, Field(ge=1, le=50)]
 Place = tuple[Coordinate, Coordinate]
 Corners = tuple[Place, Place, Place, Place]
@@ -38,6 +40,12 @@ def _names_a_folder(name: str) -> str:
     if name != name.strip() or name.startswith(".") or re.search(r"[/\x00-\x1f\x7f-\x9f]", name):
         raise ValueError("it cannot name a folder")
     return name
+
+
+def _can_be_opened(path: Path) -> Path:
+    if "\0" in str(path):
+        raise ValueError("it cannot name a file")
+    return path
 
 
 def _is_convex(corners: Corners) -> Corners:
@@ -81,7 +89,7 @@ class Sensor(Section):
     focal: Annotated[Number, Field(ge=20, le=20000)] | None = Field(
         default=None, description="the focal length in pixels, as in 575.8"
     )
-    centre: tuple[Number, Number] | None = Field(
+    centre: tuple[_PixelPlace, _PixelPlace] | None = Field(
         default=None, description="the optical centre in pixels, as in [319.5, 239.5]"
     )
 
@@ -111,10 +119,14 @@ class Mask(Section):
         description="two opposite corners in metres, as in [[6.5, 0], [8, 1.2]]"
     )
 
+    def covers(self, x: float, y: float, margin: float = 0.0) -> bool:
+        (left, right), (low, high) = map(sorted, zip(*self.corners, strict=True))
+        return left - margin <= x <= right + margin and low - margin <= y <= high + margin
+
 
 class GyroscopeSettings(Section):
     enabled: Flag = Field(default=False, description="true or false")
-    port: Path | None = Field(
+    port: Annotated[Path, AfterValidator(_can_be_opened)] | None = Field(
         default=None, description='the dongle\'s port, as in "/dev/ttyACM0", or leave it out'
     )
 
@@ -133,10 +145,14 @@ class Site(Section):
         description=f"a [[sensors]] table for each of 1 to {MAX_SENSORS} sensors",
     )
     projectors: tuple[Projector, ...] = Field(
-        default=(), description="a [[projectors]] table for each projector"
+        default=(),
+        max_length=MAX_PROJECTORS,
+        description=f"a [[projectors]] table for each of up to {MAX_PROJECTORS} projectors",
     )
     masks: tuple[Mask, ...] = Field(
-        default=(), max_length=64, description="a [[masks]] table for each of up to 64 areas"
+        default=(),
+        max_length=MAX_MASKS,
+        description=f"a [[masks]] table for each of up to {MAX_MASKS} areas",
     )
     gyroscopes: GyroscopeSettings = Field(
         default=GyroscopeSettings(), description="a [gyroscopes] table"

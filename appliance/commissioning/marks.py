@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.calibration import CalibratedSite, Calibration, PictureFit
+from appliance.calibration import CalibratedSite, Calibration, MovedMask, PictureFit
 from appliance.camera import Camera, Floats
 from appliance.commissioning.hall import Hall
-from appliance.commissioning.lit_field import fit_field
+from appliance.commissioning.lit_field import LitField, fit_field
 from appliance.commissioning.poses import entry, foot_of, moved, revised
 from appliance.commissioning.stillness import Stillness
 from appliance.errors import UserError
@@ -19,8 +19,8 @@ from appliance.frames import Frame
 from appliance.guide import Guide, Mark
 from appliance.perception.coverage import ADULT_HEIGHT
 from appliance.perception.tracker import Tracker
-from appliance.site import PICTURE_CORNERS, Projector
-from appliance.storage.calibration_file import load_backgrounds
+from appliance.site import FARTHEST, PICTURE_CORNERS, Mask, Projector
+from appliance.storage.backgrounds import load_backgrounds
 
 WORST_CM = 8.0
 CHECKS = 4  # marks for each projector that the fit does not use
@@ -50,7 +50,7 @@ def calibrate_projectors(site: CalibratedSite, hall: Hall, marks: int) -> Calibr
                 f"x {screen[1]}. Connect every projector, or correct the site file."
             )
     cameras = list(map(Camera.of, site.sensors, hall.shapes))
-    tracker = Tracker(cameras, load_backgrounds(site, list(hall.shapes)), site)
+    tracker = Tracker(cameras, load_backgrounds(site, hall.shapes), site)
     frames = hall.frames(range(len(cameras)), lambda *_: True)
     surveys = [
         _Survey(site, hall, tracker, frames, number).run(marks) for number in range(len(viewports))
@@ -70,7 +70,15 @@ def calibrate_projectors(site: CalibratedSite, hall: Hall, marks: int) -> Calibr
     )
     sensors = [moved(one, field.place(foot_of(one)), field.turn) for one in site.sensors]
     entries = {sensor.name: entry(site, sensor, is_aligned=True) for sensor in sensors}
-    return revised(site, entries).model_copy(update={"picture": fit})
+    masks = tuple(_kept_in_place(site, mask, field) for mask in site.planned.masks)
+    return revised(site, entries).model_copy(update={"picture": fit, "masks": masks or None})
+
+
+def _kept_in_place(site: CalibratedSite, mask: Mask, field: LitField) -> MovedMask:
+    """The field moves, and the bench or the post beneath a mask does not."""
+    before = site.calibration.moved(mask) or MovedMask.of(mask)
+    corners = field.points(np.array(before.corners)).clip(-FARTHEST, FARTHEST)
+    return MovedMask(written=mask, corners=corners.round(4).tolist())
 
 
 class _Survey:
@@ -192,10 +200,11 @@ class _Survey:
 def _is_within_reach(site: CalibratedSite, places: Floats) -> NDArray[np.bool_]:
     heads = np.column_stack([places, [ADULT_HEIGHT] * len(places)])
     clearance = np.max([Camera.of(sensor).clearance(heads) for sensor in site.sensors], axis=0)
-    is_usable = [site.planned.field.contains(x, y, _BEYOND_FIELD) for x, y in places]
-    for mask in site.masks:
-        low, high = np.sort(mask.corners, axis=0)
-        is_usable &= ((places < low - _BEYOND_FIELD) | (places > high + _BEYOND_FIELD)).any(axis=1)
+    is_usable = [
+        site.planned.field.contains(x, y, _BEYOND_FIELD)
+        and not any(mask.covers(x, y, _BEYOND_FIELD) for mask in site.masks)
+        for x, y in places
+    ]
     return np.asarray(is_usable & (clearance > _WELL_IN_VIEW))
 
 

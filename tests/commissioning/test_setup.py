@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from appliance.camera import Camera
 from appliance.guide import Guide
 from appliance.simulation.bodies import body_capsules, capsule
 from appliance.simulation.kinect import Room
@@ -13,6 +14,7 @@ from tests.installer import Installer, changed, thrown
 from tests.scenes import DATA
 
 ONE_SENSOR = changed(TWO_SENSORS, field=PlayField(size=(3.5, 3.0)), sensors=TWO_SENSORS.sensors[:1])
+BENCH = Mask(corners=((0, -0.8), (3, -0.3)))
 
 
 def stored(hall):
@@ -88,6 +90,28 @@ def test_a_post_that_looks_like_a_person_can_be_masked(tmp_path, monkeypatch):
     masks = (Mask(corners=((3, 2.4), (2, 1.6))),)
     hall.site_file.write_text(site_text(changed(hall.truth, masks=masks)))
     assert hall.tagfloor("calibrate", "background")["steps_left"] == ["projector"]
+
+
+def test_a_mask_stays_over_its_bench_when_the_field_is_moved(tmp_path):
+    hall = prepared(tmp_path, site=ONE_SENSOR)
+    hall.site_file.write_text(site_text(changed(hall.guess, masks=(BENCH,))))
+    hall.tagfloor("calibrate", "background")
+    seats = np.array([(x, y, 0) for x in np.linspace(0.02, 2.98, 9) for y in (-0.78, -0.32)])
+    before = Camera.of(hall.site.sensors[0])
+    for _ in range(2):
+        hall.tagfloor("calibrate", "projector", "--marks", 6)
+        after, masks = Camera.of(hall.site.sensors[0]), hall.site.masks
+
+        def is_masked(places, after=after, masks=masks):
+            moved = (places - before.position) @ before.axes @ after.axes.T + after.position
+            return [any(mask.covers(x, y) for mask in masks) for x, y, _ in moved]
+
+        assert not all(is_masked(seats, masks=[BENCH]))
+        assert all(is_masked(seats))
+        assert not any(is_masked(np.add(seats, (0, 0.62, 0))))
+    later = Mask(corners=((0, 0), (1, 1)))
+    hall.site_file.write_text(site_text(changed(hall.guess, masks=(BENCH, later))))
+    assert hall.site.masks == (*masks, later)
 
 
 def test_children_who_are_there_at_boot_are_tracked_however_still_they_stand(hall):
