@@ -20,7 +20,8 @@ from appliance.simulation.bodies import body_capsules
 from appliance.simulation.kinect import Room, SimulatedKinect
 from appliance.simulation.people import varied_people
 from appliance.site import REFERENCE_SITE, PlayField
-from appliance.storage.calibration_file import load_backgrounds, load_calibrated
+from appliance.storage.backgrounds import load_backgrounds
+from appliance.storage.calibration_file import load_calibrated
 from appliance.storage.images import encode_depth
 from appliance.storage.site_file import site_text
 from tests.installer import Installer, changed, hung, on_floor, taped, thrown

@@ -213,7 +213,8 @@ def restore(number: int | None, source: Path | None, site_file: Path | None) -> 
 
     What it replaces is kept, so this can be undone.
     """
-    from appliance.storage.backup import restore_backup, restore_earlier, restore_recorded
+    from appliance.storage.backup import restore_backup
+    from appliance.storage.restoring import restore_earlier, restore_recorded
 
     site_file = site_file or INSTALLED_SITE
     _share_files()

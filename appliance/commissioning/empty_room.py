@@ -17,7 +17,7 @@ from appliance.perception.background import learn_background, steady_room
 from appliance.perception.detector import Detector
 from appliance.perception.floor import find_floor
 from appliance.site import Mask, Sensor
-from appliance.storage.calibration_file import store_background
+from appliance.storage.backgrounds import store_background
 from native.tracking import starters
 
 PATIENCE_SECONDS = 90.0

@@ -19,7 +19,7 @@ from appliance.guide import Guide
 from appliance.perception.coverage import ADULT_HEIGHT, seams_of
 from appliance.perception.floor import levelled
 from appliance.site import Sensor
-from appliance.storage.calibration_file import load_backgrounds
+from appliance.storage.backgrounds import load_backgrounds
 from native.compiling import Records
 
 # A seam's error: above the first the walk goes on, and above the second its fit is refused.
@@ -53,7 +53,7 @@ def calibrate_sensors(
 ) -> Calibration:
     """Sensors that are not chosen stay as they are. A live walk goes on while a seam is weak."""
     cameras = list(map(Camera.of, site.sensors, hall.shapes))
-    lookout = Lookout(cameras, load_backgrounds(site, list(hall.shapes)), site.masks)
+    lookout = Lookout(cameras, load_backgrounds(site, hall.shapes), site.masks)
     start, looks = math.inf, 1
     advice = "Alone, at a steady pace, from side to side" + _around(site, chosen)
     for frame in hall.frames(range(len(cameras)), lookout.is_due):

@@ -20,7 +20,8 @@ from appliance.headings import NO_GYROSCOPES, Gyroscopes
 from appliance.perception.drift.watch import DriftWatch
 from appliance.perception.tracker import Tracker
 from appliance.runtime.replay import open_recording, tracker_for
-from appliance.storage.calibration_file import load_backgrounds, load_calibrated
+from appliance.storage.backgrounds import load_backgrounds
+from appliance.storage.calibration_file import load_calibrated
 from appliance.storage.game_log import Source
 from appliance.storage.recording import Recording
 
@@ -37,17 +38,22 @@ class Inputs:
 
 
 class LiveFeed:
+    """It plays the site that it loaded last, whose backgrounds it keeps."""
+
     source: Source = "kinect"
+
+    def __init__(self) -> None:
+        self._backgrounds: list[Depth | None] = []
 
     def load_site(self, path: Path) -> CalibratedSite:
         site = load_calibrated(path)
         check_setup(site.sensors)
-        _stored_backgrounds(site)
+        self._backgrounds = load_backgrounds(site, [KINECT_SHAPE] * len(site.sensors))
         return site
 
     @contextmanager
     def opened(self, site: CalibratedSite) -> Iterator[tuple[Inputs, SharedFrames]]:
-        sensors, (tracker, drift) = site.sensors, _perception(site)
+        sensors, (tracker, drift) = site.sensors, self._perception(site)
         with (
             closing(SharedFrames([KINECT_SHAPE] * len(sensors))) as frames,
             closing(Kinects(sensors, frames.mailboxes)) as kinects,
@@ -60,18 +66,13 @@ class LiveFeed:
 
     def reposed(self, inputs: Inputs, site: CalibratedSite) -> Inputs:
         """For new poses, backgrounds or masks. The Kinects stream on."""
-        tracker, drift = _perception(site)
+        tracker, drift = self._perception(site)
         return replace(inputs, tracker=tracker, drift=drift)
 
-
-def _stored_backgrounds(site: CalibratedSite) -> list[Depth | None]:
-    return load_backgrounds(site, [KINECT_SHAPE] * len(site.sensors))
-
-
-def _perception(site: CalibratedSite) -> tuple[Tracker, DriftWatch]:
-    cameras, backgrounds = list(map(Camera.of, site.sensors)), _stored_backgrounds(site)
-    tracker = Tracker(cameras, backgrounds, site)
-    return tracker, DriftWatch.of(site, cameras, backgrounds, tracker)
+    def _perception(self, site: CalibratedSite) -> tuple[Tracker, DriftWatch]:
+        cameras = list(map(Camera.of, site.sensors))
+        tracker = Tracker(cameras, self._backgrounds, site)
+        return tracker, DriftWatch.of(site, cameras, self._backgrounds, tracker)
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,9 @@ from appliance.link import FrameLoan
 from appliance.runtime.guessed_site import guessed_site, unposed_sensors
 from appliance.signals import stop_requests
 from appliance.site import Site, identities
-from appliance.storage.calibration_file import copy_calibration
 from appliance.storage.gyro_file import append_samples
 from appliance.storage.recording_writer import RecordingWriter
+from appliance.storage.restoring import copy_calibration
 
 _POLL_SECONDS = 0.01
 _WARM_UP_SECONDS = 8.0

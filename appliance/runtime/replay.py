@@ -16,7 +16,8 @@ from appliance.perception.tracker import Tracker
 from appliance.perception.wearers import Wearers
 from appliance.runtime.guessed_site import guessed_site, unposed_sensors
 from appliance.runtime.scheduler import TICK_SECONDS
-from appliance.storage.calibration_file import load_backgrounds, load_calibrated
+from appliance.storage.backgrounds import load_backgrounds
+from appliance.storage.calibration_file import load_calibrated
 from appliance.storage.dump import is_dump
 from appliance.storage.gyro_file import RecordedHeadings
 from appliance.storage.recording import SITE, Recording

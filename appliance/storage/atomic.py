@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +20,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     draft = path.with_name(f".{path.name}.new")
     try:
         with draft.open("wb") as file:
+            if path.exists():  # a private file stays private
+                shutil.copymode(path, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -1,7 +1,8 @@
-"""A site's calibration on disk: calibration.json, the backgrounds that it names, and its past."""
+"""A site's calibration on disk, and its past. It unpacks no picture, so it is quick to import."""
 
 import hashlib
 import json
+import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,8 @@ from pydantic import ValidationError
 from appliance.calibration import FORMAT, CalibratedSite, Calibration, calibrated
 from appliance.errors import UserError
 from appliance.faults import FaultError
-from appliance.frames import Depth, Shape
 from appliance.installed import INSTALLED_SITE, INSTALLED_STATE
-from appliance.storage.atomic import replace_file
-from appliance.storage.images import encode_depth, read_depth
+from appliance.storage.atomic import replace_file, replacing
 from appliance.storage.retention import trusted_date
 from appliance.storage.site_file import load_site
 
@@ -41,12 +40,14 @@ def load_calibrated(site_file: Path) -> CalibratedSite:
 def read_calibration(path: Path) -> Calibration:
     try:
         with path.open("rb") as file:
-            return parse_calibration(file.read(_MOST_BYTES), str(path))
+            return parse_calibration(file.read(_MOST_BYTES + 1), str(path))
     except FileNotFoundError:
         return Calibration()
 
 
 def parse_calibration(data: bytes, source: str) -> Calibration:
+    if len(data) > _MOST_BYTES:
+        raise FaultError("calibration-damaged", f"{source} is over {_MOST_BYTES >> 20} MB")
     try:
         document = json.loads(data)
         if (number := document["format"]) != FORMAT:
@@ -61,24 +62,6 @@ def parse_calibration(data: bytes, source: str) -> Calibration:
     except (ValueError, LookupError, TypeError, RecursionError):
         cause = "it is not a calibration"
     raise FaultError("calibration-damaged", f"{source}: {cause}")
-
-
-def load_backgrounds(site: CalibratedSite, shapes: list[Shape]) -> list[Depth | None]:
-    names = [site.measured(sensor).background for sensor in site.sensors]
-    try:
-        return [
-            read_depth(site.folder / BACKGROUNDS / name, shape) if name and site.folder else None
-            for name, shape in zip(names, shapes, strict=True)
-        ]
-    except (UserError, FileNotFoundError) as error:
-        raise FaultError("calibration-damaged", str(error)) from None
-
-
-def store_background(folder: Path, depth: Depth) -> str:
-    """Named after its content, so that no earlier calibration loses its own."""
-    data = encode_depth(depth)
-    replace_file(folder / BACKGROUNDS / background_name(data), data)
-    return background_name(data)
 
 
 def background_name(data: bytes) -> str:
@@ -101,7 +84,11 @@ def save_calibration(folder: Path, calibration: Calibration, change: str) -> Non
     parse_calibration(data, "the new calibration")  # one that is not finite stops here
     if (folder / NAME).exists():
         number = max(history(folder), default=0) + 1
-        replace_file(folder / HISTORY / f"{number}.json", (folder / NAME).read_bytes())
+        with (
+            (folder / NAME).open("rb") as old,
+            replacing(folder / HISTORY / f"{number}.json") as kept,
+        ):
+            shutil.copyfileobj(old, kept)
     replace_file(folder / NAME, data)
     _forget_oldest(folder)
 
@@ -116,14 +103,14 @@ def described_history(folder: Path) -> list[dict[str, Any]]:
     """The current one comes last, with no number."""
     files: dict[int | None, Path] = dict(history(folder).items())
     files |= {None: folder / NAME} if (folder / NAME).exists() else {}
-    entries = []
-    for number, file in files.items():
-        try:
-            about = read_calibration(file).model_dump(include={"date", "change"})
-        except UserError:
-            about = {"date": None, "change": "unreadable"}
-        entries.append({"number": number, **about})
-    return entries
+    return [{"number": number, **description(file)} for number, file in files.items()]
+
+
+def description(file: Path) -> dict[str, Any]:
+    try:
+        return read_calibration(file).model_dump(include={"date", "change"})
+    except UserError:
+        return {"date": None, "change": "unreadable"}
 
 
 def _forget_oldest(folder: Path) -> None:
@@ -137,12 +124,3 @@ def _forget_oldest(folder: Path) -> None:
     for file in (folder / BACKGROUNDS).glob(f"{'[0-9a-f]' * 16}.png"):
         if file.name not in needed:
             file.unlink()
-
-
-def copy_calibration(source: Path, target: Path) -> None:
-    """The current one, if there is any."""
-    if (source / NAME).exists():
-        calibration = read_calibration(source / NAME)
-        for name in backgrounds_of(calibration):
-            replace_file(target / BACKGROUNDS / name, (source / BACKGROUNDS / name).read_bytes())
-        replace_file(target / NAME, calibration_bytes(calibration))

@@ -19,7 +19,10 @@ from appliance.settings.venue import ProjectorPower
 from appliance.site import Site
 from appliance.storage.text import read_text
 
-_MOST_BYTES = 1 << 20
+MOST_SITE_BYTES = 1 << 20
+
+_MOST_ERRORS = 200
+_ENDLESS_KEY = re.compile(r"(?:\.[ \t]*+[\w\"'-]++[ \t]*+){101}")  # tomllib's work is its square
 # Errors reach the journal, so they do not quote what may be a password in the wrong place.
 _SECRET_KEY = re.compile(r"pass|pw|secret|credential|pjlink", re.IGNORECASE)
 
@@ -27,21 +30,26 @@ _SECRET_KEY = re.compile(r"pass|pw|secret|credential|pjlink", re.IGNORECASE)
 def load_site(path: Path) -> Site:
     if not path.exists():
         raise UserError(f"there is no site file at {path}. Write one; docs/site.md shows how.")
-    text = read_text(path, _MOST_BYTES)
+    return parse_site(read_text(path, MOST_SITE_BYTES), str(path))
+
+
+def parse_site(text: str, source: str) -> Site:
+    if _ENDLESS_KEY.search(text):
+        raise UserError(f"{source} has a key with over 100 dots. Keys have two at most.")
     try:
         document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise UserError(
-            f"{path} is not valid TOML: {error}. "
+            f"{source} is not valid TOML: {error}. "
             "Put text in straight quotes, and write decimals with a point."
         ) from None
     problems = _clashes(document)
     try:
         site = Site.model_validate(document)
     except ValidationError as error:
-        problems = _problems(document, error.errors()) + problems
+        problems = _problems(document, error.errors()[:_MOST_ERRORS]) + problems
     if problems:
-        raise UserError("\n  ".join([f"{path} needs correcting:", *problems]))
+        raise UserError("\n  ".join([f"{source} needs correcting:", *problems[:_MOST_ERRORS]]))
     return site
 
 

@@ -13,7 +13,7 @@ from appliance.commissioning import empty_room, marks, walk
 from appliance.frames import KINECT_PERIOD
 from appliance.guide import Guide
 from appliance.perception.tracker import Tracker
-from appliance.storage.calibration_file import load_backgrounds
+from appliance.storage.backgrounds import load_backgrounds
 from tests.doubles.processes import TAGFLOOR
 from tests.halls import Later, SimulatedHall
 from tests.scenes import SelfRefereed
