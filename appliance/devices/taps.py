@@ -6,18 +6,28 @@ from contextlib import closing, contextmanager
 from appliance.devices.kinects import Kinects
 from appliance.devices.mailbox import Tap
 from appliance.devices.shared_frames import SharedFrames
-from appliance.frames import KINECT_SHAPE
+from appliance.frames import KINECT_SHAPE, Depth
 from appliance.link import FrameLoan
 from appliance.site import Sensor
 
 
-def taps_of(loan: FrameLoan) -> list[Tap]:
-    return list(map(Tap, loan.memories, loan.rig.shapes))
+class CountingTap(Tap):
+    missed = 0  # frames that came and went between two looks
+
+    def take(self) -> Iterator[tuple[float, Depth]]:
+        before = self._taken
+        frames = list(super().take())
+        self.missed += self._taken - before - len(frames)
+        return iter(frames)
+
+
+def taps_of(loan: FrameLoan) -> list[CountingTap]:
+    return list(map(CountingTap, loan.memories, loan.rig.shapes))
 
 
 @contextmanager
-def own_taps(sensors: Sequence[Sensor]) -> Iterator[list[Tap]]:
+def own_taps(sensors: Sequence[Sensor]) -> Iterator[list[CountingTap]]:
     with closing(SharedFrames([KINECT_SHAPE] * len(sensors))) as frames:
-        taps = [Tap(mailbox.readable_memory, mailbox.shape) for mailbox in frames.mailboxes]
+        taps = [CountingTap(one.readable_memory, one.shape) for one in frames.mailboxes]
         with closing(Kinects(sensors, frames.mailboxes)):
             yield taps

@@ -10,9 +10,8 @@ from typing import Any
 
 from appliance.calibration import CalibratedSite
 from appliance.devices.kinects import check_setup
-from appliance.devices.mailbox import Tap
 from appliance.devices.serials import attached_serials
-from appliance.devices.taps import own_taps, taps_of
+from appliance.devices.taps import CountingTap, own_taps, taps_of
 from appliance.devices.yei.reader import site_gyroscopes
 from appliance.errors import UserError
 from appliance.frames import KINECT_PERIOD, Depth, Frame
@@ -21,7 +20,6 @@ from appliance.link import FrameLoan
 from appliance.runtime.guessed_site import guessed_site, unposed_sensors
 from appliance.signals import stop_requests
 from appliance.site import Site, identities
-from appliance.storage.gyro_file import append_samples
 from appliance.storage.recording_writer import RecordingWriter
 from appliance.storage.restoring import copy_calibration
 
@@ -51,8 +49,9 @@ class Recorder:
             )
         calibration, recorded = (site.folder, site) if site else (rig.calibration, rig.site)
         writer = RecordingWriter(self.folder, recorded, rig.source, self.seconds)
-        feed = _feed(taps_of(loan), loan.is_over)
-        return self._record(writer, recorded, calibration, feed, loan.headings)
+        return self._record(
+            writer, recorded, calibration, taps_of(loan), loan.headings, loan.is_over
+        )
 
     def from_kinects(self, given: CalibratedSite | None) -> dict[str, Any]:
         """Without a site, from all that are attached."""
@@ -60,17 +59,18 @@ class Recorder:
         check_setup(site.sensors)
         writer = RecordingWriter(self.folder, site, "kinect", self.seconds, not given)
         with own_taps(site.sensors) as taps, site_gyroscopes(site.gyroscopes) as gyroscopes:
-            feed = _feed(taps, lambda: False)
-            return self._record(writer, site, calibration, feed, gyroscopes.headings)
+            return self._record(writer, site, calibration, taps, gyroscopes.headings)
 
     def _record(
         self,
         writer: RecordingWriter,
         site: Site,
         calibration: Path | None,
-        feed: Feed,
+        taps: Sequence[CountingTap],
         headings: Headings,
+        is_over: Callable[[], bool] = lambda: False,
     ) -> dict[str, Any]:
+        feed = _feed(taps, is_over)
         pictures: dict[int, Depth] = {}
         elapsed, limit = 0.0, self.seconds or math.inf
         with stop_requests() as is_told_to_stop:
@@ -82,7 +82,7 @@ class Recorder:
                             writer.add(sensor, t - start, depth)
                             pictures[sensor] = depth
                     samples = (one._replace(t=one.t - start) for one in headings(now))
-                    append_samples(self.folder, (one for one in samples if 0 <= one.t < limit))
+                    writer.add_headings([one for one in samples if 0 <= one.t < limit])
                     self.on_progress(elapsed)
                     if elapsed >= limit or writer.is_full:
                         break
@@ -100,10 +100,11 @@ class Recorder:
                 f"the disk is nearly full, so recording stopped. The first {elapsed:.1f} s are in "
                 f"{self.folder}. Make room before recording more."
             )
-        return _figures(site, writer.frames, min(elapsed, limit))
+        seconds = min(elapsed, limit)
+        return _figures(site, writer.frames, _lost(writer, taps, seconds), seconds)
 
 
-def _feed(taps: Sequence[Tap], is_over: Callable[[], bool]) -> Feed:
+def _feed(taps: Sequence[CountingTap], is_over: Callable[[], bool]) -> Feed:
     while not is_over():
         yield [Frame(sensor, *taken) for sensor, tap in enumerate(taps) for taken in tap.take()]
         time.sleep(_POLL_SECONDS)
@@ -151,9 +152,13 @@ def _as_recorded(site: Site, pictures: dict[int, Depth], is_guess: bool) -> Site
     return site.model_copy(update={"sensors": sensors})
 
 
-def _figures(site: Site, counts: list[int], seconds: float) -> dict[str, Any]:
-    # Counted against the camera's rate, so that it takes in every way of losing a frame.
-    lost = [max(int(seconds / KINECT_PERIOD) - count, 0) for count in counts]
+def _lost(writer: RecordingWriter, taps: Sequence[CountingTap], seconds: float) -> list[int]:
+    if writer.source == "kinect":  # its steady rate takes in every way of losing a frame
+        return [max(int(seconds / KINECT_PERIOD) - count, 0) for count in writer.frames]
+    return [tap.missed + dropped for tap, dropped in zip(taps, writer.dropped, strict=True)]
+
+
+def _figures(site: Site, counts: list[int], lost: list[int], seconds: float) -> dict[str, Any]:
     sensors = {}
     for sensor, count, missing in zip(site.sensors, counts, lost, strict=True):
         sensors[sensor.name] = {"frames": count, "lost": missing}

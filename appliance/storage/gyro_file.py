@@ -1,7 +1,6 @@
 """Worn headings as CSV: a row per sample, on the same clock as the recording's frames."""
 
 import math
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,8 +9,9 @@ from appliance.headings import MOST_SENSORS, HeadingSample
 
 NAME = "gyroscopes.csv"
 
-_HEADER = b"t,sensor,heading_radians"
+_HEADER = "t,sensor,heading_radians"
 _LONGEST_LINE = 200
+_LARGEST = 1e10
 
 
 def append_samples(folder: Path, samples: Iterable[HeadingSample]) -> None:
@@ -19,13 +19,8 @@ def append_samples(folder: Path, samples: Iterable[HeadingSample]) -> None:
     rows = "".join(f"{one.t:.4f},{one.sensor},{one.heading:.4f}\n" for one in samples)
     if not rows:
         return
-    with (folder / NAME).open("a+b") as file:
-        # A torn last line would otherwise run into the first new one.
-        whole = file.tell()
-        while whole and os.pread(file.fileno(), 1, whole - 1) != b"\n":
-            whole -= 1
-        file.truncate(whole)
-        file.write((b"" if whole else _HEADER + b"\n") + rows.encode())
+    with (folder / NAME).open("a") as file:
+        file.write(rows if file.tell() else f"{_HEADER}\n{rows}")
 
 
 def read_samples(folder: Path) -> Iterator[HeadingSample]:
@@ -33,23 +28,21 @@ def read_samples(folder: Path) -> Iterator[HeadingSample]:
     path = folder / NAME
     if not path.exists():
         return
-    with path.open("rb") as file:
-        latest = -math.inf
-        for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
-            where = f"{path}, line {number}"
-            if not line.endswith(b"\n"):
-                if line.strip(b"\0") and file.read(1).strip(b"\0"):
-                    raise UserError(f"{where} is too long to be a sample. Delete it.")
-                return  # torn by a power cut, which may also leave zeros
-            if number == 1:
-                if line.strip().removeprefix(b"\xef\xbb\xbf") != _HEADER:
-                    raise UserError(f"{where} is not the header {_HEADER.decode()}. Add it.")
-            elif line.strip():
-                sample = _sample(line, where)
-                if sample.t < latest:
-                    raise UserError(f"{where} goes back in time. Sort the rows by t.")
-                latest = sample.t
-                yield sample
+    lines, latest = _lines(path), -math.inf
+    number, header = next(lines, (0, _HEADER))
+    delimiter = next((one for one in ";\t" if one in header), ",")
+    if _cells(header.lower(), delimiter) != _HEADER.split(","):
+        raise UserError(f"{path}, line {number} is not the header {_HEADER}. Add it.")
+    for number, line in lines:
+        if not (sample := _sample(_cells(line, delimiter))):
+            raise UserError(
+                f"{path}, line {number} is {line!r}. Give seconds, a sensor from 0 to "
+                f"{MOST_SENSORS - 1} and a heading in radians, or delete the row."
+            )
+        if sample.t < latest:
+            raise UserError(f"{path}, line {number} goes back in time. Sort the rows by t.")
+        latest = sample.t
+        yield sample
 
 
 class RecordedHeadings:
@@ -67,15 +60,27 @@ class RecordedHeadings:
         return due
 
 
-def _sample(line: bytes, where: str) -> HeadingSample:
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Those that are whole and hold anything, with their numbers."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
+            if not line.endswith("\n"):
+                if line.strip("\0") and file.read(1).strip("\0"):
+                    raise UserError(f"{path}, line {number} is too long to be a sample. Delete it.")
+                return  # torn by a power cut, which may also leave zeros
+            if line.strip(' \t\n,;"'):
+                yield number, line.strip()
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    cells = line.rstrip(delimiter).split(delimiter)
+    return [cell.strip(' "').replace(",", ".") for cell in cells]
+
+
+def _sample(cells: list[str]) -> HeadingSample | None:
     try:
-        t, sensor, heading = line.split(b",")
-        sample = HeadingSample(int(sensor), float(t), float(heading))
-        if 0 <= sample.sensor < MOST_SENSORS and all(map(math.isfinite, sample)):
-            return sample
+        t, sensor, heading = map(float, cells)
     except ValueError:
-        pass
-    raise UserError(
-        f"{where} is {line.decode(errors='replace').strip()!r}. Give a time, a sensor from 0 to "
-        f"{MOST_SENSORS - 1} and a heading, or delete the row."
-    )
+        return None
+    is_sound = sensor in range(MOST_SENSORS) and abs(t) < _LARGEST and abs(heading) < _LARGEST
+    return HeadingSample(int(sensor), t, heading) if is_sound else None

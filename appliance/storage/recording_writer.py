@@ -1,4 +1,4 @@
-"""Writing a recording. Threads do the encoding, so that a slow disk loses frames, not memory."""
+"""Writing a recording. Threads do all the writing: a frame that waits 0.1 s to be taken is gone."""
 
 import os
 import shutil
@@ -10,10 +10,13 @@ from pathlib import Path
 
 from appliance.errors import UserError
 from appliance.frames import KINECT_PERIOD, Depth
+from appliance.headings import HeadingSample
 from appliance.settings.venue import VENUE_TABLES
 from appliance.site import Site
 from appliance.storage.atomic import replace_file, replace_json
 from appliance.storage.folders import nearest_existing, require_empty
+from appliance.storage.gyro_file import NAME as HEADINGS
+from appliance.storage.gyro_file import append_samples
 from appliance.storage.images import encode_depth
 from appliance.storage.recording import ABOUT, FORMAT, SITE
 from appliance.storage.site_file import site_text
@@ -21,8 +24,9 @@ from appliance.storage.site_file import site_text
 RESERVE_BYTES = 250_000_000  # left free for the game logs and the system
 
 _FRAME_BYTES = 130_000  # a real Kinect's picture of a surface 5 m away
-_QUEUED_FRAMES = 120
-_THREADS = 2
+_QUEUED_FRAMES = 90  # for each sensor: 3 s of a stalled disk, in 55 MB
+
+_Jobs = deque[Future[None]]
 
 _GUESS = """\
 # This site is a guess, made without a site file: each sensor's pose is fitted to the floor in its
@@ -36,18 +40,20 @@ class RecordingWriter:
         self, folder: Path, site: Site, source: str, seconds: float | None, is_guess: bool = False
     ) -> None:
         """Refuses a folder that holds anything, and a length that the disk has no room for."""
-        self._folder, self.is_guess = folder, is_guess
+        self._folder, self.source, self.is_guess = folder, source, is_guess
         self._is_new = not folder.exists()
         require_empty(folder)
         self._require_room(len(site.sensors), seconds)
         self._names = [sensor.name for sensor in site.sensors]
         for name in self._names:
             (folder / name).mkdir(parents=True)
-        self._write_about(source)
+        self._write_about()
         self._write_site(site)
-        self._pool = ThreadPoolExecutor(_THREADS)
-        self._pending: deque[Future[None]] = deque()
-        self.frames = [0] * len(self._names)
+        self._pool = ThreadPoolExecutor(len(self._names))
+        self._scribe = ThreadPoolExecutor(1)  # one, so that headings stay in order
+        self._pending: _Jobs = deque()
+        self._appends: _Jobs = deque()
+        self.frames, self.dropped = [0] * len(self._names), [0] * len(self._names)
 
     @property
     def is_full(self) -> bool:
@@ -55,16 +61,22 @@ class RecordingWriter:
 
     def add(self, sensor: int, t: float, depth: Depth) -> None:
         """Keeps `depth` until it is written. Drops it when too many are waiting."""
-        while self._pending and self._pending[0].done():
-            self._pending.popleft().result()
-        if len(self._pending) < _QUEUED_FRAMES:
+        if _unfinished(self._pending) < _QUEUED_FRAMES * len(self._names):
             path = self._folder / self._names[sensor] / f"{t:.4f}.png"
             self._pending.append(self._pool.submit(_write_frame, path, depth))
             self.frames[sensor] += 1
+        else:
+            self.dropped[sensor] += 1
+
+    def add_headings(self, samples: list[HeadingSample]) -> None:
+        if samples:
+            self._appends.append(self._scribe.submit(append_samples, self._folder, samples))
+            _unfinished(self._appends)
 
     def finish(self, site: Site | None) -> None:
         """`site` has the sensors that gave frames. With none, nothing is left behind."""
         self._pool.shutdown()
+        self._scribe.shutdown()
         for name, count in zip(self._names, self.frames, strict=True):
             if not count:
                 (self._folder / name).rmdir()
@@ -72,18 +84,17 @@ class RecordingWriter:
             self._write_site(site)
             os.sync()
         else:
-            for name in (SITE, ABOUT):
-                (self._folder / name).unlink()
+            for name in (SITE, ABOUT, HEADINGS):
+                (self._folder / name).unlink(missing_ok=True)
             if self._is_new:
                 self._folder.rmdir()
-        for job in self._pending:
-            job.result()
+        _unfinished(self._pending + self._appends)
 
-    def _write_about(self, source: str) -> None:
+    def _write_about(self) -> None:
         about = {
             "format": FORMAT,
             "software": version("tagfloor"),
-            "source": source,
+            "source": self.source,
             "started": datetime.now(UTC).isoformat(timespec="seconds"),
         }
         replace_json(self._folder / ABOUT, about)
@@ -100,6 +111,13 @@ class RecordingWriter:
                 f"the disk of {self._folder} has room for about {int(fitting)} s, keeping "
                 f"{RESERVE_BYTES // 10**6} MB free. Make room, or give fewer --seconds."
             )
+
+
+def _unfinished(jobs: _Jobs) -> int:
+    """Forgets those that are done, and raises what any of them raised."""
+    while jobs and jobs[0].done():
+        jobs.popleft().result()
+    return len(jobs)
 
 
 def _spare_bytes(folder: Path) -> int:

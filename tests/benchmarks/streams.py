@@ -8,6 +8,8 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from appliance.devices.mailbox import Tap
 from appliance.link import borrow_frames
 from tests.doubles.processes import TAGFLOOR, running_engine, stop, wait_for
@@ -23,10 +25,22 @@ def rows():
     with TemporaryDirectory() as name:
         folder = Path(name)
         bus = Bus(folder / "usb")
-        bus.show_rounds(frames for frames, _ in tag_stage(PLAYERS, seed=41, seconds=4.0).rounds())
+        bus.show_rounds(never_alike(tag_stage(PLAYERS, seed=41, seconds=4.0)))
         found = _cost(bus, folder)
         with running_engine(bus, folder):
             return [*found, _recording(folder), *_recoveries(bus, folder)]
+
+
+def never_alike(stage):
+    """The simulator has few pictures of an empty view, and one twice running counts as frozen.
+
+    Noise makes a real camera's all differ, so here each lacks the reading of another pixel.
+    """
+    for number, (frames, _) in enumerate(stage.rounds()):
+        for frame in frames:
+            readings = np.flatnonzero(frame.depth)
+            frame.depth.flat[readings[number]] = 0
+        yield frames
 
 
 def _cost(bus, folder):

@@ -1,19 +1,27 @@
 import json
 import shutil
 import signal
+import threading
+from contextlib import closing
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from appliance.calibration import Calibration, calibrated
+from appliance.devices.mailbox import Mailbox, Sender
+from appliance.devices.taps import CountingTap
 from appliance.errors import UserError
+from appliance.headings import HeadingSample
 from appliance.runtime.recorder import Recorder
+from appliance.storage import recording_writer
+from appliance.storage.gyro_file import read_samples
 from appliance.storage.recording import Recording
 from appliance.storage.recording_writer import RESERVE_BYTES
 from appliance.storage.site_file import site_text
 from tests.doubles.dumps import write_dump
-from tests.doubles.processes import TAGFLOOR, running_engine, started, stop, wait_for
+from tests.doubles.processes import TAGFLOOR, running_engine, started, status_when, stop, wait_for
 from tests.doubles.usb import SERIALS, SITE, Bus, camera_of, floor_codes, millimetres
 from tests.scenes import DATA
 
@@ -93,6 +101,42 @@ def test_recording_beside_the_engine_disturbs_no_camera_and_ends_with_it(bus, ou
     assert [sensor["restarts"] for sensor in figures["sensors"].values()] == [0] * 4
     assert [set(cameras) for cameras in cameras_in(out)] == [{0}, {1}, {2}, {3}]
     assert site_text(Recording(out).site) == site_text(SITE)
+
+
+def test_a_slower_recording_that_the_engine_plays_is_not_counted_as_lost(out, tmp_path):
+    socket, slow = tmp_path / "engine.sock", Path(__file__).parents[1] / "stored/recording-1"
+    play = ["run", "--recording", slow, "--loop", "--socket", socket, "--logs", tmp_path / "games"]
+    with started([TAGFLOOR, *play]):
+        status_when(socket, lambda now: now.get("frames"), 300)
+        figures, _ = finish(command(out, "--seconds", 2))
+    assert 0 < figures["frames"] + figures["lost"] < 40  # a Kinect gives 59
+
+
+def test_frames_that_pass_between_two_looks_are_counted():
+    with closing(Mailbox((16, 16))) as mailbox:
+        sender, tap = Sender(mailbox.address()), CountingTap(mailbox.readable_memory, (16, 16))
+        for t in range(5):
+            sender.send(t, np.zeros((16, 16), np.uint16))
+        assert ([t for t, _ in tap.take()], tap.missed) == ([2, 3, 4], 2)
+
+
+def test_a_stalled_disk_holds_up_neither_frames_nor_headings(out, monkeypatch):
+    disk = threading.Event()
+    for name in ("_write_frame", "append_samples"):
+        write = getattr(recording_writer, name)
+        monkeypatch.setattr(
+            recording_writer, name, lambda *what, write=write: disk.wait(60) and write(*what)
+        )
+    writer = recording_writer.RecordingWriter(out, SITE, "kinect", 3)
+    samples = [HeadingSample(0, t, 1.0) for t in range(100)]
+    for sample in samples:
+        writer.add_headings([sample])
+        for sensor in range(4):
+            writer.add(sensor, sample.t, np.ones((16, 16), np.uint16))
+    disk.set()
+    writer.finish(SITE)
+    assert (len(Recording(out)), writer.dropped) == (360, [10] * 4)
+    assert list(read_samples(out)) == samples
 
 
 def test_an_earlier_recording_is_left_alone(bus, out):

@@ -19,15 +19,13 @@ def test_without_samples_there_is_no_file(tmp_path):
 
 
 @pytest.mark.parametrize("zeros", [0, 500])
-def test_a_file_torn_anywhere_can_be_read_and_added_to(tmp_path, zeros):
+def test_a_file_torn_anywhere_can_be_read(tmp_path, zeros):
     append_samples(tmp_path, SAMPLES[:2])
     whole = (tmp_path / NAME).read_bytes()
     for size in range(len(whole)):
         (tmp_path / NAME).write_bytes(whole[:size] + bytes(zeros))
         kept = SAMPLES[: max(whole[:size].count(b"\n") - 1, 0)]
         assert list(read_samples(tmp_path)) == kept
-        append_samples(tmp_path, SAMPLES[2:])
-        assert list(read_samples(tmp_path)) == kept + SAMPLES[2:]
 
 
 @pytest.mark.parametrize(
