@@ -4,7 +4,7 @@ import math
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,7 +20,7 @@ from appliance.cli.options import (
     socket_option,
     watched_site_option,
 )
-from appliance.cli.output import print_text, tell
+from appliance.cli.output import print_text, progress, tell
 from appliance.errors import UserError
 from appliance.installed import INSTALLED_SITE
 from appliance.signals import stop_requests
@@ -60,7 +60,12 @@ def visiting(
     if site_file and recording:
         raise UserError("a recording has its own site file. Leave out --site.")
     _share_files()
-    with closing(Visit(site_file or INSTALLED_SITE, socket, tell, recording)) as visit:
+    # A live step says how far it is on the floor.
+    bar = progress("Reading", 1) if recording else nullcontext(lambda _: None)
+    with (
+        bar as on_progress,
+        closing(Visit(site_file or INSTALLED_SITE, socket, tell, recording, on_progress)) as visit,
+    ):
         yield visit
 
 
@@ -130,7 +135,7 @@ def background(
     """Store the empty room, and find each sensor's height and tilt from its floor."""
     with visiting(site_file, socket, recording) as visit:
         visit.background(names)
-        print_step(visit, "background", as_json)
+    print_step(visit, "background", as_json)
 
 
 @calibrate.command(epilog="Example: tagfloor calibrate sensors --from monday")
@@ -154,7 +159,7 @@ def sensors(
     """
     with visiting(site_file, socket, recording) as visit:
         visit.sensors(names, seconds)
-        print_step(visit, "sensors", as_json)
+    print_step(visit, "sensors", as_json)
 
 
 @calibrate.command(epilog="Example: tagfloor calibrate projector")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from appliance.cli.options import FILE, FILE_OR_FOLDER, json_option
+from appliance.cli.output import progress
 from appliance.errors import UserError
 
 if TYPE_CHECKING:
@@ -52,11 +53,15 @@ def detect(
     fitted = _fitted(background, empty) if background and empty is not None and not site else None
     shape = image_shape(background) if background else None
     rows = []
-    for image in _files(images):
-        depth = read_depth(image, shape)
-        posed = _named(site, sensor, image) if site else fitted or _fitted(image, depth)
-        for head in heads_in(depth, Camera.of(posed, (depth.shape[0], depth.shape[1])), empty):
-            rows.append([str(image), *map(round, head, _DECIMALS)])
+    files = list(_files(images))
+    with progress("Detecting", len(files)) as on_progress:
+        for done, image in enumerate(files, 1):
+            depth = read_depth(image, shape)
+            posed = _named(site, sensor, image) if site else fitted or _fitted(image, depth)
+            for head in heads_in(depth, Camera.of(posed, depth.shape[:2]), empty):
+                if not (site and any(mask.covers(head.x, head.y) for mask in site.masks)):
+                    rows.append([str(image), *map(round, head, _DECIMALS)])
+            on_progress(done)
     if as_json:
         click.echo(json.dumps([dict(zip(_COLUMNS, row, strict=True)) for row in rows], indent=2))
     else:
@@ -65,10 +70,14 @@ def detect(
 
 
 def _files(paths: tuple[Path, ...]) -> Iterator[Path]:
-    from appliance.storage.recording import timed_files
+    from appliance.storage.frame_list import FrameList
 
     for path in paths:
-        yield from (file for _, file in timed_files(path)) if path.is_dir() else [path]
+        if path.is_dir():
+            frames = FrameList(path)
+            yield from map(frames.path, range(len(frames)))
+        else:
+            yield path
 
 
 def _fitted(path: Path, depth: "Depth") -> "Sensor":

@@ -47,14 +47,23 @@ class Hall(Protocol):
 class RecordedHall:
     is_live = False
 
-    def __init__(self, recording: Recording, tell: Callable[[str], None]) -> None:
-        self._recording, self._tell = recording, tell
+    def __init__(
+        self,
+        recording: Recording,
+        tell: Callable[[str], None],
+        on_progress: Callable[[float], None],
+    ) -> None:
+        """Progress is the share of the recording that has been read."""
+        self._recording, self._tell, self._on_progress = recording, tell, on_progress
         self.shapes = recording.shapes
 
     def frames(self, sensors: Collection[int], is_wanted: Wish) -> Iterator[Frame]:
-        return self._recording.frames(
+        recording = self._recording
+        for frame in recording.frames(
             self._tell, lambda one, t: one in sensors and is_wanted(one, t)
-        )
+        ):
+            self._on_progress((frame.t - recording.start) / (recording.end - recording.start or 1))
+            yield frame
 
     def samples(self, sensor: int) -> list[Depth]:
         return list(self._recording.samples(sensor))

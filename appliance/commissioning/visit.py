@@ -25,18 +25,20 @@ class Visit:
         site_file: Path,
         socket: Path,
         tell: Callable[[str], None],
-        recording: Path | None = None,
+        recording: Path | None,
+        on_progress: Callable[[float], None],
     ) -> None:
         """With a recording, the steps work on it and on its own site file."""
         self.site_file = recording / SITE if recording else site_file
-        self.socket, self._tell, self._recording = socket, tell, recording
-        self.hand = Stagehand(socket, tell)
+        self._socket, self._tell = socket, tell
+        self._recording, self._on_progress = recording, on_progress
+        self._hand = Stagehand(socket, tell)
 
     def site(self) -> CalibratedSite:
         return load_calibrated(self.site_file)
 
     def close(self) -> None:
-        self.hand.close()
+        self._hand.close()
 
     def save(self, calibration: Calibration, change: str) -> None:
         save_calibration(calibration_folder(self.site_file), calibration, change)
@@ -58,7 +60,7 @@ class Visit:
 
     def wait(self) -> None:
         """Keeps the game off the floor between steps, and a closed playground open."""
-        self.hand.show(Guide("Setting up", "The terminal says what comes next"), is_told=False)
+        self._hand.show(Guide("Setting up", "The terminal says what comes next"), is_told=False)
 
     def name(self, names: Collection[str], given: Mapping[str, str]) -> None:
         """Those sensors, or else all whose serials the site file does not give."""
@@ -93,7 +95,7 @@ class Visit:
             return {sensor.name: serials[0] for sensor in sensors}
         kinects = [sensors[0].model_copy(update={"name": one, "serial": one}) for one in serials]
         found, left = {}, list(range(len(serials)))
-        with hall_of_kinects(kinects, self.socket, self.hand) as hall:
+        with hall_of_kinects(kinects, self._socket, self._hand) as hall:
             for sensor in sensors:
                 number = find_kinect(sensor, hall, left) if len(left) > 1 else left[0]
                 left.remove(number)
@@ -131,19 +133,19 @@ class Visit:
         self.save(calibration, "projector")
 
     def pattern(self, seconds: float, is_stopped: Callable[[], bool]) -> None:
-        if not self.hand.screen():
+        if not self._hand.screen():
             raise UserError("the display is not drawing. `tagfloor status` says why.")
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline and not is_stopped():
-            self.hand.show(Guide(has_pattern=True))
+            self._hand.show(Guide(has_pattern=True))
             time.sleep(0.1)
 
     @contextmanager
     def _hall(self, site: CalibratedSite) -> Iterator[Hall]:
         if self._recording:
-            yield RecordedHall(Recording(self._recording, site), self._tell)
+            yield RecordedHall(Recording(self._recording, site), self._tell, self._on_progress)
         else:
-            with live_hall(site.sensors, self.socket, self.hand) as hall:
+            with live_hall(site.sensors, self._socket, self._hand) as hall:
                 yield hall
 
 

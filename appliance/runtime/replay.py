@@ -1,7 +1,9 @@
 """Recordings through the live perception code."""
 
 import logging
+from array import array
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from time import perf_counter
 
@@ -10,7 +12,7 @@ import numpy as np
 from appliance.calibration import CalibratedSite, Calibration, calibrated
 from appliance.camera import Camera
 from appliance.errors import UserError
-from appliance.frames import Depth
+from appliance.frames import Depth, Frame
 from appliance.perception.background import learn_background
 from appliance.perception.tracker import Tracker
 from appliance.perception.wearers import Wearers
@@ -19,9 +21,12 @@ from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.storage.backgrounds import load_backgrounds
 from appliance.storage.calibration_file import load_calibrated
 from appliance.storage.dump import is_dump
-from appliance.storage.gyro_file import RecordedHeadings
+from appliance.storage.gyro_file import RecordedHeadings, read_samples
 from appliance.storage.recording import SITE, Recording
 from appliance.tracks import Track
+
+_BATCH = 16
+_SLOWEST_PERIOD = 0.75  # seconds, after which an unseen track is deleted
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +36,13 @@ def open_recording(folder: Path, site_file: Path | None) -> Recording:
     site = load_calibrated(site_file) if site_file else None
     is_guess = not site and is_dump(folder) and not (folder / SITE).exists()
     recording = Recording(folder, _bare_site(None) if is_guess else site)
+    if recording.period > _SLOWEST_PERIOD:
+        raise UserError(
+            f"the frames of {folder} are {recording.period:g} s apart, so nobody can be followed. "
+            "Name them in seconds, as in 0.033.png, and record 5 a second or more."
+        )
+    for _ in read_samples(folder):  # a bad row is met now, and not after minutes of work
+        pass
     damage: list[str] = []
     first = next(recording.frames(damage.append), None)
     if first is None:
@@ -57,12 +69,18 @@ def tracker_for(recording: Recording) -> Tracker:
     return Tracker(cameras, backgrounds, site)
 
 
+def _in_batches(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """Taking turns with the threads that unpack at every frame slows both."""
+    while batch := list(islice(frames, _BATCH)):
+        yield from batch
+
+
 class Replay:
     """A recording's tracks, at its own timestamps and as fast as it can be read."""
 
     def __init__(self, recording: Recording) -> None:
         self._recording, self._tracker = recording, tracker_for(recording)
-        self._seconds: list[float] = []
+        self._seconds = array("d")
         self._headings, self._wearers = RecordedHeadings(recording.folder), Wearers()
         self._tick_due = recording.start
 
@@ -72,7 +90,7 @@ class Replay:
 
     def instants(self, on_damage: Callable[[str], None]) -> Iterator[tuple[float, list[Track]]]:
         previous = None
-        for frame in self._recording.frames(on_damage):
+        for frame in _in_batches(self._recording.frames(on_damage)):
             if previous is not None and frame.t > previous:
                 yield previous, self._tracks(previous)
             started = perf_counter()

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ SUFFIX = ".pgm"
 _INDEX, _DEVICE = "INDEX.txt", "device.json"
 _MOST_INDEX_BYTES = 256 << 20
 _ENTRY = re.compile(r"([dra])-(\d{1,12}(?:\.\d+)?)-\d+\.\w+")  # depth, colour or accelerometer
+_FILLED_LINE = re.compile(r"\S[^\r\n]*")
 _HEADER = b"P5 640 480 65535\n"
 _PIXEL_BYTES = 2 * KINECT_SHAPE[0] * KINECT_SHAPE[1]
 _WANTED = "Give a depth frame from fakenect-record, or a 16-bit grey PNG in millimetres."
@@ -25,24 +27,28 @@ def is_dump(folder: Path) -> bool:
     return (folder / _INDEX).exists() or any(folder.glob(f"d-*{SUFFIX}"))
 
 
-def dump_files(folder: Path) -> list[tuple[float, Path]]:
-    """The depth frames in the index, each with its time."""
+def dump_entries(folder: Path) -> Iterator[tuple[float, str]]:
+    """The time and the name of each depth frame in the index.
+
+    The time is the computer's. The camera's stamp, which follows it, wraps every 72 seconds.
+    """
     index = folder / _INDEX
     remedy = f"To make it anew, run this in its folder: ls | grep '^d-' > {_INDEX}"
     if not index.exists():
         raise UserError(f"{index} is missing. {remedy}")
     _millimetres(folder)  # a damaged table is one error, not one for each frame
-    files = []
-    for number, line in enumerate(read_text(index, _MOST_INDEX_BYTES).splitlines(), 1):
-        if not line:  # where fakenect stops too
-            break
-        if not (entry := _ENTRY.fullmatch(line)):
+    has_depth = False
+    text = read_text(index, _MOST_INDEX_BYTES)
+    for line in _FILLED_LINE.finditer(text):
+        name = line[0].rstrip()
+        if not (entry := _ENTRY.fullmatch(name)):
+            number = text.count("\n", 0, line.start()) + 1
             raise UserError(f"line {number} of {index} does not name a frame. {remedy}")
         if entry[1] == "d":
-            files.append((float(entry[2]), folder / line))
-    if not files:
+            has_depth = True
+            yield float(entry[2]), name
+    if not has_depth:
         raise UserError(f"{index} lists no depth frames. {remedy}")
-    return sorted(files)
 
 
 def read_dump_frame(path: Path) -> Depth:
@@ -72,8 +78,8 @@ def _millimetres(folder: Path) -> Table:
             plane["reference_pixel_size"],
             device["const_shift"],
         )
-        if all(0 < value < 1e6 for value in optics):
+        if all(1e-6 < value < 1e6 for value in optics):
             return optics.millimetres()
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         pass
     raise UserError(f"{path} is damaged. Copy it again, or delete it to use a nominal Kinect's.")

@@ -12,9 +12,12 @@ from appliance.storage import dump
 
 SIDES = (16, 4096)  # pixels
 
+_MOST_BYTES = 40 << 20  # the largest picture takes 34 MB with no packing at all
 _SIGNATURE, _ENDING = b"\x89PNG\r\n\x1a\n", b"IEND\xaeB`\x82"
 _HEADER = struct.Struct(">8s8xIIBB")
 _GREY = 0
+# A Kinect's depths take few values, which a filter only scatters. This unpacks a third sooner.
+_PACKING = (cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
 _WANTED = "Give a 16-bit grey PNG of depths in millimetres."
 
 
@@ -50,6 +53,8 @@ def read_depth(path: Path, shape: Shape | None = None) -> Depth:
         )
     if path.suffix == dump.SUFFIX:
         return dump.read_dump_frame(path)
+    if path.stat().st_size > _MOST_BYTES:
+        raise UserError(f"{path} is over {_MOST_BYTES >> 20} MB, the limit for an image. {_WANTED}")
     data = path.read_bytes()
     if data.rfind(_ENDING) < 0:
         raise _truncated(path)
@@ -60,7 +65,7 @@ def read_depth(path: Path, shape: Shape | None = None) -> Depth:
 
 
 def encode_depth(depth: Depth) -> bytes:
-    return cv2.imencode(".png", depth)[1].tobytes()
+    return cv2.imencode(".png", depth, _PACKING)[1].tobytes()
 
 
 def _truncated(path: Path) -> UserError:

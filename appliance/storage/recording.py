@@ -1,9 +1,11 @@
 """A recording: a site file, and for each sensor a folder of depth images or a dump."""
 
+import heapq
 import json
-import math
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,8 +16,9 @@ from appliance.errors import UserError
 from appliance.frames import Depth, Frame, Shape
 from appliance.site import Site
 from appliance.storage import gyro_file
-from appliance.storage.calibration_file import NAME, load_calibrated
-from appliance.storage.dump import dump_files, is_dump
+from appliance.storage.calibration_file import BACKGROUNDS, NAME, load_calibrated
+from appliance.storage.dump import is_dump
+from appliance.storage.frame_list import FrameList
 from appliance.storage.images import image_shape, read_depth
 from appliance.storage.text import read_text
 
@@ -23,6 +26,8 @@ FORMAT = 1
 SITE, ABOUT = "site.toml", "recording.json"
 
 _SAMPLES = 25
+_MOST_DAYS = 7
+_LATEST = 1e10  # seconds; a Unix time in milliseconds is past it
 
 
 class Recording:
@@ -34,50 +39,71 @@ class Recording:
         self.folder = folder
         _check_format(folder / ABOUT)
         self.site = site or load_calibrated(folder / SITE)
-        self._files = [timed_files(one) for one in _sensor_folders(folder, self.site)]
-        self.shapes = [_usual_shape(self._spread(sensor)) for sensor in range(len(self._files))]
-        self._order = sorted(
-            (t, sensor, path) for sensor, files in enumerate(self._files) for t, path in files
-        )
-        self.start, self.end = self._order[0][0], self._order[-1][0]
+        self._lists = list(map(FrameList, _sensor_folders(folder, self.site)))
+        self.shapes = [_usual_shape(_spread(one)) for one in self._lists]
+        first = min(self._lists, key=lambda one: one.times[0])
+        last = max(self._lists, key=lambda one: one.times[-1])
+        self.start, self.end = float(first.times[0]), float(last.times[-1])
+        if max(-self.start, self.end) > _LATEST or self.end - self.start > _MOST_DAYS * 86400:
+            raise UserError(
+                f"{folder} runs from {first.path(0)} to {last.path(-1)}. Name frames in seconds, "
+                f"all on one clock. A recording spans {_MOST_DAYS} days at most."
+            )
 
     def __len__(self) -> int:
-        return len(self._order)
+        return sum(map(len, self._lists))
+
+    @property
+    def period(self) -> float:
+        """The usual time between the frames of its quickest sensor; 0 if none has several."""
+        gaps = (np.diff(one.times) for one in self._lists if len(one) > 2)
+        return float(min(map(np.median, gaps), default=0))
 
     def holds(self, path: Path) -> bool:
         """Whether writing there would spoil the recording."""
         own = [self.folder / name for name in (SITE, ABOUT, NAME, gyro_file.NAME)]
-        is_among_frames = path.suffix.lower() != ".csv" and any(
-            path.resolve().parent == files[0][1].resolve().parent for files in self._files
+        folders = [self.folder / BACKGROUNDS, *(one.folder for one in self._lists)]
+        is_among_frames = path.resolve().parent in map(Path.resolve, folders)
+        return path.resolve() in map(Path.resolve, own) or (
+            is_among_frames and path.suffix.lower() != ".csv"
         )
-        return is_among_frames or path.resolve() in map(Path.resolve, own)
 
     def frames(
         self,
         on_damage: Callable[[str], None],
         is_wanted: Callable[[int, float], bool] = lambda *_: True,
     ) -> Iterator[Frame]:
-        """All sensors' frames in order of time. A damaged one is reported and skipped."""
-        for t, sensor, path in self._order:
-            if not is_wanted(sensor, t):
-                continue
-            try:
-                depth = read_depth(path, self.shapes[sensor])
-            except (UserError, OSError) as error:
-                on_damage(str(error))
-            else:
-                yield Frame(sensor, t, depth)
+        """All sensors' frames in order of time. A damaged one is reported and skipped.
+
+        Unpacking is nearly all the work, so threads do it ahead: a sensor's next wanted frame is
+        chosen as soon as its last has been used.
+        """
+
+        def readings(sensor: int) -> Iterator[tuple[float, int, Future[Depth]]]:
+            files, shape = self._lists[sensor], self.shapes[sensor]
+            for number, t in enumerate(map(float, files.times)):
+                if is_wanted(sensor, t):
+                    yield t, sensor, pool.submit(read_depth, files.path(number), shape)
+
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            for t, sensor, reading in heapq.merge(*map(readings, range(len(self._lists)))):
+                try:
+                    depth = reading.result()
+                except (UserError, OSError) as error:
+                    on_damage(str(error))
+                else:
+                    yield Frame(sensor, t, depth)
 
     def samples(self, sensor: int) -> Iterator[Depth]:
         """A few sound frames from all through the recording."""
-        for path in self._spread(sensor):
+        for path in _spread(self._lists[sensor]):
             with suppress(UserError, OSError):
                 yield read_depth(path, self.shapes[sensor])
 
-    def _spread(self, sensor: int) -> list[Path]:
-        files = self._files[sensor]
-        picks = np.linspace(0, len(files) - 1, min(_SAMPLES, len(files))).round().astype(int)
-        return [files[pick][1] for pick in picks]
+
+def _spread(files: FrameList) -> list[Path]:
+    picks = np.linspace(0, len(files) - 1, min(_SAMPLES, len(files))).round().astype(int)
+    return list(map(files.path, picks))
 
 
 def _check_format(path: Path) -> None:
@@ -86,7 +112,7 @@ def _check_format(path: Path) -> None:
         return
     try:
         number = json.loads(read_text(path, 1 << 20))["format"]
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         raise UserError(f"{path} is damaged. Copy it again, or delete it.") from None
     if number != FORMAT:
         raise UserError(
@@ -104,30 +130,6 @@ def _sensor_folders(folder: Path, site: Site) -> list[Path]:
             "site with one, or a folder that holds a dump for each, named after its sensor."
         )
     return [folder]
-
-
-def timed_files(folder: Path) -> list[tuple[float, Path]]:
-    """One sensor's frames, in order."""
-    if not folder.is_dir():
-        raise UserError(
-            f"{folder} is missing. A recording has a folder for each sensor of its site."
-        )
-    if is_dump(folder):
-        return dump_files(folder)
-    files = []
-    for path in folder.iterdir():
-        if path.suffix.lower() != ".png" or path.name.startswith("."):
-            continue
-        try:
-            t = float(path.stem)
-        except ValueError:
-            t = math.nan
-        if not math.isfinite(t):
-            raise UserError(f"{path} is not named <seconds>.png. Rename it, or move it away.")
-        files.append((t, path))
-    if not files:
-        raise UserError(f"{folder} holds no frames. They are named <seconds>.png, as in 0.033.png.")
-    return sorted(files)
 
 
 def _usual_shape(paths: list[Path]) -> Shape:

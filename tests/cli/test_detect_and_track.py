@@ -56,6 +56,14 @@ def test_detect_gives_room_coordinates_with_a_site_and_fits_the_floor_without(re
         assert np.array(found) == pytest.approx(np.array([[1.2, 2, 1.3], [2.2, 1, 1.7]]), abs=0.12)
 
 
+def test_detect_sees_nobody_above_a_mask(recording):
+    with (recording / "site.toml").open("a") as site:
+        site.write("[[masks]]\ncorners = [[1.7, 2.5], [0.7, 1.5]]\n")
+    image = min((recording / "west").iterdir())
+    (head,) = table(tagfloor("detect", image, "--site", recording / "site.toml").stdout)
+    assert float(head["x"]) == pytest.approx(2.2, abs=0.12)
+
+
 def png(pixels):
     return cv2.imencode(".png", pixels)[1].tobytes()
 
