@@ -19,6 +19,8 @@ MAX_TILT_DEGREES = 60
 FARTHEST = 100  # metres from the origin, along x or y
 ROOM_PER_PLAYER = 2.0  # square metres; with less, circles of the usual size are rarely apart
 
+_LEAST_TURN = 0.01  # square metres between two edges; with less, no homography can be worked out
+
 Pixels = Annotated[int, Strict(), Field(ge=0, le=32768)]
 Extent = Annotated[Pixels, Field(gt=0)]
 Coordinate = Annotated[Number, Field(ge=-FARTHEST, le=FARTHEST)]
@@ -53,7 +55,7 @@ def _is_convex(corners: Corners) -> Corners:
     for index in range(4):
         (ax, ay), (bx, by), (cx, cy) = (corners[(index + step) % 4] for step in range(3))
         turns.append((bx - ax) * (cy - by) - (by - ay) * (cx - bx))
-    if not (min(turns) > 0 or max(turns) < 0):
+    if not (min(turns) > _LEAST_TURN or max(turns) < -_LEAST_TURN):
         raise ValueError("the corners do not go round a picture in order")
     return corners
 

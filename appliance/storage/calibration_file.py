@@ -52,13 +52,15 @@ def parse_calibration(data: bytes, source: str) -> Calibration:
         document = json.loads(data)
         if (number := document["format"]) != FORMAT:
             raise UserError(
-                f"{source} is in format {number}, and this tagfloor reads format {FORMAT}. "
+                f"{source} is in format {number!r}, and this tagfloor reads format {FORMAT}. "
                 "Upgrade tagfloor."
             )
         return Calibration.model_validate(document)
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    except json.JSONDecodeError as error:
+        cause = f"line {error.lineno} is not JSON"
     except (ValueError, LookupError, TypeError, RecursionError):
         cause = "it is not a calibration"
     raise FaultError("calibration-damaged", f"{source}: {cause}")

@@ -1,7 +1,10 @@
 """Worn headings as CSV: a row per sample, on the same clock as the recording's frames."""
 
+import csv
 import math
+import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from appliance.errors import UserError
@@ -9,8 +12,10 @@ from appliance.headings import MOST_SENSORS, HeadingSample
 
 NAME = "gyroscopes.csv"
 
-_HEADER = "t,sensor,heading_radians"
-_LONGEST_LINE = 200
+_COLUMNS = ("t", "sensor", "heading_radians")
+_HEADER = ",".join(_COLUMNS)
+_WHOLE_HEADING = re.compile(r",-?\d+\.\d{4}$")
+_LONGEST_LINE, _MOST_TITLE_LINES = 200, 20
 _LARGEST = 1e10
 
 
@@ -29,12 +34,9 @@ def read_samples(folder: Path) -> Iterator[HeadingSample]:
     if not path.exists():
         return
     lines, latest = _lines(path), -math.inf
-    number, header = next(lines, (0, _HEADER))
-    delimiter = next((one for one in ";\t" if one in header), ",")
-    if _cells(header.lower(), delimiter) != _HEADER.split(","):
-        raise UserError(f"{path}, line {number} is not the header {_HEADER}. Add it.")
+    delimiter, names = _header(path, lines)
     for number, line in lines:
-        if not (sample := _sample(_cells(line, delimiter))):
+        if not (sample := _sample(names, _cells(line, delimiter))):
             raise UserError(
                 f"{path}, line {number} is {line!r}. Give seconds, a sensor from 0 to "
                 f"{MOST_SENSORS - 1} and a heading in radians, or delete the row."
@@ -67,20 +69,39 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
             if not line.endswith("\n"):
                 if line.strip("\0") and file.read(1).strip("\0"):
                     raise UserError(f"{path}, line {number} is too long to be a sample. Delete it.")
-                return  # torn by a power cut, which may also leave zeros
+                if _WHOLE_HEADING.search(line):  # an editor dropped the line's end
+                    yield number, line
+                return  # or else a power cut tore it, which may also leave zeros
             if line.strip(' \t\n,;"'):
-                yield number, line.strip()
+                yield number, line.rstrip("\n")
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    cells = line.rstrip(delimiter).split(delimiter)
-    return [cell.strip(' "').replace(",", ".") for cell in cells]
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip().replace(",", ".") for cell in cells]
 
 
-def _sample(cells: list[str]) -> HeadingSample | None:
+def _header(path: Path, lines: Iterator[tuple[int, str]]) -> tuple[str, list[str]]:
+    """The delimiter and the columns' names. A title may stand above them."""
+    titles = []
+    for number, line in islice(lines, _MOST_TITLE_LINES):
+        for delimiter in ",;\t":
+            names = _cells(line.lower(), delimiter)
+            if all(names.count(name) == 1 for name in _COLUMNS):
+                return delimiter, names
+        titles.append(number)
+    if titles:
+        raise UserError(f"{path}, line {titles[0]} is not the header {_HEADER}. Add it.")
+    return ",", []
+
+
+def _sample(names: list[str], cells: list[str]) -> HeadingSample | None:
+    if any(cells[len(names) :]):
+        return None
+    row = dict(zip(names, cells, strict=False))
     try:
-        t, sensor, heading = map(float, cells)
-    except ValueError:
+        t, sensor, heading = (float(row[name]) for name in _COLUMNS)
+    except (ValueError, KeyError):
         return None
     is_sound = sensor in range(MOST_SENSORS) and abs(t) < _LARGEST and abs(heading) < _LARGEST
     return HeadingSample(int(sensor), t, heading) if is_sound else None

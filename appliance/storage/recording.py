@@ -116,7 +116,7 @@ def _check_format(path: Path) -> None:
         raise UserError(f"{path} is damaged. Copy it again, or delete it.") from None
     if number != FORMAT:
         raise UserError(
-            f"{path.parent} is in format {number}, and this tagfloor reads format {FORMAT}. "
+            f"{path.parent} is in format {number!r}, and this tagfloor reads format {FORMAT}. "
             "Upgrade tagfloor."
         )
 

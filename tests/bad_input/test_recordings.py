@@ -117,6 +117,8 @@ def test_headings_come_back(samples):
     "saved",
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: "Monday\n\n" + text.strip(),
+        lambda text: "".join("{2},,{0},{1}\n".format(*row.split(",")) for row in text.split()),
         lambda text: text.replace(",", ";").replace(".", ",").upper(),
         lambda text: text.replace(",", "\t").replace("\n", "\t\n\t\t\n"),
         lambda text: "".join('"{}"\n'.format(row.replace(",", '", "')) for row in text.split()),

@@ -126,11 +126,12 @@ def test_a_spoilt_backup_restores_all_or_nothing(data):
         ("[[sensors]]\nname = 'a'\nposition = [1, 1, 3]\n" * 65, "1 to 64 sensors"),
         ("[[projectors]]\ncorners = [[0, 6], [7, 6], [7, 0], [0, 0]]\n" * 65, "64 projectors"),
         ("[[masks]]\ncorners = [[0, 0], [1, 1]]\n" * 65, "up to 64 areas"),
+        ("[[projectors]]\ncorners = [[0, 6], [3.5, 3.0000001], [7, 0], [0, 0]]", "go round"),
         ("[[masks]]\n" * 100_000, "masks"),
         ("a." * 200_000 + "a = 1", "over 100 dots"),
         ("a = " + "9" * 5000, "not valid TOML"),
     ],
-    ids=["sensors", "projectors", "masks", "errors", "dots", "digits"],
+    ids=["sensors", "projectors", "masks", "sliver", "errors", "dots", "digits"],
 )
 def test_a_site_past_a_limit_is_refused_briefly(tmp_path, text, words):
     (tmp_path / "site.toml").write_text(text)

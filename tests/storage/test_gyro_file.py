@@ -24,7 +24,8 @@ def test_a_file_torn_anywhere_can_be_read(tmp_path, zeros):
     whole = (tmp_path / NAME).read_bytes()
     for size in range(len(whole)):
         (tmp_path / NAME).write_bytes(whole[:size] + bytes(zeros))
-        kept = SAMPLES[: max(whole[:size].count(b"\n") - 1, 0)]
+        ends = whole[: size + (not zeros)].count(b"\n")  # a row is whole without its line's end
+        kept = SAMPLES[: max(ends - 1, 0)]
         assert list(read_samples(tmp_path)) == kept
 
 
