@@ -21,8 +21,9 @@ from appliance.faults import Fault, FaultError
 from appliance.runtime.calibration_health import calibration_faults
 from appliance.runtime.scheduler import ON_TIME_SECONDS
 from appliance.site import REFERENCE_SITE
-from appliance.storage.calibration_file import load_calibrated
+from appliance.storage.calibration_file import calibration_folder, load_calibrated
 from appliance.storage.folders import nearest_existing
+from appliance.storage.restoring import stored_backgrounds
 from appliance.storage.retention import RESERVE_BYTES, trusted_date
 from appliance.storage.site_watch import site_fault
 from native.freenect import NO_SERIAL
@@ -95,6 +96,10 @@ class Doctor:
         screen = tuple(display["size"]) if display and display["size"] else None
         faults = calibration_faults(self.site, screen, self._is_live)
         faults += [fault for fault in faults_of(self._status) if fault.code == "sensor-moved"]
+        try:
+            stored_backgrounds(known, calibration_folder(self._site_file))
+        except (UserError, OSError) as error:
+            faults.append(Fault("calibration-damaged", str(error)))
         if not known.sensors:
             return Finding("none: poses are the site file's, unverified", faults)
         return Finding(f"last changed {known.date or 'at no known date'}: {known.change}", faults)

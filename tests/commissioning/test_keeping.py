@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from appliance.diagnosis.doctor import Doctor
+from appliance.diagnosis.status import read_status
 from appliance.errors import UserError
 from appliance.runtime.inputs import LiveFeed
 from appliance.site import PlayField
@@ -73,6 +75,10 @@ def test_a_lost_background_stops_play_rather_than_going_without(hall):
     shutil.rmtree(hall.site_file.with_name("backgrounds"))
     with pytest.raises(UserError, match="calibration cannot be read"):
         LiveFeed().load_site(hall.site_file)
+    nowhere = hall.site_file.with_name("none")
+    findings = Doctor(hall.site_file, nowhere, read_status(nowhere)).findings(pytest.fail)
+    found = next(finding for name, finding in findings if name == "calibration")
+    assert [fault.code for fault in found.faults] == ["calibration-damaged"]
 
 
 def test_a_calibration_that_is_not_finite_is_never_saved(hall):
