@@ -63,10 +63,26 @@ def align(sightings: Records, mounts: Floats, movable: Collection[int]) -> Align
     layout, (_, _, misfits, _) = min(
         fits, key=lambda fit: np.log1p(walk.strain(fit[1].misfits)).sum()
     )
+    if len(movable) == len(mounts):
+        layout = _laid_over(layout, walk.guess)
     trust = 1 / (1 + walk.strain(misfits))
     folds = np.arange(len(sightings)) * _FOLDS // len(sightings)
     variants = [walk.fit(layout, trust * (folds != fold), 1)[0] for fold in range(_FOLDS)]
     return Alignment(layout, variants, misfits[sightings["is_head"]], walk.doubt(layout, trust))
+
+
+def _laid_over(layout: Layout, guess: Layout) -> Layout:
+    """A walk says nothing of where the whole rig lies, and the fit leaves it near its start."""
+    arms, guessed = layout.feet - layout.feet.mean(), guess.feet - guess.feet.mean()
+    turn = np.exp(1j * np.angle(np.vdot(arms, guessed)))
+    by_feet, by_yaws = np.vdot(arms, arms).real / _TAPE_SIGMA**2, len(arms) / _YAW_SIGMA**2
+    turn *= np.exp(-1j * _askew(turn * layout.turns).mean() * by_yaws / (by_feet + by_yaws))
+    return Layout(guess.feet.mean() + turn * arms, turn * layout.turns)
+
+
+def _askew(turns: Places) -> Floats:
+    """Radians from the nearest quarter turn, since a sensor may hang any way round."""
+    return np.asarray(np.angle(turns**4) / 4)
 
 
 def seam_error(alignment: Alignment, sensors: tuple[int, int], ends: Places) -> float:
@@ -133,7 +149,7 @@ class _Walk:
                 ]
             )
             offsets = effects.shape[1] - len(free)
-            shift, yaw = layout.feet - self.guess.feet, np.angle(layout.turns**4) / 4
+            shift, yaw = layout.feet - self.guess.feet, _askew(layout.turns)
             strayed = np.concatenate([shift.real, shift.imag, yaw, np.zeros(offsets)])
             places = layout.place(self._sensors, self._local)
             solution = self._solve(

@@ -7,7 +7,7 @@ from appliance.camera import Camera
 from appliance.guide import Guide
 from appliance.simulation.bodies import body_capsules, capsule
 from appliance.simulation.kinect import Room
-from appliance.site import Mask, PlayField, Projector, Sensor
+from appliance.site import REFERENCE_SITE, Mask, PlayField, Projector, Sensor
 from appliance.storage.site_file import site_text
 from tests.halls import TWO_SENSORS, SimulatedHall, tagfloor
 from tests.installer import Installer, changed, thrown
@@ -132,6 +132,15 @@ def test_with_no_floor_the_walk_gives_height_and_tilt(tmp_path):
         hall.truth.sensors[0].rotation[:2], abs=1.5
     )
     assert hall.seam_errors().max() < 0.05
+
+
+def test_the_walk_leaves_the_rig_square_with_the_tape_measure(tmp_path):
+    hall = prepared(tmp_path, 2000, REFERENCE_SITE)
+    hall.tagfloor("calibrate", "background")
+    hall.tagfloor("calibrate", "sensors")
+    for fitted, true in zip(hall.site.sensors, hall.truth.sensors, strict=True):
+        assert fitted.rotation[2] == pytest.approx(true.rotation[2], abs=4)
+        assert fitted.position == pytest.approx(true.position, abs=0.5)
 
 
 def test_a_walk_that_never_crosses_a_seam_names_it_and_changes_nothing(hall):
