@@ -11,6 +11,7 @@ from appliance.perception.coverage import ADULT_HEIGHT, seams_of
 from appliance.site import Site
 
 _PANEL, _MARGIN, _BAND = 800, 0.7, 56  # pixels, metres round the field, pixels for a line of text
+_LABEL_SHARE = 0.07  # of a large field, for the numbers beside it
 _GUTTER, _SUBPIXELS = 12, 4
 # Blue, green, red.
 _PAPER, _INK, _FAINT = (250, 250, 250), (50, 40, 35), (175, 165, 160)
@@ -41,9 +42,10 @@ def survey_png(site: Site) -> bytes:
 class _Panel:
     def __init__(self, site: Site, who: str, height: float) -> None:
         width, depth = site.field.size
-        self._scale = _PANEL / (max(width, depth) + 2 * _MARGIN)
-        self._corner = np.array([width / 2 - _PANEL / self._scale / 2, depth + _MARGIN])
-        rows = round((depth + 2 * _MARGIN) * self._scale)
+        margin = max(_MARGIN, _LABEL_SHARE * max(width, depth))
+        self._scale = _PANEL / (max(width, depth) + 2 * margin)
+        self._corner = np.array([width / 2 - _PANEL / self._scale / 2, depth + margin])
+        rows = round((depth + 2 * margin) * self._scale)
         self._map: Picture = np.full((rows, _PANEL, 3), _PAPER, np.uint8)
         cameras, field = list(map(Camera.of, site.sensors)), _box((0, 0), (width, depth))
         views = [camera.footprint(height) for camera in cameras]
