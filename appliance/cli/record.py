@@ -32,7 +32,7 @@ def record(
     While the engine runs, this records what the engine sees, and play goes on. Otherwise it opens
     the Kinects itself. Without any site file it takes all of them, and guesses their poses.
     """
-    from appliance.link import borrow_frames
+    from appliance.link.loan import borrow_frames
     from appliance.runtime.recorder import Recorder
     from appliance.storage.calibration_file import load_calibrated
 

@@ -17,7 +17,7 @@ from appliance.devices.mailbox import Tap
 from appliance.devices.taps import own_taps, taps_of
 from appliance.errors import UserError
 from appliance.guide import Guide
-from appliance.link import borrow_frames
+from appliance.link.loan import borrow_frames
 from appliance.perception.detector import Detector
 from appliance.site import Sensor
 from native.tracking import starters

@@ -13,7 +13,7 @@ from appliance.display.screen import grab, open_window
 from appliance.display.split_screen import SIZE, SplitScreen
 from appliance.errors import UserError
 from appliance.faults import FaultError
-from appliance.link import Topic
+from appliance.link.messages import Topic
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
 from appliance.runtime.scheduler import TICK_SECONDS

@@ -14,7 +14,8 @@ from appliance.devices.child import Child
 from appliance.devices.mailbox import Address, Sender
 from appliance.devices.shared_frames import SharedFrames
 from appliance.errors import UserError
-from appliance.link import Server, Subscriber
+from appliance.link.server import Server
+from appliance.link.subscriber import Subscriber
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
 from appliance.scene import Scene

@@ -6,7 +6,7 @@ from appliance.display.keys import Keys
 from appliance.display.screen import open_window, screen_frames
 from appliance.display.sound.soundtrack import Soundtrack
 from appliance.display.split_screen import SIZE, SplitScreen
-from appliance.link import Subscriber
+from appliance.link.subscriber import Subscriber
 from appliance.site import Site
 
 

@@ -124,6 +124,7 @@ class Tap:
     def __init__(self, memory: int, shape: Shape) -> None:
         self.shape, self._slots = shape, _Slots(memory, shape, mmap.ACCESS_READ)
         self._taken = int(self._slots.numbers.max())
+        self.missed = 0  # frames that came and went between two looks
 
     def take(self) -> Iterator[tuple[float, Depth]]:
         """Copies of the new frames that are still there, oldest first."""
@@ -132,5 +133,6 @@ class Tap:
             if number > self._taken:
                 t, depth = float(slots.times[slot]), slots.depths[slot].copy()
                 if slots.numbers[slot] == number:  # or else the writer came by meanwhile
+                    self.missed += number - self._taken - 1
                     self._taken = number
                     yield t, depth

@@ -7,7 +7,7 @@ from appliance.devices.kinects import Kinects
 from appliance.devices.mailbox import Tap
 from appliance.devices.shared_frames import SharedFrames
 from appliance.frames import KINECT_SHAPE
-from appliance.link import FrameLoan
+from appliance.link.loan import FrameLoan
 from appliance.site import Sensor
 
 
@@ -18,6 +18,6 @@ def taps_of(loan: FrameLoan) -> list[Tap]:
 @contextmanager
 def own_taps(sensors: Sequence[Sensor]) -> Iterator[list[Tap]]:
     with closing(SharedFrames([KINECT_SHAPE] * len(sensors))) as frames:
-        taps = [Tap(mailbox.readable_memory, mailbox.shape) for mailbox in frames.mailboxes]
+        taps = [Tap(one.readable_memory, one.shape) for one in frames.mailboxes]
         with closing(Kinects(sensors, frames.mailboxes)):
             yield taps

@@ -5,7 +5,7 @@ from appliance.diagnosis.wording import counted, duration
 from appliance.events import TROUBLES
 
 _PAUSES = {
-    "staff": "paused by staff, until `tagfloor game resume`",
+    "staff": "paused by staff, for six hours or until `tagfloor game resume`",
     "crowded": "paused while the field is over its limit of {player_limit} players",
     "someone_down": "paused because someone lies still on the field",
 }

@@ -15,7 +15,8 @@ from appliance.display.screen import Picture, grab, open_window
 from appliance.display.sensor_picture import write
 from appliance.display.split_screen import SIZE, SplitScreen
 from appliance.errors import UserError
-from appliance.link import Subscriber, borrow_frames
+from appliance.link.loan import borrow_frames
+from appliance.link.subscriber import Subscriber
 
 _PATIENCE_SECONDS = 5.0
 _FOOTER_HEIGHT = 36

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from appliance.clock import VirtualClock
 from appliance.demo.playground import Playground, commissioned_tracker
-from appliance.link import Server
+from appliance.link.server import Server
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
 from appliance.site import Site

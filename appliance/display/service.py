@@ -18,7 +18,8 @@ from appliance.errors import UserError
 from appliance.fault_log import FaultLog
 from appliance.faults import Fault, worst_first
 from appliance.guide import Guide
-from appliance.link import DisplayHealth, Subscriber
+from appliance.link.messages import DisplayHealth
+from appliance.link.subscriber import Subscriber
 from appliance.scene import Scene
 from appliance.site import REFERENCE_SITE
 from appliance.storage.site_watch import SiteWatch

@@ -11,7 +11,7 @@ from appliance.events import TROUBLES, Event
 from appliance.faults import Fault
 from appliance.game.game import Game
 from appliance.headings import DongleHealth
-from appliance.link import Audience
+from appliance.link.server import Audience
 from appliance.perception.overview import sensor_view
 from appliance.perception.tracker import MAX_TRACKS
 from appliance.perception.wearers import Wearers

@@ -11,7 +11,8 @@ from typing import Any
 
 from appliance.fault_log import FaultLog
 from appliance.faults import Fault, device_code, worst_first
-from appliance.link import DisplayHealth, Server
+from appliance.link.messages import DisplayHealth
+from appliance.link.server import Server
 from appliance.runtime.calibration_health import calibration_faults
 from appliance.runtime.doorkeeper import Doorkeeper
 from appliance.runtime.engine import Engine

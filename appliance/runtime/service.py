@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from appliance.calibration import CalibratedSite
-from appliance.link import Rig, Server
+from appliance.link.messages import Rig
+from appliance.link.server import Server
 from appliance.runtime.doorkeeper import Doorkeeper
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Feed, Inputs

@@ -12,7 +12,8 @@ from appliance.calibration import CalibratedSite, Calibration, calibrated
 from appliance.diagnosis.status import read_status
 from appliance.fault_log import FaultLog
 from appliance.faults import Fault
-from appliance.link import Subscriber, venue_socket
+from appliance.link.messages import venue_socket
+from appliance.link.subscriber import Subscriber
 from appliance.scene import Scene
 from appliance.site import Site
 from appliance.storage.site_file import load_site

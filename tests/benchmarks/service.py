@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from appliance.link import Subscriber
+from appliance.link.subscriber import Subscriber
 from tests.doubles.processes import TAGFLOOR, started, wait_for
 from tests.doubles.systemd import Systemd
 from tests.doubles.usb import Bus

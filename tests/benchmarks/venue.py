@@ -11,7 +11,7 @@ import numpy as np
 from pythonosc.osc_bundle import OscBundle
 
 from appliance.diagnosis.status import read_status
-from appliance.link import Subscriber
+from appliance.link.subscriber import Subscriber
 from appliance.venue.cursors import Cursors
 from tests.benchmarks.service import PLAYERS, _peak_megabytes, _playground
 from tests.doubles.processes import TAGFLOOR, running_engine, started, status_when

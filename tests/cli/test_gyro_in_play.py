@@ -6,7 +6,7 @@ from contextlib import closing, nullcontext
 
 import pytest
 
-from appliance.link import Subscriber
+from appliance.link.subscriber import Subscriber
 from appliance.storage.gyro_file import read_samples
 from tests.doubles.dongle import Sensor, Socket, firmware_with, worn
 from tests.doubles.processes import TAGFLOOR, running_engine, started, wait_for

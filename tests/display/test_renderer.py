@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from appliance.link import Server
+from appliance.link.server import Server
 from appliance.scene import Circle, Scene
 from appliance.site import Projector
 from appliance.storage.site_file import site_text

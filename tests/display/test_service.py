@@ -14,7 +14,7 @@ from appliance.calibration import Calibration, PictureFit
 from appliance.display.notice import ONSET_SECONDS
 from appliance.faults import Fault
 from appliance.guide import Guide
-from appliance.link import Server
+from appliance.link.server import Server
 from appliance.runtime.doorkeeper import Doorkeeper
 from appliance.runtime.monitor import Monitor
 from appliance.scene import Moment, Scene

@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 from appliance.guide import Guide, Mark
-from appliance.link import Subscriber
+from appliance.link.subscriber import Subscriber
 from tests.doubles.dumps import codes_of
 
 _PICTURE_BYTES, _RING, _AHEAD = 422_400, 32, 8

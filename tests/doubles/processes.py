@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from appliance.diagnosis.status import read_status
-from appliance.link import borrow_frames
+from appliance.link.loan import borrow_frames
 
 TAGFLOOR = Path(sys.executable).with_name("tagfloor")
 

@@ -13,7 +13,7 @@ import pytest
 from appliance.clock import MonotonicClock, VirtualClock
 from appliance.diagnosis.game_text import game_rows
 from appliance.errors import UserError
-from appliance.link import Server
+from appliance.link.server import Server
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
 from appliance.settings.play import GameSettings, SteeringSettings

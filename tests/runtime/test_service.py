@@ -13,7 +13,9 @@ import pytest
 from appliance.diagnosis.status import read_status
 from appliance.diagnosis.status_text import status_text, watch_text
 from appliance.faults import Fault
-from appliance.link import DisplayHealth, Subscriber, borrow_frames
+from appliance.link.loan import borrow_frames
+from appliance.link.messages import DisplayHealth
+from appliance.link.subscriber import Subscriber
 from appliance.runtime import service
 from appliance.runtime.inputs import LiveFeed
 from appliance.runtime.pace import Pace

@@ -15,7 +15,10 @@ from appliance.diagnosis.status import read_status
 from appliance.diagnosis.status_text import status_text
 from appliance.faults import Fault
 from appliance.guide import Guide
-from appliance.link import DisplayHealth, Server, Subscriber, borrow_frames, venue_socket
+from appliance.link.loan import borrow_frames
+from appliance.link.messages import DisplayHealth, venue_socket
+from appliance.link.server import Server
+from appliance.link.subscriber import Subscriber
 from appliance.packets import ORDER, new_socket
 from appliance.scene import Scene, SensorView
 from appliance.site import REFERENCE_SITE

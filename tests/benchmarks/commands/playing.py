@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from appliance.link import Server
+from appliance.link.server import Server
 from appliance.site import REFERENCE_SITE, PlayField, Projector, Sensor
 from appliance.storage.site_file import site_text
 from tests.benchmarks.commands.cost import cost, second_cost

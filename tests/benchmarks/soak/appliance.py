@@ -8,6 +8,7 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from tests.benchmarks.streams import never_alike
 from tests.doubles.dongle import Sensor, Socket, firmware_with, worn
 from tests.doubles.processes import TAGFLOOR
 from tests.doubles.projector import projector_double
@@ -32,7 +33,7 @@ class Appliance:
         self.disk = stack.enter_context(_disk(folder))
         self.logs = self.disk / "games"
         self.bus, self.clock = Bus(folder / "usb"), WallClock(folder)
-        rounds = [frames for frames, _ in tag_stage(PLAYERS, seed=2000, seconds=6).rounds()]
+        rounds = list(never_alike(tag_stage(PLAYERS, seed=2000, seconds=6)))
         self.bus.show_rounds(rounds + rounds[-2:0:-1])  # back again, so that nobody jumps
         self.dongle = stack.enter_context(closing(Socket(folder / "dongle")))
         self.plug_dongle()
