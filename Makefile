@@ -51,9 +51,9 @@ test-vm: test-tools offline
 
 lock: test-tools
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip compile pyproject.toml $(LOCK_OPTIONS) -o requirements.txt
-	$(BIN)/uv pip compile pyproject.toml --extra systemd -c requirements.txt $(LOCK_OPTIONS) -o requirements-deb.txt
-	$(BIN)/uv pip compile pyproject.toml --extra systemd --extra analysis --group dev -c requirements-deb.txt $(LOCK_OPTIONS) -o requirements-dev.txt
+	$(BIN)/uv pip compile pyproject.toml --extra analysis $(LOCK_OPTIONS) -o requirements.txt
+	$(BIN)/uv pip compile pyproject.toml --all-extras -c requirements.txt $(LOCK_OPTIONS) -o requirements-deb.txt
+	$(BIN)/uv pip compile pyproject.toml --all-extras --group dev -c requirements-deb.txt $(LOCK_OPTIONS) -o requirements-dev.txt
 	! grep '://' requirements*.txt
 
 LOCK_OPTIONS := --quiet --universal --python-version 3.11 --no-header --no-annotate
@@ -78,5 +78,5 @@ build/promtool: | test-tools
 
 .venv/test.stamp: .venv/run.stamp requirements-dev.txt
 	echo "Installing the test tools into .venv"
-	$(BIN)/pip install --quiet -r requirements-dev.txt
+	$(BIN)/pip install --quiet --use-pep517 -r requirements-dev.txt
 	touch $@

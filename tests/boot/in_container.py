@@ -248,6 +248,20 @@ def test_a_technician_needs_no_root(box):
     assert game not in [one["game"] for one in json.loads(tagfloor("logs list --json").stdout)]
 
 
+def test_a_researcher_needs_nothing_but_the_package(box):
+    box.write("/srv/spans.csv", "start,end,activity\n0,4,waiting\n4,8,running\n")
+    box.run("tagfloor report out --out report.html; grep -q '<svg' report.html", "technician")
+    training = "activity train tracks.csv --labels /srv/spans.csv --out model.npz"
+    box.run(f"tagfloor {training}; test -s model.npz", "technician")
+
+
+def test_the_box_knows_the_time_zones(box):
+    # The box's own zone is the default for the hours, so the system needs them too.
+    assert "Europe/Amsterdam" in box.run("timedatectl list-timezones")
+    box.write("/srv/draft.toml", box.run(f"cat {SITE}") + '\n[hours]\ntimezone = "Asia/Tokyo"\n')
+    assert "Asia/Tokyo" in box.run("tagfloor hours --site /srv/draft.toml", "technician")
+
+
 @pytest.mark.parametrize("signal", ["SIGKILL", "SIGSTOP"])
 @pytest.mark.parametrize(("victim", "other"), [(ENGINE, DISPLAY), (DISPLAY, ENGINE)])
 def test_play_comes_back_and_the_other_service_lives_on(box, victim, other, signal):
