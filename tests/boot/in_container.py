@@ -250,7 +250,7 @@ def test_a_technician_needs_no_root(box):
 
 def test_a_researcher_needs_nothing_but_the_package(box):
     box.write("/srv/spans.csv", "start,end,activity\n0,4,waiting\n4,8,running\n")
-    box.run("tagfloor report out --out report.html; grep -q '<svg' report.html", "technician")
+    box.run("tagfloor report out --out report.html; grep -q '<img' report.html", "technician")
     training = "activity train tracks.csv --labels /srv/spans.csv --out model.npz"
     box.run(f"tagfloor {training}; test -s model.npz", "technician")
 
