@@ -1,8 +1,8 @@
 PYTHON ?= /usr/bin/python3
 BIN := .venv/bin
 
-RUN_PACKAGES := python3-venv libgl1 libegl1 libglx-mesa0 libgl1-mesa-dri libfontconfig1 libfreenect0.5 \
-	tzdata libasound2
+RUN_PACKAGES := python3-venv libgl1 libegl1 libglx-mesa0 libgl1-mesa-dri libfontconfig1 libxrender1 \
+	libfreenect0.5 tzdata libasound2
 SYSTEMD_PYTHON_PACKAGES := gcc libc6-dev pkg-config python3-dev libsystemd-dev
 TEST_PACKAGES := $(RUN_PACKAGES) $(SYSTEMD_PYTHON_PACKAGES) xvfb xauth x11-xserver-utils xdotool libfreenect-bin libusb-1.0-0-dev
 DEB_PACKAGES := $(SYSTEMD_PYTHON_PACKAGES) python3-venv build-essential debhelper
@@ -51,9 +51,9 @@ test-vm: test-tools offline
 
 lock: test-tools
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip compile pyproject.toml $(LOCK_OPTIONS) -o requirements.txt
-	$(BIN)/uv pip compile pyproject.toml --extra systemd -c requirements.txt $(LOCK_OPTIONS) -o requirements-deb.txt
-	$(BIN)/uv pip compile pyproject.toml --extra systemd --extra analysis --group dev -c requirements-deb.txt $(LOCK_OPTIONS) -o requirements-dev.txt
+	$(BIN)/uv pip compile pyproject.toml --extra analysis $(LOCK_OPTIONS) -o requirements.txt
+	$(BIN)/uv pip compile pyproject.toml --all-extras -c requirements.txt $(LOCK_OPTIONS) -o requirements-deb.txt
+	$(BIN)/uv pip compile pyproject.toml --all-extras --group dev -c requirements-deb.txt $(LOCK_OPTIONS) -o requirements-dev.txt
 	! grep '://' requirements*.txt
 
 LOCK_OPTIONS := --quiet --universal --python-version 3.11 --no-header --no-annotate
@@ -78,5 +78,5 @@ build/promtool: | test-tools
 
 .venv/test.stamp: .venv/run.stamp requirements-dev.txt
 	echo "Installing the test tools into .venv"
-	$(BIN)/pip install --quiet -r requirements-dev.txt
+	$(BIN)/pip install --quiet --use-pep517 -r requirements-dev.txt
 	touch $@
