@@ -8,7 +8,7 @@ from appliance.errors import UserError
 Severity = Literal["down", "degraded", "note"]
 SEVERITIES: tuple[Severity, ...] = ("down", "degraded", "note")  # the worst first
 
-DRAWING_PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libfontconfig1"
+DRAWING_PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libfontconfig1 libxrender1"
 
 
 class Advice(NamedTuple):
@@ -39,7 +39,7 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
         ),
         "library-missing": (
             "The Kinects' library did not load.",
-            "Run `sudo apt install libfreenect0.5`, and start the engine again.",
+            "Run `sudo apt install libfreenect0.5`, and start tagfloor again.",
         ),
         "opengl-missing": (
             "A library for drawing did not load.",
@@ -57,6 +57,10 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
             "The site file has a mistake.",
             "Correct it. It is taken up as soon as it is saved.",
         ),
+        "not-named": (
+            "It is not yet known which Kinect hangs where.",
+            "Run `tagfloor setup`, or give each sensor its `serial` in the site file.",
+        ),
         "calibration-damaged": (
             "The calibration cannot be read.",
             "Run `tagfloor calibrate restore`, or `tagfloor setup --afresh`.",
@@ -64,8 +68,8 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
         "no-sensors": ("No sensor sees the field.", "Put right the fault of each sensor."),
         "display-down": (
             "The display is not drawing.",
-            "Run `sudo systemctl restart tagfloor-display`; `journalctl -u tagfloor-display` "
-            "says why it stopped.",
+            "Run `sudo systemctl restart tagfloor-display`; `journalctl -u tagfloor-display -u "
+            "tagfloor-xorg` says why it stopped.",
         ),
         "display-no-screen": (
             "The display has no screen to draw on.",

@@ -60,7 +60,8 @@ def supervised(name: str, is_service: bool) -> Iterator[Supervision]:
             from systemd import daemon, journal
         except ImportError:
             raise UserError(
-                "--service needs systemd-python. Install it: pip install 'tagfloor[systemd]'"
+                "--service needs the systemd extra. Run: pip install systemd-python. On Debian, "
+                "building that takes gcc, pkg-config, python3-dev and libsystemd-dev."
             ) from None
         handler = journal.JournalHandler(SYSLOG_IDENTIFIER=name)
         logging.basicConfig(format="%(message)s", handlers=[handler], force=True)

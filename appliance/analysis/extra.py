@@ -10,5 +10,5 @@ def require_analysis(command: str, *modules: str) -> None:
     if missing := [module for module in modules if find_spec(module) is None]:
         raise UserError(
             f"`tagfloor {command}` needs the analysis extra, and {', '.join(missing)} cannot be "
-            "found. In tagfloor's source folder, run: pip install '.[analysis]'"
+            "found. Run: pip install jinja2 matplotlib scikit-learn"
         )

@@ -11,6 +11,11 @@ from appliance.behaviour.roles.scoring import REACTION_SECONDS, Marker, Mask, Sc
 from appliance.behaviour.roles.ticks import Values
 from appliance.clips import Clip
 
+REPLAYED = (
+    "The engine was playing a recording, whose players may be simulated. They never saw the logged "
+    "roles, so scores against those mean nothing."
+)
+
 
 def role_figures(method: Method, guesses: Sequence[tuple[Clip, Values, Mask]]) -> dict[str, Any]:
     sessions, scores = [], []

@@ -52,7 +52,7 @@ def demo(
     if not (out or has_display or tuio):
         out = _DEFAULT_OUT
     with tuio_relay(tuio, site.field.size) as relay:
-        tell("Starting. The first run compiles for about half a minute.")
+        tell("Starting. A first run also compiles, for about half a minute.")
         from appliance.demo.film import film_demo
         from appliance.demo.live import live_demo
         from appliance.demo.playground import Playground

@@ -35,6 +35,6 @@ def print_figures(figures: dict[str, Any], as_json: bool, sentence: str) -> None
 
 
 ENGINE_SUMMARY = (
-    "{ticks} ticks ({late} late, {missed} missed), {frames} frames, {players} players, "
-    "{tags} tags. Work per tick: {work[median_ms]:.2f} ms median, {work[p99_ms]:.2f} ms at 99 %."
+    "{ticks} ticks ({late} late, {missed} missed), {frames} frames. Players: {players}. "
+    "Tags: {tags}. Work per tick: {work[median_ms]:.2f} ms median, {work[p99_ms]:.2f} ms at 99 %."
 )

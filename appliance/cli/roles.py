@@ -62,7 +62,7 @@ def roles(
     TRACKS is a tracks file, a game log, a folder of those or an export. Where it has a role column,
     the guesses are scored against it.
     """
-    from appliance.analysis.role_figures import role_figures, role_text
+    from appliance.analysis.role_figures import REPLAYED, role_figures, role_text
     from appliance.behaviour.roles.offline import Method, recognise
     from appliance.behaviour.roles.preparing import prepare
     from appliance.behaviour.roles.scoring import usual_taggers
@@ -87,6 +87,8 @@ def roles(
         tell(
             f"Taking the field for {width:.1f} x {depth:.1f} m, from the tracks. --field gives it."
         )
+    if any(clip.source == "recording" for clip, _, _ in games):
+        tell(REPLAYED)
     counts = {usual_taggers(clip) for clip, _, _ in games if clip.role is not None}
     if method.cut is None and counts and method.taggers not in counts:
         tell(f"The role column has {min(counts)} as taggers at once. Give --taggers {min(counts)}.")

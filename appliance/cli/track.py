@@ -9,7 +9,7 @@ from appliance.cli.output import print_figures, progress, tell
 from appliance.errors import UserError
 
 _SUMMARY = (
-    "{tracks} tracks in {frames} frames over {seconds:.1f} s; {skipped} frames skipped. "
+    "Tracks: {tracks}, in {frames} frames over {seconds:.1f} s. Frames skipped: {skipped}. "
     "Perception took {perception_ms:.3f} ms per round of frames."
 )
 

@@ -51,8 +51,18 @@ def survey(site: Site) -> dict[str, Any]:
         },
         "usb_buses": {"least": math.ceil(len(cameras) / 2), "best": len(cameras)},
         "projectors": len(site.projectors),
+        "pictures": [_picture(np.array(one.corners)) for one in site.projectors],
         "lit_field": lit and lit.size,
         "player_limit": lit.player_limit if lit else 0,
+    }
+
+
+def _picture(corners: Floats) -> dict[str, Any]:
+    width, height = np.abs(corners[1] - corners[0]), np.abs(corners[2] - corners[1])
+    return {
+        "middle": corners.mean(axis=0).round(2).tolist(),
+        "size": [round(math.hypot(*side), 2) for side in (width, height)],
+        "width_along": "xy"[width.argmax()],
     }
 
 

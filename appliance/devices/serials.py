@@ -58,10 +58,8 @@ def require_serials(
     lacking = [sensor.name for sensor in sensors if sensor.serial is None]
     if lacking and len(sensors) > 1:
         found = ", ".join(serial or "one unreadable" for serial in on_usb()) or "none"
-        raise UserError(
-            f"the site gives no serial for {', '.join(lacking)}. Several Kinects can be told apart "
-            'only by serial: run `tagfloor setup`, or add serial = "..." to each [[sensors]] '
-            f"table. On USB now: {found}."
+        raise FaultError(
+            "not-named", f"the site gives no serial for {', '.join(lacking)}. On USB now: {found}"
         )
 
 

@@ -7,6 +7,10 @@ from appliance.diagnosis.wording import counted, row
 Figures = dict[str, Any]
 
 _MOST_BLIND_PARTS = 6
+_PICTURE = (
+    "\n{size[0]:g} x {size[1]:g} m round ({middle[0]:g}, {middle[1]:g}), "
+    "its width along {width_along}"
+)
 
 
 def survey_text(layout: Figures) -> str:
@@ -30,6 +34,7 @@ def _layout_rows(layout: Figures) -> list[tuple[str, str]]:
     lit = "none is described, so all the field counts as lit"
     if layout["projectors"]:
         lit = f"{layout['projectors']}; " + _light(layout["field"], layout["lit_field"])
+        lit += "".join(map(_PICTURE.format_map, layout["pictures"]))
     too_high = ", ".join(layout["too_high"])
     return [
         ("too high", too_high and f"{too_high}: a child's head is past a Kinect's range"),

@@ -1,6 +1,7 @@
 """Windows: full screen, on a desktop, or with no screen at all."""
 
 import ctypes
+import os
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -31,9 +32,13 @@ def open_window(size: tuple[int, int] | None, headless: bool = False) -> Window:
             return pyglet.window.Window(*size, caption="tagfloor", config=config)
         return _cover_screens(config)
     except Exception as error:  # pyglet has no common class for its failures
-        where = "" if headless else "Check that DISPLAY names a running X server. "
+        where = (
+            ""
+            if headless
+            else f"Check that an X server runs at DISPLAY={os.getenv('DISPLAY', '')}. "
+        )
         raise UserError(
-            f"cannot draw with OpenGL 3.3: {error}. {where}"
+            f"cannot draw with OpenGL 3.3: {str(error).rstrip('.')}. {where}"
             f"On Debian: apt install {DRAWING_PACKAGES}"
         ) from None
 

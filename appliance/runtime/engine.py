@@ -90,7 +90,7 @@ class Engine:
             perceiving = self._perceive(scheduler.due)
             self._perception.recent.append(perceiving)
             self._work.recent.append(perceiving + scheduler.tick())
-            if scheduler.ticks % _STATS_TICKS == 0:
+            if scheduler.ticks % _STATS_TICKS == 0 and self.log.source != "simulation":
                 figures = {**self.counts(), **self._work.summary()}
                 logger.info(" ".join(f"{name}={value}" for name, value in figures.items()))
             if is_done((scheduler.ticks + scheduler.missed) * TICK_SECONDS):

@@ -13,10 +13,11 @@ from click.testing import CliRunner
 from appliance.analysis.report.play import play_of
 from appliance.behaviour.roles.preparing import prepare
 from appliance.cli import main
+from appliance.scene import Scene
 from appliance.simulation.games import play_games
 from appliance.simulation.styles import PAPER_LIKE
 from appliance.storage.clip_sources import load_clips
-from tests.games import log_game
+from tests.games import CIRCLES, OPENING, log_game, open_log
 from tests.roles import as_csv, clip_of
 from tests.stored.test_research_files import LOGS
 
@@ -168,3 +169,13 @@ def test_pauses_and_freezes_are_no_part_of_the_figures(tmp_path):
         assert "<strong>0:09</strong> of play" in page and "Play stopped" in charts
         assert "around a tag" not in page
         (game / "tracks.csv").unlink(missing_ok=True)
+
+
+@pytest.mark.parametrize("source", ["kinect", "recording"])
+def test_roles_that_the_players_never_saw_are_named_as_such(tmp_path, source):
+    game = tmp_path / "games"
+    with open_log(game, source, tracks=True) as log:
+        for tick in range(60):
+            log.add(Scene(tick / 20, CIRCLES), [] if tick else OPENING, 7)
+    said, (page, _) = run("roles", game).output, page_of(game, folder=tmp_path)
+    assert ("never saw" in said) == ("never saw" in page) == (source == "recording")

@@ -52,7 +52,7 @@ def in_terminal(arguments, environment, answers):
 def test_setup_commissions_a_playground_in_two_sittings(tmp_path):
     hall = SimulatedHall(tmp_path / "site", 7, TWO_SENSORS)
     with playground(tmp_path, hall) as (options, environment, socket):
-        assert "site-wrong" in codes(
+        assert "not-named" in codes(
             status_when(socket, lambda now: "starting" not in codes(now), 300)
         )
         setup = ["setup", "--seconds", 20, "--marks", 6, "--out", tmp_path / "handover", *options]

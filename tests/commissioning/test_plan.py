@@ -45,6 +45,7 @@ def test_a_proposal_sees_every_head_and_overlaps_at_every_seam(tmp_path, field, 
 
 def test_the_papers_rig_has_a_blind_strip_and_a_small_lit_field(tmp_path):
     layout = planned(tmp_path, PAPER, "--json", "--picture", tmp_path / "map.png")
+    assert layout["pictures"] == [{"middle": [3.5, 3.0], "size": [6.0, 3.3], "width_along": "x"}]
     seams = {tuple(seam["sensors"]): seam for seam in layout["seams"]}
     assert len(seams) == 4
     assert seams["south-west", "north-west"]["adult_overlap"] == pytest.approx(-1.08, abs=0.01)

@@ -13,6 +13,7 @@ from appliance.analysis.report.movement import Movement
 from appliance.analysis.report.movement_section import add_movement
 from appliance.analysis.report.play import Play, play_of
 from appliance.analysis.report.play_section import add_players, add_timelines
+from appliance.analysis.role_figures import REPLAYED
 from appliance.analysis.units import DASH, clock, percent
 from appliance.behaviour.roles.offline import Method, recognise
 from appliance.behaviour.roles.paper import Bounds
@@ -33,6 +34,7 @@ class Study:
     def add(self, prepared: Prepared) -> None:
         clip, bounds, is_field_known = prepared
         self._remarks[_SIMULATED] += clip.source == "simulation"
+        self._remarks[REPLAYED] += clip.source == "recording"
         if not len(clip.t):
             self._remarks[_UNTRACKED] += 1
             self._plays.append(play_of(clip, True))
