@@ -25,6 +25,7 @@ Source = Literal["simulation", "recording", "kinect"]
 _HELD_TICKS = 6000  # five minutes of tracks, or hours of events alone
 _SYNC_SECONDS = 0.5
 _RETRY_SECONDS = 2.0
+_STALL_SECONDS = 30.0
 _PRUNE_SECONDS = 600.0
 
 logger = logging.getLogger(__name__)
@@ -46,15 +47,16 @@ class GameLog:
     def __init__(self, folder: Path, site: Site, source: Source) -> None:
         self.folder, self.source, self._has_tracks = folder, source, site.log.tracks
         self._writer = _Writer(folder, site, source)
-        # A bare time asks only for the chores that are due. None ends the thread.
-        self._queue: queue.Queue[_Tick | float | None] = queue.Queue(_HELD_TICKS)
+        # A time without a tick asks only for the chores that are due. None ends the thread.
+        self._queue: queue.Queue[tuple[float, _Tick | None] | None] = queue.Queue(_HELD_TICKS)
         self._last_t, self._count, self._is_game_on = 0.0, 0, False
+        self._taken_t = math.inf  # of what the thread is writing
         self._thread = threading.Thread(target=self._write_all, name="game log", daemon=True)
         self._thread.start()
 
     @property
     def faults(self) -> list[Fault]:
-        if self._queue.full():
+        if self._last_t - self._taken_t > _STALL_SECONDS and not self._queue.empty():
             return [Fault("log-failed", "the disk is not keeping up")]
         return self._writer.faults
 
@@ -63,23 +65,24 @@ class GameLog:
         self._is_game_on |= "game_started" in kinds
         if self._is_game_on and (events or self._has_tracks):
             self._is_game_on, self._count = "game_ended" not in kinds, self._count + 1
+            tick = _Tick(self._count, scene, events, seed, not self._is_game_on)
             with suppress(queue.Full):
-                self._queue.put_nowait(
-                    _Tick(self._count, scene, events, seed, not self._is_game_on)
-                )
+                self._queue.put_nowait((scene.t, tick))
         elif self._queue.empty():
-            self._queue.put(scene.t)
+            self._queue.put((scene.t, None))
 
     def close(self) -> None:
         if self._is_game_on:
             ending = Event(self._last_t, "game_ended", "engine_stopped")
-            self._queue.put(_Tick(self._count + 1, Scene(self._last_t), [ending], 0, True))
+            tick = _Tick(self._count + 1, Scene(self._last_t), [ending], 0, True)
+            self._queue.put((self._last_t, tick))
         self._queue.put(None)
         self._thread.join()
 
     def _write_all(self) -> None:
-        while (entry := self._queue.get()) is not None:
-            self._writer.take(entry)
+        while entry := self._queue.get():
+            self._taken_t, _ = entry
+            self._writer.take(*entry)
         self._writer.close(self._last_t)
 
 
@@ -94,10 +97,9 @@ class _Writer:
         self._check_at = self._prune_at = -math.inf
         self.faults: list[Fault] = []
 
-    def take(self, entry: _Tick | float) -> None:
-        if isinstance(entry, _Tick):
-            self._waiting.append(entry)
-        t = entry.scene.t if isinstance(entry, _Tick) else entry
+    def take(self, t: float, tick: _Tick | None) -> None:
+        if tick:
+            self._waiting.append(tick)
         if not self.faults or t >= self._check_at:
             self._try(t)
 
@@ -110,12 +112,12 @@ class _Writer:
 
     def _try(self, t: float) -> None:
         try:
-            if self._waiting and self._waiting[0].number != self._written + 1:
-                self._close()
+            self._close_at_gap()  # first, in case it is the file itself that keeps failing
             if self.faults or t >= self._check_at or any(one.is_last for one in self._waiting):
                 self._check(t)
             self._finish_if_over()
             while self._waiting:
+                self._close_at_gap()
                 self._write(self._waiting[0], t)
                 self._written = self._waiting.popleft().number
                 self._finish_if_over()
@@ -142,8 +144,6 @@ class _Writer:
         DATE_WATCH.steady_days()  # so that a jump there and back is seen
         if self._files and not self._files.folder.exists():
             self._close()
-        if self._files:
-            self._files.sync()
         if not self._folder.is_dir():
             self._folder.mkdir(parents=True)
             sync_folder(self._folder.parent)
@@ -151,6 +151,8 @@ class _Writer:
             self._prune_at, log = t + _PRUNE_SECONDS, self._site.log
             spared = self._files.folder if self._files else None
             prune(self._folder, log.keep_days, log.keep_megabytes, spared)
+        if self._files:  # after pruning, which may make the room that it needs
+            self._files.sync()
         if shutil.disk_usage(self._folder).free < RESERVE_BYTES:
             raise OSError(errno.ENOSPC, f"under {RESERVE_BYTES // 10**6} MB free")
 
@@ -166,6 +168,10 @@ class _Writer:
             totals = " ".join(f"{name}={value}" for name, value in self._files.finish().items())
             if self._source != "simulation":
                 logger.info("%s: %s", self._files.folder.name, totals)
+            self._close()
+
+    def _close_at_gap(self) -> None:
+        if self._waiting and self._waiting[0].number != self._written + 1:
             self._close()
 
     def _close(self) -> None:

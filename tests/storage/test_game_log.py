@@ -2,6 +2,7 @@ import errno
 import json
 import os
 import shutil
+import threading
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
@@ -134,6 +135,21 @@ def test_after_too_long_a_failure_the_game_goes_on_in_a_new_folder(tmp_path, mon
     after = logged_games(tmp_path)[1]
     assert next(after.rows("events.csv"))["cause"] == "log_resumed"
     assert after.totals()["players"] == 2
+
+
+def test_a_stalled_disk_is_a_fault_and_loses_no_row(tmp_path, monkeypatch):
+    stalled, freed = threading.Event(), threading.Event()
+    monkeypatch.setattr(os, "fsync", lambda _: stalled.set() or freed.wait(30))
+    with open_log(tmp_path) as log:
+        log.add(Scene(0.0, CIRCLES), OPENING, 7)
+        stalled.wait(30)
+        log.add(Scene(1.0, CIRCLES), [TAG], 7)
+        soon = log.faults
+        log.add(Scene(60.0, CIRCLES), [TAG], 7)
+        later = log.faults
+        freed.set()
+    assert (soon, [fault.code for fault in later], log.faults) == ([], ["log-failed"], [])
+    assert tags(tmp_path) == [2]
 
 
 def test_a_folder_that_cannot_be_made_is_a_fault_not_an_error(tmp_path):
