@@ -11,7 +11,7 @@ from appliance.link.messages import DisplayHealth, Topic
 from appliance.packets import new_socket
 
 LARGEST_REQUEST = 32_768
-_ARRIVALS_A_TICK = 4
+_ARRIVALS_A_TICK = _REQUESTS_A_TICK = 4
 
 
 @dataclass(eq=False)
@@ -52,7 +52,7 @@ class Listener:
         self._socket.listen()
 
     def serve(self) -> None:
-        """Take in new clients, and one request from each."""
+        """Take in new clients, and a few requests from each, so that no backlog lasts."""
         known = len(self.clients)
         with suppress(OSError):
             for _ in range(_ARRIVALS_A_TICK):
@@ -62,7 +62,8 @@ class Listener:
         newcomers = self.clients[known:]
         for client in list(self.clients):
             try:
-                self._hear(client, client.connection.recv(LARGEST_REQUEST))
+                for _ in range(_REQUESTS_A_TICK):
+                    self._hear(client, client.connection.recv(LARGEST_REQUEST))
             except BlockingIOError:
                 pass
             except (OSError, ValueError):

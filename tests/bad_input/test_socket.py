@@ -136,6 +136,16 @@ def test_idle_clients_shut_nobody_out(server, connect, idle):
     assert decode(listener.recv(LARGEST_PACKET)) == ("scene", Scene(1.0))
 
 
+def test_a_client_that_fell_behind_is_soon_heard_to_the_end(server, connect):
+    with connect(None) as display:
+        for _ in range(6):
+            display.send(encode("display", MESSAGES["display"]))
+    server.admit()
+    assert server.display
+    server.admit()
+    assert not server.display
+
+
 def test_status_is_worked_out_once_a_tick_however_many_ask(server, connect):
     askers = [connect(None) for _ in range(10)]
     server.status = lambda: {"at": time.monotonic_ns()}
