@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 from appliance.diagnosis.status import read_status
 from appliance.storage.logged_games import logged_games
-from tests.benchmarks.soak.appliance import Appliance, engines_niceness
+from tests.benchmarks.soak.appliance import Appliance
 from tests.benchmarks.soak.mishaps import KINDS, process_killed
 from tests.benchmarks.soak.witnesses import Holdings, Scribe, logged_circles
 from tests.doubles.processes import codes, status_when, wait_for
@@ -67,7 +67,7 @@ def _when_well(box, seconds):
 
 def _calm(box):
     code = f"from {__name__}.witnesses import empty_loop; empty_loop({_CALM_SECONDS})"
-    command = [*engines_niceness(), sys.executable, "-c", code]
+    command = [sys.executable, "-c", code]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as loop:
         time.sleep(3)  # its start is not the appliance's work
         before = read_status(box.socket)

@@ -1,12 +1,10 @@
 """All of the appliance's processes, on doubles of its devices and a small disk of its own."""
 
-import configparser
 import os
 import socket
 import subprocess
 import time
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from tests.benchmarks.streams import never_alike
 from tests.doubles.dongle import Sensor, Socket, firmware_with, worn
@@ -19,12 +17,6 @@ from tests.scenes import tag_stage
 
 PLAYERS = 8
 _SCREEN = (1024, 768)
-
-
-def engines_niceness():
-    unit = configparser.ConfigParser(strict=False, interpolation=None)
-    unit.read(Path(__file__).parents[3] / "systemd/tagfloor-engine.service")
-    return ["nice", "-n", unit["Service"]["Nice"]]
 
 
 class Appliance:
@@ -59,7 +51,7 @@ class Appliance:
     def start(self, name):
         command = [TAGFLOOR, name, "--site", self.bus.site_file, "--socket", self.socket]
         if name == "run":
-            command = [*engines_niceness(), *command, "--logs", self.logs, "--json"]
+            command = [*command, "--logs", self.logs, "--json"]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         self.processes[name] = process = subprocess.Popen(command, env=self._environment, **pipes)
         with (self.folder / "messages").open("a") as messages, process.stderr:
