@@ -6,6 +6,7 @@ import math
 import queue
 import shutil
 import threading
+import time
 from collections import deque
 from contextlib import suppress
 from datetime import timedelta
@@ -50,13 +51,13 @@ class GameLog:
         # A time without a tick asks only for the chores that are due. None ends the thread.
         self._queue: queue.Queue[tuple[float, _Tick | None] | None] = queue.Queue(_HELD_TICKS)
         self._last_t, self._count, self._is_game_on = 0.0, 0, False
-        self._taken_t = math.inf  # of what the thread is writing
+        self._busy_since = math.inf  # in the disk's own seconds: a game's may be virtual
         self._thread = threading.Thread(target=self._write_all, name="game log", daemon=True)
         self._thread.start()
 
     @property
     def faults(self) -> list[Fault]:
-        if self._last_t - self._taken_t > _STALL_SECONDS and not self._queue.empty():
+        if time.monotonic() - self._busy_since > _STALL_SECONDS:
             return [Fault("log-failed", "the disk is not keeping up")]
         return self._writer.faults
 
@@ -81,8 +82,14 @@ class GameLog:
 
     def _write_all(self) -> None:
         while entry := self._queue.get():
-            self._taken_t, _ = entry
-            self._writer.take(*entry)
+            t, tick = entry
+            if tick:
+                self._writer.waiting.append(tick)
+            # A backlog shares one sync, or a slow disk would fall ever further behind.
+            if self._queue.empty() or len(self._writer.waiting) == _HELD_TICKS:
+                self._busy_since = time.monotonic()
+                self._writer.work(t)
+                self._busy_since = math.inf
         self._writer.close(self._last_t)
 
 
@@ -92,35 +99,35 @@ class _Writer:
     def __init__(self, folder: Path, site: Site, source: Source) -> None:
         self._folder, self._site, self._source = folder, site, source
         self._files: GameFiles | None = None
-        self._waiting: deque[_Tick] = deque(maxlen=_HELD_TICKS)
+        self.waiting: deque[_Tick] = deque(maxlen=_HELD_TICKS)
         self._written, self._is_game_over = 0, False
         self._check_at = self._prune_at = -math.inf
         self.faults: list[Fault] = []
 
-    def take(self, t: float, tick: _Tick | None) -> None:
-        if tick:
-            self._waiting.append(tick)
+    def work(self, t: float) -> None:
         if not self.faults or t >= self._check_at:
             self._try(t)
 
     def close(self, t: float) -> None:
-        if self.faults:
-            self._try(t)
-        if self._waiting:
-            logger.warning("%d ticks' rows could not be logged", len(self._waiting))
+        self._try(t)
+        if self.waiting:
+            logger.warning("%d ticks' rows could not be logged", len(self.waiting))
         self._close()
 
     def _try(self, t: float) -> None:
         try:
             self._close_at_gap()  # first, in case it is the file itself that keeps failing
-            if self.faults or t >= self._check_at or any(one.is_last for one in self._waiting):
+            is_due = self.faults or t >= self._check_at or any(one.is_last for one in self.waiting)
+            if is_due:
                 self._check(t)
             self._finish_if_over()
-            while self._waiting:
+            while self.waiting:
                 self._close_at_gap()
-                self._write(self._waiting[0], t)
-                self._written = self._waiting.popleft().number
+                self._write(self.waiting[0], t)
+                self._written = self.waiting.popleft().number
                 self._finish_if_over()
+            if is_due and self._files:
+                self._files.sync()
             self.faults = []
         except OSError as error:
             is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
@@ -139,9 +146,9 @@ class _Writer:
             self._is_game_over = tick.is_last
 
     def _check(self, t: float) -> None:
-        """Gets what was written onto the disk, and sees that there is room for more."""
+        """Sees that the disk can take more."""
         self._check_at = t + _SYNC_SECONDS
-        DATE_WATCH.steady_days()  # so that a jump there and back is seen
+        DATE_WATCH.look()  # so that a jump there and back is seen
         if self._files and not self._files.folder.exists():
             self._close()
         if not self._folder.is_dir():
@@ -151,7 +158,7 @@ class _Writer:
             self._prune_at, log = t + _PRUNE_SECONDS, self._site.log
             spared = self._files.folder if self._files else None
             prune(self._folder, log.keep_days, log.keep_megabytes, spared)
-        if self._files:  # after pruning, which may make the room that it needs
+        if self._files and self.faults:  # after pruning, which may make the room that it needs
             self._files.sync()
         if shutil.disk_usage(self._folder).free < RESERVE_BYTES:
             raise OSError(errno.ENOSPC, f"under {RESERVE_BYTES // 10**6} MB free")
@@ -171,7 +178,7 @@ class _Writer:
             self._close()
 
     def _close_at_gap(self) -> None:
-        if self._waiting and self._waiting[0].number != self._written + 1:
+        if self.waiting and self.waiting[0].number != self._written + 1:
             self._close()
 
     def _close(self) -> None:

@@ -30,13 +30,16 @@ class DateWatch:
         self._booted: float | None = None  # by the date as last seen
         self._jumped_at = -math.inf
 
-    def steady_days(self) -> float:
+    def look(self) -> None:
         running = time.clock_gettime(time.CLOCK_BOOTTIME)
         if trusted_date():
             before, self._booted = self._booted, time.time() - running
             if before is not None and abs(self._booted - before) > _DAY:
                 self._jumped_at = running
-        return (running - self._jumped_at) / _DAY
+
+    def steady_days(self) -> float:
+        self.look()
+        return (time.clock_gettime(time.CLOCK_BOOTTIME) - self._jumped_at) / _DAY
 
 
 DATE_WATCH = DateWatch()  # one for the process, since a jump may also open or close the playground

@@ -137,19 +137,22 @@ def test_after_too_long_a_failure_the_game_goes_on_in_a_new_folder(tmp_path, mon
     assert after.totals()["players"] == 2
 
 
-def test_a_stalled_disk_is_a_fault_and_loses_no_row(tmp_path, monkeypatch):
-    stalled, freed = threading.Event(), threading.Event()
-    monkeypatch.setattr(os, "fsync", lambda _: stalled.set() or freed.wait(30))
-    with open_log(tmp_path) as log:
+def test_a_stalled_disk_is_a_fault_in_real_seconds_and_catches_up_at_once(tmp_path, monkeypatch):
+    syncs, freed, clock = [], threading.Event(), SimpleNamespace(monotonic=lambda: 0.0)
+    monkeypatch.setattr(os, "fsync", lambda file: syncs.append(file) or freed.wait(60))
+    monkeypatch.setattr(game_log, "time", clock)
+    with open_log(tmp_path, tracks=True) as log:
         log.add(Scene(0.0, CIRCLES), OPENING, 7)
-        stalled.wait(30)
-        log.add(Scene(1.0, CIRCLES), [TAG], 7)
+        wait_for(lambda: syncs)
+        for t in range(1, 101):
+            log.add(Scene(float(t), CIRCLES), [TAG], 7)
         soon = log.faults
-        log.add(Scene(60.0, CIRCLES), [TAG], 7)
+        clock.monotonic = lambda: 31.0
         later = log.faults
         freed.set()
     assert (soon, [fault.code for fault in later], log.faults) == ([], ["log-failed"], [])
-    assert tags(tmp_path) == [2]
+    assert tags(tmp_path) == [100]
+    assert len(syncs) < 20
 
 
 def test_a_folder_that_cannot_be_made_is_a_fault_not_an_error(tmp_path):
@@ -162,7 +165,6 @@ def test_a_folder_that_cannot_be_made_is_a_fault_not_an_error(tmp_path):
 def test_a_game_that_is_erased_during_play_stays_erased(tmp_path):
     with open_log(tmp_path) as log:
         log.add(Scene(0.0, CIRCLES), [*OPENING, TAG], 7)
-        log.add(Scene(1.0, CIRCLES), [TAG], 7)
         wait_for(lambda: numbers(tmp_path) and logged_games(tmp_path)[0].count()["tags"])
         logged_games(tmp_path)[0].erase()
         log.add(Scene(2.0, CIRCLES), [Event(0, "left", "walked_off", 2)], 7)
