@@ -18,6 +18,7 @@ Kind = Literal[
     "breakdown_ended",
     "mode",
     "round_started",
+    "round_resumed",
     "round_ended",
     "paused",
     "resumed",
@@ -50,4 +51,4 @@ class Event(NamedTuple):
     cause: str
     player: int | None = None
     other: int | None = None  # the former tagger, a rescuer, an arrow's tagger, or a pair's other
-    since: float | None = None  # when a swapped pair was first confused, or a flagged tag was made
+    since: float | None = None  # when a pair was confused, a flagged tag made, or a round stopped

@@ -12,6 +12,7 @@ from appliance.clips import FROZEN, RUNNER, UNKNOWN, Clip
 from appliance.events import Event
 
 _AWAY_SECONDS = 10.0  # whoever is back by then is still frozen
+_ROUND_EDGES = ("round_started", "round_ended")
 
 
 class Episode(NamedTuple):
@@ -22,18 +23,24 @@ class Episode(NamedTuple):
 
 
 def stoppages(events: Sequence[Event]) -> list[Episode]:
-    """Pauses, and the time outside rounds. A log that names no round is all one round."""
-    rounds = (event.kind for event in events if event.kind.startswith("round_"))
+    """Pauses, countdowns and the time outside rounds. A log that names none is all one round."""
+    rounds = (event.kind for event in events if event.kind in _ROUND_EDGES)
     is_round_on, is_paused = next(rounds, None) != "round_started", False
     stopped: list[Episode] = []
     was_playing = True
-    for t, kind, *_ in events:
+    for t, kind, *_, since in events:
         if kind in ("paused", "resumed"):
             is_paused = kind == "paused"
-        elif kind in ("round_started", "round_ended"):
+        elif kind in _ROUND_EDGES:
             is_round_on = kind == "round_started"
         elif kind == "mode" and t > events[0].t:  # staff cut the round short
             is_round_on = False
+        elif kind == "round_resumed" and since is not None and was_playing:
+            start = max(since, events[0].t)  # the pause may lie before a log that was resumed
+            stopped = [
+                *(one for one in stopped if one.end <= start),
+                Episode("stopped", None, start, t),
+            ]
         is_playing = is_round_on and not is_paused
         if was_playing and not is_playing:
             stopped.append(Episode("stopped", None, t, np.inf))

@@ -15,7 +15,7 @@ class Referee:
     def __init__(self, rules: Rules, roster: Roster, taggers: Taggers) -> None:
         self._rules, self._roster, self._taggers = rules, roster, taggers
         self.phase: Literal["idle", "countdown", "playing", "round_over"] = "idle"
-        self._until = self._draw_at = -math.inf
+        self._until = self._draw_at = self._held_at = -math.inf
         self._played = 0.0
         taggers.clear()
 
@@ -30,6 +30,8 @@ class Referee:
 
     def hold(self, t: float) -> None:
         """In place of `step`, while play stands still. It goes on with a whole countdown."""
+        if self.phase == "playing":
+            self._held_at = t
         if self.phase in ("countdown", "playing"):
             self._count_down(t)
 
@@ -51,7 +53,8 @@ class Referee:
             self.phase = "playing"
             for tagger in self._roster.having("tagger"):
                 tagger.set_off(t, self._roster.everyone)
-            events += [] if self._played else [Event(t, "round_started", "countdown")]
+            resumed = Event(t, "round_resumed", "countdown", since=self._held_at)
+            events.append(resumed if self._played else Event(t, "round_started", "countdown"))
         return events
 
     def _count_down(self, t: float) -> None:

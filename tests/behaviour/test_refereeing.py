@@ -16,7 +16,8 @@ def eventful(mode):
     rng, scenes, events = np.random.default_rng(0), [], []
     for tick in range(900):
         t = tick / 10
-        game.mode, game.pauses.is_held = mode if t < 75 else "classic", 30 <= t < 36
+        game.mode = mode if t < 75 else "classic"
+        game.pauses.is_held = 30 <= t < 36 or 37 <= t < 38  # again, in the countdown
         seen = [one for one in true_tracks(crowd.at(t)) if one.id != 1 + tick // 20 % 16]
         one, other = rng.choice([track.id for track in seen], 2, replace=False).tolist()
         swaps = [Correction(t, one, other, t - 2)] if tick % 40 == 30 else []
@@ -35,6 +36,4 @@ def test_the_events_give_the_roles_and_the_stoppages_of_the_game_itself(mode):
         assert {one[:2] for one in spells if one.start <= scene.t < one.end} == shown, scene.t
     times = np.array([scene.t for scene in scenes])
     is_playing = np.array([scene.phase == "playing" for scene in scenes])
-    wrong = times[is_within(times, stoppages(events)) == is_playing]
-    # No event ends the countdown after a pause.
-    assert all(36 <= t <= 36 + REFERENCE_SITE.game.countdown for t in wrong)
+    assert times[is_within(times, stoppages(events)) == is_playing].tolist() == []
