@@ -12,6 +12,7 @@ import numpy as np
 from appliance.clips import Clip
 from appliance.errors import UserError
 from appliance.storage.events_file import parse_events
+from appliance.storage.export_tracks import MOST_BYTES, MOST_GAME_BYTES, read_export_tracks
 from appliance.storage.log_documents import LONGEST_SIDE, SHORTEST_SIDE, read_document
 from appliance.storage.log_export import GAMES, SEAL
 from appliance.storage.log_lines import whole_lines
@@ -28,7 +29,6 @@ from appliance.storage.table import Table, folded
 from appliance.storage.text import read_text
 from appliance.storage.tracks_file import parse_clips, read_clips
 
-_MOST_GAME_BYTES, _MOST_FOLDER_BYTES = 512 << 20, 2048 << 20
 _UNTRACKED = Clip("", (), np.empty(0), np.empty(0, np.intp), np.empty((0, 2)))
 
 logger = logging.getLogger(__name__)
@@ -55,10 +55,10 @@ def load_clips(path: Path, with_roles: bool = False, keep_empty: bool = False) -
 
 def _check_logs(games: Sequence[LoggedGame], folder: Path) -> None:
     for game in games:
-        game.check(_MOST_GAME_BYTES)
-    if sum(game.bytes_of(name) for game in games for name in (EVENTS, TRACKS)) > _MOST_FOLDER_BYTES:
+        game.check(MOST_GAME_BYTES)
+    if sum(game.bytes_of(name) for game in games for name in (EVENTS, TRACKS)) > MOST_BYTES:
         raise UserError(
-            f"The logs in {folder} are over {_MOST_FOLDER_BYTES >> 20} MB, the limit for one run. "
+            f"The logs in {folder} are over {MOST_BYTES >> 20} MB, the limit for one run. "
             "Name one game, or pick some with `tagfloor logs export`."
         )
 
@@ -88,7 +88,7 @@ def _exported(folder: Path, with_roles: bool) -> list[Clip]:
         events = parse_events(folder / EVENTS, read_text(folder / EVENTS, MOST_EVENT_BYTES))
     if "" in events:
         raise UserError(f"{folder / EVENTS} has a row without a session. Export the games again.")
-    tracked = read_clips(folder / TRACKS, with_roles) if (folder / TRACKS).exists() else []
+    tracked = read_export_tracks(folder / TRACKS, with_roles) if (folder / TRACKS).exists() else []
     clips = {folded(clip.name): clip for clip in tracked}
 
     def note(name: str, **facts: Any) -> None:

@@ -1,6 +1,5 @@
 """Worn headings as CSV: a row per sample, on the same clock as the recording's frames."""
 
-import csv
 import math
 import re
 from collections.abc import Iterable, Iterator
@@ -9,13 +8,14 @@ from pathlib import Path
 
 from appliance.errors import UserError
 from appliance.headings import MOST_SENSORS, HeadingSample
+from appliance.storage.table import MOST_TITLE_LINES, cells_of, header_in
 
 NAME = "gyroscopes.csv"
 
 _COLUMNS = ("t", "sensor", "heading_radians")
 _HEADER = ",".join(_COLUMNS)
 _WHOLE_HEADING = re.compile(r",-?\d+\.\d{4}$")
-_LONGEST_LINE, _MOST_TITLE_LINES = 200, 20
+_LONGEST_LINE = 200
 _LARGEST = 1e10
 
 
@@ -36,7 +36,7 @@ def read_samples(folder: Path) -> Iterator[HeadingSample]:
     lines, latest = _lines(path), -math.inf
     delimiter, names = _header(path, lines)
     for number, line in lines:
-        if not (sample := _sample(names, _cells(line, delimiter))):
+        if not (sample := _sample(names, cells_of(line, delimiter))):
             raise UserError(
                 f"{path}, line {number} is {line!r}. Give seconds, a sensor from 0 to "
                 f"{MOST_SENSORS - 1} and a heading in radians, or delete the row."
@@ -76,19 +76,12 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
                 yield number, line.rstrip("\n")
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip().replace(",", ".") for cell in cells]
-
-
 def _header(path: Path, lines: Iterator[tuple[int, str]]) -> tuple[str, list[str]]:
     """The delimiter and the columns' names. A title may stand above them."""
     titles = []
-    for number, line in islice(lines, _MOST_TITLE_LINES):
-        for delimiter in ",;\t":
-            names = _cells(line.lower(), delimiter)
-            if all(names.count(name) == 1 for name in _COLUMNS):
-                return delimiter, names
+    for number, line in islice(lines, MOST_TITLE_LINES):
+        if header := header_in(line, _COLUMNS):
+            return header
         titles.append(number)
     if titles:
         raise UserError(f"{path}, line {titles[0]} is not the header {_HEADER}. Add it.")
@@ -100,7 +93,7 @@ def _sample(names: list[str], cells: list[str]) -> HeadingSample | None:
         return None
     row = dict(zip(names, cells, strict=False))
     try:
-        t, sensor, heading = (float(row[name]) for name in _COLUMNS)
+        t, sensor, heading = (float(row[name].replace(",", ".")) for name in _COLUMNS)
     except (ValueError, KeyError):
         return None
     is_sound = sensor in range(MOST_SENSORS) and abs(t) < _LARGEST and abs(heading) < _LARGEST

@@ -18,7 +18,7 @@ from appliance.errors import UserError
 if TYPE_CHECKING:
     from _csv import Reader
 
-_MOST_TITLE_LINES = 20
+MOST_TITLE_LINES = 20
 _MOST_LINES, _MOST_COLUMNS, _LONGEST_LINE = 15_000_000, 1000, 32 << 10
 _BLOCK_ROWS = 500  # so few that they are gone before the garbage collector looks at them
 _NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
@@ -28,9 +28,16 @@ class Table:
     """A number is NaN where it has no value. Text is a code for each row, into `words`."""
 
     def __init__(
-        self, path: Path, text: str, required: Sequence[str], numbers: set[str], texts: set[str]
+        self,
+        path: Path,
+        text: str,
+        required: Sequence[str],
+        numbers: set[str],
+        texts: set[str],
+        skipped: int = 0,
     ) -> None:
-        self._path, self._data = path, text.encode()
+        """`skipped` lines of the file lie between this text's header and its rows."""
+        self._path, self._data, self._skipped = path, text.encode(), skipped
         self._check_lines()
         try:
             self._header_line, self._delimiter, self._names = self._find_header(required)
@@ -74,16 +81,13 @@ class Table:
         return io.TextIOWrapper(io.BytesIO(self._data), encoding="utf-8")
 
     def _find_header(self, required: Sequence[str]) -> tuple[int, str, list[str]]:
-        for number, line in enumerate(islice(self._lines(), _MOST_TITLE_LINES), 1):
-            for delimiter in ",;\t":
-                cells = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
-                names = [cell.strip().lower() for cell in next(cells, [])]
-                if len(names) > _MOST_COLUMNS:
+        for number, line in enumerate(islice(self._lines(), MOST_TITLE_LINES), 1):
+            if header := header_in(line, required):
+                if len(header[1]) > _MOST_COLUMNS:
                     raise UserError(
                         f"{self._path} has over {_MOST_COLUMNS} columns, the limit. Delete some."
                     )
-                if all(names.count(name) == 1 for name in required):
-                    return number, delimiter, names
+                return number, *header
         wanted = f"{', '.join(required[:-1])} and {required[-1]}"
         raise UserError(f"{self._path} has no header that names {wanted}, once each. Add one.")
 
@@ -96,7 +100,7 @@ class Table:
         """By reading again, since only a mistake needs it."""
         reader = self._reader()
         cells = next(islice(filter(_is_filled, reader), row, None))
-        return self._header_line + reader.line_num, cells
+        return self._header_line + self._skipped + reader.line_num, cells
 
     def _blocks(self) -> Iterator[tuple[int, dict[str, tuple[str, ...]]]]:
         rows, width, first = self._reader(), len(self._names), 0
@@ -161,6 +165,20 @@ class Table:
             if cell.strip().lower() in _NO_VALUE:
                 return np.nan
             raise self.not_a_number(row, name) from None
+
+
+def cells_of(line: str, delimiter: str) -> list[str]:
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+def header_in(line: str, required: Sequence[str]) -> tuple[str, list[str]] | None:
+    """The delimiter and the columns' names, if the line names each required one once."""
+    for delimiter in ",;\t":
+        names = cells_of(line.lower(), delimiter)
+        if all(names.count(name) == 1 for name in required):
+            return delimiter, names
+    return None
 
 
 def _is_filled(cells: list[str]) -> bool:

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from appliance.errors import UserError
+from appliance.storage import tracks_file
 from appliance.storage.clip_sources import load_clips
 from appliance.storage.log_export import export_games
 from appliance.storage.logged_games import logged_games
@@ -151,8 +152,28 @@ def test_too_many_large_logs_are_refused(game):
     assert "over 2048 MB" in refusal("roles", game.parent)
 
 
-@pytest.mark.parametrize(("name", "limit"), [("games.csv", "16 MB"), ("events.csv", "64 MB")])
+@pytest.mark.parametrize(
+    ("name", "limit"), [("games.csv", "16 MB"), ("events.csv", "64 MB"), ("tracks.csv", "2048 MB")]
+)
 def test_a_huge_export_is_refused(name, limit):
     with copy_of(EXPORT, {}) as folder:
         os.truncate(folder / name, 10 << 30)
         assert f"{name} is over {limit}" in refusal("roles", folder)
+
+
+def test_an_export_past_a_tracks_files_limit_is_read_a_game_at_a_time(game, monkeypatch):
+    def read(lines):
+        tracks.write_text("".join(lines))
+        return [(one.name, one.xy.tolist(), one.events) for one in load_clips(tracks.parent)]
+
+    for number in (2, 3):
+        shutil.copytree(game, game.with_name(f"game-{number:06}"))
+    export_games(logged_games(game.parent), game / "export")
+    lines = (tracks := game / "export/tracks.csv").read_text().splitlines(True)
+    whole = read(lines)
+    monkeypatch.setattr(tracks_file, "MOST_BYTES", 100)
+    assert len(whole) == 3 and read(["\ufeff", *lines, "\n"]) == whole
+    with pytest.raises(UserError, match="session, in order"):
+        read([*lines, lines[1]])
+    with pytest.raises(UserError, match=f"line {len(lines) + 1}: t is 'soon'"):
+        read([*lines, "3,soon,1,1,1\n"])
