@@ -42,7 +42,9 @@ class FaultLog:
     def update(self, faults: Iterable[Fault], now: float) -> list[Fault]:
         """Given all that hold now, returns them with the time at which each began."""
         present = {fault.label: fault for fault in faults}
-        self._since = {label: self._since.get(label, now) for label in present}
+        self._since = {
+            label: self._since.get(label, one.since or now) for label, one in present.items()
+        }
         for label in self._logged | present:
             if present.get(label) != self._logged.get(label) and self._rations[label].take(now):
                 if label in present:

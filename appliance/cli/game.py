@@ -65,6 +65,6 @@ def _order(order: str, socket: Path, as_json: bool) -> None:
         cause = error.strerror or error
         raise UserError(f"no answer on {socket}: {cause}. `tagfloor status` says why.") from None
     if "refused" in answer:
-        raise UserError(f"the engine refused: {answer['refused']}. `tagfloor status` says more.")
+        raise UserError(f"the engine refused: {answer['refused']}.")
     state = pause_text(answer) if answer["pause_cause"] else "not paused"
     click.echo(json.dumps(answer, indent=2) if as_json else f"Mode {answer['mode']}, {state}.")

@@ -19,7 +19,8 @@ def finding_text(name: str, finding: Finding) -> str:
         lines.append(f"{code}{f' ({sensors})' if sensors else ''}: {alike[0].advice.cause}")
         lines += [f"  Seen: {seen}" for seen in dict.fromkeys(f.detail for f in alike) if seen]
         lines.append(f"  {alike[0].advice.remedy}")
-    return row(f"{_MARKS[finding.verdict]:5}{name}", "\n".join(lines), _INDENT)
+    mark = "note" if faults and finding.verdict == "fine" else _MARKS[finding.verdict]
+    return row(f"{mark:5}{name}", "\n".join(lines), _INDENT)
 
 
 def findings_json(findings: dict[str, Finding]) -> dict[str, Any]:

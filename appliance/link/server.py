@@ -17,6 +17,8 @@ MOST_CLIENTS = 32
 # The venue's process has a network. Its socket gives it no picture, and no say in play.
 _VENUE_TOPICS = frozenset[Topic]({"scene", "cue"})
 _MOST_VENUE_CLIENTS = 4
+_CLOSED = "the playground is closed. `tagfloor hours open` opens it"
+_NO_PLAY = "there is no play just now. `tagfloor status` says why"
 
 
 class Audience(Protocol):
@@ -104,7 +106,8 @@ class Server:
             self._send_status(client)
         elif request.startswith(ORDER):
             order = request.removeprefix(ORDER).decode(errors="replace")
-            answer = self.obey(order) if self.obey else {"refused": "there is no play just now"}
+            refusal = {"refused": _CLOSED if self.is_resting else _NO_PLAY}
+            answer = self.obey(order) if self.obey else refusal
             client.send(ORDER + json.dumps(answer).encode())
         elif request == FRAMES and (self._loan or self.is_resting):
             client.is_borrowing = True

@@ -38,6 +38,7 @@ class Monitor:
         self._pace = Pace()
         self._fault_log = FaultLog()
         self._ticks, self._started_at, self._reviewed_at = 0, time.monotonic(), -math.inf
+        self._display_seen_at = self._started_at
         server.status = self.status
 
     def follow(self, engine: Engine | None) -> None:
@@ -91,7 +92,10 @@ class Monitor:
         early: list[Fault] = []
         if not display:
             is_early = now - self._started_at < _DISPLAY_START_SECONDS
-            (early if is_early else faults).append(Fault("display-down"))
+            silence = Fault("display-down", since=self._display_seen_at)
+            (early if is_early else faults).append(silence)
+        else:
+            self._display_seen_at = now
         if site := self._watch.site:
             faults += calibration_faults(
                 site, display.size if display else None, self._source == "kinect"

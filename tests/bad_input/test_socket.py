@@ -65,12 +65,6 @@ def engine(tmp_path_factory):
 
 
 @pytest.fixture
-def server(tmp_path):
-    with closing(Server(tmp_path / "engine.sock")) as server:
-        yield server
-
-
-@pytest.fixture
 def connect(server, tmp_path):
     def connect(request):
         client = stack.enter_context(sending(tmp_path / "engine.sock", request))

@@ -17,7 +17,6 @@ from appliance.faults import Fault
 from appliance.guide import Guide
 from appliance.link.loan import borrow_frames
 from appliance.link.messages import DisplayHealth, venue_socket
-from appliance.link.server import Server
 from appliance.link.subscriber import Subscriber
 from appliance.packets import ORDER, new_socket
 from appliance.scene import Scene, SensorView
@@ -140,12 +139,6 @@ def test_it_opens_a_network_socket_only_once_the_site_file_asks(tmp_path):
         assert len(network_sockets(venue.pid)) == 1
         venue.terminate()
         assert venue.wait(30) == 0
-
-
-@pytest.fixture
-def server(tmp_path):
-    with closing(Server(tmp_path / "engine.sock")) as server:
-        yield server
 
 
 @pytest.mark.parametrize("request_", [b"frames\n", ORDER + b"pause", b"guide\n[{}]"])
