@@ -22,6 +22,9 @@ _SECONDS = FiniteRange(0, 24 * 3600, min_open=True)
 @click.option("--site", "site_file", type=FILE, help="A site to use in place of the 7 x 6 m rig.")
 @click.option("--follow", type=FILE, help="A tracks file, whose first session the bodies follow.")
 @click.option("--out", type=NEW_FOLDER, help="Save pictures, a video and the game log here.")
+@click.option(
+    "--record", type=NEW_FOLDER, help="Also save the sensors' frames here, as a recording."
+)
 @click.option("--tuio", metavar="HOST[:PORT]", help="Send the players there as TUIO cursors.")
 @json_option
 def demo(
@@ -31,14 +34,16 @@ def demo(
     site_file: Path | None,
     follow: Path | None,
     out: Path | None,
+    record: Path | None,
     tuio: str | None,
     as_json: bool,
 ) -> None:
     """Play tag with simulated players and sensors.
 
     It opens a window and runs in real time, with sound. Space pauses, Right changes the mode and
-    Escape ends it. With --out, or without a display, it runs on a virtual clock and saves what it
-    saw, by default in demo-out. With --tuio it keeps to real time without a display too.
+    Escape ends it. With --out or --record, or without a display, it runs on a virtual clock and
+    saves what it saw, by default in demo-out. With --tuio it keeps to real time without a display
+    too.
     """
     from appliance.demo.followed import followed_paths
     from appliance.site import REFERENCE_SITE, LogSettings
@@ -49,7 +54,7 @@ def demo(
     site = site.model_copy(update={"log": LogSettings(tracks=True)})
     paths = followed_paths(follow, site.field, _MOST_PLAYERS) if follow else None
     has_display = bool(os.environ.get("DISPLAY"))
-    if not (out or has_display or tuio):
+    if not out and (record or not (has_display or tuio)):
         out = _DEFAULT_OUT
     with tuio_relay(tuio, site.field.size) as relay:
         tell("Starting. A first run also compiles, for about half a minute.")
@@ -60,9 +65,11 @@ def demo(
         playground = Playground(site, seed, players, paths)
         with progress("Playing", seconds) as on_progress:
             if out:
-                figures = film_demo(playground, seconds, out, relay, on_progress)
+                figures = film_demo(playground, seconds, out, record, relay, on_progress)
             else:
                 figures = live_demo(playground, seconds, has_display, relay, on_progress)
     if out:
         tell(f"Saved floor.png, demo.png, demo.mp4 and the game log in {out}")
+    if record:
+        tell(f"Saved a recording in {record}, for `tagfloor track` or `tagfloor run --recording`")
     print_figures({"input": "simulated", **figures}, as_json, f"Simulated: {ENGINE_SUMMARY}")

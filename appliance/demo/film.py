@@ -1,7 +1,7 @@
 """The demo on a virtual clock, saved as pictures, a video and a game log."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,12 @@ import cv2
 
 from appliance.clock import VirtualClock
 from appliance.demo.playground import Playground, commissioned_tracker
+from appliance.demo.recorded import RecordedRig
 from appliance.display.screen import grab, open_window
 from appliance.display.split_screen import SIZE, SplitScreen
 from appliance.errors import UserError
 from appliance.faults import FaultError
+from appliance.frames import FrameSource
 from appliance.link.messages import Topic
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
@@ -76,16 +78,19 @@ def film_demo(
     playground: Playground,
     seconds: float,
     folder: Path,
+    recording: Path | None,
     on_scene: Callable[[Scene], None],
     on_progress: Callable[[float], None],
 ) -> dict[str, Any]:
     site = playground.site
-    folder.mkdir(parents=True, exist_ok=True)
-    with (
-        closing(GameLog(folder, site, "simulation")) as log,
-        closing(_Film(site, folder)) as film,
-    ):
+    with ExitStack() as stack:
         crowd, rig = playground.populate()
+        frames: FrameSource = rig
+        if recording:
+            frames = stack.enter_context(closing(RecordedRig(rig, site, recording, seconds)))
+        folder.mkdir(parents=True, exist_ok=True)
+        log = stack.enter_context(closing(GameLog(folder, site, "simulation")))
+        film = stack.enter_context(closing(_Film(site, folder)))
         onlookers = _Onlookers(crowd)
 
         def after_each_tick(played: float) -> bool:
@@ -94,7 +99,7 @@ def film_demo(
             on_progress(played)
             return played >= seconds
 
-        inputs = Inputs(commissioned_tracker(rig), rig, VirtualClock())
+        inputs = Inputs(commissioned_tracker(rig), frames, VirtualClock())
         engine = Engine(site, playground.seed, inputs, onlookers, log)
         engine.run(after_each_tick)
     for fault in log.faults:

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -67,6 +67,10 @@ class RecordingWriter:
             self.frames[sensor] += 1
         else:
             self.dropped[sensor] += 1
+
+    def catch_up(self) -> None:
+        """Waits until the frames so far are written."""
+        wait(self._pending)
 
     def add_headings(self, samples: list[HeadingSample]) -> None:
         if samples:

@@ -50,6 +50,18 @@ def test_without_a_display_it_saves_pictures_a_video_and_a_log_that_repeats(tmp_
     )
 
 
+def test_its_recording_has_every_frame_and_gives_the_same_players(tmp_path):
+    figures = demo(tmp_path, "--seconds", 2, "--players", 3, "--record", "frames")
+    assert len(list(tmp_path.glob("frames/*/*.png"))) == figures["frames"] > 200
+    assert json.loads((tmp_path / "frames/recording.json").read_text())["source"] == "simulation"
+    logged = table((tmp_path / "demo-out/game-000001/tracks.csv").read_text())[-3:]
+    tagfloor("track", tmp_path / "frames", "--out", tmp_path / "tracks.csv")
+    tracked = table((tmp_path / "tracks.csv").read_text())[-3:]
+    xs = [sorted(float(row["x"]) for row in rows) for rows in (logged, tracked)]
+    assert xs[0] == pytest.approx(xs[1], abs=0.1)
+    assert "empty" in tagfloor("demo", "--record", tmp_path / "frames").stderr
+
+
 @pytest.mark.parametrize("players", [0, 1])
 def test_with_nobody_or_one_the_floor_shows_a_spark(tmp_path, players):
     assert demo(tmp_path, "--seconds", 1, "--players", players)["players"] == players
