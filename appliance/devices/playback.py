@@ -2,8 +2,10 @@
 
 import math
 import multiprocessing
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from ctypes import c_double
 
 from appliance.clock import MonotonicClock
@@ -38,6 +40,9 @@ class Playback:
 
 
 def _play(recording: Recording, addresses: Sequence[Address], loop: bool, shared: c_double) -> None:
+    # So that the threads that unpack frames do not cut into a tick. The package's unit forbids it.
+    with suppress(PermissionError):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     clock, senders = MonotonicClock(), [Sender(address) for address in addresses]
     shift = clock.now() - recording.start
     reported: set[str] = set()
