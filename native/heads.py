@@ -1,6 +1,7 @@
 """Heads in the height map: at its summits, and where tracks are expected."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from native.compiling import Record, Records, leaf, step
 from native.heightmap import BORDER, BOTTOM, CELL, COLUMNS, LEFT, ROWS, START, Cells, close_and_open
 from native.likeness import WINDOW_CELLS, centre_of_slice, cut_window, is_held, likeness
-from native.marks import marked, no_marks
+from native.marks import list_marked
 from native.seams import Guides
 
 HEAD = np.dtype(
@@ -38,6 +39,16 @@ _SAME_PLACE, _SHOULDER_REACH = np.float32(0.1), np.float32(0.2)
 _CLOSEST_HEADS, _BODY_REACH, _HANDS_ABOVE_HEAD = 0.23, 0.27, 0.3
 _LYING_SLACK = 0.045
 _ARM_REACH, _HEIGHT_NOISE = 0.75, 0.06
+
+
+class _Work(NamedTuple):
+    """Memory that each patch uses in its turn."""
+
+    layers: Cells
+    marks: NDArray[np.uint8]
+    cells: NDArray[np.uint32]  # those that are summits
+    summits: NDArray[np.float32]  # their x, y and height
+    window: Cells
 
 
 @leaf
@@ -87,16 +98,17 @@ def _explains(head: Record, x: np.float32, y: np.float32, z: np.float32) -> bool
     return bool((is_same | is_shoulder) & (above < _SAME_PLACE))
 
 
-@step
+@leaf
 def _examine_summits(
-    patch: Cells, place: Place, opened: Cells, lowest: Cells, window: Cells, found: Records
+    patch: Cells,
+    place: Place,
+    opened: Cells,
+    cells: NDArray[np.uint32],
+    work: _Work,
+    found: Records,
 ) -> int:
     """Highest first, so that a head spares its shoulders the trouble. Returns how many."""
-    marks = no_marks(len(opened))
-    for index in range(len(opened)):
-        marks[index] = (lowest[index] == opened[index]) & (lowest[index] > _LOWEST_SUMMIT)
-    cells = marked(marks)
-    summits = np.empty((3, len(cells)), np.float32)
+    summits, window = work.summits, work.window
     for index in range(len(cells)):
         row, column = divmod(cells[index], np.uint32(place[COLUMNS]))
         summits[0, index] = (place[LEFT] + column + 0.5) * CELL
@@ -216,15 +228,44 @@ def _note_held(patch: Cells, place: Place, window: Cells, found: Records, guides
             thing.held |= _holds(patch, place, window, thing, x, y, height)
 
 
+@leaf
+def _examine_patch(patch: Cells, place: Place, guides: Guides, work: _Work, found: Records) -> int:
+    """Returns how many candidates it has."""
+    size, window = len(patch), work.window
+    lowest, opened = work.layers[0, :size], work.layers[1, :size]
+    close_and_open(patch, place[COLUMNS], work.layers[2, :size], lowest, opened)
+    for index in range(size):
+        work.marks[index] = (lowest[index] == opened[index]) & (lowest[index] > _LOWEST_SUMMIT)
+    cells = work.cells[: list_marked(work.marks[:size], work.cells)]
+    count = _examine_summits(patch, place, opened, cells, work, found)
+    count = _examine_guides(patch, place, opened, guides, window, found, count)
+    _note_held(patch, place, window, found[:count], guides)
+    return count
+
+
+@leaf
+def _examine_patches(
+    cells: Cells, patches: NDArray[np.int64], guides: Guides, work: _Work, found: Records
+) -> int:
+    count = 0
+    for number in range(len(patches)):
+        place = patches[number]
+        patch = cells[place[START] : place[START] + place[ROWS] * place[COLUMNS]]
+        count += _examine_patch(patch, place, guides, work, found[count:])
+    return count
+
+
 @step
 def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Records:
-    candidates, window = np.empty(_MOST_CANDIDATES, HEAD), np.empty(WINDOW_CELLS, np.int16)
-    total = 0
-    for place in patches:
-        patch = cells[place[START] : place[START] + place[ROWS] * place[COLUMNS]]
-        opened, lowest = close_and_open(patch, place[COLUMNS])
-        count = _examine_summits(patch, place, opened, lowest, window, candidates[total:])
-        count = _examine_guides(patch, place, opened, guides, window, candidates[total:], count)
-        _note_held(patch, place, window, candidates[total : total + count], guides)
-        total += count
-    return _one_per_body(candidates[:total])
+    size = 0  # of the largest patch. Its sides are whole tiles, so its marks are whole eights
+    for number in range(len(patches)):
+        size = max(size, patches[number, ROWS] * patches[number, COLUMNS])
+    work = _Work(
+        np.empty((3, size), np.int16),
+        np.empty(size, np.uint8),
+        np.empty(size + 1, np.uint32),
+        np.empty((3, size), np.float32),
+        np.empty(WINDOW_CELLS, np.int16),
+    )
+    candidates = np.empty(_MOST_CANDIDATES, HEAD)
+    return _one_per_body(candidates[: _examine_patches(cells, patches, guides, work, candidates)])

@@ -115,13 +115,15 @@ def _lowest_of_three(source: Cells, target: Cells, gap: int) -> None:
         result[index] = min(before[index], here[index], after[index])
 
 
-@step
-def close_and_open(patch: Cells, columns: int) -> tuple[Cells, Cells]:
+@leaf
+def close_and_open(patch: Cells, columns: int, spare: Cells, lowest: Cells, opened: Cells) -> None:
     """Close the patch's holes in place. Then remove what is under three cells wide.
 
-    Returns that opened patch, and the lowest height round each cell. They are equal at summits.
+    That goes into `opened`, and the lowest height round each cell into `lowest`. They are equal at
+    summits.
     """
-    spare, lowest, opened = np.zeros_like(patch), np.zeros_like(patch), np.zeros_like(patch)
+    for index in range(len(patch)):
+        spare[index] = lowest[index] = opened[index] = 0
     _highest_of_three(patch, spare, 1)
     _highest_of_three(spare, patch, columns)
     _lowest_of_three(patch, spare, 1)
@@ -130,4 +132,3 @@ def close_and_open(patch: Cells, columns: int) -> tuple[Cells, Cells]:
     _lowest_of_three(spare, lowest, columns)
     _highest_of_three(lowest, spare, 1)
     _highest_of_three(spare, opened, columns)
-    return opened, lowest

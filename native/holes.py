@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from native.compiling import Record, leaf, step
 from native.foreground import SEGMENT, Image, is_foreground
-from native.marks import marked, no_marks
+from native.marks import list_marked
 
 Flags = NDArray[np.bool_]
 
@@ -79,12 +79,12 @@ def _add(found: Image, count: int, row: int, column: int, millimetres: int) -> i
 @step
 def find_holes(samples: Image, readable: Flags, busy: NDArray[np.int32]) -> NDArray[np.int32]:
     """Row and column of each sample in a hole three or more wide, where the empty room reads."""
-    marks = no_marks(len(samples))
+    marks, places = np.zeros(len(samples), np.uint8), np.empty(len(samples) + 1, np.uint32)
     for index in range(2, len(samples) - 2):
         before, after = samples[index - 1], samples[index + 1]
         narrowest = min(samples[index - 2] | before, before | after, after | samples[index + 2])
         marks[index] = (samples[index] | narrowest) == 0
-    places = marked(marks)
+    places = places[: list_marked(marks, places)]
     holes, count = np.empty((len(places) + 1, 2), np.int32), 0
     for place in places:
         segment, offset = divmod(place, np.uint32(SEGMENT))

@@ -1,11 +1,13 @@
 """Where views meet: one sensor's frame is completed from its neighbours' newest frames."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from native.compiling import Record, Records, leaf, step
 from native.foreground import Points
-from native.marks import marked, no_marks
+from native.marks import list_marked
 from native.views import is_fresh, sees
 
 Guides = NDArray[np.float32]
@@ -13,28 +15,56 @@ Guides = NDArray[np.float32]
 
 _BORROWED_REACH = 0.36  # beyond a cut, for the rest of a head and its shoulders
 _BORROWED_ABOVE = 0.5
-_BODY_REACH, _MOVES_AS_ONE = 0.7, 0.25
+_BODY_REACH = 0.7
+_FINENESS, _MOVER_BITS = 10_000, 12  # steps in a square metre; room for every track
 _HEAD_CENTRE_DEPTH = 0.1
 _PIECED_DOUBT = 1.0  # two views' halves of an arm can look like a head
 _WHOLE_HEAD = 0.055  # a head is judged only if this much round its centre is in view
 
 
+class _Work(NamedTuple):
+    """Memory that each lender uses in its turn."""
+
+    marks: NDArray[np.uint8]
+    numbers: NDArray[np.uint32]
+    movers: Guides  # x, y, vx and vy: of no track, and then of those near a cut
+
+
 @leaf
-def _velocity_at(guides: Guides, x: float, y: float) -> tuple[np.float32, np.float32]:
-    nearest, vx, vy = np.float32(_BODY_REACH**2), np.float32(0), np.float32(0)
-    for guide in range(len(guides)):
-        distance = (guides[guide, 0] - x) ** 2 + (guides[guide, 1] - y) ** 2
-        if distance < nearest:
-            nearest, vx, vy = distance, guides[guide, 2], guides[guide, 3]
-    return vx, vy
+def _is_at_seam(view: Record, x: np.float32, y: np.float32) -> bool:
+    """Whether a track there may own a borrowed point."""
+    is_near = False
+    for cut in range(view.cut_count):
+        dx, dy = x - view.cuts[cut, 0], y - view.cuts[cut, 1]
+        is_near |= dx * dx + dy * dy < np.float32((_BORROWED_REACH + _BODY_REACH) ** 2)
+    return is_near
 
 
 @step
-def _near_cuts(view: Record, lender: Record, points: Points) -> NDArray[np.uint32]:
-    """Which of the lender's points lie round the places where the view cuts a body."""
-    first = lender.first_point
+def _movers(view: Record, guides: Guides) -> Guides:
+    movers, count = np.zeros((len(guides) + 1, 4), np.float32), 1
+    for guide in range(len(guides)):
+        for column in range(4):
+            movers[count, column] = guides[guide, column]
+        count += _is_at_seam(view, guides[guide, 0], guides[guide, 1])
+    return movers[:count]
+
+
+@leaf
+def _sees_a_cut(lender: Record, view: Record) -> bool:
+    for cut in range(view.cut_count):
+        if sees(lender, view.cuts[cut, 0], view.cuts[cut, 1], np.float32(_BORROWED_ABOVE)):
+            return True
+    return False
+
+
+@leaf
+def _near_cuts(view: Record, lender: Record, points: Points, work: _Work) -> int:
+    """List the lender's points round the places where the view cuts a body. Returns how many."""
+    first, marks = lender.first_point, work.marks[: (lender.point_count + 7) // 8 * 8]
     xs, ys, zs = points[0, first:], points[1, first:], points[2, first:]
-    marks = no_marks(lender.point_count)
+    for index in range(len(marks)):
+        marks[index] = 0
     for cut in range(view.cut_count):
         x, y = view.cuts[cut, 0], view.cuts[cut, 1]
         if sees(lender, x, y, np.float32(_BORROWED_ABOVE)):
@@ -42,31 +72,41 @@ def _near_cuts(view: Record, lender: Record, points: Points) -> NDArray[np.uint3
                 dx, dy = xs[index] - x, ys[index] - y
                 is_near = dx * dx + dy * dy < np.float32(_BORROWED_REACH**2)
                 marks[index] |= is_near & (zs[index] > np.float32(_BORROWED_ABOVE))
-    return marked(marks)
+    return list_marked(marks, work.numbers)
 
 
 @leaf
-def _copy_moved(
-    points: Points, first: int, chosen: NDArray[np.uint32], age: float, guides: Guides, to: int
-) -> None:
-    """Each point moves with the track that is nearest to it."""
-    last_x = last_y = np.float32(np.inf)
-    dx = dy = np.float32(0)
+def _copy(points: Points, first: int, chosen: NDArray[np.uint32], to: int) -> None:
     for index in range(len(chosen)):
         at, copy = np.uintp(first + chosen[index]), np.uintp(to + index)
-        x, y = points[0, at], points[1, at]
-        if abs(x - last_x) + abs(y - last_y) > np.float32(_MOVES_AS_ONE):
-            last_x, last_y = x, y
-            vx, vy = _velocity_at(guides, x, y)
-            dx, dy = vx * np.float32(age), vy * np.float32(age)
-        points[0, copy], points[1, copy], points[2, copy] = x + dx, y + dy, points[2, at]
+        for axis in range(3):
+            points[axis, copy] = points[axis, at]
 
 
-@step
-def _keep_unseen(view: Record, points: Points, first: int, count: int) -> int:
+@leaf
+def _move(points: Points, first: int, count: int, age: np.float32, work: _Work) -> None:
+    """Each point moves with the track that is nearest to it."""
+    xs, ys, nearest, movers = points[0, first:], points[1, first:], work.numbers, work.movers
+    # With the distance in the high bits and the mover in the low, a minimum needs no branch.
+    for index in range(count):
+        nearest[index] = int(_BODY_REACH**2 * _FINENESS) << _MOVER_BITS
+    for mover in range(1, len(movers)):
+        x, y = movers[mover, 0], movers[mover, 1]
+        for index in range(count):
+            dx, dy = xs[index] - x, ys[index] - y
+            distance = np.int32(min(dx * dx + dy * dy, np.float32(1)) * np.float32(_FINENESS))
+            nearest[index] = min(nearest[index], np.uint32(distance << _MOVER_BITS | mover))
+    for index in range(count):
+        owner = np.uintp(nearest[index] & (2**_MOVER_BITS - 1))
+        xs[index] += age * movers[owner, 2]
+        ys[index] += age * movers[owner, 3]
+
+
+@leaf
+def _keep_unseen(view: Record, points: Points, first: int, count: int, work: _Work) -> int:
     """Close up those of the points that lie outside the view. Returns how many."""
     xs, ys, zs = points[0, first:], points[1, first:], points[2, first:]
-    is_unseen, kept = np.empty(count, np.uint32), np.uintp(0)
+    is_unseen, kept = work.numbers, np.uintp(0)
     for index in range(count):
         is_unseen[index] = not sees(view, xs[index], ys[index], zs[index])
     for index in range(count):
@@ -75,21 +115,33 @@ def _keep_unseen(view: Record, points: Points, first: int, count: int) -> int:
     return int(np.intp(kept))
 
 
+@leaf
+def _borrow(views: Records, sensor: int, points: Points, work: _Work) -> int:
+    view = views[sensor]
+    end, limit = view.first_point + view.point_count, view.first_point + view.capacity
+    for other in range(len(views)):
+        lender = views[other]
+        if other != sensor and is_fresh(lender, view.t) and _sees_a_cut(lender, view):
+            count = min(_near_cuts(view, lender, points, work), limit - end)
+            _copy(points, lender.first_point, work.numbers[:count], end)
+            _move(points, end, count, np.float32(view.t - lender.t), work)
+            end += _keep_unseen(view, points, end, count, work)
+    return int(end - view.first_point)
+
+
 @step
 def borrow_points(views: Records, sensor: int, points: Points, guides: Guides) -> int:
     """Append what neighbours see beyond this sensor's cuts, moved on to this frame's time.
 
     Returns the number of points, own and borrowed.
     """
-    view = views[sensor]
-    end, limit = view.first_point + view.point_count, view.first_point + view.capacity
+    view, most = views[sensor], 0
+    if not view.cut_count:
+        return int(view.point_count)
     for other in range(len(views)):
-        lender = views[other]
-        if other != sensor and view.cut_count and is_fresh(lender, view.t):
-            chosen = _near_cuts(view, lender, points)[: limit - end]
-            _copy_moved(points, lender.first_point, chosen, view.t - lender.t, guides, end)
-            end += _keep_unseen(view, points, end, len(chosen))
-    return int(end - view.first_point)
+        most = max(most, views[other].point_count + 8)
+    work = _Work(np.empty(most, np.uint8), np.empty(most, np.uint32), _movers(view, guides))
+    return _borrow(views, sensor, points, work)
 
 
 @leaf

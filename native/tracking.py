@@ -201,17 +201,16 @@ def take_heads(
 
 
 @kernel
-def report(tracks: Records, tally: NDArray[np.int64], t: float) -> NDArray[np.float64]:
-    """Rows of id, x, y, vx, vy, stature, whether measured and height: the confirmed tracks at t."""
-    rows = np.empty((tally[COUNT], 8))
+def report(tracks: Records, tally: NDArray[np.int64], t: float, rows: Records) -> int:
+    """Write the confirmed tracks as they are at t. Returns how many."""
     count = 0
     for index in range(tally[COUNT]):
         track = tracks[index]
         if track.id and not _is_due(track, t):
             lead, kept = coast(t - track.t)
             row = rows[count]
-            row[0], row[1], row[2] = track.id, track.x + track.vx * lead, track.y + track.vy * lead
-            row[3], row[4], row[5] = track.vx * kept, track.vy * kept, track.stature
-            row[6], row[7] = is_measured(track, t), track.height
+            row.id, row.x, row.y = track.id, track.x + track.vx * lead, track.y + track.vy * lead
+            row.vx, row.vy, row.stature = track.vx * kept, track.vy * kept, track.stature
+            row.measured, row.height = is_measured(track, t), track.height
             count += 1
-    return rows[:count]
+    return count

@@ -30,6 +30,7 @@ class Tracker:
         masks, is_calibrated = (site.masks, site.has_backgrounds) if site else ((), False)
         self.detector = Detector(cameras, backgrounds, masks, is_calibrated)
         self._tracks = np.zeros(MAX_TRACKS, TRACK)
+        self._reported = np.zeros(MAX_TRACKS, list(Track.__annotations__.items()))
         self._tally = np.zeros(2, np.int64)
         # An empty frame from long ago runs every kernel, so that none compiles during play.
         heads = self.update(Frame(0, -1e12, np.zeros(cameras[0].shape, np.uint16)))
@@ -45,12 +46,8 @@ class Tracker:
 
     def tracks(self, t: float) -> list[Track]:
         """Everyone who is confirmed, moved on to time t."""
-        return [
-            Track(int(number), x, y, vx, vy, stature, bool(measured), height)
-            for number, x, y, vx, vy, stature, measured, height in report(
-                self._tracks, self._tally, t
-            ).tolist()
-        ]
+        count = report(self._tracks, self._tally, t, self._reported)
+        return list(map(Track._make, self._reported[:count].tolist()))
 
     def _settle(self, sensor: int, heads: Records, costs: NDArray[np.float64]) -> None:
         rows, columns = linear_sum_assignment(costs)
