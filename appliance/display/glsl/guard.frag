@@ -40,8 +40,8 @@ void main() {
     vec3 falls = past.xyz - elapsed;
     float extreme = past.w, level = dot(colour, WEIGHTS);
 
-    // The tagger runs where others have just been, so the third flash is kept for its orange.
-    bool is_tagger = colour.g < 0.55 * colour.r && colour.b < colour.g;
+    // The tagger runs where others have just been, so the third flash is kept for its colours.
+    bool is_tagger = colour.g < 0.78 * colour.r && colour.b < 0.2 * colour.g;
     bool is_spent = !was_rising && (is_tagger ? falls.z : falls.y) > 0.001;
     if (is_spent && level > extreme + HEADROOM) {
         level = extreme + HEADROOM;
