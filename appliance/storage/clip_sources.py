@@ -12,7 +12,7 @@ import numpy as np
 from appliance.clips import Clip
 from appliance.errors import UserError
 from appliance.storage.events_file import parse_events
-from appliance.storage.export_tracks import MOST_BYTES, MOST_GAME_BYTES, read_export_tracks
+from appliance.storage.export_pieces import MOST_BYTES, MOST_GAME_BYTES, pieces
 from appliance.storage.log_documents import LONGEST_SIDE, SHORTEST_SIDE, read_document
 from appliance.storage.log_export import GAMES, SEAL
 from appliance.storage.log_lines import whole_lines
@@ -27,7 +27,7 @@ from appliance.storage.logged_games import (
 )
 from appliance.storage.table import Table, folded
 from appliance.storage.text import read_text
-from appliance.storage.tracks_file import parse_clips, read_clips
+from appliance.storage.tracks_file import MOST_TRACK_BYTES, parse_clips, read_clips
 
 _UNTRACKED = Clip("", (), np.empty(0), np.empty(0, np.intp), np.empty((0, 2)))
 
@@ -84,12 +84,15 @@ def _exported(folder: Path, with_roles: bool) -> list[Clip]:
         logger.warning("%s has no sound %s, so the export may be unfinished", folder, SEAL)
     require_format(seal, folder)
     games, events = _exported_games(folder / GAMES), {}
-    if (folder / EVENTS).exists():
-        events = parse_events(folder / EVENTS, read_text(folder / EVENTS, MOST_EVENT_BYTES))
+    for text, skipped in pieces(folder / EVENTS, MOST_EVENT_BYTES):
+        events.update(parse_events(folder / EVENTS, text, skipped))
     if "" in events:
         raise UserError(f"{folder / EVENTS} has a row without a session. Export the games again.")
-    tracked = read_export_tracks(folder / TRACKS, with_roles) if (folder / TRACKS).exists() else []
-    clips = {folded(clip.name): clip for clip in tracked}
+    clips = {
+        folded(clip.name): clip
+        for text, skipped in pieces(folder / TRACKS, MOST_TRACK_BYTES)
+        for clip in parse_clips(folder / TRACKS, text, with_roles, skipped)
+    }
 
     def note(name: str, **facts: Any) -> None:
         clip = clips.get(folded(name), replace(_UNTRACKED, name=name))

@@ -16,7 +16,7 @@ from appliance.tracks import Track
 
 COLUMNS = ("t", "id", "x", "y", "vx", "vy", "measured")
 
-MOST_BYTES = 256 << 20
+MOST_TRACK_BYTES = 256 << 20
 _MOST_SESSIONS = 20_000
 _SAME_INSTANT = 1e-7  # seconds, so that 0.1 + 0.2 is 0.3
 _LARGEST = {"t": 1e11, "x": 1e7, "y": 1e7}  # room for a Unix time, and for a map's metres
@@ -32,7 +32,7 @@ def track_row(t: float, track: Track | Circle) -> str:
 
 def read_clips(path: Path, with_roles: bool = False) -> list[Clip]:
     """Each session's tracks, in the file's order. Without that column there is one, named ""."""
-    return parse_clips(path, read_text(path, MOST_BYTES), with_roles)
+    return parse_clips(path, read_text(path, MOST_TRACK_BYTES), with_roles)
 
 
 def parse_clips(path: Path, text: str, with_roles: bool, skipped: int = 0) -> list[Clip]:

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from appliance.errors import UserError
-from appliance.storage import tracks_file
+from appliance.storage import clip_sources
 from appliance.storage.clip_sources import load_clips
 from appliance.storage.log_export import export_games
 from appliance.storage.logged_games import logged_games
@@ -153,7 +153,8 @@ def test_too_many_large_logs_are_refused(game):
 
 
 @pytest.mark.parametrize(
-    ("name", "limit"), [("games.csv", "16 MB"), ("events.csv", "64 MB"), ("tracks.csv", "2048 MB")]
+    ("name", "limit"),
+    [("games.csv", "16 MB"), ("events.csv", "2048 MB"), ("tracks.csv", "2048 MB")],
 )
 def test_a_huge_export_is_refused(name, limit):
     with copy_of(EXPORT, {}) as folder:
@@ -161,7 +162,7 @@ def test_a_huge_export_is_refused(name, limit):
         assert f"{name} is over {limit}" in refusal("roles", folder)
 
 
-def test_an_export_past_a_tracks_files_limit_is_read_a_game_at_a_time(game, monkeypatch):
+def test_a_large_export_is_read_a_game_at_a_time(game, monkeypatch):
     def read(lines):
         tracks.write_text("".join(lines))
         return [(one.name, one.xy.tolist(), one.events) for one in load_clips(tracks.parent)]
@@ -171,7 +172,8 @@ def test_an_export_past_a_tracks_files_limit_is_read_a_game_at_a_time(game, monk
     export_games(logged_games(game.parent), game / "export")
     lines = (tracks := game / "export/tracks.csv").read_text().splitlines(True)
     whole = read(lines)
-    monkeypatch.setattr(tracks_file, "MOST_BYTES", 100)
+    for limit in ("MOST_TRACK_BYTES", "MOST_EVENT_BYTES"):
+        monkeypatch.setattr(clip_sources, limit, 100)
     assert len(whole) == 3 and read(["\ufeff", *lines, "\n"]) == whole
     with pytest.raises(UserError, match="session, in order"):
         read([*lines, lines[1]])

@@ -1,44 +1,47 @@
-"""An export's tracks, which may be many times the size of a tracks file."""
+"""An export's tables, which hold many games and so may be too large to parse at once."""
 
 from codecs import BOM_UTF8
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from appliance.clips import Clip
 from appliance.errors import UserError
-from appliance.storage import tracks_file
-from appliance.storage.tracks_file import parse_clips, read_clips
+from appliance.storage.text import read_text
 
 MOST_GAME_BYTES, MOST_BYTES = 512 << 20, 2048 << 20  # the same as for the logs that it came from
 
 _LONGEST_LINE = 1000
 
 
-def read_export_tracks(path: Path, with_roles: bool) -> list[Clip]:
-    """A small file may have been edited in any way. A large one is read a game at a time."""
-    if (size := path.stat().st_size) <= tracks_file.MOST_BYTES:
-        return read_clips(path, with_roles)
-    if size > MOST_BYTES:
+def pieces(path: Path, most_at_once: int) -> Iterator[tuple[str, int]]:
+    """Texts of the header and whole games, each with the number of lines left out between the two.
+
+    A small file is one piece, since it may have been edited in any way. A missing one is none.
+    """
+    if not path.exists():
+        return
+    if (size := path.stat().st_size) > MOST_BYTES:
         raise UserError(
             f"{path} is over {MOST_BYTES >> 20} MB, the limit for one run. Export fewer games."
         )
-    clips: dict[bytes, list[Clip]] = {}
+    if size <= most_at_once:
+        yield read_text(path, most_at_once), 0
+        return
     with path.open("rb") as file:
         lines = iter(partial(file.readline, _LONGEST_LINE), b"")
-        header, skipped = next(lines).removeprefix(BOM_UTF8), 0
+        header, skipped, seen = next(lines).removeprefix(BOM_UTF8), 0, set()
         for session, rows in groupby(lines, lambda line: line.partition(b",")[0].strip()):
-            if session in clips or not header.lstrip(b'"').startswith(b"session"):
+            if session in seen or header.partition(b",")[0].strip(b'"') != b"session":
                 raise UserError(
-                    f"{path} is over {tracks_file.MOST_BYTES >> 20} MB, so its first column must "
-                    "be session, in order, with a comma after it. Sort it, or export it again."
+                    f"{path} is over {most_at_once >> 20} MB, so its first column must be session, "
+                    "in order, with a comma after it. Sort it, or export it again."
                 )
             text = _game_text(path, header, rows)
             if text.partition("\n")[2].strip():
-                clips[session] = parse_clips(path, text, with_roles, skipped)
+                seen.add(session)
+                yield text, skipped
             skipped += text.count("\n") - 1
-    return [clip for some in clips.values() for clip in some]
 
 
 def _game_text(path: Path, header: bytes, rows: Iterable[bytes]) -> str:
