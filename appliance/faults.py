@@ -61,6 +61,10 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
             "It is not yet known which Kinect hangs where.",
             "Run `tagfloor setup`, or give each sensor its `serial` in the site file.",
         ),
+        "field-masked": (
+            "Masks hide nearly all of the field.",
+            "Correct `[[masks]]` in the site file. They mark where nobody is looked for.",
+        ),
         "calibration-damaged": (
             "The calibration cannot be read.",
             "Run `tagfloor calibrate restore`, or `tagfloor setup --afresh`.",

@@ -11,7 +11,7 @@ from appliance.camera import Camera, Floats
 from appliance.commissioning.lit_field import fit_field, raster
 from appliance.commissioning.plan import HIGHEST_MOUNT, SEAM_OVERLAP
 from appliance.errors import UserError
-from appliance.perception.coverage import ADULT_HEIGHT, CHILD_HEIGHT, seams_of
+from appliance.perception.coverage import ADULT_HEIGHT, CHILD_HEIGHT, masked_share, seams_of
 from appliance.site import PlayField, Site
 
 HEIGHTS = {"child": CHILD_HEIGHT, "adult": ADULT_HEIGHT}
@@ -49,6 +49,7 @@ def survey(site: Site) -> dict[str, Any]:
             who: _gaps(site.field, [camera.footprint(height) for camera in cameras])
             for who, height in HEIGHTS.items()
         },
+        "masked_share": round(masked_share(site.field, site.masks), 3),
         "usb_buses": {"least": math.ceil(len(cameras) / 2), "best": len(cameras)},
         "projectors": len(site.projectors),
         "pictures": [_picture(np.array(one.corners)) for one in site.projectors],

@@ -35,11 +35,12 @@ def _layout_rows(layout: Figures) -> list[tuple[str, str]]:
     if layout["projectors"]:
         lit = f"{layout['projectors']}; " + _light(layout["field"], layout["lit_field"])
         lit += "".join(map(_PICTURE.format_map, layout["pictures"]))
-    too_high = ", ".join(layout["too_high"])
+    too_high, masked = ", ".join(layout["too_high"]), 100 * layout["masked_share"]
     return [
         ("too high", too_high and f"{too_high}: a child's head is past a Kinect's range"),
         ("overlaps", "\n".join(seams)),
         *((who, _coverage(seen)) for who, seen in layout["coverage"].items()),
+        ("masks", f"nobody is seen on {masked:.1f} % of the field" if masked else ""),
         ("projectors", lit),
         ("USB buses", "{least} at the least; {best} is best".format(**layout["usb_buses"])),
         ("players", f"up to {layout['player_limit']} at a time"),

@@ -2,6 +2,9 @@
 
 from appliance.calibration import CalibratedSite
 from appliance.faults import Fault
+from appliance.perception.coverage import masked_share
+
+_MOST_MASKED = 0.9
 
 
 def calibration_faults(
@@ -10,6 +13,8 @@ def calibration_faults(
     faults = []
     if is_live and (steps := site.steps_left()):
         faults.append(Fault("not-calibrated", f"left to do: {', '.join(steps)}"))
+    if (masked := masked_share(site.field, site.masks)) > _MOST_MASKED:
+        faults.append(Fault("field-masked", f"{100 * masked:.0f} % of it"))
     if screen and site.picture and screen != site.picture.screen:
         sizes = "{} x {}, calibrated at {} x {}".format(*screen, *site.picture.screen)
         faults.append(Fault("screen-changed", sizes))
