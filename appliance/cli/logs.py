@@ -77,13 +77,14 @@ def export(folder: Path, numbers: tuple[int, ...], logs: Path) -> None:
 @logs_option
 def erase(numbers: tuple[int, ...], everything: bool, yes: bool, logs: Path) -> None:
     """Erase these games for good."""
+    from appliance.storage.logged_games import erase_games
+
     if everything == bool(numbers):
         raise UserError("give either the games' numbers, from `tagfloor logs list`, or --all.")
     games = _chosen(logs, numbers)
     if games and not yes:
         click.confirm(f"Erase {counted(len(games), 'game')} from {logs}?", abort=True, err=True)
-    for game in games:
-        game.erase()
+    erase_games(games)
     tell(f"Erased {counted(len(games), 'game')}.")
 
 

@@ -4,7 +4,7 @@ import logging
 import re
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -26,6 +26,7 @@ TABLES = {
     TRACKS: ("t", "id", "x", "y", "vx", "vy", "measured", "role", "radius"),
 }
 MOST_EVENT_BYTES = 64 << 20
+_ERASED = "erased-"
 
 # The first release's logs lack some later columns.
 _REQUIRED = {EVENTS: set(TABLES[EVENTS][:5]), TRACKS: set(TABLES[TRACKS][:4])}
@@ -163,6 +164,28 @@ def logged_games(folder: Path) -> list[LoggedGame]:
     return sorted(games, key=lambda game: game.number)
 
 
+def erase_games(games: Sequence[LoggedGame]) -> None:
+    """Of one folder. An empty file keeps their numbers from being used again."""
+    for game in games:
+        game.erase()
+    if games:
+        last = max(games, key=lambda game: game.number)
+        logs = last.folder.parent
+        if last.number > _last_number(logs):
+            with suppress(OSError):  # erasing must work on a full disk too
+                earlier = list(logs.glob(f"{_ERASED}*"))
+                (logs / f"{_ERASED}{last.number:06d}").touch()
+                for path in earlier:
+                    path.unlink()
+
+
 def next_game(folder: Path) -> LoggedGame:
-    number = 1 + max((game.number for game in logged_games(folder)), default=0)
+    number = 1 + _last_number(folder)
     return LoggedGame(number, folder / f"game-{number:06d}")
+
+
+def _last_number(folder: Path) -> int:
+    found = (
+        re.fullmatch(rf"(?:game-|{_ERASED})([0-9]{{6,}})", one.name) for one in folder.iterdir()
+    )
+    return max((int(match[1]) for match in found if match), default=0)

@@ -6,7 +6,7 @@ import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from appliance.storage.logged_games import LoggedGame, logged_games
+from appliance.storage.logged_games import LoggedGame, erase_games, logged_games
 
 RESERVE_BYTES = 100_000_000  # logs leave this much free for the system
 
@@ -58,7 +58,6 @@ def prune(folder: Path, days: float, megabytes: float, spared: Path | None = Non
         is_old = now and started and now - started > timedelta(days=days)
         if (is_old or room < 0) and game.folder != spared:
             doomed.append(game)
-    for game in doomed:
-        game.erase()
+    erase_games(doomed)
     if doomed:
         logger.info("pruned %d game logs, to keep %g days and %g MB", len(doomed), days, megabytes)

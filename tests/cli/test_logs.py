@@ -66,3 +66,11 @@ def test_erasing_takes_only_what_was_named_and_confirmed(games):
     assert listed(games) == [1, 3]
     logs(games, "erase", "--all", "--yes")
     assert listed(games) == []
+
+
+def test_an_erased_games_number_is_not_used_again(games):
+    for number in (4, 5):
+        logs(games, "erase", "--all", "--yes")
+        log_game(games)
+        assert listed(games) == [number]
+    assert {path.name for path in games.iterdir()} == {"erased-000004", "game-000005"}
