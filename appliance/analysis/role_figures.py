@@ -11,11 +11,6 @@ from appliance.behaviour.roles.scoring import REACTION_SECONDS, Marker, Mask, Sc
 from appliance.behaviour.roles.ticks import Values
 from appliance.clips import Clip
 
-REPLAYED = (
-    "The engine was playing a recording, whose players may be simulated. They never saw the logged "
-    "roles, so scores against those mean nothing."
-)
-
 
 def role_figures(method: Method, guesses: Sequence[tuple[Clip, Values, Mask]]) -> dict[str, Any]:
     sessions, scores = [], []
@@ -34,6 +29,7 @@ def role_figures(method: Method, guesses: Sequence[tuple[Clip, Values, Mask]]) -
         "model": method.model,
         "causal": not method.looks_ahead,
         "threshold": method.cut,
+        "simulated_sessions": sum(clip.source == "simulation" for clip, _, _ in guesses),
         "frames": sum(len(clip.times) for clip, _, _ in guesses),
         "rows": sum(len(clip.t) for clip, _, _ in guesses),
         **(_scored(total(scores)) if scores else {}),
@@ -63,6 +59,8 @@ def role_text(figures: dict[str, Any]) -> str:
         f"Model {name}, {timing}{rule}: {figures['frames']} frames in {len(sessions)} "
         f"session{'s' * (len(sessions) > 1)}"
     )
+    if simulated := figures["simulated_sessions"]:
+        heading += ", simulated" if simulated == len(sessions) else f", {simulated} simulated"
     body = _score_lines(figures) if "accuracy" in figures else _share_lines(sessions)
     return "\n".join([heading, "", *body]).replace("\N{NO-BREAK SPACE}", " ")
 

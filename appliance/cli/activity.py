@@ -12,7 +12,7 @@ import click
 from appliance.cli.lesson import Lesson, lesson_options, team_option, tracks_argument
 from appliance.cli.options import FILE, NEW_FILE, NEW_FOLDER, Seconds, json_option
 from appliance.cli.output import print_text, progress, tell
-from appliance.cli.tracks_options import require_other_than_inputs
+from appliance.cli.tracks_options import check_output
 from appliance.errors import UserError
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def train(kind: str, window: float, anywhere: bool, out: Path, as_json: bool, **
 
     require_analysis("activity train", "sklearn")
     lesson = Lesson(**given)
-    require_other_than_inputs(out, lesson.inputs)
+    check_output(out, lesson.inputs, "an activity model")
     if kind != "invariant":
         _check_window(window)
         if anywhere or lesson.roles:
@@ -79,11 +79,14 @@ def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_
     from appliance.storage.clip_sources import load_clips
     from appliance.storage.labels_file import write_labels
 
-    require_other_than_inputs(out, [tracks, using or SHIPPED])
+    check_output(out, [tracks, using or SHIPPED])
     model = load_model(using or SHIPPED)
+    uses_roles = getattr(model, "uses_roles", False)
     with progress("Reading", None):
-        clips = load_clips(tracks, with_roles=getattr(model, "uses_roles", False))
+        clips = load_clips(tracks, with_roles=uses_roles)
         plays = [unlabelled_play_of(clip, teams, model.teams.tolist()) for clip in clips]
+    if uses_roles and any(clip.role is None for clip in clips):
+        tell("The model learnt with roles, and these tracks lack them, so it may do worse.")
     del clips
     labelling.check_fit(model, plays)
     sessions = []
@@ -137,7 +140,7 @@ def evaluate(
 
     require_analysis("activity evaluate", "sklearn", "matplotlib", "jinja2")
     lesson = Lesson(**given)
-    require_other_than_inputs(out, lesson.inputs)
+    check_output(out, lesson.inputs)
     _check_window(window)
     plays = lesson.plays()
 

@@ -243,5 +243,6 @@ def backup(out: Path, site_file: Path | None) -> None:
 
     if out.suffix.lower() != ".zip":
         raise UserError(f"a backup is a zip file, and {out} is not named so. Give FILE.zip.")
-    write_backup(site_file or INSTALLED_SITE, out)
+    if kept := write_backup(site_file or INSTALLED_SITE, out):
+        tell(f"The backup that was there is now {kept}.")
     tell(f"Wrote {out}.")

@@ -71,7 +71,10 @@ def doctor(
     from appliance.diagnosis.bundle import write_bundle
     from appliance.diagnosis.doctor import Doctor
     from appliance.diagnosis.doctor_text import finding_text, findings_json, summary_text
+    from appliance.storage.overwriting import require_replaceable
 
+    if bundle:
+        require_replaceable(bundle)
     now = read_status(socket)
     checks = Doctor(site_file or Path(now.get("site", INSTALLED_SITE)), logs, now)
     findings = {}

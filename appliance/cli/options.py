@@ -20,6 +20,11 @@ _SIDE = r"\s*(\d+(?:[.,]\d*)?)\s*"
 
 
 class FiniteRange(click.FloatRange):
+    name = "plain number, as in 4.2"  # for click's message
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return "NUMBER"
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         number = super().convert(value, param, ctx)
         if not math.isfinite(number):
@@ -28,10 +33,13 @@ class FiniteRange(click.FloatRange):
 
 
 class Seconds(FiniteRange):
-    name = "seconds"
+    name = "number of seconds"
 
     def __init__(self) -> None:
         super().__init__(min=0, min_open=True)
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return "SECONDS"
 
 
 class Size(click.ParamType[tuple[float, float]]):

@@ -7,7 +7,8 @@ import click
 
 from appliance.cli.options import FILE_OR_FOLDER, NEW_FILE
 from appliance.cli.output import progress, tell
-from appliance.cli.tracks_options import clean_option, field_option, require_other_than_inputs
+from appliance.cli.tracks_options import check_output, clean_option, field_option
+from appliance.errors import UserError
 
 
 @click.command(epilog="Example: tagfloor report demo-out/game-000001 --out report.html")
@@ -29,7 +30,9 @@ def report(
     from appliance.behaviour.roles.preparing import prepare
     from appliance.storage.clip_sources import load_clips
 
-    require_other_than_inputs(out, inputs)
+    if out.suffix.lower() == ".pdf":
+        raise UserError("a report is a web page. Give FILE.html, and print that for a PDF.")
+    check_output(out, inputs)
     paths = list({path.resolve(): path for path in inputs}.values())
     # A page is passed around, so it names no folders unless it must tell inputs apart.
     names = [path.resolve().name for path in paths]

@@ -7,7 +7,7 @@ import click
 
 from appliance.cli.options import FILE_OR_FOLDER, NEW_FILE, FiniteRange, json_option
 from appliance.cli.output import print_text, progress, tell
-from appliance.cli.tracks_options import clean_option, field_option, require_other_than_inputs
+from appliance.cli.tracks_options import check_output, clean_option, field_option
 from appliance.errors import UserError
 
 _OWNERS = {"cues": "paper", "fall_off": "paper", "proximity": "temporal"}
@@ -62,7 +62,8 @@ def roles(
     TRACKS is a tracks file, a game log, a folder of those or an export. Where it has a role column,
     the guesses are scored against it.
     """
-    from appliance.analysis.role_figures import REPLAYED, role_figures, role_text
+    from appliance.analysis.remarks import REPLAYED
+    from appliance.analysis.role_figures import role_figures, role_text
     from appliance.behaviour.roles.offline import Method, recognise
     from appliance.behaviour.roles.preparing import prepare
     from appliance.behaviour.roles.scoring import usual_taggers
@@ -72,7 +73,7 @@ def roles(
 
     method = Method(**_given(settings))
     if out:
-        require_other_than_inputs(out, [tracks])
+        check_output(out, [tracks])
     with progress("Reading", None):
         games = prepare(load_clips(tracks, with_roles=True), str(tracks), field, clean)
     guesses = []
@@ -91,7 +92,8 @@ def roles(
         tell(REPLAYED)
     counts = {usual_taggers(clip) for clip, _, _ in games if clip.role is not None}
     if method.cut is None and counts and method.taggers not in counts:
-        tell(f"The role column has {min(counts)} as taggers at once. Give --taggers {min(counts)}.")
+        usual = min(counts)
+        tell(f"The role column's usual number of taggers is {usual}. Give --taggers {usual}.")
     print_text(role_figures(method, guesses), as_json, role_text)
 
 

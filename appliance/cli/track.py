@@ -26,11 +26,13 @@ def track(folder: Path, out: Path, site_file: Path | None, as_json: bool) -> Non
     """
     from appliance.runtime.replay import Replay, open_recording
     from appliance.storage.atomic import replacing
+    from appliance.storage.overwriting import require_replaceable
     from appliance.storage.tracks_file import COLUMNS, track_row
 
     recording = open_recording(folder, site_file)
     if recording.holds(out) or (site_file and site_file.resolve() == out.resolve()):
         raise UserError(f"{out} is one of the inputs. Choose another --out.")
+    require_replaceable(out, "tracks from `track`")
     ids: set[int] = set()
     with replacing(out) as file, progress("Tracking", len(recording)) as on_progress:
         replay = Replay(recording)

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from appliance.cli.options import Size
 from appliance.errors import UserError
+
+if TYPE_CHECKING:
+    from appliance.storage.overwriting import Kind
 
 field_option = click.option(
     "--field",
@@ -19,10 +23,13 @@ clean_option = click.option(
 )
 
 
-def require_other_than_inputs(out: Path, inputs: Iterable[Path]) -> None:
-    """Within a log or an export, that is any of its own files."""
+def check_output(out: Path, inputs: Iterable[Path], own: "Kind | None" = None) -> None:
+    """It must be none of the inputs, no part of a log or export among them, and no other data."""
+    from appliance.storage.overwriting import require_replaceable
+
     for path in inputs if out.exists() else ():
         is_inside = path.resolve() in out.resolve().parents
-        own = ("tracks.csv", "events.csv", "games.csv", "game.json", "totals.json", "export.json")
-        if out.samefile(path) or (is_inside and out.resolve().name in own):
+        parts = ("tracks.csv", "events.csv", "games.csv", "game.json", "totals.json", "export.json")
+        if out.samefile(path) or (is_inside and out.resolve().name in parts):
             raise UserError(f"{out} is one of the inputs. Choose another --out.")
+    require_replaceable(out, own)

@@ -23,6 +23,8 @@ _USUAL_RATE = 60
 
 def open_window(size: tuple[int, int] | None, headless: bool = False) -> Window:
     """With no size it covers every screen. A process's windows are all headless, or none is."""
+    if not (headless or os.getenv("DISPLAY")):
+        raise UserError("there is no screen to draw on: DISPLAY names no X server.")
     pyglet.options.headless = headless
     pyglet.options.shadow_window = pyglet.options.debug_gl = False
     try:
@@ -33,9 +35,7 @@ def open_window(size: tuple[int, int] | None, headless: bool = False) -> Window:
         return _cover_screens(config)
     except Exception as error:  # pyglet has no common class for its failures
         where = (
-            ""
-            if headless
-            else f"Check that an X server runs at DISPLAY={os.getenv('DISPLAY', '')}. "
+            "" if headless else f"Check that an X server runs at DISPLAY={os.getenv('DISPLAY')}. "
         )
         raise UserError(
             f"cannot draw with OpenGL 3.3: {str(error).rstrip('.')}. {where}"

@@ -1,6 +1,8 @@
 """One zip file that holds a site: its site file, its calibration and the backgrounds."""
 
+import shutil
 import zlib
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -16,6 +18,7 @@ from appliance.storage.calibration_file import (
     load_calibrated,
     parse_calibration,
 )
+from appliance.storage.overwriting import require_replaceable
 from appliance.storage.restoring import MOST_BYTES, install, sound_backgrounds, stored_backgrounds
 from appliance.storage.site_file import MOST_SITE_BYTES, parse_site
 
@@ -23,14 +26,22 @@ _SITE = "site.toml"
 _MOST_PACKED_BYTES = MOST_BYTES + (4 << 20)  # with the site file and the calibration
 
 
-def write_backup(site_file: Path, out: Path) -> None:
+def write_backup(site_file: Path, out: Path) -> Path | None:
+    """Returns where a different backup of that name was put."""
+    require_replaceable(out, "a backup")
     calibration = load_calibrated(site_file).calibration
     backgrounds = stored_backgrounds(calibration, calibration_folder(site_file))
+    parts = {_SITE: site_file.read_bytes(), NAME: calibration_bytes(calibration)}
+    parts |= {f"{BACKGROUNDS}/{name}": data for name, data in backgrounds.items()}
+    kept = None
+    with suppress(FileNotFoundError, BadZipFile), ZipFile(out) as earlier:
+        sums = {name: zlib.crc32(data) for name, data in parts.items()}
+        if sums != {part.filename: part.CRC for part in earlier.infolist()}:
+            kept = _keep_copy(out)
     with replacing(out) as file, ZipFile(file, "w", ZIP_DEFLATED) as backup:
-        backup.writestr(_SITE, site_file.read_bytes())
-        backup.writestr(NAME, calibration_bytes(calibration))
-        for name, data in backgrounds.items():
-            backup.writestr(f"{BACKGROUNDS}/{name}", data)
+        for name, data in parts.items():
+            backup.writestr(name, data)
+    return kept
 
 
 def restore_backup(site_file: Path, path: Path) -> Path | None:
@@ -38,10 +49,16 @@ def restore_backup(site_file: Path, path: Path) -> Path | None:
     site, calibration, backgrounds = _read_backup(path)
     kept = None
     if site_file.exists() and site_file.read_bytes() != site:
-        kept = next(one for n in count(1) if not (one := Path(f"{site_file}.{n}")).exists())
-        replace_file(kept, site_file.read_bytes())
+        kept = _keep_copy(site_file)
     replace_file(site_file, site)
     install(site_file, calibration, backgrounds, path.name)
+    return kept
+
+
+def _keep_copy(path: Path) -> Path:
+    kept = next(one for n in count(1) if not (one := Path(f"{path}.{n}")).exists())
+    with replacing(kept) as copy, path.open("rb") as original:
+        shutil.copyfileobj(original, copy)
     return kept
 
 

@@ -38,6 +38,11 @@ class Recording:
             raise UserError(f"{folder} is not a folder. Give a recording's folder.")
         self.folder = folder
         _check_format(folder / ABOUT)
+        if not (site or (folder / SITE).exists()):
+            raise UserError(
+                f"{folder} is not a recording, since it has no {SITE}. Give a folder from "
+                "`tagfloor record`, or the site file with --site."
+            )
         self.site = site or load_calibrated(folder / SITE)
         self._lists = list(map(FrameList, _sensor_folders(folder, self.site)))
         self.shapes = [_usual_shape(_spread(one)) for one in self._lists]

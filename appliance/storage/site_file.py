@@ -41,7 +41,8 @@ def parse_site(text: str, source: str) -> Site:
     except (ValueError, RecursionError) as error:
         raise UserError(
             f"{source} is not valid TOML: {error}. "
-            "Put text in straight quotes, and write decimals with a point."
+            "Put text in straight quotes, write decimals with a point, and give each key and "
+            "[table] once."
         ) from None
     problems = _clashes(document)
     try:

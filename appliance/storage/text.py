@@ -14,4 +14,7 @@ def read_text(path: Path, most_bytes: int) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise UserError(f"{path} is not UTF-8 text (line {line}). Save it as UTF-8.") from None
+        raise UserError(
+            f"{path} is not UTF-8 text (line {line}). Save it as UTF-8: a table as plain CSV, and "
+            "not as a workbook or an archive."
+        ) from None

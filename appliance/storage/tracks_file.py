@@ -131,6 +131,12 @@ def _roles(table: Table) -> NDArray[np.int8] | None:
             )
     if all(word in _NO_ROLE for word in words):
         return None
+    if "tagger" in words and "runner" not in words and not set(words).isdisjoint(_NO_ROLE):
+        row = int(np.isin(np.array(words), _NO_ROLE).take(table.codes["role"]).argmax())
+        raise UserError(
+            f"{table.where(row)} has no role, and no row says runner. A blank is not scored, so "
+            "write runner for the runners, or delete the column."
+        )
     return np.array([known[word] for word in words], np.int8).take(table.codes["role"])
 
 

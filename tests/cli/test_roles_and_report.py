@@ -179,3 +179,12 @@ def test_roles_that_the_players_never_saw_are_named_as_such(tmp_path, source):
             log.add(Scene(tick / 20, CIRCLES), [] if tick else OPENING, 7)
     said, (page, _) = run("roles", game).output, page_of(game, folder=tmp_path)
     assert ("never saw" in said) == ("never saw" in page) == (source == "recording")
+
+
+def test_a_file_that_marks_only_its_taggers_is_refused(tracks):
+    tracks.write_text(tracks.read_text().replace("runner", ""))
+    assert "no row says runner" in run("roles", tracks, status=2).stderr
+
+
+def test_scores_on_simulated_games_say_so():
+    assert "1 session, simulated" in run("roles", LOGS).stdout

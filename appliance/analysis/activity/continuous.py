@@ -1,5 +1,6 @@
 """The group paper's second experiment: labelling every instant, from the past alone."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -39,9 +40,14 @@ class Continuous:
             "accuracy": float(np.mean(guesses == truth)),
             "mean_recall": float(np.mean(list(recalls.values()))),
             "recall": recalls,
-            "median_delay_s": float(np.median(delays)) if delays else None,
+            "median_delay_s": float(np.median(delays)) if delays and changes else None,
             "changes_a_minute": changes / self._minutes(),
         }
+
+    def commonest_share(self) -> float:
+        """What a model would get right that always gave one label."""
+        counts = Counter(name for one in self.tested for name in one.play.labels[one.is_scored])
+        return max(counts.values()) / counts.total()
 
     def true_changes_a_minute(self) -> float:
         labels = (one.play.labels for one in self.tested)

@@ -9,6 +9,7 @@ import numpy as np
 from appliance.analysis.activity.by_segment import AtLength, SegmentExperiment
 from appliance.analysis.activity.continuous import Continuous, label_continuously
 from appliance.analysis.activity.training import check_classes, unequal_sizes
+from appliance.analysis.remarks import SIMULATED
 from appliance.behaviour.activity.play import Play, class_names
 from appliance.errors import UserError
 
@@ -30,6 +31,7 @@ class Evaluation:
             "continuous": {
                 "split": self.continuous.split,
                 "true_changes_a_minute": self.continuous.true_changes_a_minute(),
+                "commonest_share": self.continuous.commonest_share(),
                 "models": {kind: self.continuous.figures(kind) for kind in kinds},
             },
             "segments": [
@@ -54,7 +56,7 @@ def evaluate(
     on_progress: Callable[[float], None] = lambda _: None,
 ) -> Evaluation:
     check_classes(plays)
-    notes = []
+    notes = [SIMULATED] * any(play.is_simulated for play in plays)
     problem = unequal_sizes([play for play in plays if play.labels.any()])
     if problem and set(settings.kinds) != {"invariant"}:
         if "invariant" not in settings.kinds:

@@ -32,7 +32,8 @@ def continuous_table(figures: dict[str, Any]) -> Table:
         rows,
         f"{_SPLITS[continuous['split']]}: {frames:,} instants. The true activity changes "
         f"{continuous['true_changes_a_minute']:.1f} times a minute. The delay is from a change "
-        "to its first right label.",
+        "to its first right label. Always giving the commonest would be "
+        f"{percent(continuous['commonest_share'])} right.",
         wide=True,
     )
 

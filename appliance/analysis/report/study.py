@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from appliance.analysis.page import Facts, Page, Text
+from appliance.analysis.remarks import REPLAYED, SIMULATED
 from appliance.analysis.report.evaluation import Evaluation
 from appliance.analysis.report.evaluation_section import add_evaluation
 from appliance.analysis.report.movement import Movement
 from appliance.analysis.report.movement_section import add_movement
 from appliance.analysis.report.play import Play, play_of
 from appliance.analysis.report.play_section import add_players, add_timelines
-from appliance.analysis.role_figures import REPLAYED
 from appliance.analysis.units import DASH, clock, percent
 from appliance.behaviour.roles.offline import Method, recognise
 from appliance.behaviour.roles.paper import Bounds
@@ -33,7 +33,7 @@ class Study:
 
     def add(self, prepared: Prepared) -> None:
         clip, bounds, is_field_known = prepared
-        self._remarks[_SIMULATED] += clip.source == "simulation"
+        self._remarks[SIMULATED] += clip.source == "simulation"
         self._remarks[REPLAYED] += clip.source == "recording"
         if not len(clip.t):
             self._remarks[_UNTRACKED] += 1
@@ -95,7 +95,6 @@ class Study:
         return Facts(facts)
 
 
-_SIMULATED = "The players are simulated. Nothing here is a measurement of people."
 _UNTRACKED = (
     "Positions were not logged, so there are events only. To log them, set [log] tracks = true in "
     "the site file."

@@ -62,7 +62,8 @@ def _play(clip: Clip, team: str) -> Play:
     sightings["x"], sightings["y"] = clip.xy[order].T
     sightings["rival"], sightings["tagger"] = ~members[order], is_tagger[order]
     labels = _labels(group)
-    return Play(clip.name, team, size, clip.times, labels, clip.starts, sightings, seats[order])
+    columns = clip.times, labels, clip.starts, sightings, seats[order]
+    return Play(clip.name, team, size, *columns, clip.source == "simulation")
 
 
 def named(session: str) -> str:

@@ -30,6 +30,7 @@ class Play:
     starts: Indices  # instant n has the rows from starts[n] to starts[n + 1]
     sightings: Records  # within an instant, in order of place
     seats: Indices  # each row's place in the paper's fixed order, or -1
+    is_simulated: bool = False
 
     @cached_property
     def instants(self) -> Indices:

@@ -1,0 +1,59 @@
+"""No command's output takes the place of data that cannot be made again."""
+
+import shutil
+from zipfile import ZipFile
+
+import pytest
+
+from appliance.errors import UserError
+from appliance.site import REFERENCE_SITE
+from appliance.storage.activity_model import SHIPPED
+from appliance.storage.backup import write_backup
+from appliance.storage.overwriting import require_replaceable
+from appliance.storage.site_file import site_text
+from tests.real import tagfloor
+from tests.stored.test_research_files import LOGS
+
+
+@pytest.fixture
+def site(tmp_path):
+    (path := tmp_path / "site.toml").write_text(site_text(REFERENCE_SITE))
+    return path
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["roles", LOGS, "--out"], ["report", LOGS, "--out"], ["activity", "label", LOGS, "--out"]],
+)
+@pytest.mark.parametrize(
+    ("text", "held"),
+    [("Monday\r\nT;ID;X;Y;Role\r\n0;1;2;3;tagger", "tracks"), ("start,end,activity\n", "labels")],
+)
+def test_other_data_is_refused_and_an_earlier_output_is_replaced(tmp_path, command, text, held):
+    (out := tmp_path / "out").write_bytes(text.encode())
+    assert f"holds {held}" in tagfloor(*command, out).stderr
+    assert out.read_bytes() == text.encode()
+    out.unlink()
+    assert [tagfloor(*command, out).exit_code for _ in range(2)] == [0, 0]
+
+
+def test_a_model_a_backup_and_plain_tracks_give_way_only_to_their_like(tmp_path, site):
+    write_backup(site, backup := tmp_path / "hall.zip")
+    (tracks := tmp_path / "tracks.csv").write_text("t,id,x,y,vx,vy,measured\n")
+    model = shutil.copy(SHIPPED, tmp_path / "model")
+    kinds = {backup: "a backup", tracks: "tracks from `track`", model: "an activity model"}
+    for path, kind in kinds.items():
+        require_replaceable(path, kind)
+        with pytest.raises(UserError, match=kind):
+            require_replaceable(path)
+    assert "holds a backup" in tagfloor("doctor", "--bundle", backup).stderr
+    assert "holds settings" in tagfloor("roles", LOGS, "--out", site).stderr
+
+
+def test_a_backup_keeps_a_different_one_of_its_name(tmp_path, site):
+    first, backup = site.read_bytes(), tmp_path / "hall.zip"
+    assert write_backup(site, backup) is write_backup(site, backup) is None
+    site.write_bytes(first + b"# another hall\n")
+    assert "is now" in tagfloor("calibrate", "backup", backup, "--site", site).stderr
+    with ZipFile(f"{backup}.1") as kept, ZipFile(backup) as new:
+        assert (kept.read("site.toml"), new.read("site.toml")) == (first, site.read_bytes())
