@@ -10,6 +10,7 @@ from appliance.scene import Moment, MomentKind, Scene
 
 _SECONDS = 1.0
 _APART = 1.5  # metres; nearer than this, a burst must not follow another at once
+_WORD_REACH, _GIVING_WAY_SECONDS = 3.0, 0.12
 _LOOKS: dict[MomentKind, tuple[palette.Colour, float, str, str]] = {
     "tag": (palette.GOLD, 1.5, "star", "Tag!"),  # colour, reach, confetti and word
     "rescue": (palette.MINT, 1.3, "heart", "Free!"),
@@ -40,11 +41,25 @@ class Bursts:
             place, life = complex(moment.x, moment.y), (now - moment.t) / _SECONDS
             inward = (self._middle - place) / self._upright
             inward = inward / abs(inward) if abs(inward) > 0.1 else 1j
-            _draw_burst(sketch.part(place, self._upright), moment.kind, life, inward, self._is_calm)
+            # Its word gives way to a later one nearby, which would be printed over it.
+            later = (
+                smooth((now - one.t) / _GIVING_WAY_SECONDS)
+                for one in self._moments
+                if one.t > moment.t
+                and _LOOKS[one.kind][3]
+                and abs(complex(one.x, one.y) - place) < _WORD_REACH
+            )
+            word = inward, 1 - max(later, default=0.0)
+            _draw_burst(sketch.part(place, self._upright), moment.kind, life, *word, self._is_calm)
 
 
 def _draw_burst(
-    sketch: Sketch, kind: MomentKind, life: float, inward: complex, is_calm: bool
+    sketch: Sketch,
+    kind: MomentKind,
+    life: float,
+    inward: complex,
+    word_opacity: float,
+    is_calm: bool,
 ) -> None:
     """`life` runs from 0 to 1, and outside that nothing is drawn."""
     colour, reach, confetti, word = _LOOKS[kind]
@@ -55,7 +70,7 @@ def _draw_burst(
     sketch.arc(0, radius, 0.12 - 0.07 * life, colour, opacity)
     if word:
         at = inward * ((radius if is_calm else reach) + 0.3) + 0.65 * inward.real
-        sketch.stamp(word, at, 0.46, palette.WHITE, opacity)
+        sketch.stamp(word, at, 0.46, palette.WHITE, opacity * word_opacity)
     if not is_calm:
         sketch.arc(0, radius - 0.08, 0.4, colour, 0.4 * opacity, softness=1)
         for step in range(10):

@@ -42,7 +42,9 @@ void main() {
 
     // The tagger runs where others have just been, so the third flash is kept for its colours.
     bool is_tagger = colour.g < 0.78 * colour.r && colour.b < 0.2 * colour.g;
-    bool is_spent = !was_rising && (is_tagger ? falls.z : falls.y) > 0.001;
+    // Words need it too, or they could not be read.
+    bool is_white = min(colour.r, colour.g) > 0.95 * colour.b && colour.b > 0.95 * colour.r;
+    bool is_spent = !was_rising && (is_tagger || is_white ? falls.z : falls.y) > 0.001;
     if (is_spent && level > extreme + HEADROOM) {
         level = extreme + HEADROOM;
         shown = encoded(dimmed(colour, level));
