@@ -23,7 +23,7 @@ class Episode(NamedTuple):
 
 
 def stoppages(events: Sequence[Event]) -> list[Episode]:
-    """Pauses, countdowns and the time outside rounds. A log that names none is all one round."""
+    """Pauses, countdowns and the time between rounds. A log without rounds is all one round."""
     rounds = (event.kind for event in events if event.kind in _ROUND_EDGES)
     is_round_on, is_paused = next(rounds, None) != "round_started", False
     stopped: list[Episode] = []
@@ -37,10 +37,9 @@ def stoppages(events: Sequence[Event]) -> list[Episode]:
             is_round_on = False
         elif kind == "round_resumed" and since is not None and was_playing:
             start = max(since, events[0].t)  # the pause may lie before a log that was resumed
-            stopped = [
-                *(one for one in stopped if one.end <= start),
-                Episode("stopped", None, start, t),
-            ]
+            while stopped and stopped[-1].end > start:
+                stopped.pop()
+            stopped.append(Episode("stopped", None, start, t))
         is_playing = is_round_on and not is_paused
         if was_playing and not is_playing:
             stopped.append(Episode("stopped", None, t, np.inf))

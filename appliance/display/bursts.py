@@ -17,6 +17,7 @@ _LOOKS: dict[MomentKind, tuple[palette.Colour, float, str, str]] = {
     "power_up": (palette.VIOLET, 1.0, "sparkle", ""),
     "spark": (palette.GOLD, 1.2, "star", ""),
 }
+_WORDED = {kind for kind, (*_, word) in _LOOKS.items() if word}
 
 
 class Bursts:
@@ -41,16 +42,19 @@ class Bursts:
             place, life = complex(moment.x, moment.y), (now - moment.t) / _SECONDS
             inward = (self._middle - place) / self._upright
             inward = inward / abs(inward) if abs(inward) > 0.1 else 1j
-            # Its word gives way to a later one nearby, which would be printed over it.
-            later = (
-                smooth((now - one.t) / _GIVING_WAY_SECONDS)
-                for one in self._moments
-                if one.t > moment.t
-                and _LOOKS[one.kind][3]
-                and abs(complex(one.x, one.y) - place) < _WORD_REACH
-            )
-            word = inward, 1 - max(later, default=0.0)
-            _draw_burst(sketch.part(place, self._upright), moment.kind, life, *word, self._is_calm)
+            part, word = sketch.part(place, self._upright), self._word_opacity(moment, now)
+            _draw_burst(part, moment.kind, life, inward, word, self._is_calm)
+
+    def _word_opacity(self, moment: Moment, now: float) -> float:
+        """It gives way to a later word nearby, which would be printed over it."""
+        ages = [
+            now - one.t
+            for one in self._moments
+            if one.t > moment.t
+            and one.kind in _WORDED
+            and math.dist((one.x, one.y), (moment.x, moment.y)) < _WORD_REACH
+        ]
+        return 1 - smooth(max(ages, default=0.0) / _GIVING_WAY_SECONDS)
 
 
 def _draw_burst(

@@ -6,6 +6,7 @@ import pytest
 
 from appliance.analysis.activity import by_segment, continuous
 from appliance.analysis.activity.by_segment import SegmentExperiment
+from appliance.analysis.activity.evaluation import evaluate
 from appliance.analysis.activity.training import train
 from tests.handball import match, match_play, write_tracks
 from tests.real import needs_data, table, tagfloor
@@ -131,3 +132,16 @@ def test_on_real_play_invariant_makes_a_quarter_fewer_errors_than_svm(tracks):
     models = figures("evaluate", DATA / "team_phases.csv", *options)["continuous"]["models"]
     assert models["svm"]["accuracy"] > 0.78
     assert models["invariant"]["errors"] <= 0.75 * models["svm"]["errors"]
+
+
+def test_an_evaluation_says_what_is_simulated_and_what_one_label_would_score():
+    play = replace(match_play(1, 200, rate=4, players=2), is_simulated=True)
+    found = evaluate([play], SegmentExperiment(["svm"], 1.0, [], 0, 0))
+    assert "simulated" in found.notes[0]
+    (tested,) = found.continuous.tested
+    scores = []
+    for name in found.figures()["classes"]:
+        tested.guesses["svm"][:] = name
+        scores.append(found.continuous.figures("svm"))
+    assert {one["median_delay_s"] for one in scores} == {None}
+    assert max(one["accuracy"] for one in scores) == found.continuous.commonest_share()

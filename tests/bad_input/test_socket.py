@@ -17,7 +17,7 @@ from appliance.link.listener import LARGEST_REQUEST
 from appliance.link.messages import FRAMES, DisplayHealth, decode, encode, venue_socket
 from appliance.link.server import MOST_CLIENTS, Server
 from appliance.link.subscriber import Subscriber
-from appliance.packets import LARGEST_PACKET, STATUS, new_socket
+from appliance.packets import LARGEST_PACKET, ORDER, STATUS, new_socket
 from appliance.perception.tracker import MAX_TRACKS
 from appliance.runtime.doorkeeper import Doorkeeper
 from appliance.runtime.monitor import Monitor
@@ -159,3 +159,9 @@ def test_an_engine_of_another_version_is_named_as_that(tmp_path):
             connection.send(b"scene\n{}")
             with pytest.raises(UserError, match="another version"):
                 floor.messages()
+
+
+@pytest.mark.parametrize(("is_closed", "advice"), [(True, b"hours open"), (False, b"status")])
+def test_an_order_without_play_is_refused_with_the_remedy(server, connect, is_closed, advice):
+    server.is_resting = is_closed
+    assert advice in connect(ORDER + b"resume").recv(LARGEST_PACKET)
