@@ -240,9 +240,11 @@ def restore(number: int | None, source: Path | None, site_file: Path | None) -> 
 def backup(out: Path, site_file: Path | None) -> None:
     """Write the site file, the calibration and the backgrounds into one file."""
     from appliance.storage.backup import write_backup
+    from appliance.storage.overwriting import require_replaceable
 
     if out.suffix.lower() != ".zip":
         raise UserError(f"a backup is a zip file, and {out} is not named so. Give FILE.zip.")
+    require_replaceable(out, "a backup")
     if kept := write_backup(site_file or INSTALLED_SITE, out):
         tell(f"The backup that was there is now {kept}.")
     tell(f"Wrote {out}.")

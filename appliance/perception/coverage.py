@@ -1,21 +1,19 @@
 """Where sensors' views meet, and which heads a sensor sees whole."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from appliance.camera import Camera, Floats
-from appliance.site import Mask, PlayField
+from appliance.site import PlayField
 from native.compiling import Records
 from native.heads import CLEAR
 
 CHILD_HEIGHT, ADULT_HEIGHT = 1.1, 1.8
 
 _CROWN_TO_WIDEST, _WHOLE_CLEARANCE = 0.05, 0.105
-_MASK_CELLS = 200
 
 
 class Seam(NamedTuple):
@@ -51,16 +49,6 @@ def _meeting(one: Floats, other: Floats, field: PlayField) -> tuple[float, Float
     edge = (high - low).argmin()
     ends = (low + high)[edge] / 2 * across[edge] + shared(along)[:, edge, None] * along[edge]
     return float((high - low)[edge]), ends.clip(0, field.size)
-
-
-@lru_cache(maxsize=4)  # the engine asks several times a second
-def masked_share(field: PlayField, masks: tuple[Mask, ...]) -> float:
-    x, y = ((np.arange(_MASK_CELLS) + 0.5) * side / _MASK_CELLS for side in field.size)
-    is_masked = np.zeros((_MASK_CELLS, _MASK_CELLS), bool)
-    for mask in masks:
-        (left, low), (right, high) = np.sort(mask.corners, axis=0)
-        is_masked |= np.outer((left <= x) & (x <= right), (low <= y) & (y <= high))
-    return float(is_masked.mean())
 
 
 def whole_heads(camera: Camera, heads: Records) -> Floats:

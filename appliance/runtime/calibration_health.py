@@ -2,7 +2,7 @@
 
 from appliance.calibration import CalibratedSite
 from appliance.faults import Fault
-from appliance.perception.coverage import masked_share
+from appliance.perception.masks import masked_share
 
 _MOST_MASKED = 0.9
 

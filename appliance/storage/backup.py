@@ -18,7 +18,6 @@ from appliance.storage.calibration_file import (
     load_calibrated,
     parse_calibration,
 )
-from appliance.storage.overwriting import require_replaceable
 from appliance.storage.restoring import MOST_BYTES, install, sound_backgrounds, stored_backgrounds
 from appliance.storage.site_file import MOST_SITE_BYTES, parse_site
 
@@ -28,7 +27,6 @@ _MOST_PACKED_BYTES = MOST_BYTES + (4 << 20)  # with the site file and the calibr
 
 def write_backup(site_file: Path, out: Path) -> Path | None:
     """Returns where a different backup of that name was put."""
-    require_replaceable(out, "a backup")
     calibration = load_calibrated(site_file).calibration
     backgrounds = stored_backgrounds(calibration, calibration_folder(site_file))
     parts = {_SITE: site_file.read_bytes(), NAME: calibration_bytes(calibration)}

@@ -1,0 +1,19 @@
+"""How much of the field its masks hide."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from appliance.site import Mask, PlayField
+
+_CELLS = 200
+
+
+@lru_cache(maxsize=4)  # the engine asks several times a second
+def masked_share(field: PlayField, masks: tuple[Mask, ...]) -> float:
+    x, y = ((np.arange(_CELLS) + 0.5) * side / _CELLS for side in field.size)
+    is_masked = np.zeros((_CELLS, _CELLS), bool)
+    for mask in masks:
+        (left, low), (right, high) = np.sort(mask.corners, axis=0)
+        is_masked |= np.outer((left <= x) & (x <= right), (low <= y) & (y <= high))
+    return float(is_masked.mean())
