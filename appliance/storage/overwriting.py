@@ -1,4 +1,4 @@
-"""An output may replace an earlier one of its kind, but nothing that cannot be made again."""
+"""An output may replace an earlier one of its kind, but no other file that tagfloor reads."""
 
 from contextlib import suppress
 from pathlib import Path
