@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, Strict
 
@@ -121,9 +121,11 @@ class Mask(Section):
         description="two opposite corners in metres, as in [[6.5, 0], [8, 1.2]]"
     )
 
-    def covers(self, x: float, y: float, margin: float = 0.0) -> bool:
+    def covers(self, x: Any, y: Any, margin: float = 0.0) -> Any:
+        """Of one place, or of arrays of them."""
         (left, right), (low, high) = map(sorted, zip(*self.corners, strict=True))
-        return left - margin <= x <= right + margin and low - margin <= y <= high + margin
+        is_across = (left - margin <= x) & (x <= right + margin)
+        return is_across & (low - margin <= y) & (y <= high + margin)
 
 
 class GyroscopeSettings(Section):

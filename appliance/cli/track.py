@@ -6,6 +6,7 @@ import click
 
 from appliance.cli.options import FILE, FOLDER, NEW_FILE, json_option
 from appliance.cli.output import print_figures, progress, tell
+from appliance.cli.tracks_options import check_output
 from appliance.errors import UserError
 
 _SUMMARY = (
@@ -26,13 +27,12 @@ def track(folder: Path, out: Path, site_file: Path | None, as_json: bool) -> Non
     """
     from appliance.runtime.replay import Replay, open_recording
     from appliance.storage.atomic import replacing
-    from appliance.storage.overwriting import require_replaceable
     from appliance.storage.tracks_file import COLUMNS, track_row
 
     recording = open_recording(folder, site_file)
-    if recording.holds(out) or (site_file and site_file.resolve() == out.resolve()):
+    if recording.holds(out):
         raise UserError(f"{out} is one of the inputs. Choose another --out.")
-    require_replaceable(out, "tracks from `track`")
+    check_output(out, [site_file] if site_file else [], "tracks from `track`")
     ids: set[int] = set()
     with replacing(out) as file, progress("Tracking", len(recording)) as on_progress:
         replay = Replay(recording)

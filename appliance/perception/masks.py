@@ -14,6 +14,5 @@ def masked_share(field: PlayField, masks: tuple[Mask, ...]) -> float:
     x, y = ((np.arange(_CELLS) + 0.5) * side / _CELLS for side in field.size)
     is_masked = np.zeros((_CELLS, _CELLS), bool)
     for mask in masks:
-        (left, low), (right, high) = np.sort(mask.corners, axis=0)
-        is_masked |= np.outer((left <= x) & (x <= right), (low <= y) & (y <= high))
+        is_masked |= mask.covers(x[:, None], y)
     return float(is_masked.mean())

@@ -16,6 +16,8 @@ from appliance.storage.atomic import replacing
 from appliance.storage.table import Table, folded, text_cell
 from appliance.storage.text import read_text
 
+SPAN_COLUMNS = ("start", "end", "activity")
+
 _MOST_BYTES = 16 << 20
 
 logger = logging.getLogger(__name__)
@@ -28,9 +30,7 @@ Labelled = tuple[str, NDArray[np.float64], NDArray[np.object_]]
 def with_labels(clips: Sequence[Clip], path: Path) -> list[Clip]:
     """The clips with the activities of a start,end,activity file in place of their own."""
     text = read_text(path, _MOST_BYTES)
-    table = Table(
-        path, text, ("start", "end", "activity"), {"start", "end"}, {"activity", "session"}
-    )
+    table = Table(path, text, SPAN_COLUMNS, {"start", "end"}, {"activity", "session"})
     _check_spans(table)
     activities, spans = table.texts("activity"), _spans(table, clips, path)
     labelled = [

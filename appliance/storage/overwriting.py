@@ -6,17 +6,20 @@ from typing import Literal
 from zipfile import BadZipFile, ZipFile
 
 from appliance.errors import UserError
+from appliance.events import Event
+from appliance.storage.calibration_file import NAME as CALIBRATION
+from appliance.storage.labels_file import SPAN_COLUMNS
 from appliance.storage.table import MOST_TITLE_LINES, header_in
 from appliance.storage.tracks_file import COLUMNS
 
 Kind = Literal["tracks from `track`", "an activity model", "a backup"]
 
 _HEAD_BYTES = 1 << 16
-_PARTS = {"calibration.json": "a backup", "kind.npy": "an activity model"}
+_PARTS = {CALIBRATION: "a backup", "kind.npy": "an activity model"}
 _HEADERS = {
     "tracks": COLUMNS[:4],
-    "labels": ("start", "end", "activity"),
-    "a game's events": ("t", "kind", "cause"),
+    "labels": SPAN_COLUMNS,
+    "a game's events": Event._fields[:3],
 }
 
 
