@@ -9,7 +9,7 @@ DEB_PACKAGES := $(SYSTEMD_PYTHON_PACKAGES) python3-venv build-essential debhelpe
 BOOT_PACKAGES := mmdebstrap systemd-container procps
 VM_PACKAGES := $(BOOT_PACKAGES) qemu-system-x86 e2fsprogs
 
-.PHONY: demo test lint fuzz bench deb offline test-setup test-boot test-vm lock run-tools test-tools
+.PHONY: demo test lint fuzz bench deb offline test-setup test-lowest test-boot test-vm lock run-tools test-tools
 
 demo: run-tools
 	$(BIN)/tagfloor demo
@@ -19,6 +19,11 @@ test: test-tools build/promtool
 
 test-setup: test-tools
 	$(BIN)/pytest tests/commissioning/in_terminal.py
+
+test-lowest: test-tools
+	$(BIN)/uv venv --quiet --clear --python $(PYTHON) build/lowest
+	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct --editable '.[analysis]'
+	build/lowest/bin/python -m tests.import_all
 
 lint: test-tools
 	$(BIN)/ruff check
@@ -50,7 +55,6 @@ test-vm: test-tools offline
 	$(BIN)/pytest --verbose --durations=5 tests/boot/in_vm.py
 
 lock: test-tools
-	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip compile pyproject.toml --extra analysis $(LOCK_OPTIONS) -o requirements.txt
 	$(BIN)/uv pip compile pyproject.toml --all-extras -c requirements.txt $(LOCK_OPTIONS) -o requirements-deb.txt
 	$(BIN)/uv pip compile pyproject.toml --all-extras --group dev -c requirements-deb.txt $(LOCK_OPTIONS) -o requirements-dev.txt
