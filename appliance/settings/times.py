@@ -27,6 +27,11 @@ class TimeOfDay(NamedTuple):
     def is_doubtful(self) -> bool:
         return self.is_plain and self.minutes < _EARLIEST_PLAIN_MORNING
 
+    @property
+    def is_12am(self) -> bool:
+        """Many who write it mean noon."""
+        return self.has_half and self.minutes < 60
+
 
 class Span(NamedTuple):
     """Minutes from a day's midnight. The end may lie in the next day."""
@@ -65,16 +70,32 @@ def _span(text: str) -> Span:
     start, end = first.minutes, last.minutes
     if first.is_plain and last.has_half and start + _NOON < end:  # "1-5pm"
         start += _NOON
-    elif first.is_doubtful and not last.has_half and end <= _NOON:
-        raise ValueError(f'"{text}" may start in the night or the afternoon; add am or pm')
     if start in (end, DAY):
         raise ValueError(f'"{text}" takes no time; the whole day is "00:00-24:00"')
-    could_be_afternoon = not last.has_half and 0 < end < start < end + _NOON
-    if could_be_afternoon and (start < _NOON + 60 or first.has_half):
-        raise ValueError(f'"{text}" may end that day or the next; add am or pm')
     if last.is_plain and end == _NOON < start:  # "6pm-12"
-        return Span(start, DAY)
-    return Span(start, end + DAY * (end < start))
+        end = 0
+    span = Span(start, end + DAY * (end < start))
+    if doubt := _doubt_of_night(first, last, span):
+        raise ValueError(f'"{text}" {doubt}')
+    return span
+
+
+def _doubt_of_night(first: TimeOfDay, last: TimeOfDay, span: Span) -> str | None:
+    """Few playgrounds open at night, so a span that does must have no other likely meaning."""
+    start, end = span
+    by_day = end - _NOON  # the end, had it been meant in the other half of the day
+    is_by_am = last.has_half and end < _NOON  # "5-9am"
+    if first.is_doubtful and start == first.minutes and not is_by_am:
+        return "may start in the night or the afternoon; add am or pm"
+    if (first.is_12am and start + _NOON < end) or (last.is_12am and start < by_day):
+        return 'may mean noon or midnight by 12am; write "noon" or "midnight"'
+    if end >= DAY + _NOON:
+        return "runs through the night to the next noon or later; give each day its own times"
+    if end > DAY and not last.has_half and start < by_day:
+        return "may end that day or the next; add am or pm"
+    if end > DAY and first.is_plain:
+        return "may start in the morning or the evening; add am or pm"
+    return None
 
 
 @lru_cache(maxsize=1024)

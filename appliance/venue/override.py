@@ -53,7 +53,10 @@ def _end(text: str, now: datetime, zone: tzinfo | None) -> datetime:
     except (ValueError, OverflowError) as error:
         raise UserError(f'--until: {error}. Give it as in 18:00 or "2027-03-01 8:30".') from None
     until = _next(time.minutes, now, zone)
-    if time.is_doubtful or (time.is_plain and _next(time.minutes + DAY // 2, now, zone) < until):
+    is_other_half_sooner = _next(time.minutes + DAY // 2, now, zone) < until
+    if time.is_12am and is_other_half_sooner:
+        raise UserError(f'--until "{text}" could be noon or midnight. Write which.')
+    if time.is_doubtful or (time.is_plain and is_other_half_sooner):
         raise UserError(f'--until "{text}" could be morning or evening. Add am or pm.')
     return until
 
