@@ -1,5 +1,7 @@
 """One projector's power and health, by PJLink class 1."""
 
+import asyncio
+import math
 import os
 from contextlib import suppress
 from dataclasses import replace
@@ -13,6 +15,7 @@ from aiopjlink2 import (
     PJLinkError,
     PJLinkMalfunctionError,
     PJLinkProjectorError,
+    PJLinkProtocolError,
     PJLinkUnexpectedValueError,
     Power,
 )
@@ -29,6 +32,7 @@ _ANSWER_SECONDS = 5.0
 _SETTLED_SECONDS, _UNSETTLED_SECONDS = 15.0, 2.0  # from one visit to the next
 _REFUSED_SECONDS = 120.0  # a projector may lock out whoever keeps guessing
 _STUCK_SECONDS = 300.0  # longer than cooling down and warming up again
+_INSPECTION_SECONDS = 300.0  # some projectors lock up when they are asked too much
 _MOST_LAMPS, _MOST_LAMP_HOURS = 8, 99_999  # PJLink's limits
 _POWERS: dict[Power.State, venue_messages.Power] = {
     Power.State.OFF: "off",
@@ -48,11 +52,17 @@ def stored_password(name: str | None) -> str | None:
     return None
 
 
+class _Link(PJLink):
+    async def _read_line(self, reader: asyncio.StreamReader) -> str:
+        """Some projectors pad their lines with NUL bytes."""
+        return (await super()._read_line(reader)).replace("\0", "").lstrip("\n")
+
+
 class Projector:
     def __init__(self, settings: ProjectorPower, answer_seconds: float = _ANSWER_SECONDS) -> None:
         host, port = host_and_port(settings.address, PJLINK_PORT)
         # Many take one connection at a time, so none is kept from the venue's other controllers.
-        self._link = PJLink(
+        self._link = _Link(
             host, port, stored_password(settings.name), answer_seconds, persistent=False
         )
         self.health = ProjectorHealth(settings.label)
@@ -60,39 +70,53 @@ class Projector:
         self._wanted: bool | None = None
         self._obeyed_at = 0.0
         self._has_failed = False
+        self._inspect_at = -math.inf
 
     async def visit(self, wanted: bool | None, now: float) -> float:
         """Switches it as wanted, if that is known. Returns the seconds to the next visit."""
         if wanted != self._wanted:
             self._wanted, self._obeyed_at = wanted, now
         try:
-            await self._switch(wanted)
-            await self._inspect()
+            is_settled = await self._switch(wanted)
+            if now >= self._inspect_at:
+                await self._inspect()
+                self._inspect_at = now + _INSPECTION_SECONDS
         except PJLinkError as error:
             return self._fail(error)
-        is_settled = wanted is None or self.health.power == ("on" if wanted else "off")
         if is_settled or self._has_failed:
             self._obeyed_at = now
         self.faults, self._has_failed = self._faults_seen(now), False
         return _SETTLED_SECONDS if is_settled else _UNSETTLED_SECONDS
 
-    async def _switch(self, wanted: bool | None) -> None:
-        """It takes no order while warming or cooling, and some say "not now" to everything."""
-        power = None
-        with suppress(PJLinkProjectorError):
-            power = await self._link.power.get()
-            if wanted is not None and power == (Power.State.OFF if wanted else Power.State.ON):
+    async def _switch(self, wanted: bool | None) -> bool:
+        """Returns whether it is as wanted. It takes no order while warming or cooling."""
+        power, is_accepted = await self._power(), False
+        if wanted is not None and power in (None, "off" if wanted else "on"):
+            with suppress(PJLinkProjectorError):
                 await self._link.power.set(Power.State.ON if wanted else Power.State.OFF)
-                power = await self._link.power.get()
-        self.health = replace(self.health, power=None if power is None else _POWERS[power])
+                is_accepted = True
+            power = await self._power()
+        self.health = replace(self.health, power=power)
+        if power is None and wanted is False:
+            return is_accepted
+        return wanted is None or power == ("on" if wanted else "off")
+
+    async def _power(self) -> venue_messages.Power | None:
+        """In standby some decline to say, and still take an order."""
+        try:
+            return _POWERS[await self._link.power.get()]
+        except PJLinkMalfunctionError:
+            self._inspect_at = -math.inf
+        except PJLinkProjectorError:
+            pass
+        return None
 
     async def _inspect(self) -> None:
-        """One with no lamp, or in standby, may decline to say."""
-        with suppress(PJLinkProjectorError):
+        """One with no lamp, or in standby, may decline to say. Lamp hours are not vital."""
+        with suppress(PJLinkProjectorError, PJLinkProtocolError, PJLinkUnexpectedValueError):
             lamps = (await self._link.lamps.status())[:_MOST_LAMPS]
-            if not all(0 <= hours <= _MOST_LAMP_HOURS for hours, _ in lamps):
-                raise PJLinkUnexpectedValueError("impossible lamp hours")
-            self.health = replace(self.health, lamp_hours=[hours for hours, _ in lamps])
+            if all(0 <= hours <= _MOST_LAMP_HOURS for hours, _ in lamps):
+                self.health = replace(self.health, lamp_hours=[hours for hours, _ in lamps])
         with suppress(PJLinkProjectorError):
             try:
                 parts = await self._link.errors.query()
@@ -116,7 +140,7 @@ class Projector:
     def _fail(self, error: PJLinkError) -> float:
         """One lost answer is no fault: a projector's network often drops as it switches."""
         name, is_repeated, self._has_failed = self.health.name, self._has_failed, True
-        self.health = replace(self.health, power=None)
+        self.health, self._inspect_at = replace(self.health, power=None), -math.inf
         if not is_repeated:
             return _UNSETTLED_SECONDS
         if isinstance(error, PJLinkAuthenticationError):

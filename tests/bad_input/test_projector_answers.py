@@ -42,4 +42,5 @@ def test_an_answer_gives_health_or_a_short_and_printable_fault(double, talk, wan
         assert asyncio.run(projector.visit(wanted, now)) > 0
     assert all(0 <= hours < 100_000 for hours in projector.health.lamp_hours)
     assert all(one.detail.isprintable() and len(one.detail) < 300 for one in projector.faults)
-    assert projector.health.power or projector.faults
+    is_in_standby = not wanted and answers.get("POWR", "").upper() == "OK"
+    assert projector.health.power or projector.faults or is_in_standby

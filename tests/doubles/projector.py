@@ -20,6 +20,8 @@ class ProjectorDouble(socketserver.ThreadingTCPServer):
         self.password, self.is_instant = password, is_instant
         self.power, self.orders = OFF, []
         self.answers = {"LAMP": "1234 1", "ERST": "000000"}  # or, for POWR, in place of the truth
+        self.padding, self.asked = "", []
+        self.declines_in_standby = False
         self.greeting = None  # bytes in place of the right one; b"" is silence
 
     def settle(self):
@@ -27,6 +29,9 @@ class ProjectorDouble(socketserver.ThreadingTCPServer):
         self.power = {WARMING: ON, COOLING: OFF}.get(self.power, self.power)
 
     def answer(self, command, argument):
+        self.asked.append(command)
+        if self.declines_in_standby and (self.power, argument) == (OFF, "?"):
+            return "ERR3"
         if command != "POWR" or command in self.answers:
             return self.answers.get(command, "ERR1")
         if argument == "?":
@@ -54,13 +59,17 @@ class _Connection(socketserver.BaseRequestHandler):
         token, digest = secrets.token_hex(4), ""
         if projector.password:
             digest = hashlib.md5((token + projector.password).encode()).hexdigest()
-        connection.sendall(f"PJLINK 1 {token}\r".encode() if digest else b"PJLINK 0\r")
+
+        def send(line):
+            connection.sendall(f"{projector.padding}{line}{projector.padding}\r".encode())
+
+        send(f"PJLINK 1 {token}" if digest else "PJLINK 0")
         for line in connection.makefile(newline="\r"):
             if not line.startswith(f"{digest}%1"):
                 connection.sendall(b"PJLINK ERRA\r")
                 return
             command, argument = line.removeprefix(f"{digest}%1").split()
-            connection.sendall(f"%1{command}={projector.answer(command, argument)}\r".encode())
+            send(f"%1{command}={projector.answer(command, argument)}")
             digest = ""
 
 

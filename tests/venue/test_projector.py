@@ -1,6 +1,7 @@
 """PJLink against a double on loopback."""
 
 import asyncio
+from collections import Counter
 
 import pytest
 
@@ -76,10 +77,10 @@ def test_lamp_hours_and_troubles(double):
     assert visit(projector, False) == ("off", ["projector-error", "projector-warning"])
     assert [fault.detail for fault in projector.faults] == ["fan", "filter"]
     double.answers = {"LAMP": "ERR1", "ERST": "000000"}
-    assert visit(projector, False) == ("off", [])
+    assert visit(projector, False, 300) == ("off", [])
     assert projector.health.lamp_hours == [1200, 30]
     double.answers = dict.fromkeys(["POWR", "LAMP", "ERST"], "ERR4")
-    assert visit(projector, False) == (None, ["projector-error"])
+    assert visit(projector, False, 315) == (None, ["projector-error"])
 
 
 @pytest.mark.parametrize("answers", [{}, dict.fromkeys(["POWR", "LAMP", "ERST"], "ERR3")])
@@ -99,11 +100,9 @@ def test_one_that_never_gets_there_is_reported_in_the_end(double, answers):
         (bytes(range(256)), {}, "projector-garbled"),
         (b"x" * 200_000, {}, "projector-garbled"),
         (None, {"POWR": "7"}, "projector-garbled"),
-        (None, {"LAMP": "many 1"}, "projector-garbled"),
-        (None, {"LAMP": f"{'9' * 400} 1"}, "projector-garbled"),
         (None, {"ERST": "\x1b[2J"}, "projector-garbled"),
     ],
-    ids=range(8),
+    ids=range(6),
 )
 def test_silence_and_garbage_are_faults_that_pass(double, greeting, answers, code):
     good, double.greeting = double.answers, greeting
@@ -119,3 +118,23 @@ def test_an_absent_one():
     with projector_double() as double:
         projector = connect(double)
     assert visit(projector, True, 0, 2) == (None, ["projector-silent"])
+
+
+@pytest.mark.parametrize("quirk", [{"padding": "\0\0"}, {"declines_in_standby": True}], ids=str)
+def test_one_that_bends_the_protocol_is_switched_all_the_same(double, quirk):
+    vars(double).update(quirk, is_instant=True)
+    projector = connect(double)
+    assert visit(projector, True) == ("on", [])
+    assert visit(projector, False, 10, 1000)[1] == []
+    assert double.power == OFF
+
+
+@pytest.mark.parametrize("lamp", ["many 1", f"{'9' * 400} 1", "12"], ids=range(3))
+def test_a_bad_lamp_answer_hides_neither_the_power_nor_a_failure(double, lamp):
+    double.answers = {"LAMP": lamp, "ERST": "200000"}
+    assert visit(connect(double), False) == ("off", ["projector-error"])
+
+
+def test_lamp_and_errors_are_asked_for_every_five_minutes(double):
+    visit(connect(double), False, *range(0, 600, 15))
+    assert Counter(double.asked) == {"POWR": 40, "LAMP": 2, "ERST": 2}
