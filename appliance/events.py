@@ -7,6 +7,7 @@ Kind = Literal[
     "game_ended",
     "joined",
     "left",
+    "role_changed",
     "tagger_chosen",
     "tagger_released",
     "tag",

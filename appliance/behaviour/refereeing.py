@@ -1,7 +1,7 @@
 """What a game log's events say that its tracks do not: when play was on, and who was frozen."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -69,9 +69,10 @@ def refereed(clip: Clip) -> Clip:
     return replace(clip, role=role)
 
 
-def logged_spells(events: Iterable[Event], end: float) -> list[Episode]:
+def logged_spells(events: Sequence[Event], end: float) -> list[Episode]:
     """When each player was present, the tagger, and frozen."""
-    players = _Players()
+    has_roles = any(event.kind == "role_changed" for event in events)
+    players = _Players() if has_roles else _ReplayedPlayers()
     for event in events:
         players.follow(event)
     for player in list(players.joined_at):
@@ -80,12 +81,37 @@ def logged_spells(events: Iterable[Event], end: float) -> list[Episode]:
 
 
 class _Players:
-    """Follows the events as the rules in `appliance.game` make them."""
-
     def __init__(self) -> None:
         self.spells: list[Episode] = []
         self.joined_at: dict[int | None, float] = {}
         self._roles: dict[int | None, tuple[str, float]] = {}  # other than runner, and since when
+
+    def follow(self, event: Event) -> None:
+        if event.kind == "joined":
+            self.joined_at.setdefault(event.player, event.t)
+        elif event.kind == "left":
+            self.leave(event.player, event.t)
+        elif event.kind == "role_changed":
+            self._become(event.player, event.cause, event.t)
+
+    def leave(self, player: int | None, t: float) -> None:
+        self._become(player, "runner", t)
+        if player in self.joined_at:
+            self.spells.append(Episode("present", str(player), self.joined_at.pop(player), t))
+
+    def _become(self, player: int | None, role: str, t: float) -> None:
+        former, since = self._roles.pop(player, ("runner", t))
+        if former != "runner":
+            self.spells.append(Episode(former, str(player), since, t))
+        if role != "runner" and player in self.joined_at:
+            self._roles[player] = role, t
+
+
+class _ReplayedPlayers(_Players):
+    """Logs of 0.3.0 and before lack `role_changed`, so their roles follow from the rules."""
+
+    def __init__(self) -> None:
+        super().__init__()
         self._left_frozen_at: dict[int | None, float] = {}
 
     def follow(self, event: Event) -> None:
@@ -95,6 +121,8 @@ class _Players:
             if t - self._left_frozen_at.pop(player, -np.inf) < _AWAY_SECONDS:
                 self._become(player, "frozen", t)
         elif kind == "left":
+            if self._roles.get(player, ("runner", t))[0] == "frozen":
+                self._left_frozen_at[player] = t
             self.leave(player, t)
         elif kind == "tag" and cause == "frozen":
             self._become(player, "frozen", t)
@@ -109,21 +137,6 @@ class _Players:
             self._left_frozen_at.clear()
             for one in list(self._roles):
                 self._become(one, "runner", t)
-
-    def leave(self, player: int | None, t: float) -> None:
-        if self._become(player, "runner", t) == "frozen":
-            self._left_frozen_at[player] = t
-        if player in self.joined_at:
-            self.spells.append(Episode("present", str(player), self.joined_at.pop(player), t))
-
-    def _become(self, player: int | None, role: str, t: float) -> str:
-        """Returns their former role."""
-        former, since = self._roles.pop(player, ("runner", t))
-        if former != "runner":
-            self.spells.append(Episode(former, str(player), since, t))
-        if role != "runner" and player in self.joined_at:
-            self._roles[player] = role, t
-        return former
 
     def _swap(self, one: int | None, other: int | None, t: float, confused_at: float) -> None:
         """Roles stay with the bodies, unless the tagger's is older than the confusion."""

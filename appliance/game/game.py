@@ -78,7 +78,7 @@ class Game:
         else:
             self.steering.rest(t, dt)
         self._tags.extend(event for event in events if event.kind == "tag")
-        events += self._end(t, is_closed)
+        events += self._role_changes(t, events) + self._end(t, is_closed)
         self.scene = self._scene(t, events, pause, is_closed)
         return events
 
@@ -121,13 +121,23 @@ class Game:
 
     def _correct(self, correction: Correction) -> list[Event]:
         t, one, other, since = correction
-        self._roster.exchange_ids(one, other)
+        moves = self._roster.exchange_ids(one, other, t)
         pair = [player for number in (one, other) if (player := self._roster.players.get(number))]
         self._taggers.give_back(t, pair, since)
-        return [Event(t, "identities_swapped", "gyroscopes", one, other, since)] + [
+        return [Event(t, "identities_swapped", "gyroscopes", one, other, since), *moves] + [
             Event(t, "tag_flagged", "identities_swapped", tag.player, tag.other, since=tag.t)
             for tag in self._tags
             if tag.t >= since and {tag.player, tag.other} & {one, other}
+        ]
+
+    def _role_changes(self, t: float, events: list[Event]) -> list[Event]:
+        """By id, whatever caused them. Whoever joins is a runner until one says otherwise."""
+        joined = {event.player for event in events if event.kind == "joined"}
+        before = {one.id: one.role for one in self.scene.circles if one.id not in joined}
+        return [
+            Event(t, "role_changed", player.role, player.id)
+            for player in self._roster.everyone
+            if player.role != before.get(player.id, "runner")
         ]
 
     def _solo(self, t: float) -> list[Event]:

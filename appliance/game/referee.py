@@ -16,7 +16,7 @@ class Referee:
         self._rules, self._roster, self._taggers = rules, roster, taggers
         self.phase: Literal["idle", "countdown", "playing", "round_over"] = "idle"
         self._until = self._draw_at = self._held_at = -math.inf
-        self._played = 0.0
+        self._played, self._is_round_on = 0.0, False
         taggers.clear()
 
     @property
@@ -54,7 +54,8 @@ class Referee:
             for tagger in self._roster.having("tagger"):
                 tagger.set_off(t, self._roster.everyone)
             resumed = Event(t, "round_resumed", "countdown", since=self._held_at)
-            events.append(resumed if self._played else Event(t, "round_started", "countdown"))
+            events.append(resumed if self._is_round_on else Event(t, "round_started", "countdown"))
+            self._is_round_on = True
         return events
 
     def _count_down(self, t: float) -> None:
@@ -74,9 +75,9 @@ class Referee:
         return events
 
     def _end_round(self, t: float, cause: str) -> list[Event]:
-        played, self._played = self._played, 0.0
+        was_on, self._is_round_on, self._played = self._is_round_on, False, 0.0
         self._taggers.clear()
-        return [Event(t, "round_ended", cause)] if played else []
+        return [Event(t, "round_ended", cause)] if was_on else []
 
     def _tag(self, t: float) -> list[Event]:
         """The first touches count, and nobody is in two tags of one tick."""

@@ -33,11 +33,19 @@ class Roster:
         for player in (*self.players.values(), *self._away.values()):
             player.role, player.spell, player.form.power = "runner", 0.0, None
 
-    def exchange_ids(self, one: int, other: int) -> None:
+    def exchange_ids(self, one: int, other: int, t: float) -> list[Event]:
         """Everything else stays with each body, so that no circle seems to cross the field."""
+        before = set(self.players)
         for known in (self.players, self._away):
             moved = {new: known.pop(old, None) for old, new in ((one, other), (other, one))}
             known.update({number: player for number, player in moved.items() if player})
+        return [
+            *(Event(t, "left", "identities_swapped", old) for old in before - self.players.keys()),
+            *(
+                Event(t, "joined", "identities_swapped", new)
+                for new in self.players.keys() - before
+            ),
+        ]
 
     def update(self, t: float, tracks: Iterable[Track]) -> list[Event]:
         events, self.departures = [], []

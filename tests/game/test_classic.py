@@ -123,7 +123,7 @@ def test_after_three_seconds_the_role_passes_on(floor):
     del floor.tracks[1]
     assert floor.play(3) is None
     assert floor.play(0.1) in (2, 3)
-    assert floor.events[-1].cause == "tagger_lost"
+    assert [one.cause for one in floor.events[-2:]] == ["tagger_lost", "tagger"]
 
 
 def test_people_at_the_edge_watch_and_so_does_a_player_who_stays_there(floor):

@@ -67,7 +67,7 @@ def test_nobody_stays_tagger_for_long_even_if_their_track_is_lost():
     floor.put(9, 1.2, 1)
     assert floor.play(9) == 9
     assert floor.play(1) in (2, 3)
-    assert floor.events[-1].cause == "long_spell"
+    assert floor.events[-3].cause == "long_spell"
     assert floor.circle(9).protection > 0
 
 
