@@ -19,20 +19,22 @@ SONAME = "libfreenect.so.0.5"  # by this name, `fakenect` can stand in for it
 NO_SERIAL = "0" * 16  # what later models report; their audio device holds the true one
 
 Codes = NDArray[np.uint16]
-OnFrame = Callable[[Codes, int, bool], None]
-"""Given the codes, valid during the call; the camera's 32-bit clock; and whether they are whole."""
+OnFrame = Callable[[Codes, int, int], None]
+"""Given the codes, valid during the call; the camera's 32-bit clock; and the packets missing."""
 
 _CAMERA_IDS = ((0x045E, 0x02AE), (0x045E, 0x02BF))
 _CAMERA_ONLY = 2
-_MEDIUM_RESOLUTION, _DEPTH_11BIT = 1, 0
+_MEDIUM_RESOLUTION, _DEPTH_11BIT, _DEPTH_11BIT_PACKED = 1, 0, 2
 _LOG_WARNING, _LOG_SPEW = 2, 6
 _INTERRUPTED = -10
+_SERIAL_SECONDS = 1.0  # libusb waits this long for a string
 _PUMP_TIME = (c_long * 2)(0, 100_000)  # a timeval; made once, as USB wakes us 500 times a second
 _DESCRIPTOR = struct.Struct("8xHH4xBx")  # of a USB device: vendor, product, index of its serial
 
-# Missing data leaves old pixels in a frame. The only sign is in the log, just before the frame.
+# The only sign of missing data is in the log, just before the frame.
 _PACKET_COUNT = re.compile(rb"(\d+)/(\d+) packets arrived")
 _WRONG_LENGTH = b"data bytes, but got"
+_AFTERTHOUGHT = b"or it is not disabled"  # three such lines follow the true cause of a failed open
 
 
 class _Mode(ctypes.Structure):
@@ -79,7 +81,7 @@ class Freenect:
         self._library = library = load_library()
         self._libusb = ctypes.CDLL(None)  # whichever one libfreenect is linked to
         self._bus, self._context, self._device = c_void_p(), c_void_p(), c_void_p()
-        self._is_whole = True
+        self._missing = 0
         self.complaint = ""  # the library's latest warning or error
         if hasattr(self._libusb, "libusb_init"):  # fakenect has none
             self._check(self._libusb.libusb_init(byref(self._bus)))
@@ -89,18 +91,23 @@ class Freenect:
         library.freenect_set_log_level(self._context, _LOG_SPEW)
         library.freenect_select_subdevices(self._context, _CAMERA_ONLY)
 
-    def serials(self) -> list[str]:
+    def serials(self, on_wait: Callable[[float], None] = lambda _: None) -> list[str]:
         """For the camera at each position, its serial or NO_SERIAL.
 
-        The library's list leaves out cameras that it cannot read, and its open-by-serial takes
-        the shortened list for the whole, so it opens the wrong camera. libusb shows the gaps.
+        Each camera that does not answer costs a second, so `on_wait` is told how long each step may
+        take. The library's own list is needed only for later models. It leaves out cameras that it
+        cannot read, which makes its open-by-serial open the wrong one; libusb shows the gaps.
         """
-        listed = self._listed_serials()
         count = self._check(self._library.freenect_num_devices(self._context))
-        if len(listed) == count:
-            return listed
-        asked = _ask_each_camera(self._libusb, self._bus) if self._bus else [None] * count
-        answers = [answer for answer in asked if answer]
+        if self.is_replay:
+            return [NO_SERIAL] * count
+        on_wait(count * _SERIAL_SECONDS)
+        asked = _ask_each_camera(self._libusb, self._bus)
+        listed = answers = [answer for answer in asked if answer]
+        if NO_SERIAL in answers:
+            on_wait(2 * count * _SERIAL_SECONDS)  # it asks the audio devices too
+            listed = self._listed_serials()
+        on_wait(0.0)
         if len(answers) != len(listed) or any(
             answer not in (serial, NO_SERIAL)
             for answer, serial in zip(answers, listed, strict=True)
@@ -119,30 +126,39 @@ class Freenect:
             self._library.freenect_open_device(self._context, byref(self._device), position)
         )
 
-    def millimetres(self) -> Table:
-        """The open camera's own table."""
+    def optics(self) -> tuple[Table, float]:
+        """The open camera's own table, and its focal length in pixels or else 0."""
         if self.is_replay:
-            return nominal_millimetres()
+            return nominal_millimetres(), 0.0
         self._library.freenect_copy_registration.restype = _Registration
         registration = self._library.freenect_copy_registration(self._device)
         table = clamped(np.array(registration.millimetres.contents, np.uint16))
+        *_, reference_distance, pixel_size = registration.zero_plane
         self._library.freenect_destroy_registration(byref(registration))
-        return table
+        # The pixels are those of a picture twice as wide.
+        return table, reference_distance / (2 * pixel_size) if pixel_size else 0.0
 
     def start(self, on_frame: OnFrame) -> None:
         """Succeeds even when USB refuses the stream. Only frames prove that it runs."""
         library = self._library
         library.freenect_find_depth_mode.restype = _Mode
-        mode = library.freenect_find_depth_mode(_MEDIUM_RESOLUTION, _DEPTH_11BIT)
+        form = _DEPTH_11BIT if self.is_replay else _DEPTH_11BIT_PACKED
+        mode = library.freenect_find_depth_mode(_MEDIUM_RESOLUTION, form)
         codes = np.zeros((mode.height, mode.width), np.uint16)
+        # Packets land straight in a packed frame, so a missing one leaves "no reading" there.
+        packed = np.full(mode.bytes + 4, 0xFF, np.uint8)
+        buffer = codes if self.is_replay else packed
 
         def deliver(_device: int, _pixels: int, ticks: int) -> None:
-            is_whole, self._is_whole = self._is_whole, True
-            on_frame(codes, ticks, is_whole)
+            missing, self._missing = self._missing, 0
+            if buffer is packed:
+                _unpack(packed, codes.reshape(-1), bool(missing))
+                packed.fill(0xFF)
+            on_frame(codes, ticks, missing)
 
         self._on_depth = _DepthCallback(deliver)
         self._check(library.freenect_set_depth_mode(self._device, mode))
-        self._check(library.freenect_set_depth_buffer(self._device, c_void_p(codes.ctypes.data)))
+        self._check(library.freenect_set_depth_buffer(self._device, c_void_p(buffer.ctypes.data)))
         library.freenect_set_depth_callback(self._device, self._on_depth)
         self._check(library.freenect_start_depth(self._device))
 
@@ -159,8 +175,6 @@ class Freenect:
             self._libusb.libusb_exit(self._bus)
 
     def _listed_serials(self) -> list[str]:
-        if self.is_replay:
-            return []
         first = c_void_p()
         self._check(self._library.freenect_list_device_attributes(self._context, byref(first)))
         serials, address = [], first.value
@@ -177,12 +191,22 @@ class Freenect:
         return result
 
     def _hear(self, _context: int, level: int, text: bytes) -> None:
-        if level <= _LOG_WARNING:
+        if level <= _LOG_WARNING and _AFTERTHOUGHT not in text:
             self.complaint = text.decode(errors="replace").strip()
-        if _WRONG_LENGTH in text or (
-            (count := _PACKET_COUNT.search(text)) and count[1] != count[2]
-        ):
-            self._is_whole = False
+        self._missing += _WRONG_LENGTH in text
+        if count := _PACKET_COUNT.search(text):
+            self._missing += int(count[2]) - int(count[1])
+
+
+def _unpack(packed: NDArray[np.uint8], codes: Codes, has_gaps: bool) -> None:
+    """Eight codes lie in eleven bytes, the high bits first."""
+    for place in range(8):
+        byte, bit = divmod(11 * place, 8)
+        words = np.ndarray(len(codes) // 8, ">u4", packed.data, byte, (11,))
+        codes[place::8] = words >> (21 - bit) & CODES - 1
+    if has_gaps:  # a code at the edge of a gap has only some of its bits
+        is_blank = codes == CODES - 1
+        codes[1:][is_blank[:-1]] = codes[:-1][is_blank[1:]] = CODES - 1
 
 
 def _ask_each_camera(libusb: ctypes.CDLL, bus: c_void_p) -> list[str | None]:

@@ -12,13 +12,14 @@ import numpy as np
 from appliance.devices.health import CaptureFailure, Cause
 from appliance.devices.mailbox import Address, Sender
 from appliance.devices.serials import open_camera
-from appliance.frames import KINECT_SHAPE, KINECT_TICKS
+from appliance.frames import KINECT_CENTRE, KINECT_SHAPE, KINECT_TICKS
 from native.disparity import Table
 from native.freenect import Codes, Freenect, FreenectError
 
 _FIRST_FRAME_SECONDS, _NEXT_FRAME_SECONDS = 3.0, 1.5
 _REPORT_SECONDS = 0.25
 _EMPTY_SHARE = 0.99
+_MOST_MISSING = 12  # of a frame's 242 packets. Each leaves two rows blank
 
 
 class Report(NamedTuple):
@@ -27,6 +28,7 @@ class Report(NamedTuple):
     sent: int = 0
     lost: int = 0
     invalid_share: float | None = None
+    delay: float = 0.0  # by which the next may be late
 
 
 def capture(serial: str | None, address: Address, supervisor: Connection) -> None:
@@ -38,7 +40,7 @@ def capture(serial: str | None, address: Address, supervisor: Connection) -> Non
         supervisor.send(Report())
         try:
             usb = stack.enter_context(closing(Freenect()))
-            open_camera(usb, serial)
+            open_camera(usb, serial, lambda seconds: supervisor.send(Report(delay=seconds)))
             _stream(usb, Sender(address), supervisor)
         except FreenectError as error:
             supervisor.send(CaptureFailure("open_failed", str(error)))
@@ -47,7 +49,9 @@ def capture(serial: str | None, address: Address, supervisor: Connection) -> Non
 
 
 def _stream(usb: Freenect, sender: Sender, supervisor: Connection) -> None:
-    sieve = _Sieve(usb.millimetres(), sender)
+    millimetres, focal = usb.optics()
+    sender.describe(focal, KINECT_CENTRE)
+    sieve = _Sieve(millimetres, sender)
     usb.start(sieve.take)
     started, report_at = monotonic(), 0.0
     while usb.pump():
@@ -74,12 +78,12 @@ class _Sieve:
         self.next_due: float | None = None
         self.trouble: Cause = "no_frames"  # why nothing has been sent since the last sound frame
 
-    def take(self, codes: Codes, ticks: int, is_whole: bool) -> None:
+    def take(self, codes: Codes, ticks: int, missing: int) -> None:
         arrived = monotonic()
         if self._ticks is not None:
             self._lost += max(round((ticks - self._ticks) % 2**32 / KINECT_TICKS) - 1, 0)
         self._ticks = ticks
-        if flaw := self._convert(codes) if is_whole else "damaged":
+        if flaw := self._convert(codes) if missing <= _MOST_MISSING else "damaged":
             self._lost += 1
             self.trouble = flaw
         else:

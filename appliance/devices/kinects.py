@@ -101,10 +101,11 @@ class _Supervisor(threading.Thread):
             stack.callback(child.wait, _PARTING_SECONDS)
             stack.enter_context(reports)
             try:
-                self._hear(reports, _LAUNCH_SECONDS)
+                report = self._hear(reports, _LAUNCH_SECONDS)
                 while not self._stopping.is_set():
-                    self._hear(reports, _SILENCE_SECONDS)
-                    turn.close()
+                    report = self._hear(reports, _SILENCE_SECONDS + report.delay)
+                    if report.sent:
+                        turn.close()
             except CaptureFailure as fault:
                 self._enter("dead", fault.cause, fault.detail)
                 if fault.cause == "hung":
@@ -113,11 +114,11 @@ class _Supervisor(threading.Thread):
                 child.wait(_PARTING_SECONDS)
                 self._enter("dead", "crashed", f"exit status {child.exit_code}")
 
-    def _hear(self, reports: Connection, patience: float) -> None:
+    def _hear(self, reports: Connection, patience: float) -> Report:
         deadline = monotonic() + patience
         while not reports.poll(_PARTING_SECONDS):
             if self._stopping.is_set():
-                return
+                return Report()
             if monotonic() > deadline:
                 raise CaptureFailure("hung")
         report: Report | CaptureFailure = reports.recv()
@@ -130,6 +131,7 @@ class _Supervisor(threading.Thread):
         self._health = replace(health, lost=health.lost + report.lost)
         if report.sent:
             self._enter("streaming")
+        return report
 
     def _enter(self, state: State, cause: Cause | None = None, detail: str = "") -> None:
         now = monotonic()

@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 
 import numpy as np
 
-from appliance.frames import Depth, Shape
+from appliance.frames import Depth, Intrinsics, Shape
 
 _SLOTS = 3
 
@@ -22,7 +22,7 @@ _SLOTS = 3
 def _slot_type(shape: Shape) -> np.dtype[np.void]:
     # Frames are numbered from 1. A slot's number is 0 while it is being written.
     fields = [("number", np.uint64), ("t", np.float64), ("depth", np.uint16, shape)]
-    return np.dtype(fields, align=True)
+    return np.dtype([*fields, ("intrinsics", np.float64, 3)], align=True)
 
 
 class _Slots:
@@ -30,6 +30,7 @@ class _Slots:
         self._memory = memory
         slots = np.frombuffer(mmap.mmap(memory, 0, access=access), _slot_type(shape))
         self.numbers, self.times = slots["number"], slots["t"]
+        self.intrinsics = slots["intrinsics"][0]  # focal length and centre, or zeros
         self.depths: list[Depth] = list(slots["depth"])
 
     @contextmanager
@@ -104,6 +105,10 @@ class Sender:
         self._button.setblocking(False)
         self._slots = _Slots(self._memory.fileno(), shape)
 
+    def describe(self, focal: float, centre: tuple[float, float]) -> None:
+        """Before the first frame."""
+        self._slots.intrinsics[:] = focal, *centre
+
     def send(self, t: float, depth: Depth) -> None:
         slots = self._slots
         number = slots.numbers.max() + 1
@@ -125,6 +130,12 @@ class Tap:
         self.shape, self._slots = shape, _Slots(memory, shape, mmap.ACCESS_READ)
         self._taken = int(self._slots.numbers.max())
         self.missed = 0  # frames that came and went between two looks
+
+    @property
+    def intrinsics(self) -> Intrinsics:
+        """The camera's own, once it has sent a frame."""
+        focal, *centre = self._slots.intrinsics.round(2).tolist()
+        return Intrinsics(focal, tuple(centre)) if focal else Intrinsics()
 
     def take(self) -> Iterator[tuple[float, Depth]]:
         """Copies of the new frames that are still there, oldest first."""

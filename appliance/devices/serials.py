@@ -1,5 +1,6 @@
 """Finding a Kinect by its serial: the right camera or none."""
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING
@@ -13,12 +14,15 @@ if TYPE_CHECKING:  # capture processes start sooner without pydantic
     from appliance.site import Sensor
 
 
-def open_camera(usb: Freenect, serial: str | None) -> None:
-    """Without a serial, there must be only one."""
+_BLANK_SECONDS = 15.0
+
+
+def open_camera(usb: Freenect, serial: str | None, on_wait: Callable[[float], None]) -> None:
+    """Without a serial, there must be only one. `on_wait` is as for `Freenect.serials`."""
     if usb.is_replay:
         usb.open(0)
         return
-    before = usb.serials()
+    before = usb.serials(on_wait)
     matches = [
         place for place, one in enumerate(before) if not serial or serial == one != NO_SERIAL
     ]
@@ -28,7 +32,7 @@ def open_camera(usb: Freenect, serial: str | None) -> None:
         raise CaptureFailure("ambiguous", _found(before))
     (place,) = matches
     usb.open(place)
-    after = usb.serials()
+    after = usb.serials(on_wait)
     # Opening a 1473 resets its audio device, which holds its serial, so that may go blank.
     expected = before[place] if before[place] in after else NO_SERIAL
     if len(after) != len(before) or after[place] != expected:
@@ -43,6 +47,14 @@ def attached_serials() -> list[str | None]:
             return [None if one == NO_SERIAL else one for one in sorted(usb.serials())]
     except FreenectError as error:
         raise UserError(f"USB is out of reach: {error}. Check access to /dev/bus/usb.") from None
+
+
+def wait_for_serials(list_serials: Callable[[], list[str | None]]) -> list[str | None]:
+    """Waits for blank ones. Later models lose their serial for about 10 s after each open."""
+    deadline = time.monotonic() + _BLANK_SECONDS
+    while None in (serials := list_serials()) and time.monotonic() < deadline:
+        time.sleep(0.5)
+    return serials
 
 
 def require_library() -> None:

@@ -1,6 +1,7 @@
 """The Kinects on USB, from the kernel's own list. No device is opened."""
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +15,6 @@ _PARTS = {
     "audio": ("045e:02ad", "045e:02be", "045e:02c3", "045e:02bb"),
     "motor": ("045e:02b0", "045e:02c2"),  # in later models the hub; both run on USB power alone
 }
-_MOST_ON_A_BUS = 2
 _HIGH_SPEED = 480
 
 
@@ -27,6 +27,7 @@ class Part(NamedTuple):
     speed: float  # Mbit/s
     node: Path
     drivers: frozenset[str]
+    is_configured: bool  # the kernel leaves it listed when it refuses it the bandwidth
 
     @property
     def bus(self) -> str:
@@ -48,18 +49,13 @@ def kinect_parts() -> list[Part]:
 def wiring_faults(parts: list[Part]) -> list[Fault]:
     cameras = [part for part in parts if part.kind == "camera"]
     hubs = {camera.hub for camera in cameras}
-    buses = Counter(camera.bus for camera in cameras)
     return [
         *(
             Fault("usb-no-power", f"a motor at port {part.port}")
             for part in parts
             if part.kind == "motor" and not {part.hub, part.port} & hubs
         ),
-        *(
-            Fault("usb-crowded", f"{count} Kinects on bus {bus}")
-            for bus, count in buses.items()
-            if count > _MOST_ON_A_BUS
-        ),
+        *_crowding(cameras),
         *(
             Fault("usb-slow", f"{one.speed:g} Mbit/s at port {one.port}")
             for one in cameras
@@ -67,6 +63,23 @@ def wiring_faults(parts: list[Part]) -> list[Fault]:
         ),
         *(Fault("usb-claimed", f"port {one.port}") for one in cameras if "kinect" in one.drivers),
     ]
+
+
+def _crowding(cameras: list[Part]) -> Iterator[Fault]:
+    """xHCI reserves the colour stream too, so a link takes one Kinect. An EHCI bus takes two."""
+    for bus in dict.fromkeys(camera.bus for camera in cameras):
+        ports = [camera.port for camera in cameras if camera.bus == bus]
+        if (DEVICES / f"usb{bus}").resolve().parent.joinpath("driver").resolve().name[:4] == "ehci":
+            yield from [Fault("usb-crowded", f"{len(ports)} Kinects on bus {bus}")] * (
+                len(ports) > 2
+            )
+            continue
+        for root, count in Counter(port.partition(".")[0] for port in ports).items():
+            if count > 1:
+                yield Fault("usb-crowded", f"{count} Kinects behind the hub at port {root}")
+    for camera in cameras:
+        if not camera.is_configured:
+            yield Fault("usb-crowded", f"the kernel could not configure port {camera.port}")
 
 
 def _part(folder: Path) -> list[Part]:
@@ -82,6 +95,7 @@ def _part(folder: Path) -> list[Part]:
             float(read("speed")),
             NODES / read("busnum").zfill(3) / read("devnum").zfill(3),
             frozenset(link.resolve().name for link in folder.glob("*:*/driver")),
+            bool(read("bConfigurationValue")),
         )
         for kind, ids in _PARTS.items()
         if usb_id in ids

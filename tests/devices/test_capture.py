@@ -13,6 +13,6 @@ def test_a_missing_frame_is_counted_the_same_wherever_the_cameras_counter_wraps(
     times = []
     sieve = _Sieve(nominal_millimetres(), SimpleNamespace(send=lambda t, _: times.append(t)))
     for frame in (0, 1, 2, 4, 5):
-        sieve.take(floor_codes(0, frame), (first + frame * KINECT_TICKS) % 2**32, True)
+        sieve.take(floor_codes(0, frame), (first + frame * KINECT_TICKS) % 2**32, 0)
     assert sieve.report()[:2] == (5, 1)
     assert times == sorted(times)

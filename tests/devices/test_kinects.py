@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 
 from appliance.devices.kinects import Kinects
+from appliance.devices.mailbox import Tap
+from appliance.devices.serials import wait_for_serials
 from appliance.devices.shared_frames import SharedFrames
 from appliance.frames import KINECT_SHAPE
 from tests.doubles.processes import TAGFLOOR, is_alive, running_engine, started, stop, wait_for
@@ -25,6 +27,9 @@ class Watcher:
         self.kinects = stack.enter_context(closing(Kinects(sensors, self._frames.mailboxes)))
         self._cameras = [SITE.sensors.index(one) if one.serial else 0 for one in sensors]
         self.pictures = {}
+
+    def tap(self, sensor):
+        return Tap(self._frames.mailboxes[sensor].readable_memory, KINECT_SHAPE)
 
     def until(self, condition):
         def look():
@@ -73,6 +78,7 @@ def test_each_camera_is_read_with_its_own_table_and_switched_off_at_the_end(bus,
         tables = [millimetres(floor_codes(camera, picture), shift) for picture in range(3)]
         assert min(np.abs(depth - table).max() for table in tables) <= 1
     assert [one.invalid_share for one in health] == [0.1] * 4
+    assert watcher.tap(0).intrinsics == (575.82, (314.5, 235.5))
     watcher.kinects.close()
     assert not bus.cameras["streaming"].any()
 
@@ -81,7 +87,7 @@ def test_each_camera_is_read_with_its_own_table_and_switched_off_at_the_end(bus,
     "faults",
     [
         {"unplugged": "absent", "hang": "hung", "refused": "refused"},
-        {"frozen": "frozen", "empty": "empty", "lossy": "damaged"},
+        {"frozen": "frozen", "empty": "empty", "torn": "damaged"},
         {"crash": "crashed", "silent": "no_frames"},
     ],
     ids="-".join,
@@ -121,10 +127,11 @@ def test_a_camera_is_given_up_when_the_order_changes_during_the_open(bus, watch)
 
 
 def test_cameras_that_fail_to_open_are_picked_up_later(bus, watch):
-    for camera, fault in enumerate(["deaf", "nameless", "hang"]):
+    for camera, fault in enumerate(["stalling", "nameless", "hang"]):
         bus.set(camera, fault)
     watcher = watch()
-    watcher.until_causes("open_failed", "unreadable", "hung", None)
+    health = watcher.until_causes("open_failed", "unreadable", "hung", None)
+    assert health[0].detail and "audio" not in health[0].detail
     for camera in range(3):
         bus.set(camera, "none")
     watcher.until_all_deliver()
@@ -139,12 +146,32 @@ def test_a_sensor_without_a_serial_takes_the_only_camera_and_never_one_of_severa
     watcher.until_all_deliver()
 
 
-def test_frames_with_old_pixels_are_counted_as_lost_and_signals_do_no_harm(bus, watch):
-    bus.set(0, "gaps")
-    bus.set(1, "signals")
-    health = watch(SITE.sensors[:2]).until(lambda all: min(one.used for one in all) > 30)
-    assert health[0].lost >= 5
-    assert [one.restarts for one in health] == [0, 0]
+def test_a_few_missing_packets_blank_their_rows_and_signals_do_no_harm(bus, watch):
+    for camera, fault in enumerate(["lossy", "gaps", "signals"]):
+        bus.set(camera, fault)
+    watcher = watch(SITE.sensors[:3])
+    health = watcher.until(lambda all: min(one.used for one in all) > 30)
+    assert [one.restarts for one in health] == [0, 0, 0]
+    assert not watcher.pictures[0][199:204].any()
+
+
+@pytest.mark.parametrize("faults", [["deaf"], ["deaf", "deaf", "nameless"]], ids="-".join)
+def test_cameras_that_do_not_answer_keep_no_other_from_starting(bus, watch, faults):
+    for camera, fault in enumerate(faults):
+        bus.set(camera, fault)
+    health = watch().until_causes(*["unreadable"] * len(faults), *[None] * (4 - len(faults)))
+    assert health[3].restarts == 0
+
+
+def test_a_busy_camera_is_not_blamed_on_its_audio_device(bus, watch):
+    watch(SITE.sensors[:1]).until_all_deliver()
+    (health,) = watch(SITE.sensors[:1]).until_causes("open_failed")
+    assert "claim" in health.detail
+
+
+def test_a_serial_that_is_blank_for_a_while_is_waited_for():
+    listings = iter([["A", None], ["A", None], ["A", "B"]])
+    assert wait_for_serials(listings.__next__) == ["A", "B"]
 
 
 def test_retries_back_off_and_are_logged_once(bus, watch, caplog):

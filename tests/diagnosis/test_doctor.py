@@ -22,11 +22,16 @@ def plug(tmp_path, monkeypatch):
     monkeypatch.setattr(usb_tree, "DEVICES", tmp_path / "sys")
     monkeypatch.setattr(usb_tree, "NODES", tmp_path / "dev")
 
-    def plug(port, product, serial="", speed=480):
+    def plug(port, product, serial="", speed=480, configuration=1):
         (folder := tmp_path / "sys" / port).mkdir(parents=True)
         bus, number = int(port[0]), len(list(folder.parent.iterdir()))
         facts = {"idVendor": "045e", "idProduct": product, "serial": serial, "speed": speed}
-        for name, value in {**facts, "busnum": bus, "devnum": number}.items():
+        for name, value in {
+            **facts,
+            "busnum": bus,
+            "devnum": number,
+            "bConfigurationValue": configuration,
+        }.items():
             (folder / name).write_text(f"{value}\n")
         (node := tmp_path / f"dev/{bus:03}/{number:03}").parent.mkdir(parents=True, exist_ok=True)
         node.touch()
@@ -55,17 +60,35 @@ def test_sound_wiring_has_no_fault(plug):
 
 def test_bad_wiring_is_named(plug, tmp_path):
     plug("1-1.3", "02ae", speed=12)
-    plug("1-2.3", "02ae")
+    plug("1-2.3", "02ae", configuration="")
     (interface := plug("1-3.3", "02ae") / "1-3.3:1.0").mkdir()
     (tmp_path / "kinect").mkdir()
     (interface / "driver").symlink_to(tmp_path / "kinect")
     plug("2-1.1", "02b0")
     assert {fault.code: fault.detail for fault in wiring_faults(kinect_parts())} == {
         "usb-no-power": "a motor at port 2-1.1",
-        "usb-crowded": "3 Kinects on bus 1",
+        "usb-crowded": "the kernel could not configure port 1-2.3",
         "usb-slow": "12 Mbit/s at port 1-1.3",
         "usb-claimed": "port 1-3.3",
     }
+
+
+@pytest.mark.parametrize(
+    ("driver", "ports", "details"),
+    [
+        ("xhci_hcd", ["1-1.3", "1-2.3", "1-3.3", "1-4.3"], []),
+        ("xhci_hcd", ["1-1.1.3", "1-1.2.3"], ["2 Kinects behind the hub at port 1-1"]),
+        ("ehci-pci", ["1-1.1.3", "1-1.2.3"], []),
+        ("ehci-pci", ["1-1.3", "1-2.3", "1-3.3"], ["3 Kinects on bus 1"]),
+    ],
+)
+def test_bandwidth_is_judged_by_the_kind_of_controller(plug, tmp_path, driver, ports, details):
+    for port in ports:
+        plug(port, "02ae")
+    (root := tmp_path / "pci/usb1").mkdir(parents=True)
+    (tmp_path / "pci/driver").symlink_to(tmp_path / driver)
+    (tmp_path / "sys/usb1").symlink_to(root)
+    assert [fault.detail for fault in wiring_faults(kinect_parts())] == details
 
 
 def test_without_an_engine_the_box_is_checked_and_the_tick_is_tried(plug, tmp_path, monkeypatch):

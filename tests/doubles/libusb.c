@@ -20,7 +20,7 @@ enum { MICROFRAME_NS = 125000, MICROFRAMES_A_FRAME = 267, TICKS_A_FRAME = 200215
 
 /* In the order of FAULTS in usb.py. */
 enum { NONE, UNPLUGGED, HANG, REFUSED, UNREADABLE, NAMELESS, DEAF, SILENT, FROZEN, EMPTY, CRASH,
-       GAPS, LOSSY, SIGNALS, SHUFFLING };
+       GAPS, LOSSY, SIGNALS, SHUFFLING, STALLING, TORN };
 
 struct libusb_device { int fault, shift, holder, streaming; float packing_seconds; };
 static volatile struct { int starts, order[CAMERAS]; struct libusb_device cameras[CAMERAS]; } *bus;
@@ -96,6 +96,7 @@ int libusb_open(libusb_device *camera, libusb_device_handle **handle) {
 
 int libusb_get_string_descriptor_ascii(libusb_device_handle *handle, uint8_t index,
                                        unsigned char *text, int size) {
+    if (handle->camera->fault == DEAF) return sleep(1), LIBUSB_ERROR_TIMEOUT; /* as libusb does */
     if (handle->camera->fault == NAMELESS) return snprintf((char *)text, size, "%016d", 0);
     return snprintf((char *)text, size, "A0036200000000%dA", number_of(handle->camera));
 }
@@ -135,7 +136,9 @@ int libusb_control_transfer(libusb_device_handle *handle, uint8_t type, uint8_t 
                             unsigned timeout) {
     hang_if_told(handle->camera);
     if (handle->camera->fault == UNPLUGGED) return LIBUSB_ERROR_NO_DEVICE;
-    if (handle->camera->fault == DEAF) return LIBUSB_ERROR_IO;
+    if (handle->camera->fault == STALLING) return LIBUSB_ERROR_PIPE;
+    while (handle->camera->fault == DEAF && !timeout) pause();
+    if (handle->camera->fault == DEAF) return usleep(1000 * timeout), LIBUSB_ERROR_TIMEOUT;
     if (type & LIBUSB_ENDPOINT_IN) {
         memcpy(data, handle->reply, handle->reply_length);
         return handle->reply_length;
@@ -172,6 +175,7 @@ static int write_packet(libusb_device *camera, unsigned char *packet) {
     int has_gap = fault == LOSSY || (fault == GAPS && frame % 4 == 0);
     if (!camera->streaming || fault == SILENT || index >= PACKETS) return 0;
     if (has_gap && index >= 100 && index < 103) return 0;
+    if (fault == TORN && index % 5 == 2) return 0;
     int is_last = index == PACKETS - 1, length = is_last ? PICTURE % PAYLOAD : PAYLOAD;
     uint32_t ticks = frame * TICKS_A_FRAME;
     packet[0] = 'R', packet[1] = 'B';

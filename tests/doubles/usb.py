@@ -13,7 +13,7 @@ from tests.doubles.dumps import codes_of
 
 FAULTS = (
     *("none", "unplugged", "hang", "refused", "unreadable", "nameless", "deaf", "silent"),
-    *("frozen", "empty", "crash", "gaps", "lossy", "signals", "shuffling"),
+    *("frozen", "empty", "crash", "gaps", "lossy", "signals", "shuffling", "stalling", "torn"),
 )
 SERIALS = [f"A0036200000000{camera}A" for camera in range(4)]
 SITE = REFERENCE_SITE.model_copy(
@@ -100,7 +100,8 @@ def millimetres(codes, shift=200):
 
 
 def camera_of(depth):
-    """Which camera took this picture of its floor. Fails if it is not whole."""
-    assert np.ptp(depth[:, :576]) == 0
+    """Which camera took this picture of its floor. Fails if it has pixels of another."""
+    assert np.ptp(depth[:, :576][depth[:, :576] > 0]) == 0
+    assert np.mean(depth[:, :576] > 0) > 0.95
     floors = millimetres(_FLOOR_CODE - 20 * np.arange(4) - 1)
-    return int(np.abs(floors - depth[0, 0]).argmin())
+    return int(np.abs(floors - depth.max()).argmin())
