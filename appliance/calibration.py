@@ -1,17 +1,21 @@
 """What the machine has measured of a site, and the site with that put in."""
 
 import operator
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
+from appliance.frames import Intrinsics
 from appliance.settings.section import Number, Section
 from appliance.site import (
     MAX_MASKS,
+    Centre,
     Corners,
     Extent,
+    Focal,
     Mask,
     PlayField,
     Position,
@@ -22,7 +26,7 @@ from appliance.site import (
     Site,
 )
 
-FORMAT = 1
+FORMAT = 2  # format 1 lacks only `focal` and `centre`
 
 _MASK_EXCESS = 0.1  # metres that a turned mask may cover beside its own floor
 
@@ -44,6 +48,8 @@ class SensorCalibration(Section):
     serial: str | None = None  # of the Kinect that hangs here
     pose: Pose | None = None
     guess: Pose | None = None  # the site file's, from which that started
+    focal: Focal | None = None  # with which the pose was measured
+    centre: Centre | None = None
     background: BackgroundName | None = None
     is_levelled: bool = False  # its height and tilt are measured
     is_aligned: bool = False  # and so are its place and yaw
@@ -132,6 +138,14 @@ class CalibratedSite(Site):
     def has_backgrounds(self) -> bool:
         return any(self.measured(sensor).background for sensor in self.sensors)
 
+    def with_intrinsics(self, reported: Sequence[Intrinsics]) -> Self:
+        """The site file's come first, and a measured pose keeps those that it was measured with."""
+        sensors = tuple(
+            sensor if self.measured(sensor).is_levelled else _with_intrinsics(sensor, own)
+            for sensor, own in zip(self.sensors, reported, strict=True)
+        )
+        return self.model_copy(update={"sensors": sensors})
+
     def _has_outgrown(self, fit: PictureFit) -> bool:
         return any(map(operator.gt, self.planned.field.size, fit.sought_field))
 
@@ -181,4 +195,11 @@ def _posed(sensor: Sensor, known: SensorCalibration | None) -> Sensor:
     if not known:
         return sensor
     pose = dict(known.pose) if known.pose else {}
+    if sensor.serial in (None, known.serial):
+        sensor = _with_intrinsics(sensor, Intrinsics(known.focal, known.centre))
     return sensor.model_copy(update={**pose, "serial": sensor.serial or known.serial})
+
+
+def _with_intrinsics(sensor: Sensor, own: Intrinsics) -> Sensor:
+    filled = {"focal": sensor.focal or own.focal, "centre": sensor.centre or own.centre}
+    return sensor.model_copy(update=filled)

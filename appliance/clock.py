@@ -1,7 +1,16 @@
 """Time as the engine sees it: real, or virtual for runs that must repeat exactly."""
 
 import time
+from datetime import UTC, datetime
 from typing import Protocol
+
+# A clock without a battery starts in the past, and a failing one anywhere.
+_EARLIEST, _LATEST = datetime(2026, 1, 1, tzinfo=UTC), datetime(2046, 1, 1, tzinfo=UTC)
+
+
+def trusted_date() -> datetime | None:
+    now = datetime.now(UTC)
+    return now if _EARLIEST <= now < _LATEST else None
 
 
 class Clock(Protocol):

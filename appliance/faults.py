@@ -99,7 +99,8 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
         ),
         "sensor-open-failed": (
             "The sensor would not open.",
-            "Stop any other program that uses it, or replug it.",
+            "Stop any other program that uses it, or replug it. `tagfloor doctor` checks its "
+            "USB bandwidth.",
         ),
         "sensor-refused": (
             "USB refused the sensor's stream.",
@@ -135,8 +136,8 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
             "Check its 12 V supply.",
         ),
         "usb-crowded": (
-            "More than two Kinects share a USB bus.",
-            "Move one to another USB controller. A hub does not help.",
+            "A Kinect lacks USB bandwidth.",
+            "Give each Kinect a USB controller of its own, with no shared hub or extender.",
         ),
         "usb-slow": (
             "A Kinect is connected below USB 2.0 speed.",
@@ -237,8 +238,13 @@ _TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
             "The projector asks for maintenance.",
             "See its manual for the part that is named.",
         ),
+        "erasure-pending": (
+            "A change of the date or of a limit is about to erase game logs.",
+            "If the date and `[log]` are right, wait, or confirm with `tagfloor logs prune`. If "
+            "not, correct them.",
+        ),
         "date-wrong": (
-            "The date is implausible, so logs are pruned by size only.",
+            "The date is implausible, so games are logged without one.",
             "Set it with `sudo timedatectl set-time`, and check the clock's battery.",
         ),
     },

@@ -9,6 +9,8 @@ LARGEST_PACKET = 200_000
 STATUS = b"status\n"  # the request, and the topic of its answer
 ORDER = b"order\n"  # likewise, for staff
 
+_ORDER_SECONDS, _ANSWER_SECONDS = 1.5, 2.0
+
 
 def new_socket() -> socket.socket:
     return socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET | socket.SOCK_NONBLOCK)
@@ -26,3 +28,8 @@ def ask(path: Path, topic: bytes, seconds: float, request: str = "") -> dict[str
     except ValueError:
         raise ConnectionError("its answer makes no sense" if answer else "it hung up") from None
     return content
+
+
+def give_order(path: Path, order: str, given_at: float) -> dict[str, Any]:
+    """It lapses well before the wait for its answer ends, so a failed order never acts later."""
+    return ask(path, ORDER, _ANSWER_SECONDS, f"{given_at + _ORDER_SECONDS}\n{order}")

@@ -25,6 +25,8 @@ Pixels = Annotated[int, Strict(), Field(ge=0, le=32768)]
 Extent = Annotated[Pixels, Field(gt=0)]
 Coordinate = Annotated[Number, Field(ge=-FARTHEST, le=FARTHEST)]
 _PixelPlace = Annotated[Number, Field(ge=-4096, le=8192)]  # a cropped picture's may lie outside it
+Centre = tuple[_PixelPlace, _PixelPlace]
+Focal = Annotated[Number, Field(ge=20, le=20000)]
 Side = Annotated[Number, Field(ge=1, le=50)]
 Place = tuple[Coordinate, Coordinate]
 Corners = tuple[Place, Place, Place, Place]
@@ -88,11 +90,9 @@ class Sensor(Section):
     serial: str | None = Field(
         default=None, min_length=1, description='the Kinect\'s own serial, as in "A00362A01234567A"'
     )
-    focal: Annotated[Number, Field(ge=20, le=20000)] | None = Field(
-        default=None, description="the focal length in pixels, as in 575.8"
-    )
-    centre: tuple[_PixelPlace, _PixelPlace] | None = Field(
-        default=None, description="the optical centre in pixels, as in [319.5, 239.5]"
+    focal: Focal | None = Field(default=None, description="the focal length in pixels, as in 575.8")
+    centre: Centre | None = Field(
+        default=None, description="the optical centre in pixels, as in [314.5, 235.5]"
     )
 
 

@@ -46,6 +46,13 @@ groups:
         annotations:
           summary: "Under 1 GB is free at {{ $labels.instance }}"
 
+      - alert: GameLogsAboutToBeErased
+        expr: tagfloor_fault{code="erasure-pending"}
+        labels:
+          severity: warning
+        annotations:
+          summary: "Check the date and [log] at {{ $labels.instance }}"
+
       - alert: ProjectorNeedsMaintenance
         expr: tagfloor_fault{code="projector-warning"}
         for: 1h

@@ -4,6 +4,7 @@ import json
 from contextlib import closing
 
 from appliance.events import Event
+from appliance.runtime.staff import Staff
 from appliance.scene import Circle, Scene
 from appliance.site import REFERENCE_SITE, LogSettings
 from appliance.storage.game_log import GameLog
@@ -35,3 +36,8 @@ def log_game(folder, source="kinect", seconds=3, about=None, **settings):
     if about:
         (game.folder / "game.json").write_text(json.dumps(game.about | about))
     return game.folder
+
+
+def staff_of(game, folder):
+    (staff := Staff(folder)).follow(game)
+    return staff

@@ -12,7 +12,7 @@ from appliance.camera import Camera
 from appliance.cli import main
 from appliance.commissioning import visit
 from appliance.display.projection import projections
-from appliance.frames import KINECT_PERIOD, KINECT_SHAPE, Frame
+from appliance.frames import KINECT_PERIOD, KINECT_SHAPE, Frame, Intrinsics
 from appliance.perception.coverage import ADULT_HEIGHT, seams_of
 from appliance.perception.drift.watch import DriftWatch
 from appliance.perception.tracker import Tracker
@@ -97,6 +97,9 @@ class SimulatedHall:
 
     def capsules(self, t):
         return body_capsules(self.crowd.at(t))
+
+    def intrinsics(self):
+        return [Intrinsics()] * len(self.shapes)
 
     def samples(self, sensor):
         return []

@@ -36,10 +36,6 @@ class CountedLog(GameLog):
         while self._queue.qsize():
             time.sleep(0.001)
 
-    def close(self):
-        self.expected["game_ended"] += self._is_counting
-        super().close()
-
     def read_back(self):
         """The rows of tracks, and of each kind of event."""
         found = Counter()

@@ -1,6 +1,7 @@
 """The `tagfloor` command. Each subcommand imports its work when run, so that help is instant."""
 
 import logging
+import os
 from typing import Any
 
 import click
@@ -22,6 +23,8 @@ from appliance.cli.setup import setup
 from appliance.cli.track import track
 from appliance.cli.venue import hours, venue
 from appliance.errors import UserError
+
+_PUBLIC = ("plan", "venue")  # other services read the site file and the metrics
 
 
 class _Mistake(click.ClickException):
@@ -53,7 +56,12 @@ class _Commands(click.Group):
     epilog="Example: tagfloor demo",
 )
 @click.version_option(package_name="tagfloor")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Interactive tag on a projected floor, tracked by ceiling Kinects."""
+    # Most outputs show children or their paths, so none is open to other users by default.
+    usual = os.umask(0o007)
+    os.umask(usual if context.invoked_subcommand in _PUBLIC else usual | 0o007)
+    context.call_on_close(lambda: os.umask(usual))
     logging.basicConfig(format="%(message)s")
     logging.getLogger("appliance").setLevel(logging.INFO)

@@ -53,24 +53,33 @@ _recording_option = click.option(
 
 @contextmanager
 def visiting(
-    site_file: Path | None, socket: Path, recording: Path | None = None
+    site_file: Path | None, socket: Path, recording: Path | None = None, is_changing: bool = True
 ) -> Iterator["Visit"]:
     from appliance.commissioning.visit import Visit
 
     if site_file and recording:
         raise UserError("a recording has its own site file. Leave out --site.")
-    _share_files()
     # A live step says how far it is on the floor.
     bar = progress("Reading", 1) if recording else nullcontext(lambda _: None)
     with (
         bar as on_progress,
         closing(Visit(site_file or INSTALLED_SITE, socket, tell, recording, on_progress)) as visit,
+        _changing(visit.site_file) if is_changing and visit.site_file.exists() else nullcontext(),
     ):
         yield visit
 
 
-def _share_files() -> None:
-    os.umask(0o002)  # the services read them, and another technician may replace them
+@contextmanager
+def _changing(site_file: Path) -> Iterator[None]:
+    """Each command saves a whole calibration, so two at once would lose one's result."""
+    from appliance.storage.calibration_file import calibration_folder
+    from appliance.storage.folders import locked
+
+    os.umask(0o002)  # the services read its files, and another technician may replace them
+    folder = calibration_folder(site_file)
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder, "another command is calibrating this site. Try again when it has ended."):
+        yield
 
 
 def print_step(visit: "Visit", step: str, as_json: bool = False) -> None:
@@ -179,7 +188,7 @@ def projector(marks: int, site_file: Path | None, socket: Path, as_json: bool) -
 @socket_option
 def pattern(seconds: float | None, socket: Path) -> None:
     """Show a metre grid, the sensors and the masks on the floor, under the circles."""
-    with visiting(None, socket) as visit, stop_requests() as is_stopped:
+    with visiting(None, socket, is_changing=False) as visit, stop_requests() as is_stopped:
         visit.pattern(seconds or math.inf, is_stopped)
 
 
@@ -212,25 +221,34 @@ def history(site_file: Path | None, as_json: bool) -> None:
 @calibrate.command(epilog="Example: tagfloor calibrate restore --from hall.zip")
 @click.argument("number", type=int, required=False)
 @click.option("--from", "source", type=FILE_OR_FOLDER, help="A backup, or a calibrated recording.")
+@click.option("--all", "everything", is_flag=True, help="Take a backup's other settings too.")
 @watched_site_option
-def restore(number: int | None, source: Path | None, site_file: Path | None) -> None:
+def restore(
+    number: int | None, source: Path | None, everything: bool, site_file: Path | None
+) -> None:
     """Go back to the previous calibration, to one from `history`, or to a backup.
 
-    What it replaces is kept, so this can be undone.
+    Of a backup's site file it takes the rig: the field, sensors, projectors and masks. A box with
+    no site file gets all of it. What is replaced is kept, so this can be undone.
     """
     from appliance.storage.backup import restore_backup
     from appliance.storage.restoring import restore_earlier, restore_recorded
 
     site_file = site_file or INSTALLED_SITE
-    _share_files()
     if source and number is not None:
         raise UserError("give a number or --from, not both.")
-    if not source:
-        restore_earlier(site_file, number)
-    elif source.is_dir():
-        restore_recorded(site_file, source)
-    elif kept := restore_backup(site_file, source):
-        tell(f"The site file that was there is now {kept}.")
+    if everything and not (source and source.is_file()):
+        raise UserError("--all takes the settings of a backup. Give --from FILE.zip too.")
+    with _changing(site_file):
+        if not source:
+            restore_earlier(site_file, number)
+        elif source.is_dir():
+            restore_recorded(site_file, source)
+        else:
+            changes, kept = restore_backup(site_file, source, everything)
+            click.echo("\n".join(changes) or "Nothing changes.")
+            if kept:
+                tell(f"The site file that was there is now {kept}.")
     tell("Restored.")
 
 

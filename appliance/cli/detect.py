@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from appliance.cli.options import FILE, FILE_OR_FOLDER, json_option
-from appliance.cli.output import progress
+from appliance.cli.output import progress, tell
 from appliance.errors import UserError
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def detect(
     floor is fitted.
     """
     from appliance.camera import Camera
+    from appliance.perception.floor import require_millimetres
     from appliance.perception.stills import heads_in
     from appliance.storage.calibration_file import load_calibrated
     from appliance.storage.images import image_shape, read_depth
@@ -58,10 +59,19 @@ def detect(
         for done, image in enumerate(files, 1):
             depth = read_depth(image, shape)
             posed = _named(site, sensor, image) if site else fitted or _fitted(image, depth)
-            for head in heads_in(depth, Camera.of(posed, depth.shape[:2]), empty):
+            camera = Camera.of(posed, depth.shape[:2])
+            require_millimetres(camera, depth, image)
+            if empty is not None:
+                require_millimetres(camera, empty, background)
+            for head in heads_in(depth, camera, empty):
                 if not (site and any(mask.covers(head.x, head.y) for mask in site.masks)):
                     rows.append([str(image), *map(round, head, _DECIMALS)])
             on_progress(done)
+    if not (rows or site):
+        tell(
+            f"Nobody was found, above a floor fitted {posed.position[2]:.2f} m from the sensor. "
+            "If that is not its height, check that the depths are in millimetres."
+        )
     if as_json:
         click.echo(json.dumps([dict(zip(_COLUMNS, row, strict=True)) for row in rows], indent=2))
     else:

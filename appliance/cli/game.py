@@ -1,6 +1,7 @@
 """`tagfloor game`."""
 
 import json
+import time
 from pathlib import Path
 
 import click
@@ -8,10 +9,9 @@ import click
 from appliance.cli.options import json_option, socket_option
 from appliance.diagnosis.game_text import pause_text
 from appliance.errors import UserError
-from appliance.packets import ORDER, ask
+from appliance.packets import give_order
 from appliance.settings.modes import MODES
 
-_ANSWER_SECONDS = 2.0
 _MODE_LIST = "\n".join(f"{name:9}{text}" for name, text in MODES.items())
 
 
@@ -60,10 +60,12 @@ def next_mode(socket: Path, as_json: bool) -> None:
 
 def _order(order: str, socket: Path, as_json: bool) -> None:
     try:
-        answer = ask(socket, ORDER, _ANSWER_SECONDS, order)
+        answer = give_order(socket, order, time.monotonic())
     except OSError as error:
         cause = error.strerror or error
-        raise UserError(f"no answer on {socket}: {cause}. `tagfloor status` says why.") from None
+        raise UserError(
+            f"no answer on {socket}: {cause}. The order is void. `tagfloor status` says why."
+        ) from None
     if "refused" in answer:
         raise UserError(f"the engine refused: {answer['refused']}.")
     state = pause_text(answer) if answer["pause_cause"] else "not paused"

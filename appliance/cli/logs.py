@@ -66,8 +66,10 @@ def export(folder: Path, numbers: tuple[int, ...], logs: Path) -> None:
         raise UserError(f"there is no game log in {logs}. Give their folder with --logs.")
     total = sum(game.bytes_of(name) for game in games for name in TABLES)
     with progress("Exporting", total) as on_progress:
-        export_games(games, folder, on_progress)
-    tell(f"Exported {counted(len(games), 'game')} to {folder}.")
+        exported = export_games(games, folder, on_progress)
+    if erased := len(games) - len(exported):
+        tell(f"Left out {counted(erased, 'game')} that went from the logs meanwhile.")
+    tell(f"Exported {counted(len(exported), 'game')} to {folder}.")
 
 
 @logs.command(epilog="Example: tagfloor logs erase 12 13")
@@ -86,6 +88,23 @@ def erase(numbers: tuple[int, ...], everything: bool, yes: bool, logs: Path) -> 
         click.confirm(f"Erase {counted(len(games), 'game')} from {logs}?", abort=True, err=True)
     erase_games(games)
     tell(f"Erased {counted(len(games), 'game')}.")
+
+
+@logs.command(epilog="Example: tagfloor logs prune")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@logs_option
+def prune(yes: bool, logs: Path) -> None:
+    """Confirm a jump of the date or a lowered limit, and erase the games that it makes due."""
+    from appliance.storage.retention import confirm, pending
+
+    if not (review := pending(logs)):
+        return tell("No erasure waits for confirmation.")
+    games = counted(len(review.due_if_confirmed()), "game")
+    tell(f"Waiting for confirmation: {'; '.join(review.changes)}.")
+    if not yes:
+        click.confirm(f"Is that right? It erases {games} from {logs}.", abort=True, err=True)
+    confirm(logs, review)
+    return tell(f"Erased {games}.")
 
 
 def _chosen(folder: Path, numbers: tuple[int, ...]) -> "list[LoggedGame]":

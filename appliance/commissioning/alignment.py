@@ -25,6 +25,7 @@ _TAPE_SIGMA, _YAW_SIGMA, _FIXED_SIGMA, _OFFSET_SIGMA = 0.5, np.radians(15), 1e-6
 _DOUBTFUL_SIGMAS = 3.0
 _ROUNDS, _FOLDS = 8, 20
 _PATCH, _PATCH_SIGHTINGS = 0.3, 12  # more from one patch of floor only repeat its error
+_MIRRORED_SHARE = 0.5  # of the cost. In simulated walks a rightly mirrored fit has about a tenth
 _SHAPE_SHARE = 0.65  # the model's sigmas are cautious
 
 
@@ -58,17 +59,31 @@ class _Solution(NamedTuple):
 def align(sightings: Records, mounts: Floats, movable: Collection[int]) -> Alignment:
     """`mounts` has the positions that the sightings were made with. Turns are from those poses."""
     walk = _Walk(sightings, mounts, movable)
-    starts = (walk.guess, walk.turned_any_way())
-    fits = [walk.fit(start, np.ones(len(sightings)), _ROUNDS) for start in starts]
-    layout, (_, _, misfits, _) = min(
-        fits, key=lambda fit: np.log1p(walk.strain(fit[1].misfits)).sum()
-    )
+    layout, (_, _, misfits, _) = walk.best_fit()
     if len(movable) == len(mounts):
         layout = _laid_over(layout, walk.guess)
     trust = 1 / (1 + walk.strain(misfits))
     folds = np.arange(len(sightings)) * _FOLDS // len(sightings)
     variants = [walk.fit(layout, trust * (folds != fold), 1)[0] for fold in range(_FOLDS)]
     return Alignment(layout, variants, misfits[sightings["is_head"]], walk.doubt(layout, trust))
+
+
+def mirrored_sensor(sightings: Records, mounts: Floats, movable: Collection[int]) -> int | None:
+    """The sensor whose sightings make a far smoother path once they are mirrored, if there is one.
+
+    Mirroring all the others does as well, but takes them farther from how they were said to hang.
+    """
+    plain = _Walk(sightings, mounts, movable)
+    to_beat, costs = _MIRRORED_SHARE * plain.cost(plain.best_fit()[1]), {}
+    for sensor in movable:
+        walk = _Walk(sightings, mounts, movable, mirrored=sensor)
+        layout, solution = walk.best_fit()
+        if walk.cost(solution) < to_beat:
+            moves = np.abs(np.angle(layout.turns)) + np.abs(layout.feet - walk.guess.feet)
+            costs[sensor] = walk.cost(solution), moves.sum()
+    least = min((cost for cost, _ in costs.values()), default=0.0)
+    alike = [sensor for sensor, (cost, _) in costs.items() if _MIRRORED_SHARE * cost <= least]
+    return min(alike, key=lambda sensor: costs[sensor][1], default=None)
 
 
 def _laid_over(layout: Layout, guess: Layout) -> Layout:
@@ -109,10 +124,13 @@ def seam_error(alignment: Alignment, sensors: tuple[int, int], ends: Places) -> 
 
 
 class _Walk:
-    def __init__(self, sightings: Records, mounts: Floats, movable: Collection[int]) -> None:
+    def __init__(
+        self, sightings: Records, mounts: Floats, movable: Collection[int], mirrored: int = -1
+    ) -> None:
         self._sensors, self._is_head = sightings["sensor"], sightings["is_head"]
         self._sigmas = np.where(self._is_head, _HEAD_SIGMA, _LEGS_SIGMA)
         rays = sightings["place"] - mounts[self._sensors]
+        rays[self._sensors == mirrored, 0] *= -1
         self._local = rays[:, 0] + 1j * rays[:, 1]
         self._slant = self._local / np.maximum(-rays[:, 2], 0.5)
         self.guess = Layout(mounts[:, 0] + 1j * mounts[:, 1], np.ones(len(mounts), complex))
@@ -122,6 +140,14 @@ class _Walk:
 
     def strain(self, misfits: Floats) -> Floats:
         return np.asarray((misfits / (_DOUBTFUL_SIGMAS * self._sigmas)) ** 2)
+
+    def cost(self, solution: _Solution) -> float:
+        return float(np.log1p(self.strain(solution.misfits)).sum())
+
+    def best_fit(self) -> tuple[Layout, _Solution]:
+        starts = (self.guess, self.turned_any_way())
+        fits = [self.fit(start, np.ones(len(self._local)), _ROUNDS) for start in starts]
+        return min(fits, key=lambda fit: self.cost(fit[1]))
 
     def turned_any_way(self) -> Layout:
         """With feet held still the problem is linear, so no yaw is too far off to be found."""

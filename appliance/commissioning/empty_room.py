@@ -15,7 +15,7 @@ from appliance.frames import Depth, Frame
 from appliance.guide import Guide
 from appliance.perception.background import learn_background, steady_room
 from appliance.perception.detector import Detector
-from appliance.perception.floor import find_floor
+from appliance.perception.floor import find_floor, require_millimetres
 from appliance.site import Mask, Sensor
 from appliance.storage.backgrounds import store_background
 from native.tracking import starters
@@ -31,7 +31,8 @@ _LEAVE = "Leave the field"
 
 
 def calibrate_background(site: CalibratedSite, hall: Hall, chosen: Collection[int]) -> Calibration:
-    return _with_rooms(site, _empty_rooms(site, hall, chosen))
+    rooms = _empty_rooms(site, hall, chosen)
+    return _with_rooms(site.with_intrinsics(hall.intrinsics()), rooms)
 
 
 def learnt_backgrounds(site: CalibratedSite, hall: Hall, chosen: Collection[int]) -> Calibration:
@@ -135,7 +136,9 @@ def _with_rooms(site: CalibratedSite, rooms: Mapping[int, Depth]) -> Calibration
     for number, room in rooms.items():
         sensor = site.sensors[number]
         floor, known = find_floor(room, sensor), site.measured(sensor)
-        if floor and abs(floor.sensor.position[2] - sensor.position[2]) > _HEIGHT_DOUBT:
+        if not floor:
+            require_millimetres(Camera.of(sensor, room.shape[:2]), room, f"sensor {sensor.name}")
+        elif abs(floor.sensor.position[2] - sensor.position[2]) > _HEIGHT_DOUBT:
             raise UserError(
                 f"the floor lies {floor.sensor.position[2]:.2f} m below sensor {sensor.name}, "
                 f"not about {sensor.position[2]:.2f} m. Clear its view, or correct its height in "

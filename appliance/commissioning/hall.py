@@ -11,7 +11,7 @@ from appliance.devices.kinects import check_setup
 from appliance.devices.mailbox import Tap
 from appliance.devices.taps import own_taps, taps_of
 from appliance.errors import UserError
-from appliance.frames import Depth, Frame, Shape
+from appliance.frames import Depth, Frame, Intrinsics, Shape
 from appliance.guide import Guide
 from appliance.link.loan import FrameLoan, borrow_frames
 from appliance.link.subscriber import Subscriber
@@ -29,6 +29,9 @@ Wish = Callable[[int, float], bool]
 class Hall(Protocol):
     @property
     def shapes(self) -> Sequence[Shape]: ...
+
+    def intrinsics(self) -> list[Intrinsics]:
+        """The cameras' own, for those that have sent a frame."""
 
     def frames(self, sensors: Collection[int], is_wanted: Wish) -> Iterator[Frame]:
         """From now on, or from a recording's start."""
@@ -57,6 +60,9 @@ class RecordedHall:
         """Progress is the share of the recording that has been read."""
         self._recording, self._tell, self._on_progress = recording, tell, on_progress
         self.shapes = recording.shapes
+
+    def intrinsics(self) -> list[Intrinsics]:
+        return [Intrinsics()] * len(self.shapes)
 
     def frames(self, sensors: Collection[int], is_wanted: Wish) -> Iterator[Frame]:
         recording = self._recording
@@ -114,6 +120,9 @@ class LiveHall:
         self._sensors, self._taps = sensors, taps
         self.shapes = [tap.shape for tap in taps]
         self.show, self.screen = hand.show, hand.screen
+
+    def intrinsics(self) -> list[Intrinsics]:
+        return [tap.intrinsics for tap in self._taps]
 
     def frames(self, sensors: Collection[int], is_wanted: Wish) -> Iterator[Frame]:
         start = time.monotonic()

@@ -39,7 +39,8 @@ def entry(site: CalibratedSite, sensor: Sensor, **changes: object) -> SensorCali
     """What is known of the sensor, with the pose that it has here."""
     guess = next(one for one in site.planned.sensors if one.name == sensor.name)
     poses = {"pose": Pose.of(sensor), "guess": Pose.of(guess)}
-    return site.measured(sensor).model_copy(update={"serial": sensor.serial, **poses, **changes})
+    own = sensor.model_dump(include={"serial", "focal", "centre"})
+    return site.measured(sensor).model_copy(update={**own, **poses, **changes})
 
 
 def revised(

@@ -51,7 +51,7 @@ def survey(site: Site) -> dict[str, Any]:
             for who, height in HEIGHTS.items()
         },
         "masked_share": round(masked_share(site.field, site.masks), 3),
-        "usb_buses": {"least": math.ceil(len(cameras) / 2), "best": len(cameras)},
+        "usb_buses": {"least": len(cameras), "best": len(cameras)},
         "projectors": len(site.projectors),
         "pictures": [_picture(np.array(one.corners)) for one in site.projectors],
         "lit_field": lit and lit.size,

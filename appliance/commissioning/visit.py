@@ -11,7 +11,7 @@ from appliance.commissioning.hall import Hall, RecordedHall, Stagehand, live_hal
 from appliance.commissioning.marks import calibrate_projectors
 from appliance.commissioning.naming import find_kinect, hall_of_kinects, unnamed, with_serials
 from appliance.commissioning.walk import calibrate_sensors
-from appliance.devices.serials import attached_serials
+from appliance.devices.serials import attached_serials, wait_for_serials
 from appliance.errors import UserError
 from appliance.guide import Guide
 from appliance.site import Sensor
@@ -150,7 +150,7 @@ class Visit:
 
 
 def _attached() -> list[str]:
-    serials = attached_serials()
+    serials = wait_for_serials(attached_serials)
     if len(serials) > 1 and None in serials:
         raise UserError("a Kinect's serial cannot be read. Check the udev rules, or replug it.")
     return [serial or "" for serial in serials]

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from appliance.calibration import CalibratedSite, Calibration, SeamFit
 from appliance.camera import Camera
-from appliance.commissioning.alignment import Alignment, align, seam_error
+from appliance.commissioning.alignment import Alignment, align, mirrored_sensor, seam_error
 from appliance.commissioning.hall import Hall
 from appliance.commissioning.poses import entry, foot_of, moved, revised, shift_between
 from appliance.commissioning.sightings import Lookout
@@ -66,7 +66,7 @@ def calibrate_sensors(
                 break
             advice = wanted or "Go on, all over the field"
         hall.show(Guide("Walk about the field", advice, min(elapsed / seconds, 0.95)))
-    fit = _fit(site, lookout, chosen)
+    fit = _fit(site, lookout, chosen, is_final=True)
     was_good = all(site.measured(site.sensors[one]).is_aligned for one in chosen) and all(
         seam.error_cm <= ACCEPTED_CM for seam in site.calibration.seams
     )
@@ -109,7 +109,9 @@ def _wanted(site: CalibratedSite, lookout: Lookout, chosen: Collection[int]) -> 
     return "Alone, all over the field"
 
 
-def _fit(site: CalibratedSite, lookout: Lookout, chosen: Collection[int]) -> _Fit:
+def _fit(
+    site: CalibratedSite, lookout: Lookout, chosen: Collection[int], is_final: bool = False
+) -> _Fit:
     sightings = lookout.sightings()
     if lookout.crowded_frames > _MOST_CROWDED_SHARE * max(
         sightings["is_head"].sum(), _FEWEST_HEADS
@@ -127,7 +129,13 @@ def _fit(site: CalibratedSite, lookout: Lookout, chosen: Collection[int]) -> _Fi
         ~is_head | (np.abs(heights - np.median(heights[is_head])) < _STATURE_DOUBT)
     ]
     _require_spread(sensors, sightings, chosen)
-    alignment = align(sightings, np.array([one.position for one in sensors]), chosen)
+    mounts = np.array([one.position for one in sensors])
+    if is_final and (number := mirrored_sensor(sightings, mounts, chosen)) is not None:
+        raise UserError(
+            f"the pictures of sensor {sensors[number].name} seem mirrored, compared with its "
+            "neighbours'. Switch mirroring off in whatever made them, or flip them back."
+        )
+    alignment = align(sightings, mounts, chosen)
     if not np.isfinite(alignment.layout).all():
         raise UserError("the fit gave no finite poses. Walk again, all over the field.")
     if np.mean(alignment.misfits > _ASTRAY) > _MOST_ASTRAY_SHARE:

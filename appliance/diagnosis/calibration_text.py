@@ -42,7 +42,7 @@ def _layout_rows(layout: Figures) -> list[tuple[str, str]]:
         *((who, _coverage(seen)) for who, seen in layout["coverage"].items()),
         ("masks", f"nobody is seen on {masked:.1f} % of the field" if masked else ""),
         ("projectors", lit),
-        ("USB buses", "{least} at the least; {best} is best".format(**layout["usb_buses"])),
+        ("USB", f"{counted(layout['usb_buses']['best'], 'controller')}, one for each Kinect"),
         ("players", f"up to {layout['player_limit']} at a time"),
     ]
 
@@ -128,7 +128,7 @@ def acceptance_text(report: Figures) -> str:
     verdict = "ACCEPTED: the playground is ready." if report["accepted"] else "NOT ACCEPTED"
     rows = [("calibrated", report["date"] or "at no known date")]
     rows += [one for of_step in _STEP_ROWS.values() for one in of_step(report)]
-    rows += [one for one in _layout_rows(report["layout"]) if one[0] != "USB buses"]
+    rows += [one for one in _layout_rows(report["layout"]) if one[0] != "USB"]
     failures = _rows([("to do", failure) for failure in report["failures"]])
     return "\n\n".join(filter(None, [verdict, failures, _rows(rows)]))
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from appliance.calibration import CalibratedSite
-from appliance.devices.serials import require_library, require_serials
+from appliance.clock import trusted_date
+from appliance.devices.serials import require_library, require_serials, wait_for_serials
 from appliance.devices.yei.port import find_port
 from appliance.diagnosis.access import engine_may_write, engine_user
 from appliance.diagnosis.sound import check_sound
@@ -24,7 +25,7 @@ from appliance.site import REFERENCE_SITE
 from appliance.storage.calibration_file import calibration_folder, load_calibrated
 from appliance.storage.folders import nearest_existing
 from appliance.storage.restoring import stored_backgrounds
-from appliance.storage.retention import RESERVE_BYTES, trusted_date
+from appliance.storage.retention import RESERVE_BYTES
 from appliance.storage.site_watch import site_fault
 from native.freenect import NO_SERIAL
 
@@ -43,13 +44,16 @@ class Finding(NamedTuple):
 class Doctor:
     def __init__(self, site_file: Path, logs: Path, status: Status) -> None:
         self._site_file, self._logs, self._status = site_file, logs, status
-        self._parts, self._is_live = kinect_parts(), status.get("source") != "recording"
+        self._is_live, self._serials = (
+            status.get("source") != "recording",
+            wait_for_serials(self._list_usb),
+        )
         self.site: CalibratedSite | None = None
         self._site_faults: list[Fault] = []
         try:
             self.site = load_calibrated(site_file)
             if self._is_live:
-                require_serials(self.site.sensors, self._serials)
+                require_serials(self.site.sensors, lambda: self._serials)
         except (UserError, OSError) as error:
             self._site_faults = [site_fault(site_file, error)]
 
@@ -74,11 +78,12 @@ class Doctor:
         yield "engine", Finding("answers" if self._status["answered"] else "no answer", rest)
         yield "tick", self._tick(on_trial)
 
-    def _serials(self) -> list[str]:
-        """Later models keep theirs in the audio device."""
+    def _list_usb(self) -> list[str | None]:
+        """Returns the cameras' serials. Later models keep theirs in the audio device."""
+        self._parts = kinect_parts()
         audio = {part.hub: part.serial for part in self._parts if part.kind == "audio"}
         return [
-            audio.get(part.hub, "") if part.serial in ("", NO_SERIAL) else part.serial
+            audio.get(part.hub) or None if part.serial in ("", NO_SERIAL) else part.serial
             for part in self._parts
             if part.kind == "camera"
         ]
@@ -105,13 +110,13 @@ class Doctor:
         return Finding(f"last changed {known.date or 'at no known date'}: {known.change}", faults)
 
     def _usb(self) -> Finding:
-        cameras, serials = [one for one in self._parts if one.kind == "camera"], self._serials()
+        cameras, serials = [one for one in self._parts if one.kind == "camera"], self._serials
         lines = [counted(len(cameras), "Kinect")] + [
             f"{serial or 'no serial'} on bus {camera.bus}, port {camera.port}"
             for camera, serial in zip(cameras, serials, strict=True)
         ]
         absent = [
-            Fault("sensor-absent", sensor=sensor.name)
+            Fault("sensor-unreadable" if None in serials else "sensor-absent", sensor=sensor.name)
             for sensor in (self.site.sensors if self.site and self._is_live else ())
             if not (sensor.serial in serials if sensor.serial else serials)
         ]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from appliance.display.screen import Window
 from appliance.fault_log import Ration
-from appliance.packets import ORDER, ask
+from appliance.packets import give_order
 
 # By pyglet's names. A presenter's start button sends F5 and Escape by turns.
 _KEYS = {
@@ -18,7 +18,6 @@ _KEYS = {
     "next": ("PAGEDOWN", "RIGHT", "DOWN"),
     "resume": ("RETURN", "NUM_ENTER"),
 }
-_ANSWER_SECONDS = 2.0
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +27,7 @@ class Keys:
 
     def __init__(self, socket: Path) -> None:
         self._socket, self._ration = socket, Ration()
-        self._orders: queue.Queue[str] = queue.Queue(maxsize=8)
+        self._orders: queue.Queue[tuple[str, float]] = queue.Queue(maxsize=8)
         threading.Thread(target=self._send, name="keys", daemon=True).start()
 
     def listen_to(self, window: Window, closes_at_escape: bool = False) -> None:
@@ -42,20 +41,17 @@ class Keys:
             # With these, some presenters repeat a press as another program's shortcut.
             if symbol in orders and not modifiers & (key.MOD_CTRL | key.MOD_ALT | key.MOD_WINDOWS):
                 with suppress(queue.Full):
-                    self._orders.put_nowait(orders[symbol])
+                    self._orders.put_nowait((orders[symbol], time.monotonic()))
             return True
 
         window.push_handlers(on_key_press=on_key_press)
 
     def _send(self) -> None:
         while True:
-            order = self._orders.get()
+            order, pressed_at = self._orders.get()
             try:
-                refusal = ask(self._socket, ORDER, _ANSWER_SECONDS, order).get("refused")
+                refusal = give_order(self._socket, order, pressed_at).get("refused")
             except OSError as error:
                 refusal = f"the engine does not answer ({error})"
-                with suppress(queue.Empty):  # presses made meanwhile would come as a surprise
-                    while True:
-                        self._orders.get_nowait()
             if refusal and self._ration.take(time.monotonic()):
                 logger.warning("the key for %s did nothing: %s", order, refusal)

@@ -32,6 +32,7 @@ class Pauses:
         self.player_limit = site.game.player_limit or site.field.player_limit
         self.is_held = False  # by staff
         self.unattended = 0.0  # seconds of pause since staff last gave an order
+        self._was_down = False  # before a restart, and not seen since
         self._t = math.inf
         self._is_crowded, self._agreed_at = False, -math.inf
         self._lying: dict[int, _Lying] = {}
@@ -41,13 +42,24 @@ class Pauses:
     def cause(self) -> PauseCause | None:
         if self.is_held:
             return "staff"
-        if any(one.is_still and not one.is_waived for one in self._lying.values()):
+        if self.is_someone_down:
             return "someone_down"
         return "crowded" if self._is_crowded else None
 
+    @property
+    def is_someone_down(self) -> bool:
+        return self._was_down or any(
+            one.is_still and not one.is_waived for one in self._lying.values()
+        )
+
+    def restore(self, is_held: bool, is_someone_down: bool, unattended: float) -> None:
+        """No track starts on someone who lies, so only staff may be able to end that pause."""
+        self.is_held, self.unattended = is_held, unattended
+        self._was_down = is_someone_down and self._minds_lying
+
     def resume(self) -> None:
         """Staff have looked, so whatever lies there now may stay: it could be a coat."""
-        self.is_held = False
+        self.is_held = self._was_down = False
         for one in self._lying.values():
             one.is_waived = one.is_still
 
@@ -59,6 +71,7 @@ class Pauses:
             self._is_crowded, self._agreed_at = not self._is_crowded, t
         if self._minds_lying:
             self._look_for_lying(t, tracks)
+            self._was_down &= not any(one.is_still for one in self._lying.values())
 
     def _end_if_forgotten(self, t: float) -> None:
         """Or the next morning's children would find a dead floor."""

@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -105,9 +106,14 @@ class Server:
         if request == STATUS:
             self._send_status(client)
         elif request.startswith(ORDER):
-            order = request.removeprefix(ORDER).decode(errors="replace")
+            deadline, _, order = (
+                request.removeprefix(ORDER).decode(errors="replace").partition("\n")
+            )
             refusal = {"refused": _CLOSED if self.is_resting else _NO_PLAY}
-            answer = self.obey(order) if self.obey else refusal
+            if not time.monotonic() <= float(deadline):
+                answer = {"refused": "the order came too late, so give it again"}
+            else:
+                answer = self.obey(order) if self.obey else refusal
             client.send(ORDER + json.dumps(answer).encode())
         elif request == FRAMES and (self._loan or self.is_resting):
             client.is_borrowing = True

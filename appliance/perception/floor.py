@@ -15,9 +15,13 @@ from appliance.site import Sensor
 _TRIALS = 400
 _STEEPEST = np.radians(40)
 _HEIGHTS = (1.5, 10.0)
+_OVERHEAD, _MOST_OVERHEAD = 2.7, 0.25  # metres that nobody reaches; the share that walls may fill
+_MIRRORED = 2.2  # metres beneath a plane, from where a reading is a reflection of the ceiling
 _LEAST_SHARE = 0.08  # of the picture
 _BOWL_DOUBT = 3e-3  # keeps a small patch of floor from being taken for the side of a bowl
 _WARP_BLUR = 0.008  # radians; finer than this is mostly noise
+_NEAREST_FLOOR, _FARTHEST_FLOOR = 0.6, 1.3  # as shares of the depth that it should have
+_AT_ORIGIN = Sensor(name="sensor", position=(0.0, 0.0, _HEIGHTS[0]))
 
 
 class Floor(NamedTuple):
@@ -36,14 +40,34 @@ def warp_margin(depth: Floats) -> Floats:
     return 0.04 + 0.0055 * depth**2
 
 
-def sensor_above_floor(depth: Depth) -> Sensor:
-    """A Kinect v1 above the origin, posed so that the floor in this picture is level."""
-    if floor := find_floor(depth, Sensor(name="sensor", position=(0.0, 0.0, _HEIGHTS[0]))):
-        return floor.sensor
+def sensor_above_floor(depth: Depth, sensor: Sensor = _AT_ORIGIN) -> Sensor:
+    """Posed so that the floor in this picture is level."""
+    if floor := find_floor(depth, sensor):
+        camera = Camera.of(floor.sensor, depth.shape[:2])
+        is_overhead = depth[::4, ::4] < 1000 * camera.depth_at_height(_OVERHEAD, 4)
+        if is_overhead[depth[::4, ::4] > 0].mean() < _MOST_OVERHEAD:
+            return floor.sensor
     raise UserError(
-        "no floor is in view. Use a picture taken from above, from 1.5 to 10 m, "
+        "no floor is in view. Use a picture in millimetres, taken from above from 1.5 to 10 m, "
         "or give the sensor's pose with --site."
     )
+
+
+def require_millimetres(camera: Camera, depth: Depth, source: object) -> None:
+    """Refuses a picture that lies beneath the floor, or that is all far too near."""
+    readings, floor = depth[::4, ::4] / 1000, camera.depth_at_height(0.0, 4)
+    shares = (readings / floor)[readings > 0]
+    if not len(shares):
+        return
+    usual, farthest = np.quantile(shares, [0.5, 0.98])
+    # A floor that gives no reading leaves only people, who are near too but fill little of it.
+    is_near = farthest < _NEAREST_FLOOR and len(shares) > readings.size / 2
+    if usual > _FARTHEST_FLOOR or is_near:
+        height = camera.position[2]
+        raise UserError(
+            f"{source}: the floor reads {usual * height:.3g} m and not {height:.3g} m. Check the "
+            "units, which must be millimetres, and the sensor's height in the site file."
+        )
 
 
 def find_floor(depth: Depth, sensor: Sensor) -> Floor | None:
@@ -113,17 +137,22 @@ def _fit(points: Floats, on_floor: NDArray[np.bool_]) -> tuple[Floats, NDArray[n
 
 
 def _lowest_broad_plane(points: Floats, fewest: int) -> NDArray[np.bool_] | None:
-    """By RANSAC. Nothing lies beneath a floor, which tells it from a table or a row of heads."""
+    """By RANSAC. Little lies beneath a floor, or far above it.
+
+    That tells it from a table or a row of heads, and from the ceiling that a glossy floor mirrors.
+    """
     if len(points) < fewest:
         return None
     a, b, c = points[np.random.default_rng(0).integers(len(points), size=(3, _TRIALS))]
     normals = np.cross(b - a, c - a)
     normals /= np.copysign(np.linalg.norm(normals, axis=1) + 1e-12, normals[:, 2])[:, None]
     tolerance = 0.02 + 0.003 * points[:, 2] ** 2
-    above = (normals @ points.T - (normals * a).sum(axis=1, keepdims=True)) / tolerance
+    heights = normals @ points.T - (normals * a).sum(axis=1, keepdims=True)
+    above = heights / tolerance
     support = (np.abs(above) < 1).sum(axis=1)
     plausible = (normals[:, 2] > np.cos(_STEEPEST)) & (support >= fewest)
     if not plausible.any():
         return None
-    best = (support - 3 * (above < -3).sum(axis=1))[plausible].argmax()
+    is_astray = ((above < -3) & (heights > -_MIRRORED)) | (heights > _OVERHEAD)
+    best = (support - 3 * is_astray.sum(axis=1))[plausible].argmax()
     return np.asarray(np.abs(above[plausible][best]) < 1)

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from appliance.clock import trusted_date
 from appliance.faults import Fault, FaultError
 from appliance.runtime.timetable import Opening, opening_at
 from appliance.settings.venue import OpeningHours
 from appliance.storage.override_file import Override, override_path, read_override
-from appliance.storage.retention import trusted_date
 
 _WARM_UP = timedelta(minutes=1)  # for the projector, ahead of opening
 _AFTER_GUIDE_SECONDS = 60.0

@@ -31,11 +31,18 @@ logger = logging.getLogger(__name__)
 
 class Engine:
     def __init__(
-        self, site: Site, seed: int, inputs: Inputs, audience: Audience, log: GameLog
+        self,
+        site: Site,
+        seed: int,
+        inputs: Inputs,
+        audience: Audience,
+        log: GameLog,
+        staff: Staff | None = None,
     ) -> None:
         self._site, self.inputs, self._audience, self.log = site, inputs, audience, log
         self._game, self._wearers = Game(site, seed), Wearers()
-        self._staff, self._observer = Staff(self._game, log.folder), Observer(site)
+        self._staff, self._observer = staff or Staff(log.folder), Observer(site)
+        self._staff.follow(self._game)
         if log.source == "simulation":
             # A demo plays with as many as it is given, and has no status to show faults in.
             self._game.pauses.player_limit = site.game.player_limit or MAX_TRACKS
@@ -72,7 +79,7 @@ class Engine:
     def faults(self) -> list[Fault]:
         troubles = sorted(TROUBLES[kind] for kind in self._game.steering.notice.kinds)
         notice = [Fault("play-broken-down", "; ".join(troubles))] if troubles else []
-        return [*self.log.faults, *self.inputs.drift.faults, *self._observer.faults, *notice]
+        return [*self.inputs.drift.faults, *self._observer.faults, *notice]
 
     def obey(self, order: str) -> dict[str, Any]:
         """An order from staff, and the answer to it."""
@@ -163,6 +170,7 @@ class Engine:
     def _play(self, t: float) -> None:
         tracks = list(filter(self._is_lit, self._tracks))
         self._events = self._game.step(t, tracks, self._corrections, self._observer.insight)
+        self._staff.poll()
         self._tags += sum(event.kind == "tag" for event in self._events)
 
     def _is_lit(self, track: Track) -> bool:

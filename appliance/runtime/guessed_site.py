@@ -28,7 +28,7 @@ def guessed_site(sensors: Sequence[Sensor], pictures: Sequence[Depth | None]) ->
         pose = sensor
         if picture is not None:
             with suppress(UserError):
-                pose = sensor_above_floor(picture)
+                pose = sensor_above_floor(picture, sensor)
         height = pose.position[2]
         along, across = (height * side / KINECT_FOCAL for side in KINECT_SHAPE)
         position = tuple(round(metres, 2) for metres in (width + across / 2, along / 2, height))

@@ -15,7 +15,7 @@ from appliance.devices.playback import Playback
 from appliance.devices.shared_frames import SharedFrames
 from appliance.devices.yei.reader import site_gyroscopes
 from appliance.errors import UserError
-from appliance.frames import KINECT_SHAPE, Depth, FrameSource
+from appliance.frames import KINECT_CENTRE, KINECT_SHAPE, Depth, FrameSource, Intrinsics
 from appliance.headings import NO_GYROSCOPES, Gyroscopes
 from appliance.perception.drift.watch import DriftWatch
 from appliance.perception.tracker import Tracker
@@ -49,7 +49,7 @@ class LiveFeed:
         site = load_calibrated(path)
         check_setup(site.sensors)
         self._backgrounds = load_backgrounds(site, [KINECT_SHAPE] * len(site.sensors))
-        return site
+        return site.with_intrinsics([Intrinsics(centre=KINECT_CENTRE)] * len(site.sensors))
 
     @contextmanager
     def opened(self, site: CalibratedSite) -> Iterator[tuple[Inputs, SharedFrames]]:

@@ -6,9 +6,9 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
+from appliance.clock import trusted_date
 from appliance.fault_log import FaultLog
 from appliance.faults import Fault, device_code, worst_first
 from appliance.link.messages import DisplayHealth
@@ -17,7 +17,7 @@ from appliance.runtime.calibration_health import calibration_faults
 from appliance.runtime.doorkeeper import Doorkeeper
 from appliance.runtime.engine import Engine
 from appliance.runtime.pace import Pace
-from appliance.storage.retention import trusted_date
+from appliance.storage.game_log import GameLog
 from appliance.storage.site_watch import SiteWatch
 from appliance.venue_messages import Cue, VenueHealth
 
@@ -29,27 +29,26 @@ _ONLY_WHEN_OPEN = ("starting", "no-projector", "display-", "screen-changed", "no
 
 
 class Monitor:
-    def __init__(
-        self, server: Server, watch: SiteWatch, door: Doorkeeper, logs: Path, source: str
-    ) -> None:
+    def __init__(self, server: Server, watch: SiteWatch, door: Doorkeeper, log: GameLog) -> None:
         self._door, self._venue_log = door, FaultLog()
-        self._server, self._watch, self._logs, self._source = server, watch, logs, source
+        self._server, self._watch, self._log = server, watch, log
         self._engine: Engine | None = None
         self._pace = Pace()
         self._fault_log = FaultLog()
-        self._ticks, self._started_at, self._reviewed_at = 0, time.monotonic(), -math.inf
+        self._earlier = dict.fromkeys(("ticks", "late", "missed"), 0)  # of earlier play
+        self._started_at, self._reviewed_at = time.monotonic(), -math.inf
         self._display_seen_at = self._started_at
         server.status = self.status
 
     def follow(self, engine: Engine | None) -> None:
         """None while there is no play."""
+        self._earlier = self._tick_counts()
         self._engine, self._pace = engine, Pace()
         self._server.obey = engine.obey if engine else None
 
     def after_tick(self) -> None:
         now = time.monotonic()
         if self._engine:
-            self._ticks += 1
             self._pace.update(self._engine.counts())
         if guide := self._server.guide:
             self._server.publish("guide", guide)
@@ -69,8 +68,8 @@ class Monitor:
             "faults": [asdict(fault) for fault in faults],
             "running_seconds": round(now - self._started_at, 1),
             "site": str(self._watch.path.absolute()),
-            "source": self._source,
-            "ticks": self._ticks,
+            "source": self._log.source,
+            **self._tick_counts(),
             "display": display and {**asdict(display), "faults": [f.code for f in display.faults]},
             "disk": self._disk(),
             "opening": self._door.opening.plain(),
@@ -81,12 +80,18 @@ class Monitor:
             return {**engine.figures(), **engine.field(), **status, "playing": True}
         return status
 
+    def _tick_counts(self) -> dict[str, int]:
+        """Since the service started."""
+        now = self._engine.counts() if self._engine else {}
+        return {name: count + now.get(name, 0) for name, count in self._earlier.items()}
+
     def _faults(self, now: float) -> list[Fault]:
         faults = list(self._watch.faults)
         if engine := self._engine:
             faults += [*_blindness(engine), *engine.faults, *self._pace.faults]
         elif not faults:
             faults.append(Fault("starting"))
+        faults += self._log.faults
         display = self._display(now)
         # The two start together, so at first its silence is no news for the journal.
         early: list[Fault] = []
@@ -98,7 +103,7 @@ class Monitor:
             self._display_seen_at = now
         if site := self._watch.site:
             faults += calibration_faults(
-                site, display.size if display else None, self._source == "kinect"
+                site, display.size if display else None, self._log.source == "kinect"
             )
         if not trusted_date():
             faults.append(Fault("date-wrong"))
@@ -133,8 +138,8 @@ class Monitor:
     def _disk(self) -> dict[str, Any]:
         free = None
         with suppress(OSError):  # no folder yet, or a fault of the log's
-            free = shutil.disk_usage(self._logs).free // 10**6
-        return {"logs": str(self._logs), "free_megabytes": free}
+            free = shutil.disk_usage(self._log.folder).free // 10**6
+        return {"logs": str(self._log.folder), "free_megabytes": free}
 
 
 def _blindness(engine: Engine) -> list[Fault]:

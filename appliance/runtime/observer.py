@@ -1,8 +1,6 @@
 """Role recognition and group activity, beside the game that they watch."""
 
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from appliance.behaviour.activity.live import LiveActivity, load_activity_kernels
@@ -15,6 +13,7 @@ from appliance.scene import Scene
 from appliance.site import Site
 from appliance.storage.activity_model import load_live_model
 from appliance.storage.breakdown_network import load_breakdown_weights
+from appliance.storage.folders import file_stamp
 
 
 @cache
@@ -40,7 +39,7 @@ class Observer:
         return self._watch.step(judged, events, self._activity.activity)
 
     def label_activity(self, scene: Scene) -> list[Event]:
-        if _changed_at(self._model_file) != self._loaded:
+        if self._model_stamp() != self._loaded:
             self._load_model()
         return self._activity.step(scene)
 
@@ -54,8 +53,11 @@ class Observer:
             ],
         }
 
+    def _model_stamp(self) -> object:
+        return self._model_file and file_stamp(self._model_file)
+
     def _load_model(self) -> None:
-        self._loaded = _changed_at(self._model_file)
+        self._loaded = self._model_stamp()
         self.faults: list[Fault] = []
         try:
             self._activity = LiveActivity(load_live_model(self._model_file), self._field)
@@ -64,9 +66,3 @@ class Observer:
             remedy = "The shipped model stands in. Reload if you change the key."
             detail = f"game.activity_model: {error} {remedy}"
             self.faults = [Fault("site-wrong", detail, is_survived=True)]
-
-
-def _changed_at(path: Path | None) -> int | None:
-    with suppress(OSError):
-        return path.stat().st_ctime_ns if path else None
-    return None

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from appliance.calibration import CalibratedSite
+from appliance.calibration import CalibratedSite, Calibration, calibrated
 from appliance.devices.kinects import check_setup
 from appliance.devices.mailbox import Tap
-from appliance.devices.serials import attached_serials
+from appliance.devices.serials import attached_serials, wait_for_serials
 from appliance.devices.taps import own_taps, taps_of
 from appliance.devices.yei.reader import site_gyroscopes
 from appliance.errors import UserError
@@ -21,6 +21,7 @@ from appliance.link.loan import FrameLoan
 from appliance.runtime.guessed_site import guessed_site, unposed_sensors
 from appliance.signals import stop_requests
 from appliance.site import Site, identities
+from appliance.storage.calibration_file import NAME, read_calibration
 from appliance.storage.recording_writer import RecordingWriter
 from appliance.storage.restoring import copy_calibration
 
@@ -48,25 +49,25 @@ class Recorder:
                 "the engine is running with other sensors than that site file's. "
                 "Leave out --site to record the engine's, or stop the engine."
             )
-        calibration, recorded = (site.folder, site) if site else (rig.calibration, rig.site)
-        writer = RecordingWriter(self.folder, recorded, rig.source, self.seconds)
-        return self._record(
-            writer, recorded, calibration, taps_of(loan), loan.headings, loan.is_over
+        known = read_calibration(rig.calibration / NAME) if rig.calibration else Calibration()
+        recorded = site or CalibratedSite(
+            **dict(rig.site), calibration=known, folder=rig.calibration, planned=rig.site
         )
+        writer = RecordingWriter(self.folder, recorded, rig.source, self.seconds)
+        return self._record(writer, recorded, taps_of(loan), loan.headings, loan.is_over)
 
     def from_kinects(self, given: CalibratedSite | None) -> dict[str, Any]:
         """Without a site, from all that are attached."""
-        site, calibration = (given, given.folder) if given else (_site_of_attached(), None)
+        site = given or calibrated(_site_of_attached(), Calibration())
         check_setup(site.sensors)
         writer = RecordingWriter(self.folder, site, "kinect", self.seconds, not given)
         with own_taps(site.sensors) as taps, site_gyroscopes(site.gyroscopes) as gyroscopes:
-            return self._record(writer, site, calibration, taps, gyroscopes.headings)
+            return self._record(writer, site, taps, gyroscopes.headings)
 
     def _record(
         self,
         writer: RecordingWriter,
-        site: Site,
-        calibration: Path | None,
+        site: CalibratedSite,
         taps: Sequence[Tap],
         headings: Headings,
         is_over: Callable[[], bool] = lambda: False,
@@ -88,14 +89,15 @@ class Recorder:
                     if elapsed >= limit or writer.is_full:
                         break
             finally:
+                site = site.with_intrinsics([tap.intrinsics for tap in taps])
                 writer.finish(_as_recorded(site, pictures, writer.is_guess))
         if not pictures:
             raise UserError(
                 "no sensor gave a frame, so nothing was recorded. Check the Kinects' cables and "
                 "12 V supplies; the manual's faults.md explains each fault."
             )
-        if calibration:
-            copy_calibration(calibration, self.folder)
+        if site.folder:
+            copy_calibration(site.folder, self.folder)
         if writer.is_full and elapsed < limit:
             raise UserError(
                 f"the disk is nearly full, so recording stopped. The first {elapsed:.1f} s are in "
@@ -132,7 +134,7 @@ def _timed(
 
 
 def _site_of_attached() -> Site:
-    serials = attached_serials()
+    serials = wait_for_serials(attached_serials)
     if not serials:
         raise UserError("there is no Kinect on USB. Check its cable and its 12 V supply.")
     if len(serials) > 1 and None in serials:

@@ -12,8 +12,9 @@ import numpy as np
 from appliance.calibration import CalibratedSite, Calibration, calibrated
 from appliance.camera import Camera
 from appliance.errors import UserError
-from appliance.frames import Depth, Frame
+from appliance.frames import KINECT_CENTRE, Depth, Frame
 from appliance.perception.background import learn_background
+from appliance.perception.floor import require_millimetres
 from appliance.perception.tracker import Tracker
 from appliance.perception.wearers import Wearers
 from appliance.runtime.guessed_site import guessed_site, unposed_sensors
@@ -26,7 +27,7 @@ from appliance.storage.recording import SITE, Recording
 from appliance.tracks import Track
 
 _BATCH = 16
-_SLOWEST_PERIOD = 0.75  # seconds, after which an unseen track is deleted
+_SLOWEST_PERIOD = 0.41  # seconds. At 2.5 frames a second tracks still start, and at 2 none does
 
 logger = logging.getLogger(__name__)
 
@@ -47,6 +48,9 @@ def open_recording(folder: Path, site_file: Path | None) -> Recording:
     first = next(recording.frames(damage.append), None)
     if first is None:
         raise UserError(f"no frame of {folder} could be read. The first: {damage[0]}")
+    for number, sensor in enumerate(() if is_dump(folder) else recording.site.sensors):
+        for depth in islice(recording.samples(number), 1):
+            require_millimetres(Camera.of(sensor, depth.shape[:2]), depth, folder / sensor.name)
     if is_guess:
         recording.site = _bare_site(first.depth)
         height = recording.site.sensors[0].position[2]
@@ -55,7 +59,9 @@ def open_recording(folder: Path, site_file: Path | None) -> Recording:
 
 
 def _bare_site(picture: Depth | None) -> CalibratedSite:
-    return calibrated(guessed_site(unposed_sensors([None]), [picture]), Calibration())
+    (sensor,) = unposed_sensors([None])
+    kinect = sensor.model_copy(update={"centre": KINECT_CENTRE})
+    return calibrated(guessed_site([kinect], [picture]), Calibration())
 
 
 def tracker_for(recording: Recording) -> Tracker:

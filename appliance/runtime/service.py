@@ -18,6 +18,7 @@ from appliance.runtime.inputs import Feed, Inputs
 from appliance.runtime.kernels import load_kernels
 from appliance.runtime.monitor import Monitor
 from appliance.runtime.scheduler import TICK_SECONDS
+from appliance.runtime.staff import Staff
 from appliance.scene import Scene
 from appliance.settings.venue import VENUE_TABLES
 from appliance.site import identities
@@ -40,21 +41,30 @@ class Orders:
 
 def run_engine(orders: Orders, supervision: Supervision) -> dict[str, Any] | None:
     """Returns the figures of the last stretch of play, if there was any."""
-    os.umask(0o007)  # logs are for the admin group, to read and to erase, and for nobody else
+    os.umask(0o007)  # the admin group may also erase the logs
     sys.setswitchinterval(0.0005)  # or each system call in a tick may wait 5 ms for a busy thread
     watch = SiteWatch(orders.site_file, supervision, orders.feed.load_site)
-    with closing(Server(orders.socket)) as server:
-        return _Service(orders, supervision, watch, server).run()
+    with (
+        closing(Server(orders.socket)) as server,
+        closing(GameLog(orders.logs, None, orders.feed.source)) as log,
+    ):
+        return _Service(orders, supervision, watch, server, log).run()
 
 
 class _Service:
     def __init__(
-        self, orders: Orders, supervision: Supervision, watch: SiteWatch, server: Server
+        self,
+        orders: Orders,
+        supervision: Supervision,
+        watch: SiteWatch,
+        server: Server,
+        log: GameLog,
     ) -> None:
         self._orders, self._supervision = orders, supervision
         self._watch, self._server = watch, server
+        self._log, self._staff = log, Staff(orders.logs)
         self._door = Doorkeeper(orders.site_file)
-        self._monitor = Monitor(server, watch, self._door, orders.logs, orders.feed.source)
+        self._monitor = Monitor(server, watch, self._door, log)
         self._is_wound_down = False
         self._seed, self._seconds_left = orders.seed, orders.seconds
         self._figures: dict[str, Any] | None = None
@@ -107,12 +117,12 @@ class _Service:
     def _rest(self, site: CalibratedSite) -> None:
         """Until it opens, or the site changes. The log runs on, so that holidays prune it too."""
         self._server.is_resting = True
-        with closing(GameLog(self._orders.logs, site, self._orders.feed.source)) as log:
-            while not (self._is_done() or self._door.opening.is_open):
-                self._wait_a_tick()
-                log.add(Scene(time.monotonic(), phase="closed"), [], self._seed)
-                if self._watch.look() is not site:
-                    break
+        self._log.site = site
+        while not (self._is_done() or self._door.opening.is_open):
+            self._wait_a_tick()
+            self._log.add(Scene(time.monotonic(), phase="closed"), [], self._seed)
+            if self._watch.look() is not site:
+                break
         self._server.is_resting = False
 
     def _use_devices(self, first: CalibratedSite) -> None:
@@ -148,11 +158,12 @@ class _Service:
             is_changed = newest is not site and _play_of(newest) != _play_of(site)
             return self._is_done() or self._is_wound_down or is_changed
 
-        with closing(GameLog(self._orders.logs, site, self._orders.feed.source)) as log:
-            engine = Engine(site, self._seed, inputs, self._server, log)
-            self._monitor.follow(engine)
-            engine.run(after_tick)
-            self._monitor.follow(None)
+        self._log.site = site
+        engine = Engine(site, self._seed, inputs, self._server, self._log, self._staff)
+        self._monitor.follow(engine)
+        engine.run(after_tick)
+        self._monitor.follow(None)
+        self._log.stop_game()
         self._figures, self._seed = engine.figures(), engine.seed + 1
 
 

@@ -1,7 +1,9 @@
 """Orders from staff, by `tagfloor game` or a key."""
 
 import logging
+import math
 import reprlib
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -9,21 +11,45 @@ from typing import Any
 from appliance.game.game import Game
 from appliance.game.pauses import LONGEST_PAUSE_SECONDS
 from appliance.settings.modes import MODES
-from appliance.storage.standing_orders import StandingOrders, age_of, load_orders, save_orders
+from appliance.storage.standing_orders import (
+    StandingOrders,
+    age_of,
+    dated,
+    load_orders,
+    save_orders,
+)
+
+_RETRY_SECONDS = 2.0
 
 logger = logging.getLogger(__name__)
 
 
 class Staff:
-    def __init__(self, game: Game, logs: Path) -> None:
-        self._game, self._logs, self._site_mode = game, logs, game.mode
+    """It outlives the games that it follows, so that a full disk cannot end a pause."""
+
+    def __init__(self, logs: Path) -> None:
+        self._logs, self._orders = logs, load_orders(logs)
         self._writer = ThreadPoolExecutor(1, "staff orders")  # a slow disk must not delay a pause
-        standing = load_orders(logs)
+        self._retry_at = math.inf
+
+    def follow(self, game: Game) -> None:
+        """A new game starts as the last was left."""
+        self._game, self._site_mode, standing = game, game.mode, self._orders
         if standing.mode in MODES and standing.site_mode == game.mode:
             game.mode = standing.mode
-        if standing.paused and (age := age_of(standing, logs)) < LONGEST_PAUSE_SECONDS:
-            game.pauses.is_held, game.pauses.unattended = True, age
-            logger.info("play stays paused, as staff left it")
+        if (age := age_of(standing, self._logs)) < LONGEST_PAUSE_SECONDS:
+            game.pauses.restore(standing.paused, standing.someone_down, age)
+        if game.pauses.cause:
+            logger.info("play stays paused, as it was left (%s)", game.pauses.cause)
+
+    def poll(self) -> None:
+        """Call it each tick, since pauses also begin and end by themselves."""
+        pauses, kept = self._game.pauses, self._orders
+        if (pauses.is_held, pauses.is_someone_down) != (kept.paused, kept.someone_down):
+            self._keep()
+        elif time.monotonic() >= self._retry_at:
+            self._retry_at = math.inf
+            self._writer.submit(self._save, is_retry=True)
 
     def obey(self, order: str) -> dict[str, Any]:
         game, names = self._game, list(MODES)
@@ -47,10 +73,7 @@ class Staff:
                 return {"refused": f"{reprlib.repr(order)} is not an order"}
         game.pauses.unattended = 0.0
         logger.info("staff ordered: %s", f"mode {game.mode}" if order == "next" else order)
-        orders = StandingOrders(
-            paused=game.pauses.is_held, mode=game.mode, site_mode=self._site_mode
-        )
-        self._writer.submit(self._keep, orders)
+        self._keep()
         return self.state()
 
     def state(self) -> dict[str, Any]:
@@ -61,8 +84,21 @@ class Staff:
         """Waits until the orders so far are stored."""
         self._writer.submit(int).result()
 
-    def _keep(self, orders: StandingOrders) -> None:
+    def _keep(self) -> None:
+        pauses = self._game.pauses
+        orders = StandingOrders(
+            paused=pauses.is_held,
+            someone_down=pauses.is_someone_down,
+            mode=self._game.mode,
+            site_mode=self._site_mode,
+        )
+        self._orders = dated(orders, pauses.unattended)
+        self._writer.submit(self._save)
+
+    def _save(self, is_retry: bool = False) -> None:
         try:
-            save_orders(self._logs, orders)
+            save_orders(self._logs, self._orders)
         except OSError as error:
-            logger.warning("the order holds only until a restart: %s", error)
+            self._retry_at = time.monotonic() + _RETRY_SECONDS
+            if not is_retry:
+                logger.warning("the order will be stored once the disk works: %s", error)

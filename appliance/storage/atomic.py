@@ -2,11 +2,12 @@
 
 import json
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+DRAFT = ".{}.new"
 
 
 @contextmanager
@@ -17,11 +18,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.new")
+    draft = path.with_name(DRAFT.format(path.name))
     try:
         with draft.open("wb") as file:
-            if path.exists():  # a private file stays private
-                shutil.copymode(path, draft)
+            if path.exists():  # it keeps its mode, but opens no more to others than a new file
+                draft.chmod(path.stat().st_mode & (draft.stat().st_mode | 0o770))
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -45,5 +46,9 @@ def replace_file(path: Path, data: bytes) -> None:
         file.write(data)
 
 
+def json_bytes(document: object) -> bytes:
+    return json.dumps(document, indent=2).encode() + b"\n"
+
+
 def replace_json(path: Path, document: object) -> None:
-    replace_file(path, json.dumps(document, indent=2).encode() + b"\n")
+    replace_file(path, json_bytes(document))

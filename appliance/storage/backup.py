@@ -17,9 +17,11 @@ from appliance.storage.calibration_file import (
     calibration_folder,
     load_calibrated,
     parse_calibration,
+    read_calibration,
 )
 from appliance.storage.restoring import MOST_BYTES, install, sound_backgrounds, stored_backgrounds
-from appliance.storage.site_file import MOST_SITE_BYTES, parse_site
+from appliance.storage.site_file import MOST_SITE_BYTES, changed_keys, parse_site, with_rig
+from appliance.storage.text import read_text
 
 _SITE = "site.toml"
 _MOST_PACKED_BYTES = MOST_BYTES + (4 << 20)  # with the site file and the calibration
@@ -42,15 +44,38 @@ def write_backup(site_file: Path, out: Path) -> Path | None:
     return kept
 
 
-def restore_backup(site_file: Path, path: Path) -> Path | None:
-    """Nothing is written until all is found sound. Returns where another site file was put."""
-    site, calibration, backgrounds = _read_backup(path)
-    kept = None
-    if site_file.exists() and site_file.read_bytes() != site:
-        kept = _keep_copy(site_file)
-    replace_file(site_file, site)
+def restore_backup(
+    site_file: Path, path: Path, everything: bool = False
+) -> tuple[list[str], Path | None]:
+    """Nothing is written until all is found sound.
+
+    Returns what changes, and where another site file was put.
+    """
+    text, calibration, backgrounds = _read_backup(path)
+    source, before = f"the site file in {path}", ""
+    if site_file.exists():
+        before = site_file.read_text("utf-8-sig", "replace")
+        if not everything:
+            text = with_rig(read_text(site_file, MOST_SITE_BYTES), str(site_file), text, source)
+            source = f"{site_file}, with the backup's rig,"
+    parse_site(text, source)
+    changes, kept = changed_keys(before, text), None
+    changes += _changed_calibration(calibration_folder(site_file), calibration)
+    if text != before:
+        kept = _keep_copy(site_file) if site_file.exists() else None
+        replace_file(site_file, text.encode())
     install(site_file, calibration, backgrounds, path.name)
-    return kept
+    return changes, kept
+
+
+def _changed_calibration(folder: Path, new: Calibration) -> list[str]:
+    old = Calibration()
+    with suppress(UserError):
+        old = read_calibration(folder / NAME)
+    names = {**old.sensors, **new.sensors}
+    parts = [f"sensor {name}" for name in names if old.sensors.get(name) != new.sensors.get(name)]
+    parts += ["the picture"] * (old.picture != new.picture)
+    return [f"The calibration of {part} becomes the backup's." for part in parts]
 
 
 def _keep_copy(path: Path) -> Path:
@@ -60,7 +85,7 @@ def _keep_copy(path: Path) -> Path:
     return kept
 
 
-def _read_backup(path: Path) -> tuple[bytes, Calibration, dict[str, bytes]]:
+def _read_backup(path: Path) -> tuple[str, Calibration, dict[str, bytes]]:
     if path.stat().st_size > _MOST_PACKED_BYTES:
         raise UserError(f"{path} is over {_MOST_PACKED_BYTES >> 20} MB, the limit for a backup.")
     with path.open("rb") as file:
@@ -81,7 +106,7 @@ def _read_backup(path: Path) -> tuple[bytes, Calibration, dict[str, bytes]]:
             ) from None
 
 
-def _unpack(backup: ZipFile, path: Path) -> tuple[bytes, Calibration, dict[str, bytes]]:
+def _unpack(backup: ZipFile, path: Path) -> tuple[str, Calibration, dict[str, bytes]]:
     # Packed again by hand, its parts may lie in a folder.
     inner = min((one for one in backup.namelist() if Path(one).name == NAME), key=len, default=NAME)
 
@@ -95,6 +120,5 @@ def _unpack(backup: ZipFile, path: Path) -> tuple[bytes, Calibration, dict[str, 
     site = read(_SITE, MOST_SITE_BYTES + 1)
     if len(site) > MOST_SITE_BYTES:
         raise BadZipFile(f"its site file is over {MOST_SITE_BYTES >> 20} MB")
-    parse_site(site.decode("utf-8-sig"), f"the site file in {path}")
     calibration = parse_calibration(read(NAME, MOST_BYTES), str(path))
-    return site, calibration, sound_backgrounds(calibration, read, path)
+    return site.decode("utf-8-sig"), calibration, sound_backgrounds(calibration, read, path)

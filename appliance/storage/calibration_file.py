@@ -10,11 +10,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from appliance.calibration import FORMAT, CalibratedSite, Calibration, calibrated
+from appliance.clock import trusted_date
 from appliance.errors import UserError
 from appliance.faults import FaultError
 from appliance.installed import INSTALLED_SITE, INSTALLED_STATE
 from appliance.storage.atomic import replace_file, replacing
-from appliance.storage.retention import trusted_date
 from appliance.storage.site_file import load_site
 
 NAME, BACKGROUNDS, HISTORY = "calibration.json", "backgrounds", "calibrations"
@@ -50,9 +50,9 @@ def parse_calibration(data: bytes, source: str) -> Calibration:
         raise FaultError("calibration-damaged", f"{source} is over {_MOST_BYTES >> 20} MB")
     try:
         document = json.loads(data)
-        if (number := document["format"]) != FORMAT:
+        if (number := document["format"]) not in (1, FORMAT):
             raise UserError(
-                f"{source} is in format {number!r}, and this tagfloor reads format {FORMAT}. "
+                f"{source} is in format {number!r}, and this tagfloor reads up to {FORMAT}. "
                 "Upgrade tagfloor."
             )
         return Calibration.model_validate(document)
@@ -81,7 +81,11 @@ def calibration_bytes(calibration: Calibration) -> bytes:
 def save_calibration(folder: Path, calibration: Calibration, change: str) -> None:
     """The one before goes into the history."""
     date = trusted_date()
-    stamp = {"change": change, "date": date and date.isoformat(timespec="seconds")}
+    stamp = {
+        "format": FORMAT,
+        "change": change,
+        "date": date and date.isoformat(timespec="seconds"),
+    }
     data = calibration_bytes(calibration.model_copy(update=stamp))
     parse_calibration(data, "the new calibration")  # one that is not finite stops here
     if (folder / NAME).exists():

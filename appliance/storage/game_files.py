@@ -17,14 +17,14 @@ from appliance.storage.tracks_file import track_row
 
 class GameFiles:
     def __init__(self, logs: Path, about: dict[str, Any], start: float, with_tracks: bool) -> None:
-        self._game, self._start = next_game(logs), start
-        self.folder = self._game.folder
+        self.game, self._start = next_game(logs), start
+        self.folder = self.game.folder
         self.folder.mkdir()
         heading = {"format": FORMAT, "software": version("tagfloor")}
         with ExitStack() as self._open:
             # A disk that keeps failing must not collect empty games.
             undo = self._open.enter_context(ExitStack())
-            undo.callback(self._game.erase)
+            undo.callback(self.game.erase)
             self._events = self._create(EVENTS)
             self._tracks = self._create(TRACKS) if with_tracks else None
             replace_json(self.folder / ABOUT, heading | about)  # syncs the entries of all three
@@ -53,7 +53,7 @@ class GameFiles:
     def finish(self) -> dict[str, Any]:
         """Returns the totals."""
         self.sync()
-        totals = self._game.count()
+        totals = self.game.count()
         replace_json(self.folder / TOTALS, {"format": FORMAT, **totals})
         return totals
 

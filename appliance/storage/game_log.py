@@ -13,13 +13,14 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from appliance.clock import trusted_date
 from appliance.events import Event
 from appliance.faults import Fault
 from appliance.scene import Scene
-from appliance.site import Site
+from appliance.site import LogSettings, Site
 from appliance.storage.atomic import sync_folder
 from appliance.storage.game_files import GameFiles
-from appliance.storage.retention import DATE_WATCH, RESERVE_BYTES, prune, trusted_date
+from appliance.storage.retention import RESERVE_BYTES, Retention
 
 Source = Literal["simulation", "recording", "kinect"]
 
@@ -27,7 +28,7 @@ _HELD_TICKS = 6000  # five minutes of tracks, or hours of events alone
 _SYNC_SECONDS = 0.5
 _RETRY_SECONDS = 2.0
 _STALL_SECONDS = 30.0
-_PRUNE_SECONDS = 600.0
+_RESTATED = ("joined", "left", "mode", "paused", "role_changed")
 
 logger = logging.getLogger(__name__)
 
@@ -39,15 +40,17 @@ class _Tick(NamedTuple):
     scene: Scene
     events: list[Event]
     seed: int
+    site: Site
     is_last: bool  # of its game
 
 
 class GameLog:
     """A thread does the writing, so that a slow disk never holds up a tick."""
 
-    def __init__(self, folder: Path, site: Site, source: Source) -> None:
-        self.folder, self.source, self._has_tracks = folder, source, site.log.tracks
-        self._writer = _Writer(folder, site, source)
+    def __init__(self, folder: Path, site: Site | None, source: Source) -> None:
+        self.folder, self.source = folder, source
+        self.site = site  # None until the service has one. It may be replaced between games
+        self._writer = _Writer(folder, source)
         # A time without a tick asks only for the chores that are due. None ends the thread.
         self._queue: queue.Queue[tuple[float, _Tick | None] | None] = queue.Queue(_HELD_TICKS)
         self._last_t, self._count, self._is_game_on = 0.0, 0, False
@@ -59,24 +62,28 @@ class GameLog:
     def faults(self) -> list[Fault]:
         if time.monotonic() - self._busy_since > _STALL_SECONDS:
             return [Fault("log-failed", "the disk is not keeping up")]
-        return self._writer.faults
+        retention = self._writer.retention
+        return self._writer.faults + (retention.faults if retention else [])
 
     def add(self, scene: Scene, events: list[Event], seed: int) -> None:
+        assert self.site
         kinds, self._last_t = {event.kind for event in events}, scene.t
         self._is_game_on |= "game_started" in kinds
-        if self._is_game_on and (events or self._has_tracks):
+        if self._is_game_on and (events or self.site.log.tracks):
             self._is_game_on, self._count = "game_ended" not in kinds, self._count + 1
-            tick = _Tick(self._count, scene, events, seed, not self._is_game_on)
+            tick = _Tick(self._count, scene, events, seed, self.site, not self._is_game_on)
             with suppress(queue.Full):
                 self._queue.put_nowait((scene.t, tick))
         elif self._queue.empty():
             self._queue.put((scene.t, None))
 
-    def close(self) -> None:
+    def stop_game(self) -> None:
+        """Ends the game that is on, if any. Its rows go on waiting for the disk."""
         if self._is_game_on:
-            ending = Event(self._last_t, "game_ended", "engine_stopped")
-            tick = _Tick(self._count + 1, Scene(self._last_t), [ending], 0, True)
-            self._queue.put((self._last_t, tick))
+            self.add(Scene(self._last_t), [Event(self._last_t, "game_ended", "engine_stopped")], 0)
+
+    def close(self) -> None:
+        self.stop_game()
         self._queue.put(None)
         self._thread.join()
 
@@ -86,40 +93,44 @@ class GameLog:
             if tick:
                 self._writer.waiting.append(tick)
             # A backlog shares one sync, or a slow disk would fall ever further behind.
-            if self._queue.empty() or len(self._writer.waiting) == _HELD_TICKS:
+            if self.site and (self._queue.empty() or len(self._writer.waiting) == _HELD_TICKS):
                 self._busy_since = time.monotonic()
-                self._writer.work(t)
+                self._writer.work(t, self.site.log)
                 self._busy_since = math.inf
-        self._writer.close(self._last_t)
+        if self.site:
+            self._writer.close(self._last_t, self.site.log)
 
 
 class _Writer:
     """Rows wait while the disk fails. After a gap or an erasure, a game goes on in a new folder."""
 
-    def __init__(self, folder: Path, site: Site, source: Source) -> None:
-        self._folder, self._site, self._source = folder, site, source
+    def __init__(self, folder: Path, source: Source) -> None:
+        self._folder, self._source = folder, source
+        self.retention = (
+            None if source == "simulation" else Retention(folder, source == "recording")
+        )
         self._files: GameFiles | None = None
         self.waiting: deque[_Tick] = deque(maxlen=_HELD_TICKS)
         self._written, self._is_game_over = 0, False
-        self._check_at = self._prune_at = -math.inf
+        self._check_at = -math.inf
         self.faults: list[Fault] = []
 
-    def work(self, t: float) -> None:
+    def work(self, t: float, settings: LogSettings) -> None:
         if not self.faults or t >= self._check_at:
-            self._try(t)
+            self._try(t, settings)
 
-    def close(self, t: float) -> None:
-        self._try(t)
+    def close(self, t: float, settings: LogSettings) -> None:
+        self._try(t, settings)
         if self.waiting:
             logger.warning("%d ticks' rows could not be logged", len(self.waiting))
         self._close()
 
-    def _try(self, t: float) -> None:
+    def _try(self, t: float, settings: LogSettings) -> None:
         try:
             self._close_at_gap()  # first, in case it is the file itself that keeps failing
             is_due = self.faults or t >= self._check_at or any(one.is_last for one in self.waiting)
             if is_due:
-                self._check(t)
+                self._check(t, settings)
             self._finish_if_over()
             while self.waiting:
                 self._close_at_gap()
@@ -138,37 +149,37 @@ class _Writer:
     def _write(self, tick: _Tick, now: float) -> None:
         scene, events = tick.scene, tick.events
         if not (self._files or tick.is_last):
-            self._files = self._begin(scene.t, tick.seed, now)
+            self._files = self._begin(tick, now)
             if all(event.kind != "game_started" for event in events):
                 events = _resumption(scene, events)
         if self._files:
             self._files.write(scene, events)
             self._is_game_over = tick.is_last
 
-    def _check(self, t: float) -> None:
+    def _check(self, t: float, settings: LogSettings) -> None:
         """Sees that the disk can take more."""
         self._check_at = t + _SYNC_SECONDS
-        DATE_WATCH.look()  # so that a jump there and back is seen
         if self._files and not self._files.folder.exists():
             self._close()
         if not self._folder.is_dir():
             self._folder.mkdir(parents=True)
             sync_folder(self._folder.parent)
-        if t >= self._prune_at and self._source != "simulation":
-            self._prune_at, log = t + _PRUNE_SECONDS, self._site.log
-            spared = self._files.folder if self._files else None
-            prune(self._folder, log.keep_days, log.keep_megabytes, spared)
+        if self.retention:
+            self.retention.poll(settings, self._files.folder if self._files else None)
         if self._files and self.faults:  # after pruning, which may make the room that it needs
             self._files.sync()
         if shutil.disk_usage(self._folder).free < RESERVE_BYTES:
             raise OSError(errno.ENOSPC, f"under {RESERVE_BYTES // 10**6} MB free")
 
-    def _begin(self, t: float, seed: int, now: float) -> GameFiles:
-        date = trusted_date()
+    def _begin(self, tick: _Tick, now: float) -> GameFiles:
+        date, t = trusted_date(), tick.scene.t
         started = date and (date - timedelta(seconds=now - t)).isoformat(timespec="seconds")
-        site = self._site.model_dump(mode="json", exclude_none=True)
-        about = {"started": started, "source": self._source, "seed": seed, "site": site}
-        return GameFiles(self._folder, about, t, self._site.log.tracks)
+        site = tick.site.model_dump(mode="json", exclude_none=True)
+        about = {"started": started, "source": self._source, "seed": tick.seed, "site": site}
+        files = GameFiles(self._folder, about, t, tick.site.log.tracks)
+        if self.retention:
+            self.retention.begin(files.game.number)
+        return files
 
     def _finish_if_over(self) -> None:
         if self._files and self._is_game_over:
@@ -196,6 +207,11 @@ def _resumption(scene: Scene, events: list[Event]) -> list[Event]:
         Event(scene.t, "game_started", "log_resumed"),
         *(Event(scene.t, "joined", "log_resumed", circle.id) for circle in scene.circles),
         Event(scene.t, "mode", scene.mode),
+        *(
+            Event(scene.t, "role_changed", circle.role, circle.id)
+            for circle in scene.circles
+            if circle.role != "runner"
+        ),
         *([Event(scene.t, "paused", scene.pause_cause)] if scene.pause_cause else []),
-        *(event for event in events if event.kind not in ("joined", "left", "mode", "paused")),
+        *(event for event in events if event.kind not in _RESTATED),
     ]

@@ -39,7 +39,7 @@ class LoggedGame:
     number: int
     folder: Path
 
-    @property
+    @cached_property
     def about(self) -> dict[str, Any]:
         return read_document(self.folder / ABOUT)
 
@@ -53,13 +53,17 @@ class LoggedGame:
         return Setting()
 
     @property
+    def source(self) -> object:
+        return self.about.get("source")
+
+    @property
     def started(self) -> datetime | None:
         try:
             return datetime.fromisoformat(self.about["started"]).astimezone()
         except (KeyError, TypeError, ValueError, OverflowError):
             return None
 
-    @property
+    @cached_property
     def size(self) -> int:
         """In bytes of disk, where a small file takes a whole block."""
         size = 0

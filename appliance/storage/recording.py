@@ -60,9 +60,9 @@ class Recording:
 
     @property
     def period(self) -> float:
-        """The usual time between the frames of its quickest sensor; 0 if none has several."""
-        gaps = (np.diff(one.times) for one in self._lists if len(one) > 2)
-        return float(min(map(np.median, gaps), default=0))
+        """The usual time between the frames of its slowest sensor; 0 if none has several."""
+        gaps = (np.diff(one.times) for one in self._lists if len(one) > 1)
+        return float(max(map(np.median, gaps), default=0))
 
     def holds(self, path: Path) -> bool:
         """Whether writing there would spoil the recording."""

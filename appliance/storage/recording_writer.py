@@ -13,7 +13,7 @@ from appliance.frames import KINECT_PERIOD, Depth
 from appliance.headings import HeadingSample
 from appliance.settings.venue import VENUE_TABLES
 from appliance.site import Site
-from appliance.storage.atomic import replace_file, replace_json
+from appliance.storage.atomic import DRAFT, replace_file, replace_json
 from appliance.storage.folders import nearest_existing, require_empty
 from appliance.storage.gyro_file import NAME as HEADINGS
 from appliance.storage.gyro_file import append_samples
@@ -130,6 +130,6 @@ def _spare_bytes(folder: Path) -> int:
 
 def _write_frame(path: Path, depth: Depth) -> None:
     # Whole or absent, but synced only at the end: few disks manage a sync for every frame.
-    draft = path.with_name(f".{path.name}.new")
+    draft = path.with_name(DRAFT.format(path.name))
     draft.write_bytes(encode_depth(depth))
     draft.replace(path)

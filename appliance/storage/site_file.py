@@ -6,12 +6,15 @@ import re
 import tomllib
 import typing
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import tomli_w
+import tomlkit
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
+from tomlkit.items import AoT, Table
 
 from appliance.errors import UserError
 from appliance.settings.section import Section
@@ -20,6 +23,7 @@ from appliance.site import Site
 from appliance.storage.text import read_text
 
 MOST_SITE_BYTES = 1 << 20
+RIG_TABLES = ("field", "sensors", "projectors", "masks")
 
 _MOST_ERRORS = 200
 _ENDLESS_KEY = re.compile(r"(?:\.[ \t]*+[\w\"'-]++[ \t]*+){101}")  # tomllib's work is its square
@@ -33,17 +37,21 @@ def load_site(path: Path) -> Site:
     return parse_site(read_text(path, MOST_SITE_BYTES), str(path))
 
 
-def parse_site(text: str, source: str) -> Site:
+def _document(text: str, source: str) -> dict[str, Any]:
     if _ENDLESS_KEY.search(text):
         raise UserError(f"{source} has a key with over 100 dots. Keys have two at most.")
     try:
-        document = tomllib.loads(text)
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise UserError(
             f"{source} is not valid TOML: {error}. "
             "Put text in straight quotes, write decimals with a point, and give each key and "
             "[table] once."
         ) from None
+
+
+def parse_site(text: str, source: str) -> Site:
+    document = _document(text, source)
     problems = _clashes(document)
     try:
         site = Site.model_validate(document)
@@ -55,13 +63,52 @@ def parse_site(text: str, source: str) -> Site:
 
 
 def site_text(site: Site, leaving_out: set[str] | None = None) -> str:
-    """People edit it, so each list of numbers is put on one line."""
-    text = tomli_w.dumps(site.model_dump(mode="json", exclude_defaults=True, exclude=leaving_out))
-    return re.sub(r"\[\n[][\s\d.,e+-]*\](?=\n\n|\n\w|\n\Z)", _on_one_line, text)
+    return tomlkit.dumps(site.model_dump(mode="json", exclude_defaults=True, exclude=leaving_out))
 
 
-def _on_one_line(numbers: re.Match[str]) -> str:
-    return "".join(numbers[0].split()).replace(",]", "]").replace(",", ", ")
+def with_rig(text: str, source: str, other: str, other_source: str) -> str:
+    """A site file with another's rig. Its other tables and their comments stay as they are."""
+    own, rig = _document(text, source), _document(other, other_source)
+    edited = tomlkit.parse(text)
+    for table in RIG_TABLES:
+        if table not in rig:
+            edited.pop(table, None)
+        elif rig[table] != own.get(table):
+            # The comments that end a table are about the next one.
+            comments = re.findall(
+                r"(?m)(?:^[ \t]*(?:#.*)?\r?\n)*\Z", tomlkit.dumps({table: edited.get(table, {})})
+            )
+            edited[table] = rig[table]
+            if isinstance(new := edited[table], AoT | Table):
+                (new[-1] if isinstance(new, AoT) else new).add(tomlkit.ws(comments[0]))
+    return tomlkit.dumps(edited)
+
+
+def changed_keys(before: str, after: str) -> list[str]:
+    """A line for each key that differs between two site files. The first may be damaged."""
+    old, new = {}, dict(_keys(tomllib.loads(after)))
+    with suppress(UserError):
+        old = dict(_keys(_document(before, "")))
+
+    def shown(values: dict[str, Any], key: str) -> str:
+        return _shown(values[key], key) if key in values else "not set"
+
+    return [
+        f"{key}: {shown(old, key)} -> {shown(new, key)}"
+        for key in old | new
+        if old.get(key) != new.get(key)
+    ]
+
+
+def _keys(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict) and value:
+        for name, inner in value.items():
+            yield from _keys(inner, f"{key}.{name}".lstrip("."))
+    elif isinstance(value, list) and value and isinstance(value[0], dict):
+        for number, inner in enumerate(value, 1):
+            yield from _keys(inner, f"{key}[{number}]")
+    elif key:
+        yield key, value
 
 
 def _problems(document: dict[str, Any], errors: list[ErrorDetails]) -> list[str]:

@@ -9,6 +9,7 @@ from appliance.calibration import CalibratedSite
 from appliance.errors import UserError
 from appliance.faults import Fault, FaultError
 from appliance.storage.calibration_file import NAME, calibration_folder, load_calibrated
+from appliance.storage.folders import file_stamp
 from appliance.supervision import Supervision
 
 _LONGEST_DETAIL = 4000  # so that it fits a packet
@@ -34,8 +35,8 @@ class SiteWatch:
         """It is read again on request, on a new calibration, and when a refused file changes."""
         if (
             self._supervision.take_reload_request()
-            or _stamp(self._calibration) != self._seen_calibration
-            or (self.faults and _stamp(self.path) != self._seen)
+            or file_stamp(self._calibration) != self._seen_calibration
+            or (self.faults and file_stamp(self.path) != self._seen)
         ):
             self._read()
             if not self.faults:
@@ -43,21 +44,13 @@ class SiteWatch:
         return self.site
 
     def _read(self) -> None:
-        self._seen, self._seen_calibration = _stamp(self.path), _stamp(self._calibration)
+        self._seen, self._seen_calibration = file_stamp(self.path), file_stamp(self._calibration)
         try:
             self.site, self.faults = self._load(self.path), []
         except (UserError, OSError) as error:
             if not (self._supervision.is_service or self.site):
                 raise
             self.faults = [replace(site_fault(self.path, error), is_survived=bool(self.site))]
-
-
-def _stamp(path: Path) -> object:
-    try:
-        stat = path.stat()
-    except OSError as error:
-        return error.errno
-    return stat.st_ino, stat.st_size, stat.st_ctime_ns
 
 
 def site_fault(path: Path, error: UserError | OSError) -> Fault:

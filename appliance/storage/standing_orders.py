@@ -16,9 +16,10 @@ _BOOT = Path("/proc/sys/kernel/random/boot_id")
 class StandingOrders(BaseModel, frozen=True):
     format: Literal[1] = 1
     paused: bool = False
+    someone_down: bool = False
     mode: str | None = None
     site_mode: str | None = None  # at that time. Changing it in the site file is a later order
-    boot: str | None = None  # with `uptime`, when they were stored
+    boot: str | None = None  # with `uptime`, when they were given
     uptime: FiniteFloat = 0.0
 
 
@@ -31,9 +32,13 @@ def load_orders(logs: Path) -> StandingOrders:
         return StandingOrders(paused=True)  # it may have said so
 
 
+def dated(orders: StandingOrders, age: float) -> StandingOrders:
+    given = {"boot": _BOOT.read_text().strip(), "uptime": time.monotonic() - age}
+    return orders.model_copy(update=given)
+
+
 def save_orders(logs: Path, orders: StandingOrders) -> None:
-    now = {"boot": _BOOT.read_text().strip(), "uptime": time.monotonic()}
-    replace_json(logs / NAME, orders.model_dump() | now)
+    replace_json(logs / NAME, orders.model_dump())
 
 
 def age_of(orders: StandingOrders, logs: Path) -> float:

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
+from appliance.clock import trusted_date
 from appliance.diagnosis.status import Status
 from appliance.diagnosis.venue_text import moment_text, opening_text
 from appliance.faults import FaultError
@@ -12,7 +13,6 @@ from appliance.runtime.timetable import opening_at
 from appliance.settings.times import DAY
 from appliance.settings.venue import OpeningHours
 from appliance.storage.override_file import override_path, read_override, write_override
-from appliance.storage.retention import trusted_date
 from appliance.storage.site_file import load_site
 from appliance.venue.override import new_override
 

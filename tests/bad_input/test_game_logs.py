@@ -11,11 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from appliance.errors import UserError
+from appliance.site import LogSettings
 from appliance.storage import clip_sources
 from appliance.storage.clip_sources import load_clips
 from appliance.storage.log_export import export_games
 from appliance.storage.logged_games import logged_games
-from appliance.storage.retention import prune
+from appliance.storage.retention import Retention
 from tests.bad_input.damage import refusal, spoilt_json
 from tests.bad_input.research import spoilt_csv, use_clips
 from tests.real import tagfloor
@@ -58,7 +59,7 @@ def test_a_spoilt_log_is_used_or_refused(files, is_unfinished):
             export_games(logged_games(folder.parent), folder / "export")
             assert not re.search(FORMULA, (folder / "export/games.csv").read_text())
             use_clips(load_clips(folder, with_roles=True, keep_empty=True))
-        prune(folder.parent, 90, 1000)
+        Retention(folder.parent, False).poll(LogSettings(), None)
 
 
 @given(one_file_spoilt(EXPORT))
@@ -126,7 +127,8 @@ def test_a_later_format_is_refused(source, name):
 
 def test_a_date_out_of_range_does_not_stop_pruning(game):
     (game / "game.json").write_text('{"started": "0001-01-01T00:00:00+14:00"}')
-    prune(game.parent, 90, 0)
+    (game / "tracks.csv").write_bytes(os.urandom(2 * 10**6))
+    Retention(game.parent, False).poll(LogSettings(keep_megabytes=1), None)
     assert not game.exists()
 
 

@@ -23,6 +23,7 @@ from appliance.runtime.doorkeeper import Doorkeeper
 from appliance.runtime.monitor import Monitor
 from appliance.scene import Circle, Scene, SensorView
 from appliance.site import REFERENCE_SITE
+from appliance.storage.game_log import GameLog
 from appliance.storage.site_file import site_text
 from appliance.storage.site_watch import SiteWatch
 from appliance.supervision import Supervision
@@ -60,7 +61,7 @@ def engine(tmp_path_factory):
     site.write_text(f'{site_text(REFERENCE_SITE)}\n[tuio]\naddress = "127.0.0.1:3333"\n')
     with closing(Server(socket)) as server:
         watch = SiteWatch(site, Supervision(lambda: False))
-        monitor = Monitor(server, watch, Doorkeeper(site), folder, "kinect")
+        monitor = Monitor(server, watch, Doorkeeper(site), GameLog(folder, None, "kinect"))
         yield socket, lambda: (server.admit(), monitor.after_tick())
 
 
@@ -164,4 +165,4 @@ def test_an_engine_of_another_version_is_named_as_that(tmp_path):
 @pytest.mark.parametrize(("is_closed", "advice"), [(True, b"hours open"), (False, b"status")])
 def test_an_order_without_play_is_refused_with_the_remedy(server, connect, is_closed, advice):
     server.is_resting = is_closed
-    assert advice in connect(ORDER + b"resume").recv(LARGEST_PACKET)
+    assert advice in connect(ORDER + b"inf\nresume").recv(LARGEST_PACKET)

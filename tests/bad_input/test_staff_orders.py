@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from appliance.game.game import Game
 from appliance.runtime.doorkeeper import Doorkeeper
-from appliance.runtime.staff import Staff
 from appliance.settings.modes import MODES
 from appliance.settings.venue import OpeningHours
 from appliance.site import REFERENCE_SITE
@@ -18,6 +17,7 @@ from appliance.storage.override_file import LONGEST_OVERRIDE
 from appliance.storage.standing_orders import NAME
 from tests.bad_input.damage import spoilt_json
 from tests.bad_input.typing_slips import mistyped
+from tests.games import staff_of
 
 STORED = Path(__file__).parents[1] / "stored"
 OVERRIDE = (STORED / "override-format-1.json").read_bytes()
@@ -56,7 +56,7 @@ def test_spoilt_standing_orders_start_a_game_and_none_that_is_cut_short_ends_a_p
     folder, spoilt
 ):
     (folder / NAME).write_bytes(spoilt)
-    Staff(game := Game(REFERENCE_SITE, 0), folder)
+    staff_of(game := Game(REFERENCE_SITE, 0), folder)
     game.step(1.0, [])
     assert game.scene.mode in MODES
     assert game.scene.pause_cause == "staff" or spoilt.rstrip().endswith(b"}")
@@ -64,7 +64,7 @@ def test_spoilt_standing_orders_start_a_game_and_none_that_is_cut_short_ends_a_p
 
 @given(st.text() | mistyped(*ORDERS) | st.just("mode " + "x" * 30_000))
 def test_what_is_no_order_changes_nothing_and_gets_a_short_refusal(folder, order):
-    staff = Staff(Game(REFERENCE_SITE, 0), folder / "none")
+    staff = staff_of(Game(REFERENCE_SITE, 0), folder / "none")
     before = staff.state()
     if order not in ORDERS:
         refusal = staff.obey(order)["refused"]

@@ -105,3 +105,36 @@ def test_track_does_not_write_over_its_own_input(recording, name):
     before = {path: path.read_bytes() for path in recording.rglob("*.*")}
     assert tagfloor("track", recording, "--out", recording / name).exit_code == 2
     assert {path: path.read_bytes() for path in recording.rglob("*.*")} == before
+
+
+@pytest.mark.parametrize(("scale", "reading"), [(4, "21"), (2, "10."), (0.1, "0.5")])
+def test_depths_in_other_units_are_refused(recording, tmp_path, scale, reading):
+    for image in (recording / "east").iterdir():
+        image.write_bytes(png((cv2.imread(image, cv2.IMREAD_ANYDEPTH) * scale).astype(np.uint16)))
+    for command in (
+        ("track", recording, "--out", tmp_path / "out.csv"),
+        ("detect", image, "--site", recording / "site.toml"),
+        ("calibrate", "sensors", "--from", recording),
+    ):
+        result = tagfloor(*command)
+        assert result.exit_code == 2 and f"the floor reads {reading}" in result.stderr
+    assert tagfloor("detect", image).exit_code == 2
+
+
+def test_a_recording_with_one_sensor_too_slow_to_follow_anyone_is_refused(recording, tmp_path):
+    for number, image in enumerate(sorted((recording / "east").iterdir())):
+        if number % 15:
+            image.unlink()
+    result = tagfloor("track", recording, "--out", tmp_path / "out.csv")
+    assert (result.exit_code, "nobody can be followed" in result.stderr) == (2, True)
+
+
+def test_the_ceiling_that_a_glossy_floor_mirrors_is_not_taken_for_the_floor(recording):
+    image = min((recording / "west").iterdir())
+    depth = cv2.imread(image, cv2.IMREAD_ANYDEPTH)
+    depth[:, 420:][depth[:, 420:] > 5000] = 9500
+    image.write_bytes(png(depth))
+    heights = sorted(
+        head["height"] for head in json.loads(tagfloor("detect", image, "--json").stdout)
+    )
+    assert heights == pytest.approx([1.3, 1.7], abs=0.12)

@@ -10,7 +10,7 @@ from appliance.link.subscriber import Subscriber
 from appliance.storage.gyro_file import read_samples
 from tests.doubles.dongle import Sensor, Socket, firmware_with, worn
 from tests.doubles.processes import TAGFLOOR, running_engine, started, wait_for
-from tests.doubles.usb import Bus
+from tests.doubles.usb import Bus, floor_codes
 
 
 @pytest.mark.parametrize("beside_the_engine", [False, True])
@@ -18,6 +18,8 @@ def test_headings_are_recorded_on_the_frames_clock_and_played_again(tmp_path, be
     bus, out, socket = Bus(tmp_path / "usb"), tmp_path / "out", tmp_path / "engine.sock"
     with closing(Socket(tmp_path / "dongle")) as dongle:
         dongle.plug(firmware_with({2: Sensor(0xA2, worn(40))}))
+        for camera in range(4):  # every floor where the site file has it
+            bus.show(camera, [floor_codes(0, picture) for picture in range(3)])
         with bus.site_file.open("a") as site:
             site.write(f'\n[gyroscopes]\nenabled = true\nport = "{dongle.port}"\n')
         command = [TAGFLOOR, "record", out, "--site", bus.site_file, "--socket", socket]

@@ -1,11 +1,15 @@
 import csv
 import json
+import multiprocessing
+import os
 import re
 
 import pytest
 from click.testing import CliRunner
 
 from appliance.cli import main
+from appliance.storage.log_export import export_games
+from appliance.storage.logged_games import logged_games
 from appliance.storage.tracks_file import read_clips
 from tests.games import log_game
 
@@ -73,4 +77,36 @@ def test_an_erased_games_number_is_not_used_again(games):
         logs(games, "erase", "--all", "--yes")
         log_game(games)
         assert listed(games) == [number]
-    assert {path.name for path in games.iterdir()} == {"erased-000004", "game-000005"}
+    assert {path.name for path in games.glob("*-*")} == {"erased-000004", "game-000005"}
+
+
+def test_a_game_that_is_erased_during_an_export_is_left_out_whole(games, tmp_path):
+    chosen = logged_games(games)
+    assert export_games(chosen, tmp_path / "study", lambda _: chosen[0].erase()) == chosen[1:]
+    for name in ("games.csv", "events.csv", "tracks.csv"):
+        rows = (tmp_path / "study" / name).read_text().splitlines()[1:]
+        assert {row[0] for row in rows} - {"3"} == {"2"}
+
+
+def test_an_export_that_was_killed_does_not_block_the_next(games, tmp_path):
+    def killed():
+        export_games(logged_games(games), tmp_path / "study", lambda _: os._exit(9))
+
+    (child := multiprocessing.get_context("fork").Process(target=killed)).start()
+    child.join()
+    assert any((tmp_path / "study").iterdir())
+    logs(games, "export", tmp_path / "study")
+    assert not list((tmp_path / "study").glob(".*"))
+
+
+def test_outputs_are_closed_to_other_users_also_where_they_replace_an_open_one(games, tmp_path):
+    usual = os.umask(0o022)
+    try:
+        (guesses := tmp_path / "guesses.csv").touch()
+        logs(games, "export", tmp_path / "study")
+        CliRunner().invoke(main, ["roles", str(tmp_path / "study"), "--out", guesses])
+    finally:
+        os.umask(usual)
+    assert guesses.read_text()
+    for path in (guesses, tmp_path / "study", *(tmp_path / "study").iterdir()):
+        assert not path.stat().st_mode & 0o007

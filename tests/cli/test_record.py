@@ -10,8 +10,7 @@ import numpy as np
 import pytest
 
 from appliance.calibration import Calibration, calibrated
-from appliance.devices.mailbox import Mailbox, Sender
-from appliance.devices.taps import Tap
+from appliance.devices.mailbox import Mailbox, Sender, Tap
 from appliance.errors import UserError
 from appliance.headings import HeadingSample
 from appliance.runtime.recorder import Recorder
@@ -19,10 +18,10 @@ from appliance.storage import recording_writer
 from appliance.storage.gyro_file import read_samples
 from appliance.storage.recording import Recording
 from appliance.storage.recording_writer import RESERVE_BYTES
-from appliance.storage.site_file import site_text
 from tests.doubles.dumps import write_dump
 from tests.doubles.processes import TAGFLOOR, running_engine, started, status_when, stop, wait_for
 from tests.doubles.usb import SERIALS, SITE, Bus, camera_of, floor_codes, millimetres
+from tests.installer import changed
 from tests.scenes import DATA
 
 
@@ -100,7 +99,8 @@ def test_recording_beside_the_engine_disturbs_no_camera_and_ends_with_it(bus, ou
     assert "the engine stopped" in messages
     assert [sensor["restarts"] for sensor in figures["sensors"].values()] == [0] * 4
     assert [set(cameras) for cameras in cameras_in(out)] == [{0}, {1}, {2}, {3}]
-    assert site_text(Recording(out).site) == site_text(SITE)
+    optics = {"focal": 575.82, "centre": (314.5, 235.5)}
+    assert Recording(out).site.sensors == tuple(changed(one, **optics) for one in SITE.sensors)
 
 
 def test_a_slower_recording_that_the_engine_plays_is_not_counted_as_lost(out, tmp_path):

@@ -6,11 +6,13 @@ import pytest
 from appliance.diagnosis.doctor import Doctor
 from appliance.diagnosis.status import read_status
 from appliance.errors import UserError
+from appliance.frames import Intrinsics
 from appliance.runtime.inputs import LiveFeed
 from appliance.site import PlayField
 from appliance.storage.calibration_file import KEPT_VERSIONS, load_calibrated, save_calibration
 from appliance.storage.site_file import site_text
-from tests.halls import tagfloor
+from tests.doubles import processes
+from tests.halls import TWO_SENSORS, SimulatedHall, tagfloor
 from tests.installer import changed
 
 
@@ -127,3 +129,43 @@ def test_a_corrected_guess_counts_until_the_sensor_is_aligned(hall):
     hall.site_file.write_text(site_text(changed(hall.guess, sensors=moved)))
     assert hall.site.sensors[0].position == (9, 9, 5)
     assert hall.site.sensors[1] == aligned
+
+
+def test_a_backup_brings_back_the_rig_and_only_on_request_the_venues_settings(hall, tmp_path):
+    rig, backup = measured(hall.site), tmp_path / "hall.zip"
+    hall.site_file.write_text(f"{site_text(hall.guess)}\n[log]\nkeep_days = 7\n")
+    calibrate(hall, "backup", backup)
+    venue = '# the head asked for this\n[hours]\ndaily = "9-17"  # term time\n'
+    smaller = changed(hall.guess, field=PlayField(size=(5, 5)), sensors=hall.guess.sensors[:1])
+    hall.site_file.write_text(f"{site_text(smaller)}\n{venue}")
+    said = calibrate(hall, "restore", "--from", backup)
+    assert "field.size: [5.0, 5.0] -> [7.0, 6.0]" in said and "keep_days" not in said
+    assert (measured(hall.site), hall.site.log.keep_days) == (rig, 90)
+    assert all(line in hall.site_file.read_text() for line in venue.splitlines())
+    assert "log.keep_days: not set -> 7" in calibrate(hall, "restore", "--from", backup, "--all")
+    assert (hall.site.hours, hall.site.log.keep_days) == (None, 7)
+    tagfloor("calibrate", "restore", "--from", backup, "--site", tmp_path / "new/site.toml")
+    assert load_calibrated(tmp_path / "new/site.toml").log.keep_days == 7
+
+
+def test_a_second_command_is_refused_while_one_calibrates(hall):
+    refusals = []
+
+    def interrupt(guide):
+        hall.installer.read(guide)
+        if not refusals:
+            refusals.append(processes.tagfloor(*command, status=2)[1])
+
+    command, hall.show = ("calibrate", "restore", "--site", hall.site_file), interrupt
+    hall.tagfloor("calibrate", "background")
+    assert "another command is calibrating" in refusals[0]
+
+
+def test_a_units_own_optics_are_stored_but_never_put_under_a_measured_pose(hall, tmp_path):
+    fresh = SimulatedHall(tmp_path / "fresh", 1, TWO_SENSORS)
+    fresh.tagfloor("calibrate", "names")
+    for one, stored in ((hall, (None, None)), (fresh, (580.0, (314.5, 235.5)))):
+        one.intrinsics = lambda one=one: [Intrinsics(580.0, (314.5, 235.5))] * len(one.shapes)
+        one.tagfloor("calibrate", "background")
+        live = LiveFeed().load_site(one.site_file)
+        assert {(sensor.focal, sensor.centre) for sensor in live.sensors} == {stored}

@@ -35,7 +35,7 @@ def test_a_proposal_sees_every_head_and_overlaps_at_every_seam(tmp_path, field, 
     layout, site = tagfloor("plan", *options), load_site(out)
     assert all(seam["adult_overlap"] >= 0.4 for seam in layout["seams"])
     assert layout["lit_field"] == list(site.field.size)
-    assert layout["usb_buses"]["least"] == (len(site.sensors) + 1) // 2
+    assert layout["usb_buses"]["least"] == len(site.sensors)
     # By the cameras' own projection, which the planner does not use.
     heads = np.random.default_rng(0).uniform((0, 0, 1.0), (*site.field.size, 1.8), (3000, 3))
     pixels = np.array([Camera.of(sensor).project(heads) for sensor in site.sensors])

@@ -271,3 +271,16 @@ def test_a_bumped_sensor_is_measured_again_when_it_is_named(hall):
     is_kept = [one == other for one, other in zip(before.sensors, hall.site.sensors, strict=True)]
     assert is_kept == [True, False, True, True]
     assert hall.seam_errors().max() < 0.03
+
+
+@pytest.mark.parametrize(("site", "number"), [(TWO_SENSORS, 1), (REFERENCE_SITE, 2)])
+def test_a_mirrored_sensor_is_named_and_nothing_is_stored(tmp_path, site, number):
+    hall = SimulatedHall(tmp_path, 3, site)
+    hall.tagfloor("calibrate", "names")
+    capture = hall.kinects[number].capture
+    hall.kinects[number].capture = lambda bodies: capture(bodies)[:, ::-1].copy()
+    hall.tagfloor("calibrate", "background")
+    before = hall.site
+    refusal = hall.tagfloor("calibrate", "sensors", "--seconds", 30, status=2)
+    assert f"sensor {site.sensors[number].name} seem mirrored" in refusal
+    assert hall.site == before

@@ -20,6 +20,7 @@ from appliance.runtime.monitor import Monitor
 from appliance.scene import Moment, Scene
 from appliance.site import Projector
 from appliance.storage.calibration_file import save_calibration
+from appliance.storage.game_log import GameLog
 from appliance.storage.site_file import site_text
 from appliance.storage.site_watch import SiteWatch
 from appliance.supervision import Supervision
@@ -130,7 +131,9 @@ def test_the_picture_follows_a_screen_that_changes_size_and_the_engine_reports_i
     )
     save_calibration(tmp_path, Calibration(picture=fit), "projector")
     watch = SiteWatch(room.site, Supervision(lambda: False))
-    monitor = Monitor(room.engine, watch, Doorkeeper(room.site), tmp_path, "recording")
+    monitor = Monitor(
+        room.engine, watch, Doorkeeper(room.site), GameLog(tmp_path, None, "recording")
+    )
     room.start_display()
     room.until(lambda health: health.size == (WIDTH, HEIGHT))
     assert not is_reported()

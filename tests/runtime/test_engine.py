@@ -213,3 +213,23 @@ def test_nobody_plays_outside_the_picture(tmp_path, order):
     tracks = [Track(number, x, 3.0, 0.0, 0.0, 1.4, True) for number, x in enumerate((1, 3.2, 5))]
     with opened(tmp_path, lambda _: tracks, changes={"projectors": (west,)}) as engine:
         assert [circle["id"] for circle in play(engine, 1)["circles"]] == [0, 1]
+
+
+def test_a_pause_for_someone_who_lies_outlasts_a_restart_that_loses_their_track(tmp_path):
+    def one_down(t):
+        return [*standing(t), *[Track(9, 3.0, 3.0, 0.0, 0.0, 1.4, True, 0.2)] * (t < 10)]
+
+    with opened(tmp_path, one_down) as engine:
+        assert play(engine, 4)["pause_cause"] == "someone_down"
+    with opened(tmp_path) as engine:
+        assert play(engine, 70)["pause_cause"] == "someone_down"
+        engine.obey("resume")
+    with opened(tmp_path) as engine:
+        assert play(engine, 4)["phase"] == "playing"
+
+
+def test_an_order_that_a_stalled_engine_did_not_answer_never_takes_effect(server, tmp_path):
+    server.obey = pytest.fail
+    _, message = tagfloor("game", "resume", "--socket", tmp_path / "engine.sock", status=2)
+    assert "The order is void" in message
+    server.admit()

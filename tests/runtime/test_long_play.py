@@ -15,12 +15,12 @@ from appliance.game.game import Game
 from appliance.perception.wearers import Wearers
 from appliance.runtime.doorkeeper import Doorkeeper
 from appliance.runtime.observer import Observer
-from appliance.runtime.staff import Staff
 from appliance.scene import Circle, Moment, Scene
 from appliance.settings.venue import OpeningHours
 from appliance.site import REFERENCE_SITE
 from appliance.storage.logged_games import TRACKS
 from appliance.tracks import Track
+from tests.games import staff_of
 from tests.long_play import CountedLog, LongPlay
 from tests.onlookers import Onlookers
 from tests.visitors import film_of, visits
@@ -46,7 +46,7 @@ def test_every_row_of_several_games_is_read_back(tmp_path, films):
 def story(films, folder, start):
     """All that happens and is shown, with times from the start."""
     game, observer, wearers = Game(REFERENCE_SITE, 0), Observer(REFERENCE_SITE), Wearers()
-    staff, onlookers = Staff(game, folder), Onlookers()
+    staff, onlookers = staff_of(game, folder), Onlookers()
     for number, tick in enumerate(itertools.islice(visits(films, 2, gaps=[1]), 1300)):
         t = start + number * EVEN_TICK
         if tick.order:

@@ -79,6 +79,10 @@ def test_the_engine_follows_its_site_file_through_good_and_bad(tmp_path, socket,
         assert socket.stat().st_mode & 0o777 == 0o660
         cameras, before = [bus.holder(camera) for camera in range(4)], when()
 
+        engine.send_signal(signal.SIGSTOP)
+        time.sleep(0.3)
+        engine.send_signal(signal.SIGCONT)
+        status_when(socket, lambda now: now["missed"] >= 4)
         reload("nonsense")
         refused = when("site-wrong")
         assert [f["severity"] for f in refused["faults"] if f["code"] == "site-wrong"] == [
@@ -91,7 +95,8 @@ def test_the_engine_follows_its_site_file_through_good_and_bad(tmp_path, socket,
         assert len(logged_games(tmp_path / "games")) == 1
 
         reload(good.replace("7.0", "6.5") + "\n[log]\ntracks = true\n")
-        status_when(socket, lambda now: now.get("field") == [6.5, 6.0])
+        after = status_when(socket, lambda now: now.get("field") == [6.5, 6.0])
+        assert all(after[count] >= refused[count] for count in ("ticks", "late", "missed"))
         tracks = wait_for(lambda: list(tmp_path.glob("games/game-000002/tracks.csv")))[0]
         assert not any(path.stat().st_mode & 0o007 for path in (tracks, *tracks.parents[:2]))
         assert [bus.holder(camera) for camera in range(4)] == cameras

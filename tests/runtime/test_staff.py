@@ -7,9 +7,9 @@ import time
 import pytest
 
 from appliance.game.game import Game
-from appliance.runtime.staff import Staff
 from appliance.site import REFERENCE_SITE
-from appliance.storage.standing_orders import NAME
+from appliance.storage.standing_orders import NAME, load_orders
+from tests.games import staff_of
 
 HOUR, YEAR = 3600, 365 * 24 * 3600
 
@@ -41,18 +41,30 @@ def pauses_of(game, *hours):
     ],
 )
 def test_a_pause_lasts_six_hours_in_all(tmp_path, is_rebooted, run, by_the_date, causes):
-    order(Staff(Game(REFERENCE_SITE, 0), tmp_path), "mode freeze", "pause")
+    order(staff_of(Game(REFERENCE_SITE, 0), tmp_path), "mode freeze", "pause")
     stored = json.loads((path := tmp_path / NAME).read_text())
     stored["uptime"] -= run
     path.write_text(json.dumps(stored | ({"boot": "an earlier one"} if is_rebooted else {})))
     os.utime(path, (0, time.time() - by_the_date))
-    Staff(game := Game(REFERENCE_SITE, 0), tmp_path)
+    staff_of(game := Game(REFERENCE_SITE, 0), tmp_path)
     assert (pauses_of(game, 0, 1.9, 2.1), game.mode) == (causes, "freeze")
 
 
 def test_pausing_again_gives_six_hours_more(tmp_path):
-    staff = Staff(game := Game(REFERENCE_SITE, 0), tmp_path)
+    staff = staff_of(game := Game(REFERENCE_SITE, 0), tmp_path)
     order(staff, "pause")
     pauses_of(game, 0, 5)
     order(staff, "pause")
     assert pauses_of(game, 10.9, 11.1) == ["staff", None]
+
+
+def test_a_pause_outlasts_a_new_game_on_a_full_disk_and_is_stored_later(tmp_path, monkeypatch):
+    monkeypatch.setattr("appliance.runtime.staff._RETRY_SECONDS", 0)
+    (tmp_path / "games").touch()  # so that nothing can be stored there
+    order(staff := staff_of(Game(REFERENCE_SITE, 0), tmp_path / "games"), "pause")
+    staff.follow(game := Game(REFERENCE_SITE, 1))
+    assert pauses_of(game, 0) == ["staff"]
+    (tmp_path / "games").unlink()
+    staff.poll()
+    staff.finish()
+    assert load_orders(tmp_path / "games").paused

@@ -3,7 +3,7 @@ import json
 import os
 import shutil
 import threading
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,7 +11,8 @@ import pytest
 
 from appliance.events import Event
 from appliance.scene import Scene
-from appliance.storage import game_log, retention
+from appliance.site import LogSettings
+from appliance.storage import game_log
 from appliance.storage.logged_games import logged_games
 from tests.doubles.processes import wait_for
 from tests.games import CIRCLES, OPENING, TAG, log_game, open_log
@@ -24,11 +25,7 @@ def numbers(folder):
 
 
 def set_date(monkeypatch, date):
-    monkeypatch.setattr(retention, "datetime", SimpleNamespace(now=lambda _: date))
-
-
-def days_ago(days):
-    return {"started": (NOW - timedelta(days=days)).isoformat()}
+    monkeypatch.setattr("appliance.clock.datetime", SimpleNamespace(now=lambda _: date))
 
 
 def test_by_default_a_game_leaves_events_and_totals_but_no_positions(tmp_path):
@@ -64,7 +61,7 @@ def test_all_but_the_last_second_is_synced_with_its_folder_entries(tmp_path, mon
                 for name in ("events.csv", "tracks.csv"):
                     wait_for(lambda name=name, row=row: row in synced.get(game / name, ""), 10)
         assert synced[tmp_path] == {"games"}
-        assert synced[game.parent] == {game.name}
+        assert synced[game.parent] == {game.name, "retention.json"}
         assert synced[game] == {"game.json", "events.csv", "tracks.csv"}
 
 
@@ -171,42 +168,13 @@ def test_a_game_that_is_erased_during_play_stays_erased(tmp_path):
     assert tags(tmp_path) == [0]
 
 
-def test_old_games_are_pruned_but_never_a_demo_or_anything_else(tmp_path, monkeypatch):
-    set_date(monkeypatch, NOW)
-    log_game(tmp_path, "simulation", about=days_ago(500))
-    for about in ({"started": None}, days_ago(31), {"started": None}, days_ago(29)):
-        log_game(tmp_path, about=about)
-    (tmp_path / "game-notes").mkdir()
-    log_game(tmp_path, "simulation", keep_days=1)
-    assert numbers(tmp_path) == [1, 2, 3, 4, 5, 6]
-    log_game(tmp_path, keep_days=30)
-    assert numbers(tmp_path) == [1, 4, 5, 6, 7]
-    assert (tmp_path / "game-notes").exists()
-
-
-@pytest.mark.parametrize("year", [1970, 2099])
-def test_with_an_implausible_date_only_size_prunes(tmp_path, monkeypatch, year):
-    set_date(monkeypatch, NOW)
-    for _ in range(3):
-        (log_game(tmp_path) / "tracks.csv").write_bytes(os.urandom(400_000))
-    set_date(monkeypatch, NOW.replace(year=year))
-    log_game(tmp_path, keep_days=1, keep_megabytes=1)
-    assert numbers(tmp_path) == [2, 3, 4]
-    assert logged_games(tmp_path)[-1].about["started"] is None
-
-
-@pytest.mark.parametrize("jump", [3650, -365])
-def test_a_jump_of_the_date_erases_no_game_before_its_time(tmp_path, monkeypatch, jump):
-    def prune_at(day, wrong_by=0):
-        date = NOW + timedelta(days=day + wrong_by)
-        set_date(monkeypatch, date)
-        clocks = {"time": date.timestamp, "clock_gettime": lambda _: 86400 * day}
-        monkeypatch.setattr(retention, "time", SimpleNamespace(CLOCK_BOOTTIME=0, **clocks))
-        retention.prune(tmp_path, 30, 1000)
-        return numbers(tmp_path)
-
-    log_game(tmp_path, about=days_ago(0))
-    log_game(tmp_path, about=days_ago(-min(jump, 0) - 1), keep_days=3000)
-    monkeypatch.setattr(retention, "DATE_WATCH", retention.DateWatch())
-    assert prune_at(1, min(jump, 0)) == prune_at(2, jump) == prune_at(3) == prune_at(29) == [1, 2]
-    assert prune_at(34) == []
+def test_rows_wait_for_a_full_disk_through_a_change_of_the_site(tmp_path, monkeypatch):
+    with open_log(tmp_path) as log, monkeypatch.context() as patch:
+        break_disk(patch, "little room")
+        log.add(Scene(0.0, CIRCLES), [*OPENING, TAG], 7)
+        log.stop_game()
+        log.site = log.site.model_copy(update={"log": LogSettings(tracks=True)})
+        log.add(Scene(1.0, CIRCLES), OPENING, 8)
+        wait_for(lambda: log._queue.empty() and log.faults)
+    found = [game.overview() for game in logged_games(tmp_path)]
+    assert [(game["tags"], game["tracks"]) for game in found] == [(1, False), (0, True)]

@@ -72,3 +72,9 @@ def test_a_backup_is_restored(tmp_path):
     site_file = tmp_path / "site.toml"
     tagfloor("calibrate", "restore", "--from", HERE / "backup-1.zip", "--site", site_file)
     assert_is_the_calibrated_hall(site_file)
+
+
+def test_a_calibration_in_format_2_has_the_optics_and_one_in_format_1_keeps_the_old_default():
+    old, new = (load_calibrated(HERE / f"calibration-{n}/site.toml").sensors[1] for n in (1, 2))
+    assert (old.centre, new.focal, new.centre) == (None, 144.2, (78.25, 58.5))
+    assert old.position == new.position

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from appliance.storage.override_file import read_override
+from appliance.storage.retention import Ledger
 from appliance.storage.standing_orders import NAME, load_orders
 
 HERE = Path(__file__).parent
@@ -22,3 +23,8 @@ def test_standing_orders_in_format_1(tmp_path):
     shutil.copy(HERE / "staff-format-1.json", tmp_path / NAME)
     orders = load_orders(tmp_path)
     assert (orders.paused, orders.mode, orders.site_mode) == (True, "freeze", "classic")
+
+
+def test_a_retention_ledger_in_format_1():
+    ledger = Ledger.model_validate_json((HERE / "retention-format-1.json").read_text())
+    assert (ledger.in_force.keep_days, ledger.asked.keep_days, list(ledger.ages)) == (90, 30, [1])
