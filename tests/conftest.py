@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 from hypothesis import HealthCheck, settings
 
-from appliance.link.server import Server
+from appliance.ipc.server import Server
 
 UNTIMED = {"deadline": None, "database": None, "suppress_health_check": [HealthCheck.too_slow]}
 

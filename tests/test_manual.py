@@ -6,8 +6,8 @@ import click
 import pytest
 
 from appliance.cli import main
-from appliance.settings.section import Section
-from appliance.site import Site
+from appliance.site.schema import Site
+from appliance.site.section import Section
 
 ROOT = Path(__file__).resolve().parents[1]
 DOCS = ROOT / "docs"

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 
 
 def require_analysis(command: str, *modules: str) -> None:

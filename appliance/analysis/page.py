@@ -15,7 +15,7 @@ import matplotlib
 from cycler import cycler
 from matplotlib.figure import Figure
 
-from appliance.storage.atomic import replace_file
+from appliance.storage.files.atomic import replace_file
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart.
 BLUE, RED, GREEN, AMBER, PINK, SKY = (

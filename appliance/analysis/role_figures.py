@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from appliance.analysis.units import percent
+from appliance.analysis.text import percent
 from appliance.behaviour.roles.offline import Method
 from appliance.behaviour.roles.scoring import REACTION_SECONDS, Marker, Mask, Score, total
 from appliance.behaviour.roles.ticks import Values
-from appliance.clips import Clip
+from appliance.model.clips import Clip
 
 
 def role_figures(method: Method, guesses: Sequence[tuple[Clip, Values, Mask]]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from appliance.cli.detect import detect
 from appliance.cli.game import game
 from appliance.cli.gyro import gyro
 from appliance.cli.health import doctor, snapshot, status
+from appliance.cli.hours import hours, venue
 from appliance.cli.logs import logs
 from appliance.cli.plan import plan
 from appliance.cli.record import record
@@ -21,8 +22,7 @@ from appliance.cli.roles import roles
 from appliance.cli.services import display, run
 from appliance.cli.setup import setup
 from appliance.cli.track import track
-from appliance.cli.venue import hours, venue
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 
 _PUBLIC = ("plan", "venue")  # other services read the site file and the metrics
 

@@ -13,7 +13,7 @@ from appliance.cli.lesson import Lesson, lesson_options, team_option, tracks_arg
 from appliance.cli.options import FILE, NEW_FILE, NEW_FOLDER, Seconds, json_option
 from appliance.cli.output import print_text, progress, tell
 from appliance.cli.tracks_options import check_output
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 
 if TYPE_CHECKING:
     from appliance.analysis.page import Table
@@ -57,7 +57,7 @@ def train(kind: str, window: float, anywhere: bool, out: Path, as_json: bool, **
     plays = lesson.plays()
 
     from appliance.analysis.activity.training import train as train_model
-    from appliance.storage.activity_model import save_model
+    from appliance.storage.models.activity import save_model
 
     with progress("Training", None):
         model = train_model(kind, plays, window, anywhere)
@@ -75,9 +75,9 @@ def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_
     """Label each instant, from that instant and those before it."""
     from appliance.behaviour.activity import labelling
     from appliance.behaviour.activity.from_clips import unlabelled_play_of
-    from appliance.storage.activity_model import SHIPPED, load_model
-    from appliance.storage.clip_sources import load_clips
-    from appliance.storage.labels_file import write_labels
+    from appliance.storage.models.activity import SHIPPED, load_model
+    from appliance.storage.tables.labels import write_labels
+    from appliance.storage.tables.load_clips import load_clips
 
     check_output(out, [tracks, using or SHIPPED])
     model = load_model(using or SHIPPED)
@@ -168,7 +168,7 @@ def evaluate(
 
 
 def _check_window(window: float) -> None:
-    from appliance.storage.activity_model import LONGEST_WINDOW
+    from appliance.storage.models.activity import LONGEST_WINDOW
 
     if not 0.01 <= window <= LONGEST_WINDOW:
         raise UserError(

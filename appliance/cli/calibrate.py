@@ -21,12 +21,12 @@ from appliance.cli.options import (
     watched_site_option,
 )
 from appliance.cli.output import print_text, progress, tell
-from appliance.errors import UserError
-from appliance.installed import INSTALLED_SITE
-from appliance.signals import stop_requests
+from appliance.model.errors import UserError
+from appliance.system.paths import INSTALLED_SITE
+from appliance.system.signals import stop_requests
 
 if TYPE_CHECKING:
-    from appliance.commissioning.visit import Visit
+    from appliance.commissioning.session import Visit
 
 sensor_option = click.option(
     "--sensor", "names", metavar="NAME", multiple=True, help="This sensor alone; may be repeated."
@@ -55,7 +55,7 @@ _recording_option = click.option(
 def visiting(
     site_file: Path | None, socket: Path, recording: Path | None = None, is_changing: bool = True
 ) -> Iterator["Visit"]:
-    from appliance.commissioning.visit import Visit
+    from appliance.commissioning.session import Visit
 
     if site_file and recording:
         raise UserError("a recording has its own site file. Leave out --site.")
@@ -72,8 +72,8 @@ def visiting(
 @contextmanager
 def _changing(site_file: Path) -> Iterator[None]:
     """Each command saves a whole calibration, so two at once would lose one's result."""
-    from appliance.storage.calibration_file import calibration_folder
-    from appliance.storage.folders import locked
+    from appliance.storage.files.folders import locked
+    from appliance.storage.site.calibration_file import calibration_folder
 
     os.umask(0o002)  # the services read its files, and another technician may replace them
     folder = calibration_folder(site_file)
@@ -84,7 +84,7 @@ def _changing(site_file: Path) -> Iterator[None]:
 
 def print_step(visit: "Visit", step: str, as_json: bool = False) -> None:
     from appliance.commissioning.acceptance import figures
-    from appliance.diagnosis.calibration_text import step_text
+    from appliance.commissioning.text import step_text
 
     print_text(figures(visit.site()), as_json, lambda found: step_text(step, found))
 
@@ -198,8 +198,8 @@ def pattern(seconds: float | None, socket: Path) -> None:
 @json_option
 def report(site_file: Path | None, socket: Path, as_json: bool) -> None:
     """Print the acceptance report. It exits with 1 if the playground is not ready."""
-    from appliance.diagnosis.calibration_text import acceptance_text
-    from appliance.diagnosis.handover import judge
+    from appliance.commissioning.handover import judge
+    from appliance.commissioning.text import acceptance_text
 
     found = judge(site_file or INSTALLED_SITE, socket)
     print_text(found, as_json, acceptance_text)
@@ -211,8 +211,8 @@ def report(site_file: Path | None, socket: Path, as_json: bool) -> None:
 @json_option
 def history(site_file: Path | None, as_json: bool) -> None:
     """List the calibrations that can be restored."""
-    from appliance.diagnosis.calibration_text import history_text
-    from appliance.storage.calibration_file import calibration_folder, described_history
+    from appliance.commissioning.text import history_text
+    from appliance.storage.site.calibration_file import calibration_folder, described_history
 
     folder = calibration_folder(site_file or INSTALLED_SITE)
     print_text({"calibrations": described_history(folder)}, as_json, history_text)
@@ -231,8 +231,8 @@ def restore(
     Of a backup's site file it takes the rig: the field, sensors, projectors and masks. A box with
     no site file gets all of it. What is replaced is kept, so this can be undone.
     """
-    from appliance.storage.backup import restore_backup
-    from appliance.storage.restoring import restore_earlier, restore_recorded
+    from appliance.storage.site.backup import restore_backup
+    from appliance.storage.site.restore import restore_earlier, restore_recorded
 
     site_file = site_file or INSTALLED_SITE
     if source and number is not None:
@@ -257,8 +257,8 @@ def restore(
 @site_option
 def backup(out: Path, site_file: Path | None) -> None:
     """Write the site file, the calibration and the backgrounds into one file."""
-    from appliance.storage.backup import write_backup
-    from appliance.storage.overwriting import require_replaceable
+    from appliance.storage.files.overwriting import require_replaceable
+    from appliance.storage.site.backup import write_backup
 
     if out.suffix.lower() != ".zip":
         raise UserError(f"a backup is a zip file, and {out} is not named so. Give FILE.zip.")

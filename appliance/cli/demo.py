@@ -46,8 +46,8 @@ def demo(
     too.
     """
     from appliance.demo.followed import followed_paths
-    from appliance.site import REFERENCE_SITE, LogSettings
-    from appliance.storage.site_file import load_site
+    from appliance.site.schema import REFERENCE_SITE, LogSettings
+    from appliance.storage.site.site_file import load_site
     from appliance.venue.tuio import tuio_relay
 
     site = load_site(site_file) if site_file else REFERENCE_SITE
@@ -60,7 +60,7 @@ def demo(
         tell("Starting. A first run also compiles, for about half a minute.")
         from appliance.demo.film import film_demo
         from appliance.demo.live import live_demo
-        from appliance.demo.playground import Playground
+        from appliance.simulation.playground import Playground
 
         playground = Playground(site, seed, players, paths)
         with progress("Playing", seconds) as on_progress:

@@ -11,11 +11,11 @@ import click
 
 from appliance.cli.options import FILE, FILE_OR_FOLDER, json_option
 from appliance.cli.output import progress, tell
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 
 if TYPE_CHECKING:
-    from appliance.frames import Depth
-    from appliance.site import Sensor, Site
+    from appliance.model.frames import Depth
+    from appliance.site.schema import Sensor, Site
 
 _COLUMNS = ("file", "u", "v", "x", "y", "height")
 _DECIMALS = (1, 1, 3, 3, 3)
@@ -41,11 +41,11 @@ def detect(
     are metres. Without a site file the sensor is taken for a Kinect v1 above the origin, and the
     floor is fitted.
     """
-    from appliance.camera import Camera
     from appliance.perception.floor import require_millimetres
     from appliance.perception.stills import heads_in
-    from appliance.storage.calibration_file import load_calibrated
-    from appliance.storage.images import image_shape, read_depth
+    from appliance.site.camera import Camera
+    from appliance.storage.images.png import image_shape, read_depth
+    from appliance.storage.site.calibration_file import load_calibrated
 
     if sensor and not site_file:
         raise UserError("--sensor names a sensor of a site file. Give --site too.")
@@ -80,7 +80,7 @@ def detect(
 
 
 def _files(paths: tuple[Path, ...]) -> Iterator[Path]:
-    from appliance.storage.frame_list import FrameList
+    from appliance.storage.recordings.frame_list import FrameList
 
     for path in paths:
         if path.is_dir():

@@ -8,9 +8,9 @@ import click
 
 from appliance.cli.options import json_option, socket_option
 from appliance.diagnosis.game_text import pause_text
-from appliance.errors import UserError
-from appliance.packets import give_order
-from appliance.settings.modes import MODES
+from appliance.ipc.packets import give_order
+from appliance.model.errors import UserError
+from appliance.model.modes import MODES
 
 _MODE_LIST = "\n".join(f"{name:9}{text}" for name, text in MODES.items())
 

@@ -16,10 +16,10 @@ from appliance.cli.options import (
     watched_site_option,
 )
 from appliance.cli.output import tell
-from appliance.diagnosis.status import EXIT_STATUS, read_status
 from appliance.diagnosis.status_text import status_text, watch_text
-from appliance.errors import UserError
-from appliance.installed import INSTALLED_SITE
+from appliance.ipc.status import EXIT_STATUS, read_status
+from appliance.model.errors import UserError
+from appliance.system.paths import INSTALLED_SITE
 
 _WATCH_SECONDS = 0.5
 _DEFAULT_BUNDLE = "tagfloor-support.zip"
@@ -71,7 +71,7 @@ def doctor(
     from appliance.diagnosis.bundle import write_bundle
     from appliance.diagnosis.doctor import Doctor
     from appliance.diagnosis.doctor_text import finding_text, findings_json, summary_text
-    from appliance.storage.overwriting import require_replaceable
+    from appliance.storage.files.overwriting import require_replaceable
 
     if bundle:
         require_replaceable(bundle)
@@ -98,7 +98,7 @@ def snapshot(file: Path, socket: Path) -> None:
     if file.suffix.lower() != ".png":
         raise UserError(f"a snapshot is a PNG. Give a name that ends in .png, not {file.name}.")
     from appliance.diagnosis.snapshot import take_snapshot
-    from appliance.storage.atomic import replace_file
+    from appliance.storage.files.atomic import replace_file
 
     replace_file(file, take_snapshot(socket))
     tell(f"Saved {file}.")

@@ -9,7 +9,7 @@ import click
 
 from appliance.cli.options import FILE, FILE_OR_FOLDER
 from appliance.cli.output import progress, tell
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 
 if TYPE_CHECKING:
     from appliance.behaviour.activity.play import Play
@@ -58,8 +58,8 @@ class Lesson:
     def plays(self) -> list["Play"]:
         from appliance.behaviour.activity.classes import renamed
         from appliance.behaviour.activity.from_clips import check_seconds, play_of
-        from appliance.storage.clip_sources import load_clips
-        from appliance.storage.labels_file import with_labels
+        from appliance.storage.tables.labels import with_labels
+        from appliance.storage.tables.load_clips import load_clips
 
         names = self._new_names()
         with progress("Reading", None):

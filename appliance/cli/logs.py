@@ -8,11 +8,11 @@ import click
 
 from appliance.cli.options import NEW_FOLDER, json_option, logs_option
 from appliance.cli.output import progress, tell
-from appliance.diagnosis.wording import counted
-from appliance.errors import UserError
+from appliance.model.errors import UserError
+from appliance.system.terminal import counted
 
 if TYPE_CHECKING:
-    from appliance.storage.logged_games import LoggedGame
+    from appliance.storage.game_log.reader import LoggedGame
 
 _LINE = "{:>6}  {:16}  {:>7}  {:>7}  {:>5}  {:6}  {:>7}  {}"
 
@@ -58,8 +58,8 @@ def list_games(logs: Path, as_json: bool) -> None:
 @logs_option
 def export(folder: Path, numbers: tuple[int, ...], logs: Path) -> None:
     """Write these games, or all, into a new folder as CSV, with no dates and no heights."""
-    from appliance.storage.log_export import export_games
-    from appliance.storage.logged_games import TABLES
+    from appliance.storage.game_log.export import export_games
+    from appliance.storage.game_log.reader import TABLES
 
     games = _chosen(logs, numbers)
     if not games:
@@ -79,7 +79,7 @@ def export(folder: Path, numbers: tuple[int, ...], logs: Path) -> None:
 @logs_option
 def erase(numbers: tuple[int, ...], everything: bool, yes: bool, logs: Path) -> None:
     """Erase these games for good."""
-    from appliance.storage.logged_games import erase_games
+    from appliance.storage.game_log.reader import erase_games
 
     if everything == bool(numbers):
         raise UserError("give either the games' numbers, from `tagfloor logs list`, or --all.")
@@ -95,7 +95,7 @@ def erase(numbers: tuple[int, ...], everything: bool, yes: bool, logs: Path) -> 
 @logs_option
 def prune(yes: bool, logs: Path) -> None:
     """Confirm a jump of the date or a lowered limit, and erase the games that it makes due."""
-    from appliance.storage.retention import confirm, pending
+    from appliance.storage.game_log.retention import confirm, pending
 
     if not (review := pending(logs)):
         return tell("No erasure waits for confirmation.")
@@ -109,7 +109,7 @@ def prune(yes: bool, logs: Path) -> None:
 
 def _chosen(folder: Path, numbers: tuple[int, ...]) -> "list[LoggedGame]":
     """All of them, if no number is given."""
-    from appliance.storage.logged_games import logged_games
+    from appliance.storage.game_log.reader import logged_games
 
     games = logged_games(folder) if folder.exists() else []
     if unknown := sorted(set(numbers) - {game.number for game in games}):

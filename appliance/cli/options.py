@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from appliance.installed import INSTALLED_SITE, INSTALLED_STATE
+from appliance.system.paths import INSTALLED_SITE, INSTALLED_STATE
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)

@@ -6,8 +6,8 @@ import click
 
 from appliance.cli.options import NEW_FILE, FiniteRange, Size, json_option, site_option
 from appliance.cli.output import print_text, tell
-from appliance.errors import UserError
-from appliance.installed import INSTALLED_SITE
+from appliance.model.errors import UserError
+from appliance.system.paths import INSTALLED_SITE
 
 _HEADING = """\
 # Proposed by `tagfloor plan`. After hanging the sensors, correct their positions to within half a
@@ -50,11 +50,11 @@ def plan(
     from appliance.commissioning.plan import propose_projectors, propose_sensors
     from appliance.commissioning.survey import survey
     from appliance.commissioning.survey_picture import survey_png
-    from appliance.diagnosis.calibration_text import survey_text
-    from appliance.site import PlayField, Site
-    from appliance.storage.atomic import replace_file
-    from appliance.storage.calibration_file import load_calibrated
-    from appliance.storage.site_file import site_text
+    from appliance.commissioning.text import survey_text
+    from appliance.site.schema import PlayField, Site
+    from appliance.storage.files.atomic import replace_file
+    from appliance.storage.site.calibration_file import load_calibrated
+    from appliance.storage.site.site_file import site_text
 
     if (field and site_file) or bool(field) != bool(ceiling) or (out and not field):
         raise UserError("give --field and --ceiling for a proposal, or --site for a check.")

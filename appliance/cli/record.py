@@ -13,7 +13,7 @@ from appliance.cli.options import (
     socket_option,
 )
 from appliance.cli.output import print_figures, progress, tell
-from appliance.installed import INSTALLED_SITE
+from appliance.system.paths import INSTALLED_SITE
 
 _SUMMARY = "{frames} frames over {seconds:.1f} s; {lost} lost."
 
@@ -32,9 +32,9 @@ def record(
     While the engine runs, this records what the engine sees, and play goes on. Otherwise it opens
     the Kinects itself. Without any site file it takes all of them, and guesses their poses.
     """
-    from appliance.link.loan import borrow_frames
-    from appliance.runtime.recorder import Recorder
-    from appliance.storage.calibration_file import load_calibrated
+    from appliance.ipc.frame_subscription import borrow_frames
+    from appliance.replay.recorder import Recorder
+    from appliance.storage.site.calibration_file import load_calibrated
 
     site = load_calibrated(site_file) if site_file else None
     loan = borrow_frames(socket)

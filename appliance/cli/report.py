@@ -8,7 +8,7 @@ import click
 from appliance.cli.options import FILE_OR_FOLDER, NEW_FILE
 from appliance.cli.output import progress, tell
 from appliance.cli.tracks_options import check_output, clean_option, field_option
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 
 
 @click.command(epilog="Example: tagfloor report demo-out/game-000001 --out report.html")
@@ -28,7 +28,7 @@ def report(
     require_analysis("report", "jinja2", "matplotlib")
     from appliance.analysis.report.study import Study
     from appliance.behaviour.roles.preparing import prepare
-    from appliance.storage.clip_sources import load_clips
+    from appliance.storage.tables.load_clips import load_clips
 
     if out.suffix.lower() == ".pdf":
         raise UserError("a report is a web page. Give FILE.html, and print that for a PDF.")

@@ -8,7 +8,7 @@ import click
 from appliance.cli.options import FILE_OR_FOLDER, NEW_FILE, FiniteRange, json_option
 from appliance.cli.output import print_text, progress, tell
 from appliance.cli.tracks_options import check_output, clean_option, field_option
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 
 _OWNERS = {"cues": "paper", "fall_off": "paper", "proximity": "temporal"}
 
@@ -68,8 +68,8 @@ def roles(
     from appliance.behaviour.roles.preparing import prepare
     from appliance.behaviour.roles.scoring import usual_taggers
     from appliance.behaviour.roles.ticks import resample
-    from appliance.storage.clip_sources import load_clips
-    from appliance.storage.guesses_file import write_guesses
+    from appliance.storage.tables.guesses import write_guesses
+    from appliance.storage.tables.load_clips import load_clips
 
     method = Method(**_given(settings))
     if out:

@@ -16,9 +16,9 @@ from appliance.cli.options import (
     watched_site_option,
 )
 from appliance.cli.output import ENGINE_SUMMARY, print_figures
-from appliance.errors import UserError
-from appliance.installed import INSTALLED_SITE
-from appliance.supervision import supervised
+from appliance.model.errors import UserError
+from appliance.system.paths import INSTALLED_SITE
+from appliance.system.systemd import supervised
 
 
 @click.command(epilog="Example: tagfloor run --site site.toml")
@@ -52,7 +52,7 @@ def run(
     with supervised("tagfloor-engine", service) as supervision:
         from appliance.runtime.inputs import Feed, LiveFeed, RecordedFeed
         from appliance.runtime.service import Orders, run_engine
-        from appliance.storage.recording import SITE
+        from appliance.storage.recordings.reader import SITE
 
         feed: Feed = RecordedFeed(recording, loop, not site_file) if recording else LiveFeed()
         site_file = site_file or (recording / SITE if recording else INSTALLED_SITE)

@@ -10,10 +10,10 @@ import click
 from appliance.cli.calibrate import marks_option, print_step, sensor_option, visiting, walk_option
 from appliance.cli.options import NEW_FOLDER, json_option, site_option, socket_option
 from appliance.cli.output import print_text, tell
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 
 if TYPE_CHECKING:
-    from appliance.commissioning.visit import Visit
+    from appliance.commissioning.session import Visit
 
 _BRIEFINGS = {
     "names": "Name the Kinects: stand under each one that the floor names.",
@@ -53,9 +53,9 @@ def setup(
     Each step is saved, and another run goes on with what is left. With --sensor, one that was
     bumped is measured again. It exits with 1 if the playground is not ready at the end.
     """
-    from appliance.calibration import Calibration
-    from appliance.diagnosis.calibration_text import acceptance_text
-    from appliance.diagnosis.handover import judge, write_handover
+    from appliance.commissioning.handover import judge, write_handover
+    from appliance.commissioning.text import acceptance_text
+    from appliance.site.calibration import Calibration
 
     with visiting(site_file, socket) as visit:
         if not visit.site_file.exists():

@@ -7,7 +7,7 @@ import click
 from appliance.cli.options import FILE, FOLDER, NEW_FILE, json_option
 from appliance.cli.output import print_figures, progress, tell
 from appliance.cli.tracks_options import check_output
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 
 _SUMMARY = (
     "Tracks: {tracks}, in {frames} frames over {seconds:.1f} s. Frames skipped: {skipped}. "
@@ -25,9 +25,9 @@ def track(folder: Path, out: Path, site_file: Path | None, as_json: bool) -> Non
 
     RECORDING may also be a dump from fakenect-record.
     """
-    from appliance.runtime.replay import Replay, open_recording
-    from appliance.storage.atomic import replacing
-    from appliance.storage.tracks_file import COLUMNS, track_row
+    from appliance.replay.tracking import Replay, open_recording
+    from appliance.storage.files.atomic import replacing
+    from appliance.storage.tables.tracks import COLUMNS, track_row
 
     recording = open_recording(folder, site_file)
     if recording.holds(out):

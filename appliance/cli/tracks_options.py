@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from appliance.cli.options import Size
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 
 if TYPE_CHECKING:
-    from appliance.storage.overwriting import Kind
+    from appliance.storage.files.overwriting import Kind
 
 field_option = click.option(
     "--field",
@@ -25,7 +25,7 @@ clean_option = click.option(
 
 def check_output(out: Path, inputs: Iterable[Path], own: "Kind | None" = None) -> None:
     """It must be none of the inputs, no part of a log or export among them, and no other data."""
-    from appliance.storage.overwriting import require_replaceable
+    from appliance.storage.files.overwriting import require_replaceable
 
     for path in inputs if out.exists() else ():
         is_inside = path.resolve() in out.resolve().parents

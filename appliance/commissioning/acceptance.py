@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from appliance.calibration import CalibratedSite
 from appliance.commissioning.poses import tilt_of
 from appliance.commissioning.survey import survey
 from appliance.commissioning.walk import ACCEPTED_CM, is_weak, more_walking
+from appliance.site.calibration import CalibratedSite
 
 PICTURE_CM, SEEN_SHARE = 5.0, 0.98
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from appliance.camera import Floats
+from appliance.site.camera import Floats
 from native.compiling import Records
 
 Places = NDArray[np.complex128]

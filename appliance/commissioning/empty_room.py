@@ -6,19 +6,19 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from appliance.calibration import CalibratedSite, Calibration
-from appliance.camera import Camera, Floats
-from appliance.commissioning.hall import Hall
+from appliance.commissioning.io import Hall
 from appliance.commissioning.poses import entry, revised, shift_between
-from appliance.errors import UserError
-from appliance.frames import Depth, Frame
-from appliance.guide import Guide
+from appliance.model.errors import UserError
+from appliance.model.frames import Depth, Frame
+from appliance.model.guide import Guide
 from appliance.perception.background import learn_background, steady_room
 from appliance.perception.detector import Detector
 from appliance.perception.floor import find_floor, require_millimetres
-from appliance.site import Mask, Sensor
-from appliance.storage.backgrounds import store_background
-from native.tracking import starters
+from appliance.site.calibration import CalibratedSite, Calibration
+from appliance.site.camera import Camera, Floats
+from appliance.site.schema import Mask, Sensor
+from appliance.storage.site.backgrounds import store_background
+from native.tracking.lifecycle import starters
 
 PATIENCE_SECONDS = 90.0
 

@@ -8,19 +8,19 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.calibration import CalibratedSite, Calibration, MovedMask, PictureFit
-from appliance.camera import Camera, Floats
-from appliance.commissioning.hall import Hall
+from appliance.commissioning.io import Hall
 from appliance.commissioning.lit_field import LitField, fit_field
 from appliance.commissioning.poses import entry, foot_of, moved, revised
 from appliance.commissioning.stillness import Stillness
-from appliance.errors import UserError
-from appliance.frames import Frame
-from appliance.guide import Guide, Mark
+from appliance.model.errors import UserError
+from appliance.model.frames import Frame
+from appliance.model.guide import Guide, Mark
 from appliance.perception.coverage import ADULT_HEIGHT
 from appliance.perception.tracker import Tracker
-from appliance.site import FARTHEST, PICTURE_CORNERS, Mask, Projector
-from appliance.storage.backgrounds import load_backgrounds
+from appliance.site.calibration import CalibratedSite, Calibration, MovedMask, PictureFit
+from appliance.site.camera import Camera, Floats
+from appliance.site.schema import FARTHEST, PICTURE_CORNERS, Mask, Projector
+from appliance.storage.site.backgrounds import load_backgrounds
 
 WORST_CM = 8.0
 CHECKS = 4  # marks for each projector that the fit does not use

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.calibration import CalibratedSite, Calibration
-from appliance.camera import Camera
 from appliance.commissioning.empty_room import level_camera
-from appliance.commissioning.hall import Hall, LiveHall, Stagehand
+from appliance.commissioning.io import Hall, LiveHall, Stagehand
 from appliance.commissioning.poses import revised, tilt_of
 from appliance.commissioning.stillness import Stillness
 from appliance.devices.mailbox import Tap
-from appliance.devices.taps import own_taps, taps_of
-from appliance.errors import UserError
-from appliance.guide import Guide
-from appliance.link.loan import borrow_frames
+from appliance.devices.readers import own_taps, taps_of
+from appliance.ipc.frame_subscription import borrow_frames
+from appliance.model.errors import UserError
+from appliance.model.guide import Guide
 from appliance.perception.detector import Detector
-from appliance.site import Sensor
-from native.tracking import starters
+from appliance.site.calibration import CalibratedSite, Calibration
+from appliance.site.camera import Camera
+from appliance.site.schema import Sensor
+from native.tracking.lifecycle import starters
 
 _PATIENCE_SECONDS, _FRAME_SECONDS = 120.0, 0.09
 _UPRIGHT_DEGREES = 8

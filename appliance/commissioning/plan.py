@@ -7,10 +7,10 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from appliance.camera import Camera
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 from appliance.perception.coverage import ADULT_HEIGHT
-from appliance.site import MAX_SENSORS, PICTURE_CORNERS, PlayField, Projector, Sensor
+from appliance.site.camera import Camera
+from appliance.site.schema import MAX_SENSORS, PICTURE_CORNERS, PlayField, Projector, Sensor
 
 SEAM_OVERLAP = 0.4  # metres, at an adult's head
 HIGHEST_MOUNT = 5.3  # from higher up a child's head is past a Kinect's range

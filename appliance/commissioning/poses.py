@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from appliance.calibration import CalibratedSite, Calibration, Pose, SensorCalibration
-from appliance.camera import Camera
 from appliance.perception.coverage import ADULT_HEIGHT
-from appliance.site import Sensor
+from appliance.site.calibration import CalibratedSite, Calibration, Pose, SensorCalibration
+from appliance.site.camera import Camera
+from appliance.site.schema import Sensor
 
 
 def moved(sensor: Sensor, foot: complex, turn: complex) -> Sensor:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from appliance.camera import Camera, Floats
-from appliance.frames import Depth, Frame
+from appliance.model.frames import Depth, Frame
 from appliance.perception.coverage import whole_heads
 from appliance.perception.detector import Detector
-from appliance.site import Mask
+from appliance.site.camera import Camera, Floats
+from appliance.site.schema import Mask
 from native.compiling import Records
-from native.tracking import starters
+from native.tracking.lifecycle import starters
 
 SIGHTING = np.dtype([("t", float), ("sensor", int), ("is_head", bool), ("place", float, 3)])
 

@@ -7,13 +7,13 @@ from typing import Any
 import cv2
 import numpy as np
 
-from appliance.camera import Camera, Floats
 from appliance.commissioning.lit_field import fit_field, raster
 from appliance.commissioning.plan import HIGHEST_MOUNT, SEAM_OVERLAP
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 from appliance.perception.coverage import ADULT_HEIGHT, CHILD_HEIGHT, seams_of
-from appliance.perception.masks import masked_share
-from appliance.site import PlayField, Site
+from appliance.site.camera import Camera, Floats
+from appliance.site.masks import masked_share
+from appliance.site.schema import PlayField, Site
 
 HEIGHTS = {"child": CHILD_HEIGHT, "adult": ADULT_HEIGHT}
 

@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from appliance.camera import Camera, Floats
 from appliance.commissioning.plan import SEAM_OVERLAP
 from appliance.commissioning.survey import HEIGHTS
 from appliance.display.screen import Picture
 from appliance.perception.coverage import ADULT_HEIGHT, seams_of
-from appliance.site import Site
+from appliance.site.camera import Camera, Floats
+from appliance.site.schema import Site
 
 _PANEL, _MARGIN, _BAND = 800, 0.7, 56  # pixels, metres round the field, pixels for a line of text
 _LABEL_SHARE = 0.07  # of a large field, for the numbers beside it

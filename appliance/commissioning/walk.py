@@ -8,18 +8,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from appliance.calibration import CalibratedSite, Calibration, SeamFit
-from appliance.camera import Camera
 from appliance.commissioning.alignment import Alignment, align, mirrored_sensor, seam_error
-from appliance.commissioning.hall import Hall
+from appliance.commissioning.io import Hall
 from appliance.commissioning.poses import entry, foot_of, moved, revised, shift_between
 from appliance.commissioning.sightings import Lookout
-from appliance.errors import UserError
-from appliance.guide import Guide
+from appliance.model.errors import UserError
+from appliance.model.guide import Guide
 from appliance.perception.coverage import ADULT_HEIGHT, seams_of
 from appliance.perception.floor import levelled
-from appliance.site import Sensor
-from appliance.storage.backgrounds import load_backgrounds
+from appliance.site.calibration import CalibratedSite, Calibration, SeamFit
+from appliance.site.camera import Camera
+from appliance.site.schema import Sensor
+from appliance.storage.site.backgrounds import load_backgrounds
 from native.compiling import Records
 
 # A seam's error: above the first the walk goes on, and above the second its fit is refused.

@@ -7,23 +7,23 @@ from typing import Any
 
 import cv2
 
-from appliance.clock import VirtualClock
-from appliance.demo.playground import Playground, commissioned_tracker
 from appliance.demo.recorded import RecordedRig
 from appliance.display.screen import grab, open_window
 from appliance.display.split_screen import SIZE, SplitScreen
-from appliance.errors import UserError
-from appliance.faults import FaultError
-from appliance.frames import FrameSource
-from appliance.link.messages import Topic
+from appliance.faults.table import FaultError
+from appliance.ipc.messages import Topic
+from appliance.model.errors import UserError
+from appliance.model.frames import FrameSource
+from appliance.model.scene import Scene, SensorView
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
 from appliance.runtime.scheduler import TICK_SECONDS
-from appliance.scene import Scene, SensorView
 from appliance.simulation.people import Crowd
-from appliance.site import Site
-from appliance.storage.atomic import replace_file
-from appliance.storage.game_log import GameLog
+from appliance.simulation.playground import Playground, commissioned_tracker
+from appliance.site.schema import Site
+from appliance.storage.files.atomic import replace_file
+from appliance.storage.game_log.writer import GameLog
+from appliance.system.clock import VirtualClock
 
 
 class _Onlookers:

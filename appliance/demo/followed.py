@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 from appliance.simulation import paths
-from appliance.site import PlayField
-from appliance.storage.tracks_file import read_clips
+from appliance.site.schema import PlayField
+from appliance.storage.tables.tracks import read_clips
 
 
 def followed_paths(file: Path, field: PlayField, most_at_once: int) -> list[paths.Path]:

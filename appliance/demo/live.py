@@ -7,20 +7,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from appliance.clock import MonotonicClock
-from appliance.demo.playground import Playground, commissioned_tracker
 from appliance.demo.window import show_in_window
-from appliance.devices.child import Child
 from appliance.devices.mailbox import Address, Sender
 from appliance.devices.shared_frames import SharedFrames
-from appliance.errors import UserError
-from appliance.link.server import Server
-from appliance.link.subscriber import Subscriber
+from appliance.ipc.server import Server
+from appliance.ipc.subscriber import Subscriber
+from appliance.model.errors import UserError
+from appliance.model.scene import Scene
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
-from appliance.scene import Scene
-from appliance.signals import stop_requests
-from appliance.storage.game_log import GameLog
+from appliance.simulation.playground import Playground, commissioned_tracker
+from appliance.storage.game_log.writer import GameLog
+from appliance.system.clock import MonotonicClock
+from appliance.system.signals import stop_requests
+from appliance.system.workers import Child
 
 _TOO_LATE_SECONDS = 0.05
 

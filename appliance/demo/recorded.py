@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from appliance.frames import Frame, FrameSource
-from appliance.site import LogSettings, Site
-from appliance.storage.recording_writer import RecordingWriter
+from appliance.model.frames import Frame, FrameSource
+from appliance.site.schema import LogSettings, Site
+from appliance.storage.recordings.writer import RecordingWriter
 
 
 class RecordedRig:

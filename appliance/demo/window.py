@@ -6,8 +6,8 @@ from appliance.display.keys import Keys
 from appliance.display.screen import open_window, screen_frames
 from appliance.display.sound.soundtrack import Soundtrack
 from appliance.display.split_screen import SIZE, SplitScreen
-from appliance.link.subscriber import Subscriber
-from appliance.site import Site
+from appliance.ipc.subscriber import Subscriber
+from appliance.site.schema import Site
 
 
 def show_in_window(site: Site, socket: Path) -> None:

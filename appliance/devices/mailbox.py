@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 
 import numpy as np
 
-from appliance.frames import Depth, Intrinsics, Shape
+from appliance.model.frames import Depth, Intrinsics, Shape
 
 _SLOTS = 3
 

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from ctypes import c_double
 
-from appliance.clock import MonotonicClock
-from appliance.devices.child import Child
 from appliance.devices.mailbox import Address, Sender
-from appliance.frames import KINECT_PERIOD
-from appliance.headings import HeadingSample
-from appliance.storage.gyro_file import RecordedHeadings
-from appliance.storage.recording import Recording
+from appliance.model.frames import KINECT_PERIOD
+from appliance.model.headings import HeadingSample
+from appliance.storage.recordings.gyro_file import RecordedHeadings
+from appliance.storage.recordings.reader import Recording
+from appliance.system.clock import MonotonicClock
+from appliance.system.workers import Child
 
 _TOO_LATE_SECONDS = 0.1
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from appliance.devices.mailbox import Mailbox
-from appliance.frames import Frame, Shape
+from appliance.model.frames import Frame, Shape
 
 
 class SharedFrames:

@@ -9,10 +9,10 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
-from appliance.diagnosis.status import Status
-from appliance.site import Site
-from appliance.storage.atomic import replacing
-from appliance.storage.site_file import site_text
+from appliance.ipc.status import Status
+from appliance.site.schema import Site
+from appliance.storage.files.atomic import replacing
+from appliance.storage.site.site_file import site_text
 
 _JOURNAL = ["journalctl", "--unit=tagfloor*", "--lines=5000", "--no-hostname", "--no-pager"]
 _JOURNAL_SECONDS = 30

@@ -6,28 +6,28 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from appliance.calibration import CalibratedSite
-from appliance.clock import trusted_date
-from appliance.devices.serials import require_library, require_serials, wait_for_serials
+from appliance.devices.kinect.serials import require_library, require_serials, wait_for_serials
+from appliance.devices.kinect.usb_tree import kinect_parts, wiring_faults
 from appliance.devices.yei.port import find_port
 from appliance.diagnosis.access import engine_may_write, engine_user
 from appliance.diagnosis.sound import check_sound
-from appliance.diagnosis.status import Status, faults_of, verdict_of
 from appliance.diagnosis.status_text import display_text, tick_text, work_text
-from appliance.diagnosis.usb_tree import kinect_parts, wiring_faults
-from appliance.diagnosis.wording import counted, room
 from appliance.display.connectors import connectors, lacks_projector
-from appliance.errors import UserError
-from appliance.faults import Fault, FaultError
-from appliance.runtime.calibration_health import calibration_faults
+from appliance.faults.table import Fault, FaultError
+from appliance.ipc.status import Status, faults_of, verdict_of
+from appliance.model.errors import UserError
 from appliance.runtime.scheduler import ON_TIME_SECONDS
-from appliance.site import REFERENCE_SITE
-from appliance.storage.calibration_file import calibration_folder, load_calibrated
-from appliance.storage.folders import nearest_existing
-from appliance.storage.restoring import stored_backgrounds
-from appliance.storage.retention import RESERVE_BYTES
-from appliance.storage.site_watch import site_fault
-from native.freenect import NO_SERIAL
+from appliance.site.calibration import CalibratedSite
+from appliance.site.checks import calibration_faults
+from appliance.site.schema import REFERENCE_SITE
+from appliance.storage.files.folders import nearest_existing
+from appliance.storage.game_log.retention import RESERVE_BYTES
+from appliance.storage.site.calibration_file import calibration_folder, load_calibrated
+from appliance.storage.site.restore import stored_backgrounds
+from appliance.storage.site.watcher import site_fault
+from appliance.system.clock import trusted_date
+from appliance.system.terminal import counted, room
+from native.kinect.freenect import NO_SERIAL
 
 _DRAWING_LIBRARIES = ("libGL.so.1", "libEGL.so.1", "libfontconfig.so.1")
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from appliance.diagnosis.doctor import Finding
-from appliance.diagnosis.status import explained, verdict_of
-from appliance.diagnosis.wording import counted, row
+from appliance.ipc.status import explained, verdict_of
+from appliance.system.terminal import counted, row
 
 _MARKS = {"fine": "ok", "degraded": "WARN", "down": "FAIL", "unjudged": "--"}
 _INDENT = 18

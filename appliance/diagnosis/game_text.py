@@ -1,8 +1,8 @@
 """The game's part of a status, in words."""
 
-from appliance.diagnosis.status import Status
-from appliance.diagnosis.wording import counted, duration
-from appliance.events import TROUBLES
+from appliance.ipc.status import Status
+from appliance.model.events import TROUBLES
+from appliance.system.terminal import counted, duration
 
 _PAUSES = {
     "staff": "paused by staff, for six hours or until `tagfloor game resume`",

@@ -8,15 +8,15 @@ from typing import Any
 import cv2
 import numpy as np
 
-from appliance.diagnosis.status import read_status
 from appliance.diagnosis.status_text import fault_label
-from appliance.diagnosis.venue_text import opening_text
 from appliance.display.screen import Picture, grab, open_window
 from appliance.display.sensor_picture import write
 from appliance.display.split_screen import SIZE, SplitScreen
-from appliance.errors import UserError
-from appliance.link.loan import borrow_frames
-from appliance.link.subscriber import Subscriber
+from appliance.hours.text import opening_text
+from appliance.ipc.frame_subscription import borrow_frames
+from appliance.ipc.status import read_status
+from appliance.ipc.subscriber import Subscriber
+from appliance.model.errors import UserError
 
 _PATIENCE_SECONDS = 5.0
 _FOOTER_HEIGHT = 36

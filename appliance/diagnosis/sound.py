@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from appliance.diagnosis.wording import counted
 from appliance.display.sound import alsa
-from appliance.faults import Fault
-from appliance.settings.floor import DisplaySettings
+from appliance.faults.table import Fault
+from appliance.site.display import DisplaySettings
+from appliance.system.terminal import counted
 
 
 def check_sound(settings: DisplaySettings, reported: Sequence[Fault]) -> tuple[str, list[Fault]]:

@@ -3,9 +3,9 @@
 from typing import Any
 
 from appliance.diagnosis.game_text import game_rows
-from appliance.diagnosis.status import Status
-from appliance.diagnosis.venue_text import opening_text, venue_rows
-from appliance.diagnosis.wording import COLUMNS, counted, duration, room, row
+from appliance.hours.text import opening_text, venue_rows
+from appliance.ipc.status import Status
+from appliance.system.terminal import COLUMNS, counted, duration, room, row
 
 _MAP_ROWS = 12
 

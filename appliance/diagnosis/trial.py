@@ -4,13 +4,13 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from appliance.clock import VirtualClock
-from appliance.demo.playground import Playground, commissioned_tracker
-from appliance.link.server import Server
+from appliance.ipc.server import Server
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
-from appliance.site import Site
-from appliance.storage.game_log import GameLog
+from appliance.simulation.playground import Playground, commissioned_tracker
+from appliance.site.schema import Site
+from appliance.storage.game_log.writer import GameLog
+from appliance.system.clock import VirtualClock
 
 PLAYERS = 8
 _SECONDS, _SEED = 3.0, 1

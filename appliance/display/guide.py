@@ -9,10 +9,10 @@ import numpy as np
 import pyglet
 from pyglet import gl, shapes
 
-from appliance.display.projection import Projection
+from appliance.display.gl.projection import Projection
 from appliance.display.screen import Window
-from appliance.guide import Guide
-from appliance.site import Site
+from appliance.model.guide import Guide
+from appliance.site.schema import Site
 
 _HEIGHT = 900  # everything is laid out on a page of this height, and scaled to the picture
 _FONT = "DejaVu Sans"

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from appliance.display.screen import Window
-from appliance.fault_log import Ration
-from appliance.packets import give_order
+from appliance.faults.log import Ration
+from appliance.ipc.packets import give_order
 
 # By pyglet's names. A presenter's start button sends F5 and Escape by turns.
 _KEYS = {

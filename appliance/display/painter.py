@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 
-from appliance.display.easing import Steady, smooth
-from appliance.display.floor import Floor
-from appliance.display.projection import Projection
-from appliance.display.renderer import FloorRenderer
-from appliance.scene import Scene
-from appliance.site import Site
+from appliance.display.floor.easing import Steady, smooth
+from appliance.display.floor.picture import Floor
+from appliance.display.gl.projection import Projection
+from appliance.display.gl.renderer import FloorRenderer
+from appliance.model.scene import Scene
+from appliance.site.schema import Site
 
 _DUSK_SECONDS, _DAWN_SECONDS = 1.5, 0.5
 _CLOSED_SILENCE_SECONDS = 60.0  # an engine that restarts at night does not light the floor

@@ -11,8 +11,8 @@ import numpy as np
 import pyglet
 from numpy.typing import NDArray
 
-from appliance.errors import UserError
-from appliance.faults import DRAWING_PACKAGES
+from appliance.faults.table import DRAWING_PACKAGES
+from appliance.model.errors import UserError
 
 Window = Any
 Picture = NDArray[np.uint8]

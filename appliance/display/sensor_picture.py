@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from appliance.display.projection import from_above
+from appliance.display.gl.projection import from_above
 from appliance.display.screen import Picture
-from appliance.scene import Scene, SensorView
-from appliance.site import Site
+from appliance.model.scene import Scene, SensorView
+from appliance.site.schema import Site
 
 MARGIN = 0.55
 

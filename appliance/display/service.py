@@ -6,24 +6,24 @@ from contextlib import closing
 from pathlib import Path
 
 from appliance.display.connectors import connectors, lacks_projector
-from appliance.display.guard import FlashGuard
+from appliance.display.fault_notice import Notice
+from appliance.display.gl.flash_guard import FlashGuard
+from appliance.display.gl.projection import projections
 from appliance.display.guide import GuidePainter
 from appliance.display.keys import Keys
-from appliance.display.notice import Notice
 from appliance.display.painter import Painter
-from appliance.display.projection import projections
 from appliance.display.screen import Window, desktop_size, open_window, screen_frames
 from appliance.display.sound.soundtrack import Soundtrack
-from appliance.errors import UserError
-from appliance.fault_log import FaultLog
-from appliance.faults import Fault, worst_first
-from appliance.guide import Guide
-from appliance.link.messages import DisplayHealth
-from appliance.link.subscriber import Subscriber
-from appliance.scene import Scene
-from appliance.site import REFERENCE_SITE
-from appliance.storage.site_watch import SiteWatch
-from appliance.supervision import Supervision
+from appliance.faults.log import FaultLog
+from appliance.faults.table import Fault, worst_first
+from appliance.ipc.messages import DisplayHealth
+from appliance.ipc.subscriber import Subscriber
+from appliance.model.errors import UserError
+from appliance.model.guide import Guide
+from appliance.model.scene import Scene
+from appliance.site.schema import REFERENCE_SITE
+from appliance.storage.site.watcher import SiteWatch
+from appliance.system.systemd import Supervision
 
 _REVIEW_SECONDS = 0.25
 _ENGINE_SILENCE_SECONDS = 2.0

@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 import pyglet
 
-from appliance.display.guard import FlashGuard
+from appliance.display.gl.flash_guard import FlashGuard
+from appliance.display.gl.projection import from_above
 from appliance.display.painter import Painter
-from appliance.display.projection import from_above
 from appliance.display.sensor_picture import MARGIN, sensor_picture, write
-from appliance.scene import Scene, SensorView
-from appliance.site import Site
+from appliance.model.scene import Scene, SensorView
+from appliance.site.schema import Site
 
 _PANEL, _CAPTION_HEIGHT = (640, 560), 40
 SIZE = (2 * _PANEL[0], _PANEL[1] + _CAPTION_HEIGHT)

@@ -2,7 +2,7 @@
 
 import math
 
-from appliance.tracks import Track
+from appliance.model.tracks import Track
 
 Step = tuple[Track | None, Track]
 """A player at the last tick, if they were there, and now."""

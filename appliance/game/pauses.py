@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from appliance.scene import PauseCause, Point
-from appliance.site import Site
-from appliance.tracks import Track
+from appliance.model.scene import PauseCause, Point
+from appliance.model.tracks import Track
+from appliance.site.schema import Site
 
 LONGEST_PAUSE_SECONDS = 6 * 3600.0  # longer than a morning of lessons, and shorter than a night
 

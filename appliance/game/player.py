@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, field
 
 from appliance.game.contact import Step, first_touch
-from appliance.scene import Circle, Point, Power, Role
-from appliance.tracks import Track
+from appliance.model.scene import Circle, Point, Power, Role
+from appliance.model.tracks import Track
 
 PROTECTION_SECONDS = 2.0  # the tag paper, section 5
 HANDOVER_SECONDS = 0.5  # before a tagger can tag, after getting the role or tagging

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from appliance.events import Event
 from appliance.game.player import PROTECTION_SECONDS, Player
-from appliance.scene import Role
-from appliance.site import Site
-from appliance.tracks import Track
+from appliance.model.events import Event
+from appliance.model.scene import Role
+from appliance.model.tracks import Track
+from appliance.site.schema import Site
 
 _STEP_OUT = 0.25  # metres beyond the line, so that a head leaning over it still plays
 _AWAY_SECONDS = 10.0  # whoever is back by then is no newcomer

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.camera import Camera
-from appliance.frames import Depth, Frame
+from appliance.model.frames import Depth, Frame
 from appliance.perception.detector import Detector
 from appliance.perception.floor import noise_margin
-from native.tracking import starters
+from appliance.site.camera import Camera
+from native.tracking.lifecycle import starters
 
 Mask = NDArray[np.bool_]
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.camera import Camera, Floats
-from appliance.site import PlayField
+from appliance.site.camera import Camera, Floats
+from appliance.site.schema import PlayField
 from native.compiling import Records
-from native.heads import CLEAR
+from native.detection.heads import CLEAR
 
 CHILD_HEIGHT, ADULT_HEIGHT = 1.1, 1.8
 

@@ -6,17 +6,17 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.camera import Camera
-from appliance.frames import KINECT_PERIOD, Depth, Frame
+from appliance.model.frames import KINECT_PERIOD, Depth, Frame
 from appliance.perception.floor import noise_margin, warp_margin, warp_of
-from appliance.site import Mask
+from appliance.site.camera import Camera
+from appliance.site.schema import Mask
 from native.compiling import Record, Records
-from native.detection import detect_heads
-from native.foreground import SEGMENT, Points
-from native.heightmap import CELL
-from native.holes import Flags
-from native.seams import Guides
-from native.views import VIEW
+from native.detection.detect import detect_heads
+from native.detection.foreground import SEGMENT, Points
+from native.detection.heightmap import CELL
+from native.detection.holes import Flags
+from native.detection.seams import Guides
+from native.detection.views import VIEW
 
 Warp = NDArray[np.float32]
 Masks = NDArray[np.float64]

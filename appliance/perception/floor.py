@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from appliance.camera import Camera, Floats
-from appliance.errors import UserError
-from appliance.frames import Depth
-from appliance.site import Sensor
+from appliance.model.errors import UserError
+from appliance.model.frames import Depth
+from appliance.site.camera import Camera, Floats
+from appliance.site.schema import Sensor
 
 _TRIALS = 400
 _STEEPEST = np.radians(40)

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from appliance.camera import Camera
-from appliance.frames import Depth, Frame
+from appliance.model.frames import Depth, Frame
 from appliance.perception.detector import Detector
-from native.tracking import starters
+from appliance.site.camera import Camera
+from native.tracking.lifecycle import starters
 
 _CROWN_TO_CENTRE = 0.05  # of the part of a head that is seen from above
 

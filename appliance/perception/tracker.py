@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from appliance.calibration import CalibratedSite
-from appliance.camera import Camera
-from appliance.frames import Depth, Frame
+from appliance.model.frames import Depth, Frame
+from appliance.model.tracks import Track
 from appliance.perception.detector import Detector
-from appliance.tracks import Track
+from appliance.site.calibration import CalibratedSite
+from appliance.site.camera import Camera
 from native.compiling import Records
-from native.following import follow
-from native.tracking import TRACK, report, take_heads
+from native.tracking.lifecycle import TRACK, report, take_heads
+from native.tracking.update import follow
 
 MAX_TRACKS = 256
 

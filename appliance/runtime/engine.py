@@ -7,21 +7,21 @@ from dataclasses import asdict
 from time import perf_counter
 from typing import Any
 
-from appliance.events import TROUBLES, Event
-from appliance.faults import Fault
-from appliance.game.game import Game
-from appliance.headings import DongleHealth
-from appliance.link.server import Audience
-from appliance.perception.overview import sensor_view
+from appliance.faults.table import Fault
+from appliance.game.host import Game
+from appliance.ipc.server import Audience
+from appliance.model.events import TROUBLES, Event
+from appliance.model.headings import DongleHealth
+from appliance.model.tracks import Correction, Track
+from appliance.perception.gyro.corrector import Wearers
+from appliance.perception.sensor_view import sensor_view
 from appliance.perception.tracker import MAX_TRACKS
-from appliance.perception.wearers import Wearers
+from appliance.runtime.assessor import Observer
+from appliance.runtime.commands import Staff
 from appliance.runtime.inputs import Inputs
-from appliance.runtime.observer import Observer
 from appliance.runtime.scheduler import TICK_SECONDS, Scheduler, Stage, Timing
-from appliance.runtime.staff import Staff
-from appliance.site import Site
-from appliance.storage.game_log import GameLog
-from appliance.tracks import Correction, Track
+from appliance.site.schema import Site
+from appliance.storage.game_log.writer import GameLog
 
 _STATS_TICKS = round(60 / TICK_SECONDS)
 _RIM_IN_PICTURE = 0.25  # metres beyond a picture, from where part of a circle still shows

@@ -6,24 +6,24 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from appliance.calibration import CalibratedSite
-from appliance.camera import Camera
-from appliance.clock import Clock, MonotonicClock
-from appliance.devices.health import SensorHealth
-from appliance.devices.kinects import Kinects, check_setup
+from appliance.devices.driver import SensorHealth
 from appliance.devices.playback import Playback
 from appliance.devices.shared_frames import SharedFrames
+from appliance.devices.supervisor import Kinects, check_setup
 from appliance.devices.yei.reader import site_gyroscopes
-from appliance.errors import UserError
-from appliance.frames import KINECT_CENTRE, KINECT_SHAPE, Depth, FrameSource, Intrinsics
-from appliance.headings import NO_GYROSCOPES, Gyroscopes
-from appliance.perception.drift.watch import DriftWatch
+from appliance.model.errors import UserError
+from appliance.model.frames import KINECT_CENTRE, KINECT_SHAPE, Depth, FrameSource, Intrinsics
+from appliance.model.headings import NO_GYROSCOPES, Gyroscopes
+from appliance.perception.drift.monitor import DriftWatch
 from appliance.perception.tracker import Tracker
-from appliance.runtime.replay import open_recording, tracker_for
-from appliance.storage.backgrounds import load_backgrounds
-from appliance.storage.calibration_file import load_calibrated
-from appliance.storage.game_log import Source
-from appliance.storage.recording import Recording
+from appliance.replay.tracking import open_recording, tracker_for
+from appliance.site.calibration import CalibratedSite
+from appliance.site.camera import Camera
+from appliance.storage.game_log.writer import Source
+from appliance.storage.recordings.reader import Recording
+from appliance.storage.site.backgrounds import load_backgrounds
+from appliance.storage.site.calibration_file import load_calibrated
+from appliance.system.clock import Clock, MonotonicClock
 
 
 @dataclass(frozen=True)

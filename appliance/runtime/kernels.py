@@ -3,11 +3,11 @@
 import logging
 from contextlib import closing
 
-from appliance.camera import Camera
-from appliance.devices.child import Child
 from appliance.perception.tracker import Tracker
-from appliance.runtime.observer import load_observer_kernels
-from appliance.site import REFERENCE_SITE
+from appliance.runtime.assessor import load_observer_kernels
+from appliance.site.camera import Camera
+from appliance.site.schema import REFERENCE_SITE
+from appliance.system.workers import Child
 from native.compiling import NotCompiled, cached_only
 
 logger = logging.getLogger(__name__)

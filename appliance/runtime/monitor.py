@@ -8,18 +8,18 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from appliance.clock import trusted_date
-from appliance.fault_log import FaultLog
-from appliance.faults import Fault, device_code, worst_first
-from appliance.link.messages import DisplayHealth
-from appliance.link.server import Server
-from appliance.runtime.calibration_health import calibration_faults
-from appliance.runtime.doorkeeper import Doorkeeper
+from appliance.faults.log import FaultLog
+from appliance.faults.table import Fault, device_code, worst_first
+from appliance.hours.tracker import Doorkeeper
+from appliance.ipc.messages import DisplayHealth
+from appliance.ipc.server import Server
+from appliance.ipc.venue_messages import Cue, VenueHealth
 from appliance.runtime.engine import Engine
 from appliance.runtime.pace import Pace
-from appliance.storage.game_log import GameLog
-from appliance.storage.site_watch import SiteWatch
-from appliance.venue_messages import Cue, VenueHealth
+from appliance.site.checks import calibration_faults
+from appliance.storage.game_log.writer import GameLog
+from appliance.storage.site.watcher import SiteWatch
+from appliance.system.clock import trusted_date
 
 _REVIEW_SECONDS = 0.25
 _DISPLAY_SILENCE_SECONDS = 3.0

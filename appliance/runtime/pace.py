@@ -1,6 +1,6 @@
 """Whether the engine keeps up. It is judged over many ticks, so that one stall is no fault."""
 
-from appliance.faults import Fault
+from appliance.faults.table import Fault
 
 _JUDGED_TICKS, _MOST_LATE_SHARE = 200, 0.25
 

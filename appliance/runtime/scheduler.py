@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
 
-from appliance.clock import Clock
+from appliance.system.clock import Clock
 
 TICK_SECONDS = 0.05
 ON_TIME_SECONDS = 0.015  # a tick's work should be over this long after it is due

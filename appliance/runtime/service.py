@@ -9,22 +9,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from appliance.calibration import CalibratedSite
-from appliance.link.messages import Rig
-from appliance.link.server import Server
-from appliance.runtime.doorkeeper import Doorkeeper
+from appliance.hours.tracker import Doorkeeper
+from appliance.ipc.messages import Rig
+from appliance.ipc.server import Server
+from appliance.model.scene import Scene
+from appliance.runtime.commands import Staff
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Feed, Inputs
 from appliance.runtime.kernels import load_kernels
 from appliance.runtime.monitor import Monitor
 from appliance.runtime.scheduler import TICK_SECONDS
-from appliance.runtime.staff import Staff
-from appliance.scene import Scene
-from appliance.settings.venue import VENUE_TABLES
-from appliance.site import identities
-from appliance.storage.game_log import GameLog
-from appliance.storage.site_watch import SiteWatch
-from appliance.supervision import Supervision
+from appliance.site.calibration import CalibratedSite
+from appliance.site.schema import identities
+from appliance.site.venue import VENUE_TABLES
+from appliance.storage.game_log.writer import GameLog
+from appliance.storage.site.watcher import SiteWatch
+from appliance.system.systemd import Supervision
 
 _LONGEST_COMPILE_SECONDS = 1800.0
 

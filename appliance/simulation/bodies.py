@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from appliance.camera import Floats
+from appliance.site.camera import Floats
 from native.compiling import Records
 from native.raycast import CAPSULE_COLUMNS, DARKNESS, RADIUS
 

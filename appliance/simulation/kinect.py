@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from scipy.special import ndtr
 
-from appliance.camera import Camera, Floats
-from appliance.frames import KINECT_BLIND_SHARE, Depth, Shape
-from native.disparity import CODE_OF_DEPTH, CODES, nominal_millimetres
+from appliance.model.frames import KINECT_BLIND_SHARE, Depth, Shape
+from appliance.site.camera import Camera, Floats
+from native.kinect.disparity import CODE_OF_DEPTH, CODES, nominal_millimetres
 from native.raycast import Image, draw_capsules
 
 # Sizes of blotch in pixels, and their strengths in disparity codes. Fitted to a real wall at 5.2 m.

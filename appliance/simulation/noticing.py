@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from appliance.camera import Floats
-from appliance.scene import Scene
+from appliance.model.scene import Scene
+from appliance.site.camera import Floats
 
 _OWN_CIRCLE = 0.6  # a player takes the nearest circle within this for their own
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from appliance.camera import Floats
-from appliance.scene import Scene
+from appliance.model.scene import Scene
 from appliance.simulation.people import push_apart, varied_people, walk
-from appliance.site import PlayField
+from appliance.site.camera import Floats
+from appliance.site.schema import PlayField
 from native.compiling import Records
 
 Path = Floats

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from appliance.scene import Scene
+from appliance.model.scene import Scene
 from native.compiling import Records
 
 PERSON = np.dtype(

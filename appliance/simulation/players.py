@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.camera import Floats
-from appliance.scene import Scene
+from appliance.model.scene import Scene
 from appliance.simulation.noticing import Noticed
 from appliance.simulation.people import push_apart, stepped_back, varied_people, walk
-from appliance.site import PlayField
+from appliance.site.camera import Floats
+from appliance.site.schema import PlayField
 from native.compiling import Records
 
 _STEP = 1 / 60

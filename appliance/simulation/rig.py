@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from appliance.camera import Camera, Floats
-from appliance.frames import KINECT_PERIOD, KINECT_SHAPE, Depth, Frame, Shape
+from appliance.model.frames import KINECT_PERIOD, KINECT_SHAPE, Depth, Frame, Shape
 from appliance.simulation.bodies import body_capsules
 from appliance.simulation.kinect import Room, SimulatedKinect
 from appliance.simulation.people import Crowd
-from appliance.site import Site
+from appliance.site.camera import Camera, Floats
+from appliance.site.schema import Site
 from native.raycast import CAPSULE_COLUMNS
 
 Props = Callable[[float], Floats]

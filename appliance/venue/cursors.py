@@ -8,7 +8,7 @@ from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message import OscMessage
 from pythonosc.osc_message_builder import build_msg
 
-from appliance.scene import Scene
+from appliance.model.scene import Scene
 
 _PROFILE = "/tuio/2Dcur"
 _LARGEST_PACKET = 1432  # crosses an Ethernet, and most tunnels, in one piece

@@ -11,8 +11,8 @@ from prometheus_client import Metric, write_to_textfile
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from appliance.diagnosis.status import EXIT_STATUS, Status
-from appliance.faults import Fault
+from appliance.faults.table import Fault
+from appliance.ipc.status import EXIT_STATUS, Status
 
 _VERSION = version("tagfloor")
 

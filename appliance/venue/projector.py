@@ -20,11 +20,11 @@ from aiopjlink2 import (
     Power,
 )
 
-from appliance import venue_messages
-from appliance.faults import Fault
-from appliance.settings.address import host_and_port
-from appliance.settings.venue import PJLINK_PORT, ProjectorPower
-from appliance.venue_messages import ProjectorHealth, Trouble
+from appliance.faults.table import Fault
+from appliance.ipc import venue_messages
+from appliance.ipc.venue_messages import ProjectorHealth, Trouble
+from appliance.site.address import host_and_port
+from appliance.site.venue import PJLINK_PORT, ProjectorPower
 
 CREDENTIAL = "tagfloor-pjlink"
 

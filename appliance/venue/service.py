@@ -8,22 +8,22 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-from appliance.calibration import CalibratedSite, Calibration, calibrated
-from appliance.diagnosis.status import read_status
-from appliance.fault_log import FaultLog
-from appliance.faults import Fault
-from appliance.link.messages import venue_socket
-from appliance.link.subscriber import Subscriber
-from appliance.scene import Scene
-from appliance.site import Site
-from appliance.storage.site_file import load_site
-from appliance.storage.site_watch import SiteWatch
-from appliance.supervision import Supervision
-from appliance.venue.chore import Chore
+from appliance.faults.log import FaultLog
+from appliance.faults.table import Fault
+from appliance.ipc.messages import venue_socket
+from appliance.ipc.status import read_status
+from appliance.ipc.subscriber import Subscriber
+from appliance.ipc.venue_messages import Cue, VenueHealth
+from appliance.model.scene import Scene
+from appliance.site.calibration import CalibratedSite, Calibration, calibrated
+from appliance.site.schema import Site
+from appliance.storage.site.site_file import load_site
+from appliance.storage.site.watcher import SiteWatch
+from appliance.system.chore import Chore
+from appliance.system.systemd import Supervision
 from appliance.venue.metrics import MetricsFile
 from appliance.venue.projector import Projector
 from appliance.venue.tuio import TuioSender
-from appliance.venue_messages import Cue, VenueHealth
 
 _REVIEW_SECONDS = 0.25
 _SCENE_SECONDS = 0.5  # as long as the floor goes on showing a scene

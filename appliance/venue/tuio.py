@@ -7,11 +7,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 
-from appliance.errors import UserError
-from appliance.faults import Fault
-from appliance.scene import Scene
-from appliance.settings.address import host_and_port
-from appliance.settings.venue import TUIO_PORT
+from appliance.faults.table import Fault
+from appliance.model.errors import UserError
+from appliance.model.scene import Scene
+from appliance.site.address import host_and_port
+from appliance.site.venue import TUIO_PORT
 from appliance.venue.cursors import Cursor, Cursors, bundles
 
 _HEARTBEAT_SECONDS = 1.0

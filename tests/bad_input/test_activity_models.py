@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from appliance.behaviour.activity import invariant, labelling, svm
 from appliance.behaviour.activity.from_clips import play_of
-from appliance.errors import UserError
-from appliance.storage.activity_model import load_model, save_model
-from appliance.storage.tracks_file import read_clips
-from tests.bad_input.damage import damaged, refusal
+from appliance.model.errors import UserError
+from appliance.storage.models.activity import load_model, save_model
+from appliance.storage.tables.tracks import read_clips
 from tests.stored.test_research_files import MODELS
+from tests.support.bad_input.damage import damaged, refusal
 
 FILES = {kind: (MODELS / f"{kind}.npz").read_bytes() for kind in ("svm", "dst", "invariant")}
 ARRAYS = {kind: dict(np.load(io.BytesIO(data))) for kind, data in FILES.items()}

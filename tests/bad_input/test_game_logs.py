@@ -10,17 +10,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.errors import UserError
-from appliance.site import LogSettings
-from appliance.storage import clip_sources
-from appliance.storage.clip_sources import load_clips
-from appliance.storage.log_export import export_games
-from appliance.storage.logged_games import logged_games
-from appliance.storage.retention import Retention
-from tests.bad_input.damage import refusal, spoilt_json
-from tests.bad_input.research import spoilt_csv, use_clips
-from tests.real import tagfloor
+from appliance.model.errors import UserError
+from appliance.site.schema import LogSettings
+from appliance.storage.game_log.export import export_games
+from appliance.storage.game_log.reader import logged_games
+from appliance.storage.game_log.retention import Retention
+from appliance.storage.tables import load_clips as clip_sources
+from appliance.storage.tables.load_clips import load_clips
 from tests.stored.test_research_files import EXPORT, LOGS
+from tests.support.bad_input.damage import refusal, spoilt_json
+from tests.support.bad_input.research import spoilt_csv, use_clips
+from tests.support.real import tagfloor
 
 GAME = LOGS / "game-000001"
 FORMULA = r",([=+@]|-[^,\n]*[^0-9.,\n])"

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from appliance.settings.venue import ProjectorPower
+from appliance.site.venue import ProjectorPower
 from appliance.venue.projector import Projector
-from tests.bad_input.damage import damaged
-from tests.bad_input.typing_slips import mistyped
-from tests.doubles.projector import projector_double
+from tests.support.bad_input.damage import damaged
+from tests.support.bad_input.typing_slips import mistyped
+from tests.support.doubles.projector import projector_double
 
 ANSWERS = st.one_of(
     st.fixed_dictionaries({command: mistyped(*good)})

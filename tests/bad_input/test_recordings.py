@@ -11,23 +11,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from appliance.camera import Camera
-from appliance.errors import UserError
-from appliance.frames import KINECT_TICKS
-from appliance.headings import MOST_SENSORS, HeadingSample
+from appliance.model.errors import UserError
+from appliance.model.frames import KINECT_TICKS
+from appliance.model.headings import MOST_SENSORS, HeadingSample
 from appliance.perception.floor import find_floor
 from appliance.perception.stills import heads_in
-from appliance.runtime.replay import Replay, open_recording
-from appliance.site import Sensor
-from appliance.storage import frame_list
-from appliance.storage.frame_list import FrameList
-from appliance.storage.gyro_file import append_samples, read_samples
-from appliance.storage.images import encode_depth, read_depth
-from native.disparity import FARTHEST_MM
-from tests.bad_input.damage import damaged, refusal, spoilt_json
-from tests.bad_input.installed import FRAMES, STORED, no_refusal, sparse, spoiling
-from tests.doubles.dumps import write_dump
-from tests.doubles.usb import floor_codes
+from appliance.replay.tracking import Replay, open_recording
+from appliance.site.camera import Camera
+from appliance.site.schema import Sensor
+from appliance.storage.images.png import encode_depth, read_depth
+from appliance.storage.recordings import frame_list
+from appliance.storage.recordings.frame_list import FrameList
+from appliance.storage.recordings.gyro_file import append_samples, read_samples
+from native.kinect.disparity import FARTHEST_MM
+from tests.support.bad_input.damage import damaged, refusal, spoilt_json
+from tests.support.bad_input.installed import FRAMES, STORED, no_refusal, sparse, spoiling
+from tests.support.doubles.dumps import write_dump
+from tests.support.doubles.usb import floor_codes
 
 PNG = FRAMES[0].read_bytes()
 HEADINGS = (STORED / "recording-1/gyroscopes.csv").read_bytes()

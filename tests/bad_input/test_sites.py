@@ -11,15 +11,15 @@ from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from appliance.commissioning.acceptance import acceptance
-from appliance.diagnosis.calibration_text import acceptance_text, history_text
-from appliance.errors import UserError
-from appliance.storage.backgrounds import load_backgrounds
-from appliance.storage.backup import restore_backup, write_backup
-from appliance.storage.calibration_file import described_history, load_calibrated
-from appliance.storage.restoring import restore_earlier
-from appliance.storage.site_file import load_site, parse_site, site_text
-from tests.bad_input.damage import altered, damaged, refusal, spoilt_json
-from tests.bad_input.installed import STORED, no_refusal, play_on, sparse, spoiling
+from appliance.commissioning.text import acceptance_text, history_text
+from appliance.model.errors import UserError
+from appliance.storage.site.backgrounds import load_backgrounds
+from appliance.storage.site.backup import restore_backup, write_backup
+from appliance.storage.site.calibration_file import described_history, load_calibrated
+from appliance.storage.site.restore import restore_earlier
+from appliance.storage.site.site_file import load_site, parse_site, site_text
+from tests.support.bad_input.damage import altered, damaged, refusal, spoilt_json
+from tests.support.bad_input.installed import STORED, no_refusal, play_on, sparse, spoiling
 
 SITE = (STORED / "site-1.toml").read_bytes()
 CALIBRATION = (STORED / "calibration-1/calibration.json").read_bytes()

@@ -8,28 +8,28 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.diagnosis.status import read_status
 from appliance.diagnosis.status_text import status_text
-from appliance.errors import UserError
-from appliance.faults import Fault
-from appliance.guide import Guide, Mark
-from appliance.link.listener import LARGEST_REQUEST
-from appliance.link.messages import FRAMES, DisplayHealth, decode, encode, venue_socket
-from appliance.link.server import MOST_CLIENTS, Server
-from appliance.link.subscriber import Subscriber
-from appliance.packets import LARGEST_PACKET, ORDER, STATUS, new_socket
+from appliance.faults.table import Fault
+from appliance.hours.tracker import Doorkeeper
+from appliance.ipc.listener import LARGEST_REQUEST
+from appliance.ipc.messages import FRAMES, DisplayHealth, decode, encode, venue_socket
+from appliance.ipc.packets import LARGEST_PACKET, ORDER, STATUS, new_socket
+from appliance.ipc.server import MOST_CLIENTS, Server
+from appliance.ipc.status import read_status
+from appliance.ipc.subscriber import Subscriber
+from appliance.ipc.venue_messages import ProjectorHealth, VenueHealth
+from appliance.model.errors import UserError
+from appliance.model.guide import Guide, Mark
+from appliance.model.scene import Circle, Scene, SensorView
 from appliance.perception.tracker import MAX_TRACKS
-from appliance.runtime.doorkeeper import Doorkeeper
 from appliance.runtime.monitor import Monitor
-from appliance.scene import Circle, Scene, SensorView
-from appliance.site import REFERENCE_SITE
-from appliance.storage.game_log import GameLog
-from appliance.storage.site_file import site_text
-from appliance.storage.site_watch import SiteWatch
-from appliance.supervision import Supervision
-from appliance.venue_messages import ProjectorHealth, VenueHealth
-from tests.bad_input.damage import damaged, spoilt_json
-from tests.games import CIRCLES
+from appliance.site.schema import REFERENCE_SITE
+from appliance.storage.game_log.writer import GameLog
+from appliance.storage.site.site_file import site_text
+from appliance.storage.site.watcher import SiteWatch
+from appliance.system.systemd import Supervision
+from tests.support.bad_input.damage import damaged, spoilt_json
+from tests.support.game_logs import CIRCLES
 
 NEVER_STALE = 1e12
 FAULTS = [Fault("no-projector", "seen", None, 1.0)]
@@ -93,7 +93,7 @@ def test_whatever_a_client_sends_status_can_still_be_shown(engine, packet, is_ve
             tick()
             answer = asker.recv(LARGEST_PACKET).removeprefix(STATUS)
             status = json.loads(answer, parse_constant=pytest.fail)
-            patch.setattr("appliance.diagnosis.status.ask", lambda *_: status)
+            patch.setattr("appliance.ipc.status.ask", lambda *_: status)
             assert "starting" in status_text(read_status(socket))
 
 

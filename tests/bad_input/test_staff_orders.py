@@ -8,16 +8,16 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from appliance.game.game import Game
-from appliance.runtime.doorkeeper import Doorkeeper
-from appliance.settings.modes import MODES
-from appliance.settings.venue import OpeningHours
-from appliance.site import REFERENCE_SITE
-from appliance.storage.override_file import LONGEST_OVERRIDE
-from appliance.storage.standing_orders import NAME
-from tests.bad_input.damage import spoilt_json
-from tests.bad_input.typing_slips import mistyped
-from tests.games import staff_of
+from appliance.game.host import Game
+from appliance.hours.override import LONGEST_OVERRIDE
+from appliance.hours.tracker import Doorkeeper
+from appliance.model.modes import MODES
+from appliance.site.schema import REFERENCE_SITE
+from appliance.site.venue import OpeningHours
+from appliance.storage.game_log.saved_controls import NAME
+from tests.support.bad_input.damage import spoilt_json
+from tests.support.bad_input.typing_slips import mistyped
+from tests.support.game_logs import staff_of
 
 STORED = Path(__file__).parents[1] / "stored"
 OVERRIDE = (STORED / "override-format-1.json").read_bytes()

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from appliance.behaviour.activity.dst import stepped
 from appliance.behaviour.activity.from_clips import play_of
-from appliance.errors import UserError
-from appliance.storage.labels_file import with_labels
-from appliance.storage.tracks_file import parse_clips, read_clips
-from tests.bad_input.damage import refusal
-from tests.bad_input.research import spoilt_csv, use_clips
-from tests.handball import match
+from appliance.model.errors import UserError
+from appliance.storage.tables.labels import with_labels
+from appliance.storage.tables.tracks import parse_clips, read_clips
 from tests.stored.test_research_files import STORED
+from tests.support.bad_input.damage import refusal
+from tests.support.bad_input.research import spoilt_csv, use_clips
+from tests.support.handball import match
 
 TRACKS = "session,t,id,x,y,role,activity,team\n" + "".join(
     f"{session},{tick / 10},{n},{n + tick / 9:.2f},{n * 1.5},{role},{doing},red\n"

@@ -10,15 +10,15 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from appliance.errors import UserError
-from appliance.runtime.timetable import opening_at
-from appliance.settings.address import host_and_port
-from appliance.settings.times import DAY, dates, spans
-from appliance.settings.venue import OpeningHours
-from appliance.storage.override_file import LONGEST_OVERRIDE
-from appliance.venue.override import new_override
-from tests.bad_input.damage import altered
-from tests.bad_input.typing_slips import mistyped
+from appliance.hours.override import LONGEST_OVERRIDE
+from appliance.hours.schedule import opening_at
+from appliance.hours.typed import new_override
+from appliance.model.errors import UserError
+from appliance.site.address import host_and_port
+from appliance.site.hours import DAY, dates, spans
+from appliance.site.venue import OpeningHours
+from tests.support.bad_input.damage import altered
+from tests.support.bad_input.typing_slips import mistyped
 
 INSTANTS = st.datetimes(datetime(2026, 1, 1), datetime(2046, 1, 1), timezones=st.just(UTC))
 # Among them are clocks that change at midnight, and by half an hour.

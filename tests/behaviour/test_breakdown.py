@@ -3,17 +3,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from appliance.behaviour.breakdown import PlayWatch, load_watch_kernels
-from appliance.behaviour.episodes import find_breakdowns, logged_breakdowns
+from appliance.behaviour.breakdowns.episodes import find_breakdowns, logged_breakdowns
+from appliance.behaviour.breakdowns.live import PlayWatch, load_watch_kernels
 from appliance.behaviour.roles.temporal import TemporalModel
 from appliance.behaviour.roles.ticks import resample
-from appliance.clips import FROZEN
-from appliance.events import Event
-from appliance.scene import Scene
-from appliance.simulation.games import Trouble, play_games
-from appliance.simulation.styles import PAPER_LIKE
-from native import roles_conduct, roles_cues, roles_filter, roles_motion, roles_watch
-from tests.roles import WEIGHTS, clip_of, paper_like, scenes_of, staged
+from appliance.model.clips import FROZEN
+from appliance.model.events import Event
+from appliance.model.scene import Scene
+from appliance.training.games import Trouble, play_games
+from appliance.training.styles import PAPER_LIKE
+from native.roles import breakdown_features as roles_conduct
+from native.roles import breakdown_rules as roles_watch
+from native.roles import cues as roles_cues
+from native.roles import filter as roles_filter
+from native.roles import motion as roles_motion
+from tests.support.roles import WEIGHTS, clip_of, paper_like, scenes_of, staged
 
 
 def watched(clip, activity=None):

@@ -5,7 +5,7 @@ from appliance.behaviour.roles.offline import Method, recognise
 from appliance.behaviour.roles.paper import Bounds, boundary_response, posterior, tagging_intention
 from appliance.behaviour.roles.scoring import Confusion, Marker, settled
 from appliance.behaviour.roles.ticks import resample
-from tests.roles import clip_of
+from tests.support.roles import clip_of
 
 FIELD = Bounds(6.0, 4.0)
 

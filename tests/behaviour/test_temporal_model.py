@@ -9,11 +9,11 @@ from appliance.behaviour.roles.preparing import cleaned
 from appliance.behaviour.roles.scoring import role_changes
 from appliance.behaviour.roles.temporal import TemporalModel
 from appliance.behaviour.roles.ticks import resample
-from appliance.simulation.games import play_games
-from appliance.simulation.styles import PAPER_LIKE
-from appliance.storage.tracks_file import read_clips
-from tests.roles import clip_of, demo_game, paper_like, scored
-from tests.scenes import DATA
+from appliance.storage.tables.tracks import read_clips
+from appliance.training.games import play_games
+from appliance.training.styles import PAPER_LIKE
+from tests.support.roles import clip_of, demo_game, paper_like, scored
+from tests.support.scenes import DATA
 
 
 @pytest.fixture(scope="module")

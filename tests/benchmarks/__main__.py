@@ -6,7 +6,7 @@ import sys
 from rich.console import Console
 from rich.table import Table
 
-from tests.scenes import DATA
+from tests.support.scenes import DATA
 
 PARTS = (
     *("perception", "play", "display", "engine", "streams", "service", "gyroscopes"),

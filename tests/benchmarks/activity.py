@@ -8,14 +8,14 @@ from appliance.analysis.activity.training import train
 from appliance.behaviour.activity.from_clips import play_of
 from appliance.behaviour.activity.labelling import label
 from appliance.behaviour.activity.live import LiveActivity
-from appliance.simulation.playtime import ACTIVITIES
-from appliance.simulation.playtime_clips import playtime_scenes
-from appliance.site import REFERENCE_SITE, PlayField
-from appliance.storage.activity_model import load_live_model
-from appliance.storage.tracks_file import read_clips
-from tests.handball import match_play, shuffled
-from tests.playtime import perceived_scenes, watched
-from tests.scenes import DATA
+from appliance.site.schema import REFERENCE_SITE, PlayField
+from appliance.storage.models.activity import load_live_model
+from appliance.storage.tables.tracks import read_clips
+from appliance.training.playtime import ACTIVITIES
+from appliance.training.playtime_clips import playtime_scenes
+from tests.support.handball import match_play, shuffled
+from tests.support.playtime import perceived_scenes, watched
+from tests.support.scenes import DATA
 
 KINDS = ("svm", "dst", "invariant")
 TRAINING_TARGETS = {"svm": "< 10", "dst": "< 30", "invariant": ""}

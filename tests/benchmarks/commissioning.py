@@ -10,14 +10,14 @@ from unittest.mock import patch
 import numpy as np
 
 from appliance.commissioning import empty_room, marks, walk
-from appliance.frames import KINECT_PERIOD
-from appliance.guide import Guide
+from appliance.model.frames import KINECT_PERIOD
+from appliance.model.guide import Guide
 from appliance.perception.tracker import Tracker
-from appliance.storage.backgrounds import load_backgrounds
-from tests.doubles.processes import TAGFLOOR
-from tests.halls import Later, SimulatedHall
-from tests.scenes import SelfRefereed
-from tests.scoring import Score
+from appliance.storage.site.backgrounds import load_backgrounds
+from tests.support.doubles.processes import TAGFLOOR
+from tests.support.halls import Later, SimulatedHall
+from tests.support.scenes import SelfRefereed
+from tests.support.scoring import Score
 
 SEEDS = range(200, 220)
 BUMPS = {"tilt": ((2, 0, 0), (0, -2, 0)), "yaw": ((0, 0, 2), (0, 0, -2))}

@@ -14,13 +14,13 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from appliance.diagnosis.status import read_status
+from appliance.ipc.status import read_status
 from appliance.runtime.scheduler import TICK_SECONDS
-from appliance.storage.logged_games import TRACKS
+from appliance.storage.game_log.reader import TRACKS
 from appliance.venue.metrics import MetricsFile
-from tests.long_play import CountedLog, LongPlay
-from tests.onlookers import Onlookers
-from tests.visitors import film_of, visits
+from tests.support.long_play import CountedLog, LongPlay
+from tests.support.onlookers import Onlookers
+from tests.support.visitors import film_of, visits
 
 COLUMNS = (
     "Hour",

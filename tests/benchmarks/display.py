@@ -10,15 +10,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from appliance.display.guard import FlashGuard
-from appliance.display.projection import projections
+from appliance.display.gl.flash_guard import FlashGuard
+from appliance.display.gl.projection import projections
 from appliance.display.screen import grab, open_window
-from appliance.site import REFERENCE_SITE, Projector
-from tests.display import flicker
-from tests.display.states import STATES, everything
-from tests.display.studio import luminance, play, site_with
-from tests.doubles.screen import x_server
-from tests.scenes import SelfRefereed
+from appliance.site.schema import REFERENCE_SITE, Projector
+from tests.support.display import flicker
+from tests.support.display.states import STATES, everything
+from tests.support.display.studio import luminance, play, site_with
+from tests.support.doubles.screen import x_server
+from tests.support.scenes import SelfRefereed
 
 FRAMES, WARM_FRAMES = 360, 90
 HELD_OUT_SEEDS = (1000, 1001, 1002)

@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.doubles.processes import TAGFLOOR, started
-from tests.scenes import record, tag_stage
+from tests.support.doubles.processes import TAGFLOOR, started
+from tests.support.scenes import record, tag_stage
 
 
 def run_rows(recording, players):

@@ -7,12 +7,12 @@ import numba
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
-from appliance.perception.wearers import Wearers
+from appliance.perception.gyro.corrector import Wearers
 from appliance.runtime.scheduler import TICK_SECONDS
-from appliance.simulation.gyroscopes import Wear
 from appliance.simulation.paths import Followers
-from tests.scenes import DATA, basketball_stages
-from tests.worn import PATIENCE, SWAP_EVERY, Filmed, Game, Score, corrected, filmed_tag
+from tests.support.gyroscopes import Wear
+from tests.support.scenes import DATA, basketball_stages
+from tests.support.worn import PATIENCE, SWAP_EVERY, Filmed, Game, Score, corrected, filmed_tag
 
 SEEDS = range(9000, 9008)  # the corrector was tuned on seeds under 8000
 SECONDS = 600.0

@@ -7,11 +7,11 @@ from time import perf_counter
 import cv2
 import numpy as np
 
-from appliance.site import REFERENCE_SITE, PlayField, Sensor, Site
-from tests import real
+from appliance.site.schema import REFERENCE_SITE, PlayField, Sensor, Site
 from tests.benchmarks.baseline import Baseline
-from tests.scenes import DATA, basketball_stages, tag_stage
-from tests.scoring import Score
+from tests.support import real
+from tests.support.scenes import DATA, basketball_stages, tag_stage
+from tests.support.scoring import Score
 
 HELD_OUT_SEEDS = range(1000, 1006)  # tuning used seeds under 100, and the first three clips
 HELD_OUT_CLIPS = slice(3, None)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from tests.benchmarks.perception import HELD_OUT_SEEDS
-from tests.play import DEEP, Observed
-from tests.scenes import tag_stage
+from tests.support.play import DEEP, Observed
+from tests.support.scenes import tag_stage
 
 
 def rows():

@@ -6,14 +6,14 @@ from typing import get_args
 
 import numpy as np
 
-from appliance.behaviour.breakdown import PlayWatch, load_watch_kernels
-from appliance.behaviour.episodes import find_breakdowns
+from appliance.behaviour.breakdowns.episodes import find_breakdowns
+from appliance.behaviour.breakdowns.live import PlayWatch, load_watch_kernels
 from appliance.behaviour.roles.scoring import role_changes
-from appliance.insight import BreakdownKind
-from appliance.simulation.games import Trouble, play_games
-from appliance.simulation.styles import PAPER_LIKE, varied_styles
-from appliance.storage.tracks_file import read_clips
-from tests.roles import (
+from appliance.model.assessment import BreakdownKind
+from appliance.storage.tables.tracks import read_clips
+from appliance.training.games import Trouble, play_games
+from appliance.training.styles import PAPER_LIKE, varied_styles
+from tests.support.roles import (
     WEIGHTS,
     demo_game,
     paper_like,
@@ -22,7 +22,7 @@ from tests.roles import (
     staged,
     through_perception,
 )
-from tests.scenes import DATA
+from tests.support.scenes import DATA
 
 SEED = 1000
 COUNTS = (3, 5, 8)

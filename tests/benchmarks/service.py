@@ -7,11 +7,11 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from appliance.link.subscriber import Subscriber
-from tests.doubles.processes import TAGFLOOR, started, wait_for
-from tests.doubles.systemd import Systemd
-from tests.doubles.usb import Bus
-from tests.scenes import tag_stage
+from appliance.ipc.subscriber import Subscriber
+from tests.support.doubles.processes import TAGFLOOR, started, wait_for
+from tests.support.doubles.systemd import Systemd
+from tests.support.doubles.usb import Bus
+from tests.support.scenes import tag_stage
 
 PLAYERS = 8
 _RESTART_SECONDS = 0.5  # the unit's RestartSec

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from appliance.settings.modes import MODES
-from appliance.settings.play import UNSTEERED, SteeringSettings
+from appliance.model.modes import MODES
 from appliance.simulation.players import ATHLETES, MIXED_AGES
-from tests.steered import Fairness, fairness, ticks
+from appliance.site.game import UNSTEERED, SteeringSettings
+from tests.support.steered import Fairness, fairness, ticks
 
 SEEDS, SECONDS = range(1000, 1020), 240
 GROUPS = {

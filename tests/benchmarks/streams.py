@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from appliance.devices.mailbox import Tap
-from appliance.link.loan import borrow_frames
-from tests.doubles.processes import TAGFLOOR, running_engine, stop, wait_for
-from tests.doubles.usb import Bus
-from tests.scenes import tag_stage
+from appliance.ipc.frame_subscription import borrow_frames
+from tests.support.doubles.processes import TAGFLOOR, running_engine, stop, wait_for
+from tests.support.doubles.usb import Bus
+from tests.support.scenes import tag_stage
 
 PLAYERS = 8
 _SECONDS = 10.0

@@ -5,8 +5,8 @@ from dataclasses import replace
 import cv2
 
 from tests.benchmarks.baseline import Baseline, Settings
-from tests.scenes import tag_stage
-from tests.scoring import Score
+from tests.support.scenes import tag_stage
+from tests.support.scoring import Score
 
 CHOICES = {
     "narrow": (1.5, 2.0, 3.0, 3.5, 4.0, 4.5, 5.0),

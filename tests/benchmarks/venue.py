@@ -10,13 +10,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from pythonosc.osc_bundle import OscBundle
 
-from appliance.diagnosis.status import read_status
-from appliance.link.subscriber import Subscriber
+from appliance.ipc.status import read_status
+from appliance.ipc.subscriber import Subscriber
 from appliance.venue.cursors import Cursors
 from tests.benchmarks.service import PLAYERS, _peak_megabytes, _playground
-from tests.doubles.processes import TAGFLOOR, running_engine, started, status_when
-from tests.doubles.projector import projector_double
-from tests.doubles.usb import SITE
+from tests.support.doubles.processes import TAGFLOOR, running_engine, started, status_when
+from tests.support.doubles.projector import projector_double
+from tests.support.doubles.usb import SITE
 
 _SCENES = 400
 

@@ -4,7 +4,7 @@ import json
 import shlex
 import time
 
-from tests.doubles.processes import codes
+from tests.support.doubles.processes import codes
 
 ENGINE, DISPLAY, XORG = UNITS = [f"tagfloor-{job}.service" for job in ("engine", "display", "xorg")]
 VENUE = "tagfloor-venue.service"  # play needs only the others

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.boot.box import Box
 from tests.boot.roots import PROJECT
-from tests.doubles.processes import wait_for
+from tests.support.doubles.processes import wait_for
 
 OFFLINE = "/media/offline"
 

@@ -9,7 +9,7 @@ from tests.boot.box import DISPLAY, ENGINE, GAMES, SITE, UNITS, VENUE, XORG
 from tests.boot.container import OFFLINE, booted
 from tests.boot.playground import RECORDING, render_recording, use_recording, write_site
 from tests.boot.roots import PROJECT, copy_clean_root
-from tests.doubles.processes import codes
+from tests.support.doubles.processes import codes
 
 CALIBRATION = "/var/lib/tagfloor/calibration.json"
 AUTHORITY = "/run/tagfloor-xorg/authority"
@@ -31,7 +31,7 @@ def box(scratch):
     root = scratch / "root"
     copy_clean_root(root, "xvfb")
     render_recording(root)
-    shutil.copy(PROJECT / "tests/doubles/projector.py", root / "srv")
+    shutil.copy(PROJECT / "tests/support/doubles/projector.py", root / "srv")
     with booted(root) as box:
         # A container has no terminal and no graphics card. The rest of the unit stands.
         xvfb = "ExecStart=/usr/libexec/tagfloor/run-x /usr/bin/Xvfb -screen 0 640x480x24"

@@ -12,7 +12,7 @@ from tests.boot.container import booted
 from tests.boot.playground import render_recording, use_recording, write_site
 from tests.boot.roots import BUILD, copy_clean_root
 from tests.boot.vm import SCREEN, VirtualMachine
-from tests.display.hearing import likeness
+from tests.support.display.hearing import likeness
 
 GADGET_SERIAL = "A00000000000099B"
 OUTPUT = "/sys/class/drm/card0-Virtual-1"

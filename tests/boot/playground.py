@@ -1,9 +1,9 @@
 """A small simulated site, which even an emulated processor can play."""
 
-from appliance.site import LogSettings, PlayField, Sensor, Site
-from appliance.storage.recording_writer import RecordingWriter
+from appliance.site.schema import LogSettings, PlayField, Sensor, Site
+from appliance.storage.recordings.writer import RecordingWriter
 from tests.boot.box import ENGINE, SITE
-from tests.scenes import tag_stage
+from tests.support.scenes import tag_stage
 
 RECORDING = "/srv/recording"
 

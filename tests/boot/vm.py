@@ -12,8 +12,8 @@ import cv2
 
 from appliance.display.sound.tones import RATE
 from tests.boot.box import Box
-from tests.display.hearing import captured
-from tests.doubles.processes import wait_for
+from tests.support.display.hearing import captured
+from tests.support.doubles.processes import wait_for
 
 SCREEN = (800, 600)
 

@@ -7,14 +7,14 @@ import pytest
 
 from appliance.cli import main
 from appliance.demo.followed import followed_paths
-from appliance.errors import UserError
-from appliance.site import REFERENCE_SITE
-from appliance.storage.site_file import site_text
-from tests.display.hearing import captured, file_device, likeness
-from tests.display.studio import site_with
-from tests.doubles.processes import TAGFLOOR, started, wait_for
-from tests.doubles.screen import x_server
-from tests.real import table, tagfloor
+from appliance.model.errors import UserError
+from appliance.site.schema import REFERENCE_SITE
+from appliance.storage.site.site_file import site_text
+from tests.support.display.hearing import captured, file_device, likeness
+from tests.support.display.studio import site_with
+from tests.support.doubles.processes import TAGFLOOR, started, wait_for
+from tests.support.doubles.screen import x_server
+from tests.support.real import table, tagfloor
 
 
 def demo(folder, *options):

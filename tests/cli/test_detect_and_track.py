@@ -5,9 +5,9 @@ import cv2
 import numpy as np
 import pytest
 
-from appliance.site import PlayField, Sensor, Site
-from tests.real import table, tagfloor
-from tests.scenes import Scripted, Stage, record
+from appliance.site.schema import PlayField, Sensor, Site
+from tests.support.real import table, tagfloor
+from tests.support.scenes import Scripted, Stage, record
 
 SITE = Site(
     field=PlayField(size=(7, 3)),

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 from appliance.cli import main
 from appliance.cli.gyro import gyro
 from appliance.devices.yei.reader import DongleReader
-from tests.doubles.dongle import Firmware, Sensor, Socket, about, firmware_with, worn
-from tests.doubles.processes import wait_for
+from tests.support.doubles.dongle import Firmware, Sensor, Socket, about, firmware_with, worn
+from tests.support.doubles.processes import wait_for
 
 
 @pytest.fixture

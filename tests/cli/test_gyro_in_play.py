@@ -6,11 +6,11 @@ from contextlib import closing, nullcontext
 
 import pytest
 
-from appliance.link.subscriber import Subscriber
-from appliance.storage.gyro_file import read_samples
-from tests.doubles.dongle import Sensor, Socket, firmware_with, worn
-from tests.doubles.processes import TAGFLOOR, running_engine, started, wait_for
-from tests.doubles.usb import Bus, floor_codes
+from appliance.ipc.subscriber import Subscriber
+from appliance.storage.recordings.gyro_file import read_samples
+from tests.support.doubles.dongle import Sensor, Socket, firmware_with, worn
+from tests.support.doubles.processes import TAGFLOOR, running_engine, started, wait_for
+from tests.support.doubles.usb import Bus, floor_codes
 
 
 @pytest.mark.parametrize("beside_the_engine", [False, True])

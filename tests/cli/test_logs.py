@@ -8,10 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from appliance.cli import main
-from appliance.storage.log_export import export_games
-from appliance.storage.logged_games import logged_games
-from appliance.storage.tracks_file import read_clips
-from tests.games import log_game
+from appliance.storage.game_log.export import export_games
+from appliance.storage.game_log.reader import logged_games
+from appliance.storage.tables.tracks import read_clips
+from tests.support.game_logs import log_game
 
 
 @pytest.fixture

@@ -5,14 +5,14 @@ from zipfile import ZipFile
 
 import pytest
 
-from appliance.errors import UserError
-from appliance.site import REFERENCE_SITE
-from appliance.storage.activity_model import SHIPPED
-from appliance.storage.backup import write_backup
-from appliance.storage.overwriting import require_replaceable
-from appliance.storage.site_file import site_text
-from tests.real import tagfloor
+from appliance.model.errors import UserError
+from appliance.site.schema import REFERENCE_SITE
+from appliance.storage.files.overwriting import require_replaceable
+from appliance.storage.models.activity import SHIPPED
+from appliance.storage.site.backup import write_backup
+from appliance.storage.site.site_file import site_text
 from tests.stored.test_research_files import LOGS
+from tests.support.real import tagfloor
 
 
 @pytest.fixture

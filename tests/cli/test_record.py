@@ -9,20 +9,27 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from appliance.calibration import Calibration, calibrated
 from appliance.devices.mailbox import Mailbox, Sender, Tap
-from appliance.errors import UserError
-from appliance.headings import HeadingSample
-from appliance.runtime.recorder import Recorder
-from appliance.storage import recording_writer
-from appliance.storage.gyro_file import read_samples
-from appliance.storage.recording import Recording
-from appliance.storage.recording_writer import RESERVE_BYTES
-from tests.doubles.dumps import write_dump
-from tests.doubles.processes import TAGFLOOR, running_engine, started, status_when, stop, wait_for
-from tests.doubles.usb import SERIALS, SITE, Bus, camera_of, floor_codes, millimetres
-from tests.installer import changed
-from tests.scenes import DATA
+from appliance.model.errors import UserError
+from appliance.model.headings import HeadingSample
+from appliance.replay.recorder import Recorder
+from appliance.site.calibration import Calibration, calibrated
+from appliance.storage.recordings import writer as recording_writer
+from appliance.storage.recordings.gyro_file import read_samples
+from appliance.storage.recordings.reader import Recording
+from appliance.storage.recordings.writer import RESERVE_BYTES
+from tests.support.doubles.dumps import write_dump
+from tests.support.doubles.processes import (
+    TAGFLOOR,
+    running_engine,
+    started,
+    status_when,
+    stop,
+    wait_for,
+)
+from tests.support.doubles.usb import SERIALS, SITE, Bus, camera_of, floor_codes, millimetres
+from tests.support.installer import changed
+from tests.support.scenes import DATA
 
 
 @pytest.fixture
@@ -182,7 +189,7 @@ def test_recording_stops_before_the_disk_fills_and_keeps_what_it_has(out, record
 def test_a_dead_sensor_is_left_out_and_its_frames_are_counted_as_lost(
     bus, out, record_here, monkeypatch
 ):
-    monkeypatch.setattr("appliance.runtime.recorder._WARM_UP_SECONDS", 3.0)
+    monkeypatch.setattr("appliance.replay.recorder._WARM_UP_SECONDS", 3.0)
     bus.set(0, "unplugged")
     figures = record_here(0.5)
     assert figures["sensors"]["south-west"] == {"frames": 0, "lost": 14}
@@ -190,7 +197,7 @@ def test_a_dead_sensor_is_left_out_and_its_frames_are_counted_as_lost(
 
 
 def test_nothing_is_left_behind_when_no_sensor_delivers(bus, out, record_here, monkeypatch):
-    monkeypatch.setattr("appliance.runtime.recorder._WARM_UP_SECONDS", 0.0)
+    monkeypatch.setattr("appliance.replay.recorder._WARM_UP_SECONDS", 0.0)
     bus.set(0, "silent")
     bus.set(1, "unplugged")
     with pytest.raises(UserError, match="no sensor gave a frame"):

@@ -13,13 +13,13 @@ from click.testing import CliRunner
 from appliance.analysis.report.play import play_of
 from appliance.behaviour.roles.preparing import prepare
 from appliance.cli import main
-from appliance.scene import Scene
-from appliance.simulation.games import play_games
-from appliance.simulation.styles import PAPER_LIKE
-from appliance.storage.clip_sources import load_clips
-from tests.games import CIRCLES, OPENING, log_game, open_log
-from tests.roles import as_csv, clip_of
+from appliance.model.scene import Scene
+from appliance.storage.tables.load_clips import load_clips
+from appliance.training.games import play_games
+from appliance.training.styles import PAPER_LIKE
 from tests.stored.test_research_files import LOGS
+from tests.support.game_logs import CIRCLES, OPENING, log_game, open_log
+from tests.support.roles import as_csv, clip_of
 
 MARKUP = "<script>$\\x$</script>"
 

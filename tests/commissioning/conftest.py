@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.halls import SimulatedHall
+from tests.support.halls import SimulatedHall
 
 SEED = 9  # one of its sensors hangs the other way round, and its picture is mirrored
 

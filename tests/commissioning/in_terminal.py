@@ -6,11 +6,11 @@ import select
 import subprocess
 from contextlib import ExitStack, contextmanager
 
-from tests.doubles.live_hall import live
-from tests.doubles.processes import TAGFLOOR, codes, started, status_when, tagfloor
-from tests.doubles.screen import x_server
-from tests.doubles.usb import Bus
-from tests.halls import TWO_SENSORS, SimulatedHall
+from tests.support.doubles.live_hall import live
+from tests.support.doubles.processes import TAGFLOOR, codes, started, status_when, tagfloor
+from tests.support.doubles.screen import x_server
+from tests.support.doubles.usb import Bus
+from tests.support.halls import TWO_SENSORS, SimulatedHall
 
 SCREEN = (800, 450)
 

@@ -1,7 +1,7 @@
 import pytest
 
-from appliance.runtime.calibration_health import calibration_faults
 from appliance.simulation.kinect import Room
+from appliance.site.checks import calibration_faults
 
 
 def faults_in(hall, seconds, players=5):

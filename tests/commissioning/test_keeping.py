@@ -4,16 +4,16 @@ import shutil
 import pytest
 
 from appliance.diagnosis.doctor import Doctor
-from appliance.diagnosis.status import read_status
-from appliance.errors import UserError
-from appliance.frames import Intrinsics
+from appliance.ipc.status import read_status
+from appliance.model.errors import UserError
+from appliance.model.frames import Intrinsics
 from appliance.runtime.inputs import LiveFeed
-from appliance.site import PlayField
-from appliance.storage.calibration_file import KEPT_VERSIONS, load_calibrated, save_calibration
-from appliance.storage.site_file import site_text
-from tests.doubles import processes
-from tests.halls import TWO_SENSORS, SimulatedHall, tagfloor
-from tests.installer import changed
+from appliance.site.schema import PlayField
+from appliance.storage.site.calibration_file import KEPT_VERSIONS, load_calibrated, save_calibration
+from appliance.storage.site.site_file import site_text
+from tests.support.doubles import processes
+from tests.support.halls import TWO_SENSORS, SimulatedHall, tagfloor
+from tests.support.installer import changed
 
 
 def calibrate(hall, *arguments, status=0):

@@ -1,10 +1,10 @@
 import pytest
 
-from appliance.calibration import Calibration, calibrated
 from appliance.commissioning.survey import survey
-from appliance.diagnosis.calibration_text import survey_text
-from appliance.runtime.calibration_health import calibration_faults
-from appliance.site import REFERENCE_SITE, Mask
+from appliance.commissioning.text import survey_text
+from appliance.site.calibration import Calibration, calibrated
+from appliance.site.checks import calibration_faults
+from appliance.site.schema import REFERENCE_SITE, Mask
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,13 @@ import signal
 import cv2
 import numpy as np
 
-from appliance.display.projection import projections
-from appliance.site import Mask
-from appliance.storage.site_file import site_text
-from tests.doubles.processes import TAGFLOOR, started, status_when, tagfloor, wait_for
-from tests.doubles.screen import x_server
-from tests.doubles.usb import SITE, Bus
-from tests.installer import changed
+from appliance.display.gl.projection import projections
+from appliance.site.schema import Mask
+from appliance.storage.site.site_file import site_text
+from tests.support.doubles.processes import TAGFLOOR, started, status_when, tagfloor, wait_for
+from tests.support.doubles.screen import x_server
+from tests.support.doubles.usb import SITE, Bus
+from tests.support.installer import changed
 
 SCREEN = (800, 450)
 MASKED = changed(SITE, masks=(Mask(corners=((7.5, 2), (8.5, 3))),))

@@ -2,12 +2,12 @@ import cv2
 import numpy as np
 import pytest
 
-from appliance.camera import Camera
 from appliance.commissioning.lit_field import fit_field
-from appliance.site import REFERENCE_SITE, PlayField, Projector
-from appliance.storage.site_file import load_site, site_text
-from tests.halls import tagfloor
-from tests.installer import changed
+from appliance.site.camera import Camera
+from appliance.site.schema import REFERENCE_SITE, PlayField, Projector
+from appliance.storage.site.site_file import load_site, site_text
+from tests.support.halls import tagfloor
+from tests.support.installer import changed
 
 PAPER = changed(
     REFERENCE_SITE,

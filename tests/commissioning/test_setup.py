@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from appliance.camera import Camera
-from appliance.guide import Guide
+from appliance.model.guide import Guide
 from appliance.simulation.bodies import body_capsules, capsule
 from appliance.simulation.kinect import Room
-from appliance.site import REFERENCE_SITE, Mask, PlayField, Projector, Sensor
-from appliance.storage.site_file import site_text
-from tests.halls import TWO_SENSORS, SimulatedHall, tagfloor
-from tests.installer import Installer, changed, thrown
-from tests.scenes import DATA
+from appliance.site.camera import Camera
+from appliance.site.schema import REFERENCE_SITE, Mask, PlayField, Projector, Sensor
+from appliance.storage.site.site_file import site_text
+from tests.support.halls import TWO_SENSORS, SimulatedHall, tagfloor
+from tests.support.installer import Installer, changed, thrown
+from tests.support.scenes import DATA
 
 ONE_SENSOR = changed(TWO_SENSORS, field=PlayField(size=(3.5, 3.0)), sensors=TWO_SENSORS.sensors[:1])
 BENCH = Mask(corners=((0, -0.8), (3, -0.3)))

@@ -2,10 +2,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from appliance.devices.capture import _Sieve
-from appliance.frames import KINECT_TICKS
-from native.disparity import nominal_millimetres
-from tests.doubles.usb import floor_codes
+from appliance.devices.kinect.capture import _Sieve
+from appliance.model.frames import KINECT_TICKS
+from native.kinect.disparity import nominal_millimetres
+from tests.support.doubles.usb import floor_codes
 
 
 @pytest.mark.parametrize("first", [0, 2**32 - 1, 2**32 - 3 * KINECT_TICKS])

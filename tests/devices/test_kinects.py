@@ -10,13 +10,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from appliance.devices.kinects import Kinects
+from appliance.devices.kinect.serials import wait_for_serials
 from appliance.devices.mailbox import Tap
-from appliance.devices.serials import wait_for_serials
 from appliance.devices.shared_frames import SharedFrames
-from appliance.frames import KINECT_SHAPE
-from tests.doubles.processes import TAGFLOOR, is_alive, running_engine, started, stop, wait_for
-from tests.doubles.usb import SERIALS, SITE, Bus, camera_of, floor_codes, millimetres
+from appliance.devices.supervisor import Kinects
+from appliance.model.frames import KINECT_SHAPE
+from tests.support.doubles.processes import (
+    TAGFLOOR,
+    is_alive,
+    running_engine,
+    started,
+    stop,
+    wait_for,
+)
+from tests.support.doubles.usb import SERIALS, SITE, Bus, camera_of, floor_codes, millimetres
 
 
 class Watcher:
@@ -63,7 +70,7 @@ def bus(tmp_path, monkeypatch):
 
 @pytest.fixture
 def watch(bus, monkeypatch):
-    monkeypatch.setattr("appliance.devices.kinects._PAUSES", (0.1, 0.8))  # to save waiting
+    monkeypatch.setattr("appliance.devices.supervisor._PAUSES", (0.1, 0.8))  # to save waiting
     with ExitStack() as stack:
         yield lambda sensors=SITE.sensors: Watcher(stack, sensors)
 

@@ -7,10 +7,10 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from appliance.devices.child import Child
 from appliance.devices.mailbox import Mailbox, Sender, Tap
-from appliance.frames import KINECT_SHAPE
-from tests.doubles.processes import wait_for
+from appliance.model.frames import KINECT_SHAPE
+from appliance.system.workers import Child
+from tests.support.doubles.processes import wait_for
 
 
 def picture(value):

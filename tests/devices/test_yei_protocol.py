@@ -16,7 +16,7 @@ from appliance.devices.yei.protocol import (
     read,
     request,
 )
-from tests.doubles.dongle import Sensor, about, firmware_with, worn
+from tests.support.doubles.dongle import Sensor, about, firmware_with, worn
 
 unhex = bytes.fromhex
 

@@ -12,9 +12,9 @@ from serial.tools import list_ports
 from appliance.devices.yei.dongle import Dongle, connected
 from appliance.devices.yei.faults import DongleFault
 from appliance.devices.yei.reader import DongleReader
-from appliance.headings import SILENT_SECONDS
-from tests.doubles.dongle import Sensor, Socket, firmware_with, worn
-from tests.doubles.processes import wait_for
+from appliance.model.headings import SILENT_SECONDS
+from tests.support.doubles.dongle import Sensor, Socket, firmware_with, worn
+from tests.support.doubles.processes import wait_for
 
 
 @pytest.fixture

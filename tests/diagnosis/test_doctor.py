@@ -8,12 +8,13 @@ import pytest
 from click.testing import CliRunner
 
 from appliance.cli import main
-from appliance.diagnosis import access, usb_tree
-from appliance.diagnosis.usb_tree import kinect_parts, wiring_faults
+from appliance.devices.kinect import usb_tree
+from appliance.devices.kinect.usb_tree import kinect_parts, wiring_faults
+from appliance.diagnosis import access
 from appliance.display import connectors
-from appliance.storage.site_file import site_text
-from tests.doubles.processes import codes
-from tests.doubles.usb import SERIALS, SITE
+from appliance.storage.site.site_file import site_text
+from tests.support.doubles.processes import codes
+from tests.support.doubles.usb import SERIALS, SITE
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 
-from appliance.display.bursts import Bursts
-from appliance.display.sketch import Sketch
-from appliance.scene import Moment, Scene
+from appliance.display.floor.bursts import Bursts
+from appliance.display.floor.draw_list import Sketch
+from appliance.model.scene import Moment, Scene
 
 
 @pytest.mark.parametrize(("apart", "words"), [(1.0, 1), (5.0, 2)])

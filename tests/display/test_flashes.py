@@ -3,13 +3,13 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from appliance.display import guard
+from appliance.display.gl import flash_guard as guard
 from appliance.display.screen import grab, open_window
-from appliance.scene import Scene
-from tests.display.flashes import AREA_LIMIT, Flashes
-from tests.display.flicker import FLICKERS, PICTURES, PIXELS_A_METRE, SIZE, watch
-from tests.display.states import circle
-from tests.display.studio import play
+from appliance.model.scene import Scene
+from tests.support.display.flashes import AREA_LIMIT, Flashes
+from tests.support.display.flicker import FLICKERS, PICTURES, PIXELS_A_METRE, SIZE, watch
+from tests.support.display.states import circle
+from tests.support.display.studio import play
 
 
 @pytest.fixture(scope="module")

@@ -8,15 +8,15 @@ import numpy as np
 import pyglet
 import pytest
 
-from appliance.display.announcer import Announcer
-from appliance.display.floor import Floor
-from appliance.display.projection import projections
+from appliance.display.floor.announcer import Announcer
+from appliance.display.floor.picture import Floor
+from appliance.display.floor.stage import HEIGHT, WIDTH, find_stage
+from appliance.display.gl.projection import projections
 from appliance.display.screen import grab, open_window
-from appliance.display.stage import HEIGHT, WIDTH, find_stage
-from appliance.scene import Moment, MomentKind, Power, PowerUp, Role, Scene
-from appliance.site import Projector
-from tests.display.states import END, STATES, circle, everything
-from tests.display.studio import luminance, play, site_with
+from appliance.model.scene import Moment, MomentKind, Power, PowerUp, Role, Scene
+from appliance.site.schema import Projector
+from tests.support.display.states import END, STATES, circle, everything
+from tests.support.display.studio import luminance, play, site_with
 
 SIZE = (292, 252)  # 40 pixels a metre
 PAIR = (circle(1, 2.0, 3.0, "tagger"), circle(2, 5.0, 3.0))

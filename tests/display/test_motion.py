@@ -2,8 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from appliance.display.motion import Motion
-from appliance.scene import Circle, Scene
+from appliance.display.floor.motion import Motion
+from appliance.model.scene import Circle, Scene
 
 
 def runner(x, vx=0.0, role="runner"):

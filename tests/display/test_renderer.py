@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 import pytest
 
-from appliance.link.server import Server
-from appliance.scene import Circle, Scene
-from appliance.site import Projector
-from appliance.storage.site_file import site_text
-from tests.display.studio import site_with
-from tests.doubles.processes import TAGFLOOR, started, wait_for
-from tests.doubles.screen import x_server
+from appliance.ipc.server import Server
+from appliance.model.scene import Circle, Scene
+from appliance.site.schema import Projector
+from appliance.storage.site.site_file import site_text
+from tests.support.display.studio import site_with
+from tests.support.doubles.processes import TAGFLOOR, started, wait_for
+from tests.support.doubles.screen import x_server
 
 # One with keystone, and one mirrored and on its side.
 PROJECTORS = (

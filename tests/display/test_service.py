@@ -10,25 +10,25 @@ from dataclasses import replace
 
 import pytest
 
-from appliance.calibration import Calibration, PictureFit
-from appliance.display.notice import ONSET_SECONDS
-from appliance.faults import Fault
-from appliance.guide import Guide
-from appliance.link.server import Server
-from appliance.runtime.doorkeeper import Doorkeeper
+from appliance.display.fault_notice import ONSET_SECONDS
+from appliance.faults.table import Fault
+from appliance.hours.tracker import Doorkeeper
+from appliance.ipc.server import Server
+from appliance.model.guide import Guide
+from appliance.model.scene import Moment, Scene
 from appliance.runtime.monitor import Monitor
-from appliance.scene import Moment, Scene
-from appliance.site import Projector
-from appliance.storage.calibration_file import save_calibration
-from appliance.storage.game_log import GameLog
-from appliance.storage.site_file import site_text
-from appliance.storage.site_watch import SiteWatch
-from appliance.supervision import Supervision
-from tests.display.hearing import captured, file_device, likeness
-from tests.display.studio import site_with
-from tests.doubles.processes import TAGFLOOR, started, wait_for
-from tests.doubles.screen import x_server
-from tests.doubles.systemd import Systemd
+from appliance.site.calibration import Calibration, PictureFit
+from appliance.site.schema import Projector
+from appliance.storage.game_log.writer import GameLog
+from appliance.storage.site.calibration_file import save_calibration
+from appliance.storage.site.site_file import site_text
+from appliance.storage.site.watcher import SiteWatch
+from appliance.system.systemd import Supervision
+from tests.support.display.hearing import captured, file_device, likeness
+from tests.support.display.studio import site_with
+from tests.support.doubles.processes import TAGFLOOR, started, wait_for
+from tests.support.doubles.screen import x_server
+from tests.support.doubles.systemd import Systemd
 
 WIDTH, HEIGHT = 640, 360
 MIDDLE, FOOT, EDGE = slice(100, 260), slice(325, 345), slice(0, 20)

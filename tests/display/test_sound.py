@@ -8,11 +8,11 @@ from appliance.diagnosis.sound import check_sound
 from appliance.display.sound import alsa, speakers
 from appliance.display.sound.cues import Cues
 from appliance.display.sound.tones import RATE, Cue, synthesise
-from appliance.faults import Fault
-from appliance.scene import Moment, Scene
-from appliance.settings.floor import DisplaySettings
-from tests.display.hearing import captured, file_device, likeness
-from tests.doubles.processes import wait_for
+from appliance.faults.table import Fault
+from appliance.model.scene import Moment, Scene
+from appliance.site.display import DisplaySettings
+from tests.support.display.hearing import captured, file_device, likeness
+from tests.support.doubles.processes import wait_for
 
 
 def heard(script, seconds, is_calm=False):

@@ -1,7 +1,7 @@
 import pytest
 
-from appliance.tracks import Correction
-from tests.game.floor import REACH, Floor, in_play, started
+from appliance.model.tracks import Correction
+from tests.support.floor import REACH, Floor, in_play, started
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.game.floor import in_play, started
+from tests.support.floor import in_play, started
 
 
 def test_several_taggers_follow_the_size_of_the_group():

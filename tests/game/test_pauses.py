@@ -1,6 +1,6 @@
 import pytest
 
-from tests.game.floor import Floor, in_play
+from tests.support.floor import Floor, in_play
 
 
 def test_a_pause_stops_tags_and_ends_with_a_countdown():

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from appliance.game.modes import RULES
-from appliance.settings.modes import MODES
-from appliance.settings.play import SteeringSettings
-from appliance.site import REFERENCE_SITE
-from appliance.tracks import Correction
-from tests.game.floor import APART, Floor, started
+from appliance.game.tag.modes import RULES
+from appliance.model.modes import MODES
+from appliance.model.tracks import Correction
+from appliance.site.game import SteeringSettings
+from appliance.site.schema import REFERENCE_SITE
+from tests.support.floor import APART, Floor, started
 
 EVERY_PART = tuple(SteeringSettings.model_fields)
 ACTS = {

@@ -3,11 +3,11 @@ import math
 import numpy as np
 import pytest
 
-from appliance.insight import Breakdown, Insight
-from appliance.settings.play import UNSTEERED, SteeringSettings
+from appliance.model.assessment import Breakdown, Insight
 from appliance.simulation.players import MIXED_AGES
-from tests.game.floor import REACH, in_play
-from tests.steered import fairness
+from appliance.site.game import UNSTEERED, SteeringSettings
+from tests.support.floor import REACH, in_play
+from tests.support.steered import fairness
 
 RADIUS = REACH / 2
 

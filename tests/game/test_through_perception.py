@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from appliance.game.game import Game
-from tests.play import DEEP, Observed
-from tests.scenes import Scripted, Stage, tag_stage, through
+from appliance.game.host import Game
+from tests.support.play import DEEP, Observed
+from tests.support.scenes import Scripted, Stage, tag_stage, through
 
 
 def test_tags_are_fair_and_prediction_keeps_circles_under_runners():

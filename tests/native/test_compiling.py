@@ -1,9 +1,13 @@
 import importlib.util
 import os
+import runpy
+import shutil
+from pathlib import Path
 
 import numba
 import pytest
 
+from native import compiling
 from native.compiling import NotCompiled, cached_only
 
 
@@ -50,3 +54,11 @@ def test_a_kernel_runs_when_the_disk_has_no_room_for_it(load, monkeypatch):
     twice = load()
     monkeypatch.setattr(os, "replace", full)
     assert twice(2) == 4
+
+
+def test_an_edit_in_any_subfolder_gives_the_kernels_a_new_name(tmp_path):
+    copy = shutil.copytree(Path(compiling.__file__).parent, tmp_path / "native")
+    before = runpy.run_path(copy / "compiling.py")["_SOURCES"]
+    with (copy / "tracking/kalman.py").open("a") as step:
+        step.write("_AGILITY = 1.0\n")
+    assert runpy.run_path(copy / "compiling.py")["_SOURCES"] != before

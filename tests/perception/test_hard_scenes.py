@@ -6,9 +6,9 @@ import pytest
 from appliance.perception.tracker import Tracker
 from appliance.simulation.bodies import capsule
 from appliance.simulation.kinect import Room
-from appliance.site import PlayField, Sensor, Site
-from tests.scenes import Scripted, Stage, tag_stage, through
-from tests.scoring import Score
+from appliance.site.schema import PlayField, Sensor, Site
+from tests.support.scenes import Scripted, Stage, tag_stage, through
+from tests.support.scoring import Score
 
 CHILD, ADULT = 1.1, 1.9
 SETTLING_ROUNDS = 15

@@ -1,6 +1,6 @@
 import pytest
 
-from tests import real
+from tests.support import real
 
 pytestmark = real.needs_data
 

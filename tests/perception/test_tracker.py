@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from numba.core import event
 
-from appliance.frames import Frame
+from appliance.model.frames import Frame
 from appliance.perception.background import learn_background
 from appliance.perception.floor import sensor_above_floor
 from appliance.perception.tracker import Tracker
 from appliance.simulation.kinect import Room
-from appliance.site import PlayField, Sensor, Site
-from tests.scenes import Scripted, Stage, tag_stage
+from appliance.site.schema import PlayField, Sensor, Site
+from tests.support.scenes import Scripted, Stage, tag_stage
 
 ONE_SENSOR = Site(field=PlayField(size=(4, 3)), sensors=(Sensor(name="a", position=(2, 1.5, 5.3)),))
 

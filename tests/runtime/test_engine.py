@@ -10,24 +10,24 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from appliance.clock import MonotonicClock, VirtualClock
 from appliance.diagnosis.game_text import game_rows
-from appliance.errors import UserError
-from appliance.link.server import Server
+from appliance.ipc.server import Server
+from appliance.model.errors import UserError
+from appliance.model.tracks import Track
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
-from appliance.settings.play import GameSettings, SteeringSettings
-from appliance.site import REFERENCE_SITE, LogSettings, PlayField, Projector
-from appliance.storage.activity_model import load_live_model, save_model
-from appliance.storage.game_log import GameLog
-from appliance.storage.log_export import export_games
-from appliance.storage.logged_games import logged_games
-from appliance.storage.site_file import load_site, site_text
-from appliance.storage.tracks_file import read_clips
-from appliance.tracks import Track
-from tests.doubles.processes import tagfloor
-from tests.game.floor import APART
-from tests.real import table
+from appliance.site.game import GameSettings, SteeringSettings
+from appliance.site.schema import REFERENCE_SITE, LogSettings, PlayField, Projector
+from appliance.storage.game_log.export import export_games
+from appliance.storage.game_log.reader import logged_games
+from appliance.storage.game_log.writer import GameLog
+from appliance.storage.models.activity import load_live_model, save_model
+from appliance.storage.site.site_file import load_site, site_text
+from appliance.storage.tables.tracks import read_clips
+from appliance.system.clock import MonotonicClock, VirtualClock
+from tests.support.doubles.processes import tagfloor
+from tests.support.floor import APART
+from tests.support.real import table
 
 
 def standing(t):

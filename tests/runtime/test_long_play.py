@@ -11,19 +11,19 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from appliance.game.game import Game
-from appliance.perception.wearers import Wearers
-from appliance.runtime.doorkeeper import Doorkeeper
-from appliance.runtime.observer import Observer
-from appliance.scene import Circle, Moment, Scene
-from appliance.settings.venue import OpeningHours
-from appliance.site import REFERENCE_SITE
-from appliance.storage.logged_games import TRACKS
-from appliance.tracks import Track
-from tests.games import staff_of
-from tests.long_play import CountedLog, LongPlay
-from tests.onlookers import Onlookers
-from tests.visitors import film_of, visits
+from appliance.game.host import Game
+from appliance.hours.tracker import Doorkeeper
+from appliance.model.scene import Circle, Moment, Scene
+from appliance.model.tracks import Track
+from appliance.perception.gyro.corrector import Wearers
+from appliance.runtime.assessor import Observer
+from appliance.site.schema import REFERENCE_SITE
+from appliance.site.venue import OpeningHours
+from appliance.storage.game_log.reader import TRACKS
+from tests.support.game_logs import staff_of
+from tests.support.long_play import CountedLog, LongPlay
+from tests.support.onlookers import Onlookers
+from tests.support.visitors import film_of, visits
 
 # In binary, so that rounding cannot move the end of a wait from one tick to the next.
 EVEN_TICK = 1 / 16

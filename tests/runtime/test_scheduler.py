@@ -2,8 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from appliance.clock import VirtualClock
 from appliance.runtime.scheduler import Scheduler, Stage
+from appliance.system.clock import VirtualClock
 
 
 class Loop:

@@ -10,23 +10,30 @@ from contextlib import closing
 import cv2
 import pytest
 
-from appliance.diagnosis.status import read_status
 from appliance.diagnosis.status_text import status_text, watch_text
-from appliance.faults import Fault
-from appliance.link.loan import borrow_frames
-from appliance.link.messages import DisplayHealth
-from appliance.link.subscriber import Subscriber
+from appliance.faults.table import Fault
+from appliance.ipc.frame_subscription import borrow_frames
+from appliance.ipc.messages import DisplayHealth
+from appliance.ipc.status import read_status
+from appliance.ipc.subscriber import Subscriber
 from appliance.runtime import service
 from appliance.runtime.inputs import LiveFeed
 from appliance.runtime.pace import Pace
-from appliance.storage.images import encode_depth
-from appliance.storage.logged_games import logged_games
-from appliance.storage.site_file import site_text
-from appliance.supervision import Supervision
-from tests.doubles.processes import TAGFLOOR, codes, started, status_when, tagfloor, wait_for
-from tests.doubles.systemd import Systemd
-from tests.doubles.usb import SITE, Bus
-from tests.scenes import tag_stage
+from appliance.storage.game_log.reader import logged_games
+from appliance.storage.images.png import encode_depth
+from appliance.storage.site.site_file import site_text
+from appliance.system.systemd import Supervision
+from tests.support.doubles.processes import (
+    TAGFLOOR,
+    codes,
+    started,
+    status_when,
+    tagfloor,
+    wait_for,
+)
+from tests.support.doubles.systemd import Systemd
+from tests.support.doubles.usb import SITE, Bus
+from tests.support.scenes import tag_stage
 
 COMPILE_SECONDS = 300
 
@@ -161,7 +168,7 @@ def test_a_recording_is_played_looked_at_and_missed_when_it_stops(
 
         assert len(systemd.times("WATCHDOG=1")) > 1
         engine.send_signal(signal.SIGSTOP)
-        monkeypatch.setattr("appliance.diagnosis.status._ANSWER_SECONDS", 0.3)
+        monkeypatch.setattr("appliance.ipc.status._ANSWER_SECONDS", 0.3)
         stuck = status_when(socket, lambda now: codes(now) == {"engine-stuck"})
         assert (stuck["verdict"], stuck["players"]) == ("down", 0)
     assert codes(read_status(socket)) == {"engine-down"}

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from appliance.camera import Camera
 from appliance.simulation.bodies import capsule
 from appliance.simulation.kinect import Room, SimulatedKinect
 from appliance.simulation.paths import Followers, fitted
-from appliance.site import REFERENCE_SITE, Sensor
-from appliance.storage.images import read_depth
-from tests.real import needs_data
-from tests.scenes import DATA, SelfRefereed
+from appliance.site.camera import Camera
+from appliance.site.schema import REFERENCE_SITE, Sensor
+from appliance.storage.images.png import read_depth
+from tests.support.real import needs_data
+from tests.support.scenes import DATA, SelfRefereed
 
 WALL = np.s_[:, 110:190, 360:600]
 

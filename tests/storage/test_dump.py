@@ -6,14 +6,14 @@ import pytest
 from click.testing import CliRunner
 
 from appliance.cli import main
-from appliance.errors import UserError
-from appliance.site import REFERENCE_SITE, PlayField, Sensor, Site
-from appliance.storage.images import read_depth
-from appliance.storage.recording import Recording
-from appliance.storage.site_file import site_text
-from tests.doubles.dumps import START, codes_of, write_dump
-from tests.doubles.usb import floor_codes, millimetres
-from tests.scenes import tag_stage
+from appliance.model.errors import UserError
+from appliance.site.schema import REFERENCE_SITE, PlayField, Sensor, Site
+from appliance.storage.images.png import read_depth
+from appliance.storage.recordings.reader import Recording
+from appliance.storage.site.site_file import site_text
+from tests.support.doubles.dumps import START, codes_of, write_dump
+from tests.support.doubles.usb import floor_codes, millimetres
+from tests.support.scenes import tag_stage
 
 SITE = Site(
     field=PlayField(size=(2.0, 1.5)), sensors=(Sensor(name="overhead", position=(1, 0.75, 4.5)),)

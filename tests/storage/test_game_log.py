@@ -9,13 +9,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from appliance.events import Event
-from appliance.scene import Scene
-from appliance.site import LogSettings
-from appliance.storage import game_log
-from appliance.storage.logged_games import logged_games
-from tests.doubles.processes import wait_for
-from tests.games import CIRCLES, OPENING, TAG, log_game, open_log
+from appliance.model.events import Event
+from appliance.model.scene import Scene
+from appliance.site.schema import LogSettings
+from appliance.storage.game_log import writer as game_log
+from appliance.storage.game_log.reader import logged_games
+from tests.support.doubles.processes import wait_for
+from tests.support.game_logs import CIRCLES, OPENING, TAG, log_game, open_log
 
 NOW = datetime(2030, 6, 1, tzinfo=UTC)
 
@@ -25,7 +25,7 @@ def numbers(folder):
 
 
 def set_date(monkeypatch, date):
-    monkeypatch.setattr("appliance.clock.datetime", SimpleNamespace(now=lambda _: date))
+    monkeypatch.setattr("appliance.system.clock.datetime", SimpleNamespace(now=lambda _: date))
 
 
 def test_by_default_a_game_leaves_events_and_totals_but_no_positions(tmp_path):

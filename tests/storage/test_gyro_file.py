@@ -1,8 +1,8 @@
 import pytest
 
-from appliance.errors import UserError
-from appliance.headings import HeadingSample
-from appliance.storage.gyro_file import NAME, append_samples, read_samples
+from appliance.model.errors import UserError
+from appliance.model.headings import HeadingSample
+from appliance.storage.recordings.gyro_file import NAME, append_samples, read_samples
 
 SAMPLES = [HeadingSample(0, 1.5, -3.1), HeadingSample(14, 1.5, 0.25), HeadingSample(0, 1.54, 3.0)]
 

@@ -10,12 +10,12 @@ from click.testing import CliRunner
 from hypothesis import given
 
 from appliance.cli import main
-from appliance.clock import trusted_date
-from appliance.site import LogSettings
-from appliance.storage import retention
-from appliance.storage.logged_games import logged_games, next_game
-from appliance.storage.retention import Retention
-from tests.bad_input.damage import spoilt_json
+from appliance.site.schema import LogSettings
+from appliance.storage.game_log import retention
+from appliance.storage.game_log.reader import logged_games, next_game
+from appliance.storage.game_log.retention import Retention
+from appliance.system.clock import trusted_date
+from tests.support.bad_input.damage import spoilt_json
 
 NOW = datetime(2030, 6, 1, tzinfo=UTC)
 AGES = (89.5, 60, 30, 2, 0)
@@ -26,7 +26,9 @@ class Box:
     def __init__(self, folder, monkeypatch):
         self.folder, self.date, self.running, self.limits = folder, NOW, 0.0, LogSettings()
         clocks = SimpleNamespace(monotonic=lambda: self.running, time=lambda: self.date.timestamp())
-        monkeypatch.setattr("appliance.clock.datetime", SimpleNamespace(now=lambda _: self.date))
+        monkeypatch.setattr(
+            "appliance.system.clock.datetime", SimpleNamespace(now=lambda _: self.date)
+        )
         monkeypatch.setattr(retention, "time", clocks)
         self.engine = None
         for age in AGES:

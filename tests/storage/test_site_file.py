@@ -1,8 +1,8 @@
 import pytest
 
-from appliance.errors import UserError
-from appliance.site import REFERENCE_SITE
-from appliance.storage.site_file import load_site, site_text
+from appliance.model.errors import UserError
+from appliance.site.schema import REFERENCE_SITE
+from appliance.storage.site.site_file import load_site, site_text
 
 GOOD = site_text(REFERENCE_SITE)
 

@@ -1,7 +1,7 @@
 import pytest
 
-from appliance.errors import UserError
-from appliance.storage.tracks_file import read_clips
+from appliance.model.errors import UserError
+from appliance.storage.tables.tracks import read_clips
 
 CLEAN = "t,id,x,y\n0.0,a,1.5,2\n0.5,a,2.5,3\n0.5,b,4,4\n"
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from appliance.headings import HeadingSample
-from appliance.storage.backgrounds import load_backgrounds
-from appliance.storage.calibration_file import load_calibrated
-from appliance.storage.gyro_file import read_samples
-from appliance.storage.site_file import load_site
-from tests.halls import tagfloor
-from tests.real import table
+from appliance.model.headings import HeadingSample
+from appliance.storage.recordings.gyro_file import read_samples
+from appliance.storage.site.backgrounds import load_backgrounds
+from appliance.storage.site.calibration_file import load_calibrated
+from appliance.storage.site.site_file import load_site
+from tests.support.halls import tagfloor
+from tests.support.real import table
 
 HERE = Path(__file__).parent
 

@@ -8,10 +8,10 @@ import pytest
 
 from appliance.behaviour.activity.from_clips import play_of
 from appliance.behaviour.activity.invariant import beliefs
-from appliance.events import Event
-from appliance.storage.activity_model import load_model
-from appliance.storage.clip_sources import load_clips
-from tests.real import tagfloor
+from appliance.model.events import Event
+from appliance.storage.models.activity import load_model
+from appliance.storage.tables.load_clips import load_clips
+from tests.support.real import tagfloor
 
 STORED = Path(__file__).parent
 LOGS, EXPORT, MODELS = STORED / "game-log-1", STORED / "export-1", STORED / "activity-model-1"

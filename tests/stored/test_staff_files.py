@@ -4,9 +4,9 @@ import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
-from appliance.storage.override_file import read_override
-from appliance.storage.retention import Ledger
-from appliance.storage.standing_orders import NAME, load_orders
+from appliance.hours.override import read_override
+from appliance.storage.game_log.retention import Ledger
+from appliance.storage.game_log.saved_controls import NAME, load_orders
 
 HERE = Path(__file__).parent
 

@@ -1,10 +1,10 @@
 import gc
 import re
 
-from appliance.diagnosis.status import explained, read_status
-from appliance.faults import Fault
+from appliance.faults.table import Fault
+from appliance.ipc.status import explained, read_status
 from appliance.venue.metrics import MetricsFile
-from tests.venue.promtool import PROJECT, promtool
+from tests.support.promtool import PROJECT, promtool
 
 
 def test_the_rules_are_valid_and_each_fires_only_for_the_ill():

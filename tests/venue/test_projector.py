@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
-from appliance.settings.venue import ProjectorPower
+from appliance.site.venue import ProjectorPower
 from appliance.venue.projector import Projector
-from tests.doubles.projector import COOLING, OFF, ON, projector_double
+from tests.support.doubles.projector import COOLING, OFF, ON, projector_double
 
 
 @pytest.fixture

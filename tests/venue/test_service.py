@@ -11,25 +11,25 @@ from pathlib import Path
 
 import pytest
 
-from appliance.diagnosis.status import read_status
 from appliance.diagnosis.status_text import status_text
-from appliance.faults import Fault
-from appliance.guide import Guide
-from appliance.link.loan import borrow_frames
-from appliance.link.messages import DisplayHealth, venue_socket
-from appliance.link.subscriber import Subscriber
-from appliance.packets import ORDER, new_socket
-from appliance.scene import Scene, SensorView
-from appliance.site import REFERENCE_SITE
-from appliance.storage.logged_games import logged_games
-from appliance.storage.site_file import site_text
-from tests.doubles.processes import TAGFLOOR, started, status_when, tagfloor, wait_for
-from tests.doubles.projector import OFF, ON, projector_double
-from tests.doubles.systemd import Systemd
-from tests.doubles.tuio import tuio_client
-from tests.doubles.usb import SITE, Bus
-from tests.scenes import tag_stage
-from tests.venue.promtool import PROJECT, promtool
+from appliance.faults.table import Fault
+from appliance.ipc.frame_subscription import borrow_frames
+from appliance.ipc.messages import DisplayHealth, venue_socket
+from appliance.ipc.packets import ORDER, new_socket
+from appliance.ipc.status import read_status
+from appliance.ipc.subscriber import Subscriber
+from appliance.model.guide import Guide
+from appliance.model.scene import Scene, SensorView
+from appliance.site.schema import REFERENCE_SITE
+from appliance.storage.game_log.reader import logged_games
+from appliance.storage.site.site_file import site_text
+from tests.support.doubles.processes import TAGFLOOR, started, status_when, tagfloor, wait_for
+from tests.support.doubles.projector import OFF, ON, projector_double
+from tests.support.doubles.systemd import Systemd
+from tests.support.doubles.tuio import tuio_client
+from tests.support.doubles.usb import SITE, Bus
+from tests.support.promtool import PROJECT, promtool
+from tests.support.scenes import tag_stage
 
 COMPILE_SECONDS = 300
 

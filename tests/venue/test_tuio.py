@@ -7,12 +7,12 @@ from contextlib import closing
 import pytest
 from pythonosc.osc_bundle import OscBundle
 
-from appliance.scene import Circle, Scene
+from appliance.model.scene import Circle, Scene
 from appliance.venue.cursors import Cursors, bundles
 from appliance.venue.tuio import TuioSender
-from tests import real
-from tests.doubles.processes import tagfloor, wait_for
-from tests.doubles.tuio import tuio_client
+from tests.support import real
+from tests.support.doubles.processes import tagfloor, wait_for
+from tests.support.doubles.tuio import tuio_client
 
 FIELD = (8.0, 4.0)
 

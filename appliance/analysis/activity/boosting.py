@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from appliance.behaviour.activity.play import Indices
-from native.forest import DEPTH, FORKS, LEAVES
+from native.activity.forest import DEPTH, FORKS, LEAVES
 
 
 class Forest(NamedTuple):

@@ -11,7 +11,7 @@ from appliance.analysis.activity.splits import Mask, for_training, halved
 from appliance.analysis.activity.training import train
 from appliance.behaviour.activity.labelling import label
 from appliance.behaviour.activity.play import Labels, Play, class_names
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 
 
 @dataclass(frozen=True)

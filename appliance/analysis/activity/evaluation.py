@@ -11,7 +11,7 @@ from appliance.analysis.activity.continuous import Continuous, label_continuousl
 from appliance.analysis.activity.training import check_classes, unequal_sizes
 from appliance.analysis.remarks import SIMULATED
 from appliance.behaviour.activity.play import Play, class_names
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 
 
 @dataclass(frozen=True)

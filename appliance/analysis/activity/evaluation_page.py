@@ -17,8 +17,8 @@ from appliance.analysis.activity.evaluation import Evaluation
 from appliance.analysis.activity.projections import projections
 from appliance.analysis.activity.tables import continuous_table, length_table, recall_table
 from appliance.analysis.page import COLOURS, INK, Chart, Facts, Page, Section, Text
-from appliance.analysis.units import percent, shortened
-from appliance.storage.atomic import replace_file
+from appliance.analysis.text import percent, shortened
+from appliance.storage.files.atomic import replace_file
 
 _TIMELINE_SECONDS, _TIMELINE_ROWS = 300.0, 4
 _MARKERS = {"svm": "s", "dst": "o", "invariant": "D"}

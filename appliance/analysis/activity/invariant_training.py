@@ -20,9 +20,9 @@ from appliance.analysis.activity.variations import (
 )
 from appliance.behaviour.activity.invariant import ANYWHERE, described, standardised
 from appliance.behaviour.activity.play import Floats, Indices, Play
-from native.activity_models import Invariant
-from native.forest import forest_scores
-from native.group_features import NAMES, PLACELESS
+from native.activity.features import NAMES, PLACELESS
+from native.activity.forest import forest_scores
+from native.activity.models import Invariant
 
 _ROUNDS, _TRIAL_ROUNDS = 100, 15
 _LINEAR_SHARE, _LINEAR_C = 0.3, 0.003

@@ -10,7 +10,7 @@ from appliance.analysis.activity.tree_learning import learn_tree
 from appliance.behaviour.activity.dst import stepped, window_steps
 from appliance.behaviour.activity.paper_features import paper_features
 from appliance.behaviour.activity.play import Floats, Play
-from native.activity_models import Dst, Svm, Tree
+from native.activity.models import Dst, Svm, Tree
 
 _C = 10.0  # the paper's
 _MOST_SVM_FRAMES = 15_000  # the paper's size. The time grows with the square of it

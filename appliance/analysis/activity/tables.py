@@ -3,7 +3,7 @@
 from typing import Any
 
 from appliance.analysis.page import Table
-from appliance.analysis.units import percent
+from appliance.analysis.text import percent
 
 _SPLITS = {
     "session": "Trained on the first half of the sessions, and scored on the rest",

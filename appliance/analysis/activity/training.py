@@ -10,9 +10,9 @@ from appliance.analysis.activity.invariant_training import train_invariant
 from appliance.analysis.activity.paper_training import train_dst, train_svm
 from appliance.behaviour.activity.from_clips import named
 from appliance.behaviour.activity.play import Play, class_names
-from appliance.errors import UserError
-from appliance.storage.activity_model import CONTROL_CHARACTER, LONGEST_NAME, MOST_CLASSES
-from native.activity_models import Model
+from appliance.model.errors import UserError
+from appliance.storage.models.activity import CONTROL_CHARACTER, LONGEST_NAME, MOST_CLASSES
+from native.activity.models import Model
 
 
 def train(kind: str, plays: Sequence[Play], window: float, anywhere: bool = False) -> Model:

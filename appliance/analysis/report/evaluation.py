@@ -10,7 +10,7 @@ from appliance.behaviour.roles.paper import Bounds, PaperModel
 from appliance.behaviour.roles.recent import Median, centring
 from appliance.behaviour.roles.scoring import Marker, Score, likeliest, total, usual_taggers
 from appliance.behaviour.roles.ticks import Resampled, Values
-from appliance.clips import Clip
+from appliance.model.clips import Clip
 
 FALL_OFFS = (-0.01, -0.02, -0.05, -0.1, -0.2, -0.5, -1.0)
 THRESHOLDS = tuple(n / 20 for n in range(1, 20))

@@ -13,7 +13,7 @@ from appliance.analysis.report.evaluation import (
     THRESHOLDS,
     Evaluation,
 )
-from appliance.analysis.units import percent, shortened
+from appliance.analysis.text import percent, shortened
 from appliance.behaviour.roles.paper import FALL_OFF, tagging_intention
 from appliance.behaviour.roles.scoring import REACTION_SECONDS, Score
 

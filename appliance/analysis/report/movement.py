@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from appliance.behaviour.roles.paper import SLOWEST, Bounds
 from appliance.behaviour.roles.recent import FRAME_SECONDS, Velocities
 from appliance.behaviour.roles.ticks import Ticks, Values
-from appliance.clips import RUNNER, TAGGER
+from appliance.model.clips import RUNNER, TAGGER
 
 CELLS = 60  # along each side of the field
 

@@ -9,9 +9,9 @@ from scipy.ndimage import gaussian_filter
 
 from appliance.analysis.page import BLUE, GREY, RED, Page, Section
 from appliance.analysis.report.movement import CELLS, Histogram, Movement
-from appliance.analysis.units import percent
+from appliance.analysis.text import percent
 from appliance.behaviour.roles.paper import CENTRE_DEGREES, SLOWEST, Bounds
-from appliance.clips import RUNNER, TAGGER
+from appliance.model.clips import RUNNER, TAGGER
 
 _ROLES = ((TAGGER, "Taggers", RED), (RUNNER, "Runners", BLUE))
 _BLUR = 0.25  # metres

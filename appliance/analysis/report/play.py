@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.behaviour.episodes import (
+from appliance.behaviour.breakdowns.episodes import (
     find_breakdowns,
     logged_activities,
     logged_breakdowns,
     runs,
 )
-from appliance.behaviour.refereeing import Episode, is_within, logged_spells, stoppages
+from appliance.behaviour.logged_roles import Episode, is_within, logged_spells, stoppages
 from appliance.behaviour.roles.scoring import Mask, role_changes
-from appliance.clips import FROZEN, RUNNER, TAGGER, UNKNOWN, Clip
-from appliance.storage.breakdown_network import load_breakdown_weights
-from native.roles_motion import FORGET_SECONDS
+from appliance.model.clips import FROZEN, RUNNER, TAGGER, UNKNOWN, Clip
+from appliance.storage.models.breakdown import load_breakdown_weights
+from native.roles.motion import FORGET_SECONDS
 
 _HANDOVER_SECONDS = 0.5  # between one player's losing the role and another's gaining it
 _STRIDE_SECONDS = 0.2  # over shorter steps, a tracker's noise would add to the distance run

@@ -12,8 +12,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from appliance.analysis import page as colours
 from appliance.analysis.page import Page, Section, Table, Text
 from appliance.analysis.report.play import Play
-from appliance.analysis.units import DASH, clock, percent, shortened
-from appliance.behaviour.refereeing import Episode
+from appliance.analysis.text import DASH, clock, percent, shortened
+from appliance.behaviour.logged_roles import Episode
 
 _SPELLS = {
     "present": ("On the field", "#d5e7f3"),

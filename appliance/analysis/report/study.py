@@ -14,12 +14,12 @@ from appliance.analysis.report.movement import Movement
 from appliance.analysis.report.movement_section import add_movement
 from appliance.analysis.report.play import Play, play_of
 from appliance.analysis.report.play_section import add_players, add_timelines
-from appliance.analysis.units import DASH, clock, percent
+from appliance.analysis.text import DASH, clock, percent
 from appliance.behaviour.roles.offline import Method, recognise
 from appliance.behaviour.roles.paper import Bounds
 from appliance.behaviour.roles.preparing import Prepared
 from appliance.behaviour.roles.ticks import resample
-from appliance.clips import TAGGER
+from appliance.model.clips import TAGGER
 
 
 class Study:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from appliance.behaviour.activity.play import Play, class_names
-from appliance.errors import UserError
+from appliance.model.errors import UserError
 
 
 def renamed(plays: Sequence[Play], names: Mapping[str, str]) -> list[Play]:

@@ -7,7 +7,7 @@ import numpy as np
 from appliance.behaviour.activity.paper_features import first_settled, paper_features
 from appliance.behaviour.activity.play import SLACK, Floats, Indices, Play
 from appliance.behaviour.activity.tree import infer
-from native.activity_models import Dst
+from native.activity.models import Dst
 
 _SWEEPS = 3
 _LOOKS_A_WINDOW = 8  # between which the last label stands

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.behaviour.activity.play import LONGEST_PERIOD, Indices, Labels, Play
-from appliance.clips import TAGGER, Clip
-from appliance.errors import UserError
-from native.group_motion import MOST_PLAYERS, SIGHTING
+from appliance.model.clips import TAGGER, Clip
+from appliance.model.errors import UserError
+from native.activity.motion import MOST_PLAYERS, SIGHTING
 
 _SEAT_KEPT_SECONDS = 1.0  # after its owner was last seen
 _NO_LABEL = ("", "na", "n/a", "#n/a", "nan")

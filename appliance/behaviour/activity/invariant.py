@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.behaviour.activity.play import Floats, Indices, Play
-from native.activity_models import Invariant
+from native.activity.features import MEMORY, describe
+from native.activity.forest import filter_scores, forest_scores
+from native.activity.models import Invariant
+from native.activity.motion import MOST_PLAYERS, MOVER
 from native.compiling import Records
-from native.forest import filter_scores, forest_scores
-from native.group_features import MEMORY, describe
-from native.group_motion import MOST_PLAYERS, MOVER
 
 ANYWHERE = np.array([[-1e9, -1e9], [1e9, 1e9]])  # the area of a model that was told no places
 

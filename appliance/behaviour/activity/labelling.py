@@ -7,8 +7,8 @@ import numpy as np
 from appliance.behaviour.activity import dst, invariant, svm
 from appliance.behaviour.activity.from_clips import check_seconds, named
 from appliance.behaviour.activity.play import Floats, Indices, Labels, Play
-from appliance.errors import UserError
-from native.activity_models import Invariant, Model
+from appliance.model.errors import UserError
+from native.activity.models import Invariant, Model
 
 _MODULES = {"invariant": invariant, "svm": svm, "dst": dst}
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from appliance.behaviour.activity.invariant import ANYWHERE, Believer, Describer
 from appliance.behaviour.activity.labelling import learnt_area
-from appliance.errors import UserError
-from appliance.events import Event
-from appliance.scene import Circle, Scene
-from appliance.site import REFERENCE_SITE, PlayField
-from native.activity_models import Invariant
-from native.group_motion import MOST_PLAYERS, SIGHTING
+from appliance.model.errors import UserError
+from appliance.model.events import Event
+from appliance.model.scene import Circle, Scene
+from appliance.site.schema import REFERENCE_SITE, PlayField
+from native.activity.models import Invariant
+from native.activity.motion import MOST_PLAYERS, SIGHTING
 
 FEWEST_PLAYERS = 2
 SHORTEST_SECONDS = 1.0  # for which a label stands

@@ -6,7 +6,7 @@ import numpy as np
 
 from appliance.behaviour.activity.paper_features import first_settled, paper_features
 from appliance.behaviour.activity.play import Floats, Indices, Play
-from native.activity_models import Svm
+from native.activity.models import Svm
 
 _BATCH = 256  # instants, which bounds the memory
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from appliance.behaviour.activity.play import Floats, Indices
-from native.activity_models import Tree
-from native.mean_field import HIDDEN, JOINT, sweep
+from native.activity.mean_field import HIDDEN, JOINT, sweep
+from native.activity.models import Tree
 
 
 class Posterior(NamedTuple):

@@ -1,4 +1,4 @@
-"""Written by `python -m tests.benchmarks.tune_roles`, from simulated games alone."""
+"""Written by `python -m appliance.training.fit_roles`, from simulated games alone."""
 
 # Log likelihood ratios for a second of each cue: chasing, tagging, tagged, reversing.
 WEIGHTS = {

@@ -3,7 +3,7 @@
 from appliance.behaviour.roles.paper import SLOWEST
 from appliance.behaviour.roles.recent import FRAME_SECONDS, Median, Velocities
 from appliance.behaviour.roles.ticks import Ticks, Values
-from native.roles_cues import closest_chases
+from native.roles.cues import closest_chases
 
 THRESHOLD = 0.8  # that of the paper's Table 3
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from appliance.behaviour.roles.recent import FRAME_SECONDS, Median, Velocities
 from appliance.behaviour.roles.ticks import Ticks, Values
-from native.roles_cues import nearest_angles
+from native.roles.cues import nearest_angles
 
 FALL_OFF, CENTRE_DEGREES = -0.1, 60.0  # a and c (section 4.1.2)
 SLOWEST = 0.2  # m/s, below which a heading says nothing

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.behaviour.refereeing import refereed
+from appliance.behaviour.logged_roles import refereed
 from appliance.behaviour.roles.paper import Bounds
 from appliance.behaviour.roles.ticks import HOLD_SECONDS, Indices, Values
-from appliance.clips import UNKNOWN, Clip
-from appliance.errors import UserError
-from native.roles_motion import FORGET_SECONDS
+from appliance.model.clips import UNKNOWN, Clip
+from appliance.model.errors import UserError
+from native.roles.motion import FORGET_SECONDS
 
 MOST_PLAYERS = 200
 LONGEST_FILLED_GAP = 3.0  # seconds (section 3 of the tag paper)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from appliance.behaviour.roles.ticks import Indices, Ticks, Values
-from native.roles_motion import PAST, running_median, velocities
+from native.roles.motion import PAST, running_median, velocities
 
 FRAME_SECONDS = 0.05  # the tag paper's
 MEDIAN_SECONDS = 0.35  # its 7 frames (section 6.2)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.behaviour.roles.ticks import Indices, Ticks, Values
-from appliance.clips import RUNNER, TAGGER, Clip
+from appliance.model.clips import RUNNER, TAGGER, Clip
 
 REACTION_SECONDS = 1.2  # after a tag, in which players have not yet taken up their new roles
 

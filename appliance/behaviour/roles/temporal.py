@@ -9,8 +9,8 @@ from appliance.behaviour.roles import fitted
 from appliance.behaviour.roles.recent import Velocities
 from appliance.behaviour.roles.ticks import Indices, Ticks, Values
 from native.compiling import Records
-from native.roles_cues import CUES, chase_cues
-from native.roles_filter import HABIT, PHASES, filter_roles, smooth_roles
+from native.roles.cues import CUES, chase_cues
+from native.roles.filter import HABIT, PHASES, filter_roles, smooth_roles
 
 _SPANS = (0.1, 0.4)  # seconds: long enough to calm a tracker's noise, and to show a turn
 _SMOOTHED_ROWS = 100_000  # at once, since each takes about 600 bytes

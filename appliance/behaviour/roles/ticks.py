@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.clips import Clip
+from appliance.model.clips import Clip
 
 HOLD_SECONDS = 0.3  # for so long, a player without a row is taken to move on as before
 

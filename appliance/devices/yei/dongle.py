@@ -18,7 +18,7 @@ from appliance.devices.yei.protocol import (
     bare_request,
     request,
 )
-from appliance.headings import MOST_SENSORS
+from appliance.model.headings import MOST_SENSORS
 
 REPLY_SECONDS = 0.5
 

@@ -1,7 +1,7 @@
 """Why the dongle cannot be used."""
 
-from appliance.faults import FaultError, device_code
-from appliance.headings import Cause
+from appliance.faults.table import FaultError, device_code
+from appliance.model.headings import Cause
 
 
 class DongleFault(FaultError):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from appliance.devices.yei.dongle import Dongle
 from appliance.devices.yei.heading import AXES, chest_heading
 from appliance.devices.yei.protocol import SLOTS, Command, read
-from appliance.errors import UserError
-from appliance.headings import MOST_SENSORS
+from appliance.model.errors import UserError
+from appliance.model.headings import MOST_SENSORS
 
 _NOBODY = "00000000"
 

@@ -8,7 +8,7 @@ from serial import Serial, SerialException
 from serial.tools import list_ports
 
 from appliance.devices.yei.faults import DongleFault
-from appliance.headings import Cause
+from appliance.model.headings import Cause
 
 USB_ID = (0x2476, 0x1020)
 

@@ -4,7 +4,7 @@ import struct
 from enum import IntEnum
 from typing import NamedTuple
 
-from appliance.headings import MOST_SENSORS
+from appliance.model.headings import MOST_SENSORS
 
 DONGLE = 0xFE  # the address of the device on the cable
 HEADER_FIELDS = 0x5F  # status, time, echo, checksum, address and length

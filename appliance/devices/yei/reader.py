@@ -11,9 +11,9 @@ from pathlib import Path
 from appliance.devices.yei.dongle import connected
 from appliance.devices.yei.faults import DongleFault
 from appliance.devices.yei.streaming import Streaming
-from appliance.fault_log import Ration, log_fault
-from appliance.headings import NO_GYROSCOPES, DongleHealth, Gyroscopes, HeadingSample
-from appliance.site import GyroscopeSettings
+from appliance.faults.log import Ration, log_fault
+from appliance.model.headings import NO_GYROSCOPES, DongleHealth, Gyroscopes, HeadingSample
+from appliance.site.schema import GyroscopeSettings
 
 _RETRY_SECONDS = 1.0
 _QUEUED = 4000  # ten seconds of fifteen sensors; the oldest go first

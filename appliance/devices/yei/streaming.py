@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from appliance.devices.yei.dongle import REPLY_SECONDS, Dongle
 from appliance.devices.yei.heading import AXES, chest_heading
 from appliance.devices.yei.protocol import DONGLE, SLOTS, Command, Reply, endless_timing, read
-from appliance.headings import (
+from appliance.model.headings import (
     MOST_SENSORS,
     SILENT_SECONDS,
     DongleHealth,

@@ -2,9 +2,9 @@
 
 import math
 
-from appliance.display.signs import LAST_SECONDS, middle_number
+from appliance.display.floor.signs import LAST_SECONDS, middle_number
 from appliance.display.sound.tones import Cue
-from appliance.scene import Phase, Scene
+from appliance.model.scene import Phase, Scene
 
 _SHORTEST_GAP = 0.3  # seconds between two of a kind
 _STALE_SECONDS = 0.5  # a moment that is older when first seen has lost its sound

@@ -2,9 +2,9 @@
 
 from appliance.display.sound.cues import Cues
 from appliance.display.sound.speakers import Speakers
-from appliance.faults import Fault
-from appliance.scene import Scene
-from appliance.settings.floor import DisplaySettings
+from appliance.faults.table import Fault
+from appliance.model.scene import Scene
+from appliance.site.display import DisplaySettings
 
 
 class Soundtrack:

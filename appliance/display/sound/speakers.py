@@ -9,8 +9,8 @@ import numpy as np
 
 from appliance.display.sound import alsa
 from appliance.display.sound.tones import RATE, Cue, Samples, synthesise
-from appliance.faults import Fault
-from appliance.settings.floor import DisplaySettings
+from appliance.faults.table import Fault
+from appliance.site.display import DisplaySettings
 
 _BLOCK_SECONDS = 0.02
 _BLOCK = round(_BLOCK_SECONDS * RATE)

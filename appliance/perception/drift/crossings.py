@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.camera import Camera, Floats
-from appliance.frames import Frame
+from appliance.model.frames import Frame
+from appliance.model.tracks import Track
 from appliance.perception.coverage import whole_heads
-from appliance.tracks import Track
+from appliance.site.camera import Camera, Floats
 from native.compiling import Records
 
 _REACH_SECONDS, _BATCH_SECONDS = 0.35, 0.25  # a path is fitted this far to each side of a jump

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from appliance.camera import Camera
-from appliance.frames import Depth, Frame
+from appliance.model.frames import Depth, Frame
 from appliance.perception.floor import floor_pixels, noise_margin
+from appliance.site.camera import Camera
 
 _SAMPLE_SECONDS, _COLUMNS, _FEWEST_SAMPLES = 1.0, 32, 60
 _TILT, _RISE = math.radians(1.3), 0.2  # mats over half a view lean it by 1 degree

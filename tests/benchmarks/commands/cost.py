@@ -4,7 +4,7 @@ import os
 import subprocess
 from tempfile import NamedTemporaryFile
 
-from tests.doubles.processes import TAGFLOOR
+from tests.support.doubles.processes import TAGFLOOR
 
 
 def cost(*arguments, environment=None, status=0):

@@ -9,19 +9,19 @@ from contextlib import closing, contextmanager
 from itertools import cycle
 
 from appliance.commissioning.plan import propose_sensors
-from appliance.frames import KINECT_PERIOD
-from appliance.guide import Guide
-from appliance.site import REFERENCE_SITE, PlayField, Site
-from appliance.storage.calibration_file import KEPT_VERSIONS, load_calibrated, save_calibration
-from appliance.storage.site_file import load_site
+from appliance.model.frames import KINECT_PERIOD
+from appliance.model.guide import Guide
+from appliance.site.schema import REFERENCE_SITE, PlayField, Site
+from appliance.storage.site.calibration_file import KEPT_VERSIONS, load_calibrated, save_calibration
+from appliance.storage.site.site_file import load_site
 from tests.benchmarks.commands.cost import cost, second_cost
 from tests.benchmarks.streams import never_alike
-from tests.doubles.dongle import Sensor, Socket, firmware_with
-from tests.doubles.processes import TAGFLOOR, running_engine, started, status_when
-from tests.doubles.screen import x_server
-from tests.doubles.usb import SERIALS, SITE, Bus
-from tests.halls import SimulatedHall
-from tests.scenes import Scripted, Stage, record, tag_stage
+from tests.support.doubles.dongle import Sensor, Socket, firmware_with
+from tests.support.doubles.processes import TAGFLOOR, running_engine, started, status_when
+from tests.support.doubles.screen import x_server
+from tests.support.doubles.usb import SERIALS, SITE, Bus
+from tests.support.halls import SimulatedHall
+from tests.support.scenes import Scripted, Stage, record, tag_stage
 
 SEED = 2000
 

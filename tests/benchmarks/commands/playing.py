@@ -7,16 +7,16 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from appliance.link.server import Server
-from appliance.site import REFERENCE_SITE, PlayField, Projector, Sensor
-from appliance.storage.site_file import site_text
+from appliance.ipc.server import Server
+from appliance.site.schema import REFERENCE_SITE, PlayField, Projector, Sensor
+from appliance.storage.site.site_file import site_text
 from tests.benchmarks.commands.cost import cost, second_cost
 from tests.benchmarks.service import _peak_megabytes
-from tests.doubles.processes import TAGFLOOR, started, status_when
-from tests.doubles.projector import projector_double
-from tests.doubles.screen import x_server
-from tests.doubles.systemd import Systemd
-from tests.scenes import record, tag_stage
+from tests.support.doubles.processes import TAGFLOOR, started, status_when
+from tests.support.doubles.projector import projector_double
+from tests.support.doubles.screen import x_server
+from tests.support.doubles.systemd import Systemd
+from tests.support.scenes import record, tag_stage
 
 _SEED = 2000
 _SCREEN = (1920, 1080)

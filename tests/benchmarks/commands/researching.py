@@ -4,16 +4,16 @@ import os
 import shutil
 from dataclasses import replace
 
-from appliance.game.game import Game
-from appliance.simulation.games import play_games
+from appliance.game.host import Game
 from appliance.simulation.players import Players
-from appliance.simulation.styles import PAPER_LIKE
-from appliance.site import REFERENCE_SITE
+from appliance.site.schema import REFERENCE_SITE
+from appliance.training.games import play_games
+from appliance.training.styles import PAPER_LIKE
 from tests.benchmarks.commands.cost import cost, second_cost
-from tests.games import open_log
-from tests.handball import match, write_tracks
-from tests.roles import as_csv, end_to_end
-from tests.scenes import true_tracks
+from tests.support.game_logs import open_log
+from tests.support.handball import match, write_tracks
+from tests.support.roles import as_csv, end_to_end
+from tests.support.scenes import true_tracks
 
 SEED = 2000
 

@@ -15,12 +15,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from appliance.diagnosis.status import read_status
-from appliance.storage.logged_games import logged_games
+from appliance.ipc.status import read_status
+from appliance.storage.game_log.reader import logged_games
 from tests.benchmarks.soak.appliance import Appliance
 from tests.benchmarks.soak.mishaps import KINDS, process_killed
 from tests.benchmarks.soak.witnesses import Holdings, Scribe, logged_circles
-from tests.doubles.processes import codes, status_when, wait_for
+from tests.support.doubles.processes import codes, status_when, wait_for
 
 COLUMNS = "What", "Measured", "Target"
 

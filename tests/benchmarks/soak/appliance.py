@@ -7,13 +7,13 @@ import time
 from contextlib import closing, contextmanager
 
 from tests.benchmarks.streams import never_alike
-from tests.doubles.dongle import Sensor, Socket, firmware_with, worn
-from tests.doubles.processes import TAGFLOOR
-from tests.doubles.projector import projector_double
-from tests.doubles.screen import x_server
-from tests.doubles.usb import Bus
-from tests.doubles.wall_clock import WallClock
-from tests.scenes import tag_stage
+from tests.support.doubles.dongle import Sensor, Socket, firmware_with, worn
+from tests.support.doubles.processes import TAGFLOOR
+from tests.support.doubles.projector import projector_double
+from tests.support.doubles.screen import x_server
+from tests.support.doubles.usb import Bus
+from tests.support.doubles.wall_clock import WallClock
+from tests.support.scenes import tag_stage
 
 PLAYERS = 8
 _SCREEN = (1024, 768)

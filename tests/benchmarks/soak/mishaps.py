@@ -8,9 +8,9 @@ import subprocess
 import time
 from contextlib import ExitStack, suppress
 
-from appliance.link.messages import FRAMES, encode
-from appliance.packets import STATUS, new_socket
-from tests.doubles.usb import FAULTS
+from appliance.ipc.messages import FRAMES, encode
+from appliance.ipc.packets import STATUS, new_socket
+from tests.support.doubles.usb import FAULTS
 
 
 def sensor(box, rng, seconds):

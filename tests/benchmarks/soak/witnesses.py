@@ -7,10 +7,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from appliance.clock import MonotonicClock
-from appliance.link.subscriber import Subscriber
+from appliance.ipc.subscriber import Subscriber
 from appliance.runtime.scheduler import TICK_SECONDS, Scheduler
-from appliance.storage.logged_games import TRACKS, logged_games
+from appliance.storage.game_log.reader import TRACKS, logged_games
+from appliance.system.clock import MonotonicClock
 
 
 class Holdings(NamedTuple):

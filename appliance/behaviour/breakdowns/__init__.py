@@ -1,0 +1,1 @@
+"""Noticing that play has broken down."""

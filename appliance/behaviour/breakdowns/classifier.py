@@ -1,0 +1,35 @@
+"""A small network that turns a player's conduct into the chance of each kind of trouble."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from appliance.behaviour.roles.scoring import Mask
+
+Table = NDArray[np.float32]
+Weights = Mapping[str, Table]
+"""The arrays of a Network, by name."""
+
+_FLOOR = 0.03  # differences far below this are noise
+
+
+def features(conduct: Table, is_tagger: Mask) -> Table:
+    return np.column_stack([np.log(conduct + _FLOOR), is_tagger])
+
+
+class Network(NamedTuple):
+    """One hidden layer."""
+
+    hidden: Table
+    hidden_bias: Table
+    output: Table
+    output_bias: Table
+
+    def chances(self, conduct: Table, is_tagger: Mask) -> Table:
+        """A column for each kind in `native.roles.breakdown_rules`."""
+        hidden = np.maximum(features(conduct, is_tagger) @ self.hidden + self.hidden_bias, 0)
+        scores = hidden @ self.output + self.output_bias
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))

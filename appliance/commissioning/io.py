@@ -1,0 +1,177 @@
+"""The room as a calibration step meets it: frames come from it, and instructions go to it."""
+
+import textwrap
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from appliance.devices.mailbox import Tap
+from appliance.devices.readers import own_taps, taps_of
+from appliance.devices.supervisor import check_setup
+from appliance.ipc.frame_subscription import FrameLoan, borrow_frames
+from appliance.ipc.packets import STATUS, ask
+from appliance.ipc.subscriber import Subscriber
+from appliance.model.errors import UserError
+from appliance.model.frames import Depth, Frame, Intrinsics, Shape
+from appliance.model.guide import Guide
+from appliance.site.schema import Sensor, identities
+from appliance.storage.recordings.reader import Recording
+
+_POLL_SECONDS, _SILENCE_SECONDS, _ENGINE_SECONDS = 0.01, 20.0, 30.0
+_REPEAT_SECONDS = 0.2
+
+Wish = Callable[[int, float], bool]
+"""Whether a sensor's frame of that time is worth reading."""
+
+
+class Hall(Protocol):
+    @property
+    def shapes(self) -> Sequence[Shape]: ...
+
+    def intrinsics(self) -> list[Intrinsics]:
+        """The cameras' own, for those that have sent a frame."""
+
+    def frames(self, sensors: Collection[int], is_wanted: Wish) -> Iterator[Frame]:
+        """From now on, or from a recording's start."""
+
+    @property
+    def is_live(self) -> bool: ...
+
+    def samples(self, sensor: int) -> list[Depth]:
+        """From all through a recording; none where the frames have yet to come."""
+
+    def show(self, guide: Guide) -> None: ...
+
+    def screen(self) -> tuple[int, int] | None:
+        """The size of what the display draws on, if it does."""
+
+
+class RecordedHall:
+    is_live = False
+
+    def __init__(
+        self,
+        recording: Recording,
+        tell: Callable[[str], None],
+        on_progress: Callable[[float], None],
+    ) -> None:
+        """Progress is the share of the recording that has been read."""
+        self._recording, self._tell, self._on_progress = recording, tell, on_progress
+        self.shapes = recording.shapes
+
+    def intrinsics(self) -> list[Intrinsics]:
+        return [Intrinsics()] * len(self.shapes)
+
+    def frames(self, sensors: Collection[int], is_wanted: Wish) -> Iterator[Frame]:
+        recording = self._recording
+        for frame in recording.frames(
+            self._tell, lambda one, t: one in sensors and is_wanted(one, t)
+        ):
+            self._on_progress((frame.t - recording.start) / (recording.end - recording.start or 1))
+            yield frame
+
+    def samples(self, sensor: int) -> list[Depth]:
+        return list(self._recording.samples(sensor))
+
+    def show(self, guide: Guide) -> None:
+        """It is too late for instructions."""
+
+    def screen(self) -> tuple[int, int] | None:
+        return None
+
+
+class Stagehand:
+    """Puts instructions on the floor, by way of the engine, and in the terminal."""
+
+    def __init__(self, socket: Path, tell: Callable[[str], None]) -> None:
+        self._socket, self._tell = socket, tell
+        self._engine = Subscriber(socket, [])
+        self._words, self._sent_at = "", 0.0
+
+    def show(self, guide: Guide, is_told: bool = True) -> None:
+        words = f"{guide.headline}. {guide.advice}".strip(". ")
+        if words != self._words or time.monotonic() - self._sent_at > _REPEAT_SECONDS:
+            self._engine.messages()  # connects
+            self._engine.show(guide)
+            self._sent_at = time.monotonic()
+        if is_told and words and words != self._words:
+            self._tell(
+                textwrap.fill(f"{words}.", 80, initial_indent="  ", subsequent_indent="    ")
+            )
+        self._words = words
+
+    def screen(self) -> tuple[int, int] | None:
+        try:
+            display = ask(self._socket, STATUS, _SILENCE_SECONDS)["display"]
+        except OSError:
+            return None
+        return (display["size"][0], display["size"][1]) if display and display["size"] else None
+
+    def close(self) -> None:
+        self._engine.close()
+
+
+class LiveHall:
+    is_live = True
+
+    def __init__(self, sensors: Sequence[Sensor], taps: Sequence[Tap], hand: Stagehand) -> None:
+        self._sensors, self._taps = sensors, taps
+        self.shapes = [tap.shape for tap in taps]
+        self.show, self.screen = hand.show, hand.screen
+
+    def intrinsics(self) -> list[Intrinsics]:
+        return [tap.intrinsics for tap in self._taps]
+
+    def frames(self, sensors: Collection[int], is_wanted: Wish) -> Iterator[Frame]:
+        start = time.monotonic()
+        heard_at = dict.fromkeys(sensors, start)
+        while True:
+            looked_at = time.monotonic()
+            batch = [Frame(one, *taken) for one in sensors for taken in self._taps[one].take()]
+            for frame in sorted(batch, key=lambda frame: frame.t):
+                heard_at[frame.sensor] = frame.t
+                if frame.t >= start and is_wanted(frame.sensor, frame.t):
+                    yield frame
+            for sensor in sensors:
+                if looked_at - heard_at[sensor] > _SILENCE_SECONDS:
+                    raise UserError(
+                        f"sensor {self._sensors[sensor].name} gives no frames. "
+                        "`tagfloor status` says why."
+                    )
+            time.sleep(_POLL_SECONDS)
+
+    def samples(self, sensor: int) -> list[Depth]:
+        return []
+
+
+@contextmanager
+def live_hall(sensors: Sequence[Sensor], socket: Path, hand: Stagehand) -> Iterator[Hall]:
+    """Through the engine's Kinects, or with no engine through its own."""
+    check_setup(sensors)
+    with ExitStack() as stack:
+        if loan := _loan_of(sensors, socket):
+            taps = taps_of(stack.enter_context(closing(loan)))
+        else:
+            taps = stack.enter_context(own_taps(sensors))
+        yield LiveHall(sensors, taps, hand)
+
+
+def _loan_of(sensors: Sequence[Sensor], socket: Path) -> FrameLoan | None:
+    """The engine may need a moment to take up new serials, or to wake outside opening hours."""
+    deadline = time.monotonic() + _ENGINE_SECONDS
+    while True:
+        try:
+            loan = borrow_frames(socket)
+            if not loan or identities(loan.rig.site.sensors) == identities(sensors):
+                return loan
+            loan.close()
+            raise UserError(
+                "the engine is running with other sensors than the site file's. "
+                "Run `sudo systemctl reload tagfloor.target`, and try again."
+            )
+        except UserError:
+            if time.monotonic() > deadline:
+                raise
+        time.sleep(_REPEAT_SECONDS)

@@ -1,0 +1,149 @@
+"""A survey, a calibration and an acceptance report, in words."""
+
+from typing import Any
+
+from appliance.system.terminal import counted, row
+
+Figures = dict[str, Any]
+
+_MOST_BLIND_PARTS = 6
+_PICTURE = (
+    "\n{size[0]:g} x {size[1]:g} m round ({middle[0]:g}, {middle[1]:g}), "
+    "its width along {width_along}"
+)
+
+
+def survey_text(layout: Figures) -> str:
+    sensors = [
+        "{name} at ({position[0]:g}, {position[1]:g}), {position[2]:g} m up".format(**one)
+        + (f", turned {one['rotation'][2]:g} degrees" if one["rotation"][2] else "")
+        for one in layout["sensors"]
+    ]
+    rows = [
+        ("field", _size(layout["field"])),
+        ("sensors", "\n".join([str(len(sensors)), *sensors])),
+    ]
+    return _rows(rows + _layout_rows(layout))
+
+
+def _layout_rows(layout: Figures) -> list[tuple[str, str]]:
+    seams = [_overlap(seam) for seam in layout["seams"] if seam["verdict"] != "good"]
+    if layout["seams"] and not seams:
+        least = min(one["adult_overlap"] for one in layout["seams"])
+        seams = [f"{least} m or more, at 1.8 m"]
+    lit = "none is described, so all the field counts as lit"
+    if layout["projectors"]:
+        lit = f"{layout['projectors']}; " + _light(layout["field"], layout["lit_field"])
+        lit += "".join(map(_PICTURE.format_map, layout["pictures"]))
+    too_high, masked = ", ".join(layout["too_high"]), 100 * layout["masked_share"]
+    return [
+        ("too high", too_high and f"{too_high}: a child's head is past a Kinect's range"),
+        ("overlaps", "\n".join(seams)),
+        *((who, _coverage(seen)) for who, seen in layout["coverage"].items()),
+        ("masks", f"nobody is seen on {masked:.1f} % of the field" if masked else ""),
+        ("projectors", lit),
+        ("USB", f"{counted(layout['usb_buses']['best'], 'controller')}, one for each Kinect"),
+        ("players", f"up to {layout['player_limit']} at a time"),
+    ]
+
+
+def _light(field: list[float], lit: list[float] | None) -> str:
+    if lit == field:
+        return "all the field is lit"
+    return (
+        f"only {_size(lit)} is lit, and nobody plays on the rest" if lit else "the field is not lit"
+    )
+
+
+def _overlap(seam: Figures) -> str:
+    between, overlap = "between {} and {}".format(*seam["sensors"]), seam["adult_overlap"]
+    if seam["verdict"] == "thin":
+        return f"thin seam {between}: {overlap:.2f} m at 1.8 m"
+    child = seam["child_overlap"] or 0
+    return f"BLIND STRIP {between}: {-overlap:.2f} m wide at 1.8 m" + (
+        f", {-child:.2f} m at 1.1 m" if child < 0 else ""
+    )
+
+
+def _coverage(seen: Figures) -> str:
+    parts = sorted(seen["blind"], key=lambda part: -part["square_metres"])
+    lines = [
+        "blind: {square_metres} m2 within x {x[0]} to {x[1]}, y {y[0]} to {y[1]}".format(**part)
+        for part in parts[:_MOST_BLIND_PARTS]
+    ]
+    if len(parts) > _MOST_BLIND_PARTS:
+        lines.append(f"and {counted(len(parts) - _MOST_BLIND_PARTS, 'smaller part')}")
+    return "\n".join([f"head seen on {100 * seen['share']:.1f} % of the field", *lines])
+
+
+def step_text(step: str, found: Figures) -> str:
+    return _rows(_STEP_ROWS[step](found))
+
+
+def _names(found: Figures) -> list[tuple[str, str]]:
+    lines = [f"{one['name']}: {one['serial'] or 'no serial'}" for one in found["sensors"]]
+    return [("Kinects", "\n".join(lines))]
+
+
+def _floors(found: Figures) -> list[tuple[str, str]]:
+    def floor(one: Figures) -> str:
+        if not one["has_background"]:
+            return "not measured"
+        if one["floor_error_cm"] is None:
+            return "no floor reads, so height and tilt come from the walk"
+        text = "{position[2]:.2f} m up, tilt {tilt_degrees} degrees, warp {floor_error_cm} cm"
+        return text.format(**one)
+
+    return [("floor", "\n".join(f"{one['name']}: {floor(one)}" for one in found["sensors"]))]
+
+
+def _seams(found: Figures) -> list[tuple[str, str]]:
+    poses = [
+        "{name}: ({position[0]:.2f}, {position[1]:.2f}), yaw {rotation[2]:.1f} degrees".format(
+            **one
+        )
+        for one in found["sensors"]
+    ]
+    seams = [
+        "{sensors[0]} and {sensors[1]}: error {error_cm} cm, ".format(**seam)
+        + counted(seam["crossings"], "crossing")
+        + "; needs more walking" * bool(seam["advice"])
+        for seam in found["seams"]
+    ]
+    return [("poses", "\n".join(poses)), ("seams", "\n".join(seams))]
+
+
+def _picture(found: Figures) -> list[tuple[str, str]]:
+    picture, field = found["picture"], _size(found["field"])
+    if found["field"] != found["planned_field"]:
+        field += f"; the rest of the planned {_size(found['planned_field'])} is not lit"
+    text = "{screen[0]} x {screen[1]}, error {error_cm} cm on marks that the fit did not use"
+    return [("picture", text.format(**picture) if picture else "not measured"), ("field", field)]
+
+
+_STEP_ROWS = {"names": _names, "background": _floors, "sensors": _seams, "projector": _picture}
+
+
+def acceptance_text(report: Figures) -> str:
+    verdict = "ACCEPTED: the playground is ready." if report["accepted"] else "NOT ACCEPTED"
+    rows = [("calibrated", report["date"] or "at no known date")]
+    rows += [one for of_step in _STEP_ROWS.values() for one in of_step(report)]
+    rows += [one for one in _layout_rows(report["layout"]) if one[0] != "USB"]
+    failures = _rows([("to do", failure) for failure in report["failures"]])
+    return "\n\n".join(filter(None, [verdict, failures, _rows(rows)]))
+
+
+def history_text(found: Figures) -> str:
+    rows = [
+        (str(one["number"] or "current"), f"{one['date'] or 'no date'}  {one['change']}")
+        for one in found["calibrations"]
+    ]
+    return _rows(rows) or "There is no calibration yet."
+
+
+def _size(size: list[float]) -> str:
+    return f"{size[0]:g} x {size[1]:g} m"
+
+
+def _rows(rows: list[tuple[str, str]]) -> str:
+    return "\n".join(row(name, text) for name, text in rows if text)

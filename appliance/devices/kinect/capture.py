@@ -1,0 +1,111 @@
+"""The process that reads one Kinect. It ends at the first fault, and imports little."""
+
+import os
+import sys
+from contextlib import ExitStack, closing, suppress
+from multiprocessing.connection import Connection
+from time import monotonic
+from typing import NamedTuple
+
+import numpy as np
+
+from appliance.devices.driver import CaptureFailure, Cause
+from appliance.devices.kinect.serials import open_camera
+from appliance.devices.mailbox import Address, Sender
+from appliance.model.frames import KINECT_CENTRE, KINECT_SHAPE, KINECT_TICKS
+from native.kinect.disparity import Table
+from native.kinect.freenect import Codes, Freenect, FreenectError
+
+_FIRST_FRAME_SECONDS, _NEXT_FRAME_SECONDS = 3.0, 1.5
+_REPORT_SECONDS = 0.25
+_EMPTY_SHARE = 0.99
+_MOST_MISSING = 12  # of a frame's 242 packets. Each leaves two rows blank
+
+
+class Report(NamedTuple):
+    """A sign of life, with what happened since the last."""
+
+    sent: int = 0
+    lost: int = 0
+    invalid_share: float | None = None
+    delay: float = 0.0  # by which the next may be late
+
+
+def capture(serial: str | None, address: Address, supervisor: Connection) -> None:
+    """Sends Reports and at last a CaptureFailure. Stops when the supervisor hangs up."""
+    # fakenect prints, and standard output is for the command's results.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    # A fault is sent before the camera is closed, since closing can hang.
+    with suppress(BrokenPipeError), ExitStack() as stack:
+        supervisor.send(Report())
+        try:
+            usb = stack.enter_context(closing(Freenect()))
+            open_camera(usb, serial, lambda seconds: supervisor.send(Report(delay=seconds)))
+            _stream(usb, Sender(address), supervisor)
+        except FreenectError as error:
+            supervisor.send(CaptureFailure("open_failed", str(error)))
+        except CaptureFailure as fault:
+            supervisor.send(fault)
+
+
+def _stream(usb: Freenect, sender: Sender, supervisor: Connection) -> None:
+    millimetres, focal = usb.optics()
+    sender.describe(focal, KINECT_CENTRE)
+    sieve = _Sieve(millimetres, sender)
+    usb.start(sieve.take)
+    started, report_at = monotonic(), 0.0
+    while usb.pump():
+        if (now := monotonic()) < report_at:
+            continue
+        report_at = now + _REPORT_SECONDS
+        supervisor.send(sieve.report())
+        if now > (sieve.next_due or started + _FIRST_FRAME_SECONDS):
+            is_refused = "submit" in usb.complaint
+            raise CaptureFailure("refused" if is_refused else sieve.trouble, usb.complaint)
+    supervisor.send(sieve.report())
+    raise CaptureFailure("unplugged")
+
+
+class _Sieve:
+    """Passes on sound frames only, so that a sick sensor never shows an empty or a still room."""
+
+    def __init__(self, millimetres: Table, sender: Sender) -> None:
+        self._millimetres, self._sender = millimetres, sender
+        self._depth, self._previous = np.zeros((2, *KINECT_SHAPE), np.uint16)
+        self._ticks: int | None = None
+        self._sent = self._lost = 0
+        self._invalid_share: float | None = None
+        self.next_due: float | None = None
+        self.trouble: Cause = "no_frames"  # why nothing has been sent since the last sound frame
+
+    def take(self, codes: Codes, ticks: int, missing: int) -> None:
+        arrived = monotonic()
+        if self._ticks is not None:
+            self._lost += max(round((ticks - self._ticks) % 2**32 / KINECT_TICKS) - 1, 0)
+        self._ticks = ticks
+        if flaw := self._convert(codes) if missing <= _MOST_MISSING else "damaged":
+            self._lost += 1
+            self.trouble = flaw
+        else:
+            self._sender.send(arrived, self._depth)
+            self._sent += 1
+            self.next_due, self.trouble = arrived + _NEXT_FRAME_SECONDS, "no_frames"
+
+    def report(self) -> Report:
+        report = Report(self._sent, self._lost, self._invalid_share)
+        self._sent = self._lost = 0
+        return report
+
+    def _convert(self, codes: Codes) -> Cause | None:
+        """Returns what is wrong with the frame."""
+        self._depth, self._previous = self._previous, self._depth
+        self._millimetres.take(codes, out=self._depth, mode="wrap")  # the quickest mode
+        samples = self._depth[::8, ::8]
+        self._invalid_share = round(1 - int(np.count_nonzero(samples)) / samples.size, 4)
+        if self._invalid_share >= _EMPTY_SHARE:
+            return "empty"
+        # Noise makes every true frame differ, nearly always in its middle row already.
+        middle = len(codes) // 2
+        if all(np.array_equal(self._depth[rows], self._previous[rows]) for rows in (middle, ...)):
+            return "frozen"
+        return None

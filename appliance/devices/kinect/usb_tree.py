@@ -1,0 +1,102 @@
+"""The Kinects on USB, from the kernel's own list. No device is opened."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from appliance.faults.table import Fault
+
+DEVICES, NODES = Path("/sys/bus/usb/devices"), Path("/dev/bus/usb")
+
+_PARTS = {
+    "camera": ("045e:02ae", "045e:02bf"),
+    "audio": ("045e:02ad", "045e:02be", "045e:02c3", "045e:02bb"),
+    "motor": ("045e:02b0", "045e:02c2"),  # in later models the hub; both run on USB power alone
+}
+_HIGH_SPEED = 480
+
+
+class Part(NamedTuple):
+    """A Kinect is a hub with these behind it."""
+
+    kind: str
+    port: str  # as in 1-2.3: the bus, and the port of each hub on the way
+    serial: str
+    speed: float  # Mbit/s
+    node: Path
+    drivers: frozenset[str]
+    is_configured: bool  # the kernel leaves it listed when it refuses it the bandwidth
+
+    @property
+    def bus(self) -> str:
+        return self.port.partition("-")[0]
+
+    @property
+    def hub(self) -> str:
+        return self.port.rpartition(".")[0]
+
+
+def kinect_parts() -> list[Part]:
+    parts = []
+    for folder in sorted(DEVICES.glob("*-*")):
+        with suppress(OSError):  # an interface, or a device pulled while we look
+            parts += _part(folder)
+    return parts
+
+
+def wiring_faults(parts: list[Part]) -> list[Fault]:
+    cameras = [part for part in parts if part.kind == "camera"]
+    hubs = {camera.hub for camera in cameras}
+    return [
+        *(
+            Fault("usb-no-power", f"a motor at port {part.port}")
+            for part in parts
+            if part.kind == "motor" and not {part.hub, part.port} & hubs
+        ),
+        *_crowding(cameras),
+        *(
+            Fault("usb-slow", f"{one.speed:g} Mbit/s at port {one.port}")
+            for one in cameras
+            if one.speed < _HIGH_SPEED
+        ),
+        *(Fault("usb-claimed", f"port {one.port}") for one in cameras if "kinect" in one.drivers),
+    ]
+
+
+def _crowding(cameras: list[Part]) -> Iterator[Fault]:
+    """xHCI reserves the colour stream too, so a link takes one Kinect. An EHCI bus takes two."""
+    for bus in dict.fromkeys(camera.bus for camera in cameras):
+        ports = [camera.port for camera in cameras if camera.bus == bus]
+        if (DEVICES / f"usb{bus}").resolve().parent.joinpath("driver").resolve().name[:4] == "ehci":
+            yield from [Fault("usb-crowded", f"{len(ports)} Kinects on bus {bus}")] * (
+                len(ports) > 2
+            )
+            continue
+        for root, count in Counter(port.partition(".")[0] for port in ports).items():
+            if count > 1:
+                yield Fault("usb-crowded", f"{count} Kinects behind the hub at port {root}")
+    for camera in cameras:
+        if not camera.is_configured:
+            yield Fault("usb-crowded", f"the kernel could not configure port {camera.port}")
+
+
+def _part(folder: Path) -> list[Part]:
+    def read(name: str) -> str:
+        return (folder / name).read_text(errors="replace").strip()
+
+    usb_id = f"{read('idVendor')}:{read('idProduct')}"
+    return [
+        Part(
+            kind,
+            folder.name,
+            read("serial") if (folder / "serial").exists() else "",
+            float(read("speed")),
+            NODES / read("busnum").zfill(3) / read("devnum").zfill(3),
+            frozenset(link.resolve().name for link in folder.glob("*:*/driver")),
+            bool(read("bConfigurationValue")),
+        )
+        for kind, ids in _PARTS.items()
+        if usb_id in ids
+    ]

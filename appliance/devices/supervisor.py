@@ -1,0 +1,148 @@
+"""A site's Kinects, each with a capture process and a thread that keeps one running."""
+
+import logging
+import multiprocessing
+import signal
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from multiprocessing.connection import Connection
+from time import monotonic
+
+from appliance.devices.driver import CaptureFailure, Cause, SensorHealth, State
+from appliance.devices.kinect.capture import Report, capture
+from appliance.devices.kinect.serials import attached_serials, require_library, require_serials
+from appliance.devices.mailbox import Mailbox
+from appliance.faults.log import Ration, log_fault
+from appliance.site.schema import Sensor
+from appliance.system.workers import Child
+
+_LAUNCH_SECONDS = 30.0  # for Python to start on a busy box
+_SILENCE_SECONDS = 3.0
+_TURN_SECONDS = 1.0  # a camera that hangs while opening holds up the others no longer
+_PARTING_SECONDS = 0.5  # for a process to switch its camera off
+_PAUSES = (0.5, 3.0)  # from one start to the next; doubled at each failure
+_SETTLED_SECONDS = 10.0
+
+logger = logging.getLogger(__name__)
+
+
+def check_setup(sensors: Sequence[Sensor]) -> None:
+    """Refuses what no retry can cure."""
+    require_library()
+    require_serials(sensors, attached_serials)
+
+
+class Kinects:
+    """Only `close` ever waits for a camera or a process."""
+
+    def __init__(self, sensors: Sequence[Sensor], mailboxes: Sequence[Mailbox]) -> None:
+        self._stopping, turn = threading.Event(), threading.Lock()
+        self._supervisors = [
+            _Supervisor(sensor, mailbox, turn, self._stopping)
+            for sensor, mailbox in zip(sensors, mailboxes, strict=True)
+        ]
+        for supervisor in self._supervisors:
+            supervisor.start()
+
+    def health(self) -> dict[str, SensorHealth]:
+        return {supervisor.name: supervisor.health() for supervisor in self._supervisors}
+
+    def close(self) -> None:
+        self._stopping.set()
+        for supervisor in self._supervisors:
+            supervisor.join(_SILENCE_SECONDS)  # a process stuck in the kernel outlives a kill
+
+
+class _Supervisor(threading.Thread):
+    """Every try is a new process, since an old USB context may never see a replugged camera."""
+
+    def __init__(
+        self, sensor: Sensor, mailbox: Mailbox, turn: threading.Lock, stopping: threading.Event
+    ) -> None:
+        super().__init__(name=sensor.name, daemon=True)
+        self._serial, self._mailbox = sensor.serial, mailbox
+        self._turn, self._stopping = turn, stopping
+        self._health = SensorHealth("starting", monotonic())
+        self._logged: tuple[State, Cause | None] = ("starting", None)
+        self._ration = Ration()
+
+    def health(self) -> SensorHealth:
+        return replace(self._health, received=self._mailbox.received, used=self._mailbox.used)
+
+    def run(self) -> None:
+        shortest, longest = _PAUSES
+        pause = shortest
+        while True:
+            started = monotonic()
+            try:
+                self._try_once()
+            except OSError as error:  # no memory or descriptors for a process, for now
+                self._enter("dead", "crashed", str(error))
+            lasted = monotonic() - started
+            if self._stopping.wait(max(pause - lasted, shortest / 2)):
+                return
+            pause = shortest if lasted > _SETTLED_SECONDS else min(2 * pause, longest)
+            self._health = replace(self._health, restarts=self._health.restarts + 1)
+
+    def _try_once(self) -> None:
+        # The child inherits this, so Ctrl-C cannot catch it starting and print a traceback.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        with ExitStack() as stack:
+            # Cameras are opened one at a time.
+            turn = stack.enter_context(ExitStack())
+            if self._turn.acquire(timeout=_TURN_SECONDS):
+                turn.callback(self._turn.release)
+            reports, their_end = multiprocessing.Pipe(duplex=False)
+            with their_end:
+                child = Child(capture, self._serial, self._mailbox.address(), their_end)
+            stack.enter_context(closing(child))
+            stack.callback(child.wait, _PARTING_SECONDS)
+            stack.enter_context(reports)
+            try:
+                report = self._hear(reports, _LAUNCH_SECONDS)
+                while not self._stopping.is_set():
+                    report = self._hear(reports, _SILENCE_SECONDS + report.delay)
+                    if report.sent:
+                        turn.close()
+            except CaptureFailure as fault:
+                self._enter("dead", fault.cause, fault.detail)
+                if fault.cause == "hung":
+                    child.close()  # it would not use its time to part
+            except EOFError:
+                child.wait(_PARTING_SECONDS)
+                self._enter("dead", "crashed", f"exit status {child.exit_code}")
+
+    def _hear(self, reports: Connection, patience: float) -> Report:
+        deadline = monotonic() + patience
+        while not reports.poll(_PARTING_SECONDS):
+            if self._stopping.is_set():
+                return Report()
+            if monotonic() > deadline:
+                raise CaptureFailure("hung")
+        report: Report | CaptureFailure = reports.recv()
+        if isinstance(report, CaptureFailure):
+            # A copy: its own traceback would hold the original, and so the child's descriptors.
+            raise CaptureFailure(report.cause, report.detail)
+        health = self._health
+        if report.invalid_share is not None:
+            health = replace(health, invalid_share=report.invalid_share)
+        self._health = replace(health, lost=health.lost + report.lost)
+        if report.sent:
+            self._enter("streaming")
+        return report
+
+    def _enter(self, state: State, cause: Cause | None = None, detail: str = "") -> None:
+        now = monotonic()
+        since = self._health.since if state == self._health.state else now
+        self._health = replace(self._health, state=state, since=since, cause=cause, detail=detail)
+        # A loose cable must not flood the log. The state that it ends in is logged in due course.
+        if (state, cause) != self._logged and self._ration.take(now):
+            self._logged = (state, cause)
+            if fault := self._health.fault(self.name):
+                log_fault(fault)
+            else:
+                logger.info(
+                    "sensor %s is %s", self.name, state, extra={"TAGFLOOR_SENSOR": self.name}
+                )

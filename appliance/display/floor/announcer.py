@@ -1,0 +1,75 @@
+"""Which sign, number and word the stage shows now, and how they give way to each other."""
+
+import math
+
+from appliance.display.floor import palette
+from appliance.display.floor.draw_list import Sketch
+from appliance.display.floor.easing import Fades, Steady
+from appliance.display.floor.signs import (
+    Sign,
+    draw_clock,
+    draw_number,
+    draw_sign,
+    middle_number,
+    mode_title,
+)
+from appliance.model.scene import Phase, Scene
+
+_GO_SECONDS, _MODE_SECONDS = 0.9, 2.5
+
+_Banner = tuple[str, complex, float]  # its words, place and height
+
+
+class Announcer:
+    def __init__(self, is_calm: bool) -> None:
+        self._is_calm = is_calm
+        self._before: Scene | None = None
+        self._sign: Steady[Sign | None] = Steady(None)
+        self._signs: Fades[Sign] = Fades(0.4)
+        self._numbers: Fades[int] = Fades(0.2)
+        self._clocks: Fades[int] = Fades(0.2)
+        self._banners: Fades[_Banner] = Fades(0.3)
+        self._banner: _Banner | None = None
+        self._banner_until = -math.inf
+        self._timers: dict[Phase, tuple[float, float]] = {}  # seconds left, and in all
+
+    def show(self, scene: Scene) -> None:
+        before, self._before = self._before or scene, scene
+        if scene.mode != before.mode:
+            self._timers.clear()  # its rounds and breaks have other lengths
+        if scene.seconds_left is not None:
+            left, whole = self._timers.get(scene.phase, (-1.0, 0.0))
+            whole = scene.seconds_left if scene.seconds_left > left else whole
+            self._timers[scene.phase] = scene.seconds_left, whole
+        if scene.phase in ("idle", "countdown"):  # they name the mode themselves
+            self._banner = None
+        elif scene.mode != before.mode:
+            self._banner = mode_title(scene.mode), -2.5j, 0.3
+            self._banner_until = scene.t + _MODE_SECONDS
+        elif (before.phase, scene.phase) == ("countdown", "playing"):
+            self._banner, self._banner_until = ("Go!", 0, 1.2), scene.t + _GO_SECONDS
+
+    def share_left(self, phase: Phase) -> float:
+        """Of that phase's time, as last heard."""
+        left, whole = self._timers.get(phase, (0.0, 0.0))
+        return left / whole if whole > 0 else 0.0
+
+    def draw(self, stage: Sketch, scene: Scene | None, now: float, elapsed: float) -> None:
+        """With no scene, all fades away."""
+        wanted = number = clock = banner = None
+        if scene:
+            has_company = scene.phase == "idle" and bool(scene.circles)
+            wanted = Sign(scene.phase, scene.mode, scene.pause_cause, has_company)
+            number = middle_number(scene.phase, scene.seconds_left)
+            if scene.phase == "playing" and scene.seconds_left:
+                clock = math.ceil(scene.seconds_left)
+            banner = self._banner if now < self._banner_until else None
+        for sign, opacity in self._signs.toward([self._sign.follow(wanted, now)], elapsed):
+            share = self.share_left(sign.phase)
+            draw_sign(stage.part(opacity=opacity), sign, now, share, self._is_calm)
+        for shown, opacity in self._numbers.toward([number], elapsed):
+            draw_number(stage, shown, opacity)
+        for shown, opacity in self._clocks.toward([clock], elapsed):
+            draw_clock(stage, shown, opacity)
+        for (words, at, height), opacity in self._banners.toward([banner], elapsed):
+            stage.stamp(words, at, height, palette.GOLD, opacity)

@@ -1,0 +1,1 @@
+"""Every fault, and the logging of those that hold."""

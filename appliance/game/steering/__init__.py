@@ -1,1 +1,0 @@
-"""Keeping play from breaking down, by the means that section 1 of the tag paper proposes."""

@@ -1,0 +1,1 @@
+"""Keeping tag fair and lively."""

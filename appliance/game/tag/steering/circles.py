@@ -1,0 +1,83 @@
+"""Circles that adapt. A large one helps a tagger, and is a handicap to a runner."""
+
+import math
+
+from appliance.game.player import Player
+from appliance.game.tag.steering.stats import troubled
+from appliance.model.assessment import Insight
+from appliance.model.events import Event, Kind
+from appliance.site.schema import Site
+
+# As shares of the site's radius. At the default, two of the smallest touch before bodies do.
+_SMALLEST, _LARGEST = 0.75, 2.8
+_HELP, _HANDICAP = 1.2, 1.2
+_PACE_GROWTH = 0.5
+_POWERS = {"bigger": 1.5, "smaller": _SMALLEST}
+
+_FULL_BURDEN_SECONDS = 6.0
+_PATIENCE_SECONDS = 3.0  # of a spell, after which circles grow
+_TAGGER_GROWTH, _RUNNER_GROWTH = 0.3, 0.2  # a second
+_GROWING_SPEED, _SHRINKING_SPEED = 0.4, 1.5  # metres a second; a runner can back away from growth
+_NOTABLE, _PLAIN = 0.2, 0.05  # departures from the usual size that begin and end a logged change
+
+
+class Circles:
+    def __init__(self, site: Site) -> None:
+        self._radius, self._size = site.game.radius, site.field.size
+        self._scales: dict[Player, float] = {}
+        self._logged: dict[Player, tuple[Kind, str]] = {}
+
+    def clear(self) -> None:
+        self._scales, self._logged = {}, {}
+
+    def balance(self, t: float, players: list[Player], insight: Insight) -> list[Event]:
+        """Choose each circle's size, so that everyone is tagger about as long."""
+        events, struggling = [], troubled(insight, "cannot_catch")
+        logged, self._logged, self._scales = self._logged, {}, {}
+        longest = max((one.spell for one in players if one.role == "tagger"), default=0.0)
+        for player in players:
+            scale, cause = _scale(player, player.id in struggling, longest)
+            self._scales[player], before = scale, logged.get(player)
+            if abs(scale - 1) >= _NOTABLE:
+                change: tuple[Kind, str] = "circle_grown" if scale > 1 else "circle_shrunk", cause
+                self._logged[player] = change
+                events += [Event(t, *change, player.id)] if change != before else []
+            elif before and abs(scale - 1) > _PLAIN:
+                self._logged[player] = before
+            elif before:
+                events.append(Event(t, "circle_restored", "even", player.id))
+        return events
+
+    def resize(self, dt: float, players: list[Player], pace: float) -> None:
+        largest = self._largest(len(players))
+        for player in players:
+            scale = self._scales.get(player, 1.0) + _PACE_GROWTH * pace * (player.role == "tagger")
+            if player.form.power == "smaller":
+                scale = min(scale, 1.0)
+            scale *= _POWERS.get(player.form.power or "", 1.0)
+            change = min(max(scale, _SMALLEST) * self._radius, largest) - player.radius
+            player.radius += min(max(change, -_SHRINKING_SPEED * dt), _GROWING_SPEED * dt)
+
+    def _largest(self, players: int) -> float:
+        """A small or full field must keep room to run in."""
+        own_share = math.sqrt(math.prod(self._size) / max(players, 1) / math.pi)
+        return max(min(_LARGEST * self._radius, min(self._size) / 4, own_share), self._radius)
+
+
+def _scale(player: Player, is_struggling: bool, longest_spell: float) -> tuple[float, str]:
+    """And the reason for it."""
+    burden = min(max(player.form.burden / _FULL_BURDEN_SECONDS, -1.0), 1.0)
+    if player.role == "frozen":
+        return 1.0, "even"
+    if player.role == "runner":
+        if burden > 0:
+            return 1 - (1 - _SMALLEST) * burden, "often_tagger"
+        overdue = max(longest_spell - _PATIENCE_SECONDS, 0.0)
+        return 1 - (_HANDICAP + _RUNNER_GROWTH * overdue) * burden, "strong_runner"
+    if is_struggling:
+        return _LARGEST, "cannot_catch"
+    growth = _TAGGER_GROWTH * max(player.spell - _PATIENCE_SECONDS, 0.0)
+    if burden > 0:
+        return 1 + _HELP * burden + growth, "long_spell" if growth else "often_tagger"
+    scale = 1 + (1 - _SMALLEST) * burden + growth
+    return scale, "long_spell" if scale > 1 else "strong_runner"

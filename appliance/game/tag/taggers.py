@@ -1,0 +1,121 @@
+"""Keeping the right number of taggers, whoever comes and goes."""
+
+import math
+import random
+from typing import NamedTuple
+
+from appliance.game.player import Player
+from appliance.game.roster import Roster
+from appliance.model.events import Event
+
+ROLE_WAIT_SECONDS = 3.0
+
+_SAME_STATURE = 0.1
+_NEARBY, _NEARBY_SPEED = 1.5, 0.5  # metres, and metres for each second of waiting
+
+
+class _Vacancy(NamedTuple):
+    """A tagger's role, waiting for its owner."""
+
+    since: float
+    owner: Player
+    cause: str
+    spell: float
+    runners: frozenset[Player]  # seen beside the owner, so none of them is the owner
+
+
+class Taggers:
+    def __init__(self, roster: Roster, rng: random.Random) -> None:
+        self._roster, self._rng = roster, rng
+        self._vacancies: list[_Vacancy] = []
+        self._needed_at = -math.inf
+
+    @property
+    def count(self) -> int:
+        """With those who are waited for."""
+        return len(self._roster.having("tagger")) + len(self._vacancies)
+
+    def clear(self) -> None:
+        self._roster.clear_roles()
+        self._vacancies.clear()
+
+    def notice_departures(self, t: float) -> None:
+        for owner, cause in self._roster.departures:
+            if owner.role == "tagger":
+                known = (one for one in self._roster.everyone if one.joined_at <= owner.seen_at)
+                vacancy = _Vacancy(t, owner, f"tagger_{cause}", owner.spell, frozenset(known))
+                self._vacancies.append(vacancy)
+                owner.role, owner.spell = "runner", 0.0
+
+    def fill(self, t: float, wanted: int) -> list[Event]:
+        events, cause = [], "more_players" if self.count else "first"
+        for vacancy in list(self._vacancies):
+            if owner := self._returning_owner(t, vacancy):
+                self._vacancies.remove(vacancy)
+                events.append(self._appoint(t, owner, "returned", vacancy.owner))
+                owner.spell = vacancy.spell
+            elif t - vacancy.since >= ROLE_WAIT_SECONDS:
+                self._vacancies.remove(vacancy)
+                if self.count < wanted:
+                    events += self._draw(t, vacancy.cause, vacancy.owner)
+        for _ in range(wanted - self.count):
+            events += self._draw(t, cause)
+        return events + self._release_spare(t, wanted)
+
+    def relieve(self, t: float, tagger: Player, cause: str) -> list[Event]:
+        if events := self._draw(t, cause, tagger):
+            tagger.become("runner", t)
+        return events
+
+    def give_back(self, t: float, pair: list[Player], since: float) -> None:
+        """A role won since two were confused stands, for the players saw it. An older one moves."""
+        taggers = [one for one in pair if one.role == "tagger"]
+        others = [one for one in pair if one.role != "tagger"]
+        if taggers and others and taggers[0].role_since < since:
+            taggers[0].become(others[0].role, t)
+            others[0].become("tagger", t)
+            others[0].set_off(t, self._roster.everyone)
+
+    def _draw(self, t: float, cause: str, before: Player | None = None) -> list[Event]:
+        """From those who join in, and of them from those who have been tagger least."""
+        choices = [
+            one for one in self._roster.everyone if one.role != "tagger" and one.track.measured
+        ]
+        if not choices:
+            return []
+        chosen = min(choices, key=lambda one: (one.form.is_idle, one.as_tagger, self._rng.random()))
+        return [self._appoint(t, chosen, cause, before)]
+
+    def _appoint(self, t: float, player: Player, cause: str, before: Player | None) -> Event:
+        player.become("tagger", t)
+        player.set_off(t, self._roster.everyone)
+        return Event(t, "tagger_chosen", cause, player.id, before.id if before else None)
+
+    def _release_spare(self, t: float, wanted: int) -> list[Event]:
+        """A runner too gets time to come back. Then those who have been tagger longest go free."""
+        taggers = sorted(
+            self._roster.having("tagger"), key=lambda one: one.role_since, reverse=True
+        )
+        if len(taggers) <= wanted:
+            self._needed_at = t
+        spare = taggers[wanted:] if t - self._needed_at >= ROLE_WAIT_SECONDS else []
+        for tagger in spare:
+            tagger.become("runner", t)
+        cause = "fewer_players" if wanted else "alone"
+        return [Event(t, "tagger_released", cause, tagger.id) for tagger in spare]
+
+    def _returning_owner(self, t: float, vacancy: _Vacancy) -> Player | None:
+        choices = [one for one in self._roster.everyone if one.role != "tagger"]
+        if vacancy.owner in choices:
+            return vacancy.owner
+        last = vacancy.owner.seen
+        reach = _NEARBY + _NEARBY_SPEED * min(t - vacancy.since, ROLE_WAIT_SECONDS)
+        alike = {
+            one: distance
+            for one in choices
+            if one not in vacancy.runners
+            and one.track.measured
+            and abs(one.track.stature - last.stature) <= _SAME_STATURE
+            and (distance := math.dist(one.place, (last.x, last.y))) < reach
+        }
+        return min(alike, key=alike.__getitem__, default=None)

@@ -1,0 +1,1 @@
+"""Opening hours, and overrides of them."""

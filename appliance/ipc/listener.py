@@ -1,0 +1,82 @@
+"""One socket and its clients, none of whom can hold the engine up or keep another out."""
+
+import socket
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from appliance.ipc.messages import DisplayHealth, Topic
+from appliance.ipc.packets import new_socket
+from appliance.model.guide import Guide
+
+LARGEST_REQUEST = 32_768
+_ARRIVALS_A_TICK = _REQUESTS_A_TICK = 4
+
+
+@dataclass(eq=False)
+class Client:
+    connection: socket.socket
+    topics: frozenset[Topic] = frozenset()
+    is_reading: bool = True
+    is_borrowing: bool = False
+    health: DisplayHealth | None = None
+    guide: Guide | None = None
+
+    def send(self, packet: bytes, descriptors: Sequence[int] = ()) -> None:
+        """A client that does not keep up misses it."""
+        try:
+            socket.send_fds(self.connection, [packet], descriptors)
+            self.is_reading = True
+        except OSError:
+            self.is_reading = False
+
+    @property
+    def claim(self) -> tuple[bool, bool]:
+        """To its place, when there are too many."""
+        is_at_work = bool(self.health or self.guide or self.is_borrowing)
+        return is_at_work, bool(self.topics) and self.is_reading
+
+
+class Listener:
+    def __init__(self, path: Path, most: int, hear: Callable[[Client, bytes], None]) -> None:
+        """`hear` raises ValueError at nonsense, and its sender is dropped."""
+        self._path, self._most, self._hear = path, most, hear
+        self.clients: list[Client] = []
+        path.parent.mkdir(exist_ok=True)
+        if path.is_socket():
+            path.unlink()
+        self._socket = new_socket()
+        self._socket.bind(str(path))
+        path.chmod(0o660)
+        self._socket.listen()
+
+    def serve(self) -> None:
+        """Take in new clients, and a few requests from each, so that no backlog lasts."""
+        known = len(self.clients)
+        with suppress(OSError):
+            for _ in range(_ARRIVALS_A_TICK):
+                connection, _ = self._socket.accept()
+                connection.setblocking(False)
+                self.clients.append(Client(connection))
+        newcomers = self.clients[known:]
+        for client in list(self.clients):
+            try:
+                for _ in range(_REQUESTS_A_TICK):
+                    self._hear(client, client.connection.recv(LARGEST_REQUEST))
+            except BlockingIOError:
+                pass
+            except (OSError, ValueError):
+                self.drop(client)
+        while len(self.clients) > self._most:
+            self.drop(min(self.clients, key=lambda client: (client in newcomers, client.claim)))
+
+    def drop(self, client: Client) -> None:
+        self.clients.remove(client)
+        client.connection.close()
+
+    def close(self) -> None:
+        for client in list(self.clients):
+            self.drop(client)
+        self._socket.close()
+        self._path.unlink(missing_ok=True)

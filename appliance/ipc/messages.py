@@ -1,0 +1,78 @@
+"""What passes over the sockets. Each packet is one message: its kind, a newline and JSON."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ConfigDict, TypeAdapter
+
+from appliance.faults.table import Fault
+from appliance.ipc.venue_messages import Cue, VenueHealth
+from appliance.model.frames import Shape
+from appliance.model.guide import Guide
+from appliance.model.headings import HeadingSample
+from appliance.model.scene import Scene, SensorView
+from appliance.site.schema import Site
+
+Topic = Literal["scene", "view", "headings", "faults", "guide", "cue"]
+
+FRAMES = b"frames\n"  # the request for a loan
+
+
+@dataclass(frozen=True)
+class Rig:
+    """What the engine's frames are of. It is sent with a descriptor for each sensor's mailbox."""
+
+    site: Site
+    shapes: Sequence[Shape]
+    source: str
+    calibration: Path | None  # its folder
+
+
+@dataclass(frozen=True)
+class DisplayHealth:
+    """The display may write nowhere, so it tells the engine."""
+
+    t: float
+    frames: int  # drawn since it started
+    rate: float
+    size: tuple[int, int] | None
+    faults: Sequence[Fault]
+
+
+_CONTENTS: dict[str, Any] = {
+    "scene": Scene,
+    "view": SensorView,
+    "headings": list[HeadingSample],
+    "faults": list[Fault],
+    "guide": Guide,
+    "cue": Cue,
+    "rig": Rig,
+    "subscribe": frozenset[Topic],
+    "display": DisplayHealth,
+    "venue": VenueHealth,
+}
+_CONFIG = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", allow_inf_nan=False)
+# Wrapped in a tuple, since pydantic takes no settings for a bare dataclass.
+_CODECS: dict[str, TypeAdapter[Any]] = {
+    kind: TypeAdapter(tuple[content], config=_CONFIG)  # type: ignore[valid-type]
+    for kind, content in _CONTENTS.items()
+}
+
+
+def encode(kind: str, content: Any) -> bytes:
+    return f"{kind}\n".encode() + _CODECS[kind].dump_json((content,))
+
+
+def decode(packet: bytes) -> tuple[str, Any]:
+    """The kind and the content. Raises ValueError if it is no message."""
+    head, _, body = packet.partition(b"\n")
+    if (kind := head.decode()) not in _CODECS:
+        raise ValueError("unknown kind of message")
+    return kind, _CODECS[kind].validate_json(body)[0]
+
+
+def venue_socket(path: Path) -> Path:
+    """In a folder of its own, which the venue's unit is shown without the rest."""
+    return path.parent / "venue" / path.name

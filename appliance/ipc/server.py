@@ -1,0 +1,151 @@
+"""The engine's end: what it tells its clients, and what each may ask."""
+
+import fcntl
+import json
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from appliance.ipc.listener import Client, Listener
+from appliance.ipc.messages import FRAMES, DisplayHealth, Rig, Topic, decode, encode, venue_socket
+from appliance.ipc.packets import ORDER, STATUS
+from appliance.ipc.venue_messages import VenueHealth
+from appliance.model.errors import UserError
+from appliance.model.guide import Guide
+
+MOST_CLIENTS = 32
+# The venue's process has a network. Its socket gives it no picture, and no say in play.
+_VENUE_TOPICS = frozenset[Topic]({"scene", "cue"})
+_MOST_VENUE_CLIENTS = 4
+_CLOSED = "the playground is closed. `tagfloor hours open` opens it"
+_NO_PLAY = "there is no play just now. `tagfloor status` says why"
+
+
+class Audience(Protocol):
+    """Whoever watches the engine. No call may block."""
+
+    def admit(self) -> None: ...
+
+    def wants(self, topic: Topic) -> bool: ...
+
+    def publish(self, topic: Topic, message: Any) -> None: ...
+
+
+class Server:
+    def __init__(self, path: Path) -> None:
+        self.status: Callable[[], dict[str, Any]] = dict  # the answer to a request for it
+        self.obey: Callable[[str], dict[str, Any]] | None = None  # while there is play
+        self.venue: VenueHealth | None = None  # the latest word from it
+        self.is_resting = False  # closed, so that a request for frames waits for the sensors
+        self._loan: tuple[Callable[[], Rig], Sequence[int]] | None = None
+        self._status: bytes | None = None  # made once a tick, however many ask
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._lock = path.with_name(f"{path.name}.lock").open("w")
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self._lock.close()
+            raise UserError(
+                f"another engine is running on {path}. Stop it, or choose another --socket."
+            ) from None
+        self._local = Listener(path, MOST_CLIENTS, self._hear)
+        self._outward = Listener(venue_socket(path), _MOST_VENUE_CLIENTS, self._hear_venue)
+
+    @property
+    def display(self) -> DisplayHealth | None:
+        """The latest word from a display that is still connected."""
+        healths = [client.health for client in self._local.clients if client.health]
+        return max(healths, key=lambda health: health.t, default=None)
+
+    @property
+    def guide(self) -> Guide | None:
+        """It lasts as long as its sender's connection, so a broken-off step leaves none behind."""
+        return next((one.guide for one in reversed(self._local.clients) if one.guide), None)
+
+    @property
+    def has_borrower(self) -> bool:
+        return bool(self._borrowers())
+
+    def lend(self, rig: Callable[[], Rig], memories: Sequence[int]) -> None:
+        self._loan = rig, memories
+        for client in self._borrowers():
+            self._send_loan(client)
+
+    def end_loans(self) -> None:
+        self._loan = None
+        for client in self._borrowers():
+            self._local.drop(client)
+
+    def admit(self) -> None:
+        self._status = None
+        self._local.serve()
+        self._outward.serve()
+
+    def wants(self, topic: Topic) -> bool:
+        return bool(self._subscribers(topic))
+
+    def publish(self, topic: Topic, message: Any) -> None:
+        if subscribers := self._subscribers(topic):
+            packet = encode(topic, message)
+            for client in subscribers:
+                client.send(packet)
+
+    def close(self) -> None:
+        self._local.close()
+        self._outward.close()
+        self._lock.close()
+
+    def _subscribers(self, topic: Topic) -> list[Client]:
+        return [one for one in self._local.clients + self._outward.clients if topic in one.topics]
+
+    def _borrowers(self) -> list[Client]:
+        return [client for client in self._local.clients if client.is_borrowing]
+
+    def _hear(self, client: Client, request: bytes) -> None:
+        if request == STATUS:
+            self._send_status(client)
+        elif request.startswith(ORDER):
+            deadline, _, order = (
+                request.removeprefix(ORDER).decode(errors="replace").partition("\n")
+            )
+            refusal = {"refused": _CLOSED if self.is_resting else _NO_PLAY}
+            if not time.monotonic() <= float(deadline):
+                answer = {"refused": "the order came too late, so give it again"}
+            else:
+                answer = self.obey(order) if self.obey else refusal
+            client.send(ORDER + json.dumps(answer).encode())
+        elif request == FRAMES and (self._loan or self.is_resting):
+            client.is_borrowing = True
+            self._send_loan(client)
+        else:
+            match decode(request):
+                case "subscribe", topics:
+                    client.topics = topics
+                case "guide", guide:
+                    client.guide = guide
+                case "display", health:
+                    client.health = health
+                case _:
+                    raise ValueError("not a request")
+
+    def _hear_venue(self, client: Client, request: bytes) -> None:
+        if request == STATUS:
+            self._send_status(client)
+        else:
+            match decode(request):
+                case "subscribe", topics:
+                    client.topics = topics & _VENUE_TOPICS
+                case "venue", health:
+                    self.venue = health
+                case _:
+                    raise ValueError("not a request")
+
+    def _send_status(self, client: Client) -> None:
+        self._status = self._status or STATUS + json.dumps(self.status()).encode()
+        client.send(self._status)
+
+    def _send_loan(self, client: Client) -> None:
+        if self._loan:
+            rig, memories = self._loan
+            client.send(encode("rig", rig()), memories)

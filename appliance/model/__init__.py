@@ -1,0 +1,1 @@
+"""The plain values that the parts hand to each other."""

@@ -1,0 +1,1 @@
+"""Putting swapped identities right by worn gyroscopes."""

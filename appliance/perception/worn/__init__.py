@@ -1,1 +1,0 @@
-"""The parts from which `wearers` works out who wears each gyroscope."""

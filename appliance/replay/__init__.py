@@ -1,0 +1,1 @@
+"""Making recordings, and tracking them."""

@@ -1,0 +1,171 @@
+"""Recording from a running engine's sensors, or from the Kinects when no engine has them."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from appliance.devices.kinect.serials import attached_serials, wait_for_serials
+from appliance.devices.mailbox import Tap
+from appliance.devices.readers import own_taps, taps_of
+from appliance.devices.supervisor import check_setup
+from appliance.devices.yei.reader import site_gyroscopes
+from appliance.ipc.frame_subscription import FrameLoan
+from appliance.model.errors import UserError
+from appliance.model.frames import KINECT_PERIOD, Depth, Frame
+from appliance.model.headings import Headings
+from appliance.replay.guessed_site import guessed_site, unposed_sensors
+from appliance.site.calibration import CalibratedSite, Calibration, calibrated
+from appliance.site.schema import Site, identities
+from appliance.storage.recordings.writer import RecordingWriter
+from appliance.storage.site.calibration_file import NAME, read_calibration
+from appliance.storage.site.restore import copy_calibration
+from appliance.system.signals import stop_requests
+
+_POLL_SECONDS = 0.01
+_WARM_UP_SECONDS = 8.0
+
+logger = logging.getLogger(__name__)
+
+Feed = Iterator[list[Frame]]
+"""The new frames, if any, every few milliseconds."""
+
+
+@dataclass(frozen=True)
+class Recorder:
+    """Both ways of recording return their figures."""
+
+    folder: Path
+    seconds: float | None
+    on_progress: Callable[[float], None]
+
+    def from_engine(self, loan: FrameLoan, site: CalibratedSite | None) -> dict[str, Any]:
+        rig = loan.rig
+        if site and identities(site.sensors) != identities(rig.site.sensors):
+            raise UserError(
+                "the engine is running with other sensors than that site file's. "
+                "Leave out --site to record the engine's, or stop the engine."
+            )
+        known = read_calibration(rig.calibration / NAME) if rig.calibration else Calibration()
+        recorded = site or CalibratedSite(
+            **dict(rig.site), calibration=known, folder=rig.calibration, planned=rig.site
+        )
+        writer = RecordingWriter(self.folder, recorded, rig.source, self.seconds)
+        return self._record(writer, recorded, taps_of(loan), loan.headings, loan.is_over)
+
+    def from_kinects(self, given: CalibratedSite | None) -> dict[str, Any]:
+        """Without a site, from all that are attached."""
+        site = given or calibrated(_site_of_attached(), Calibration())
+        check_setup(site.sensors)
+        writer = RecordingWriter(self.folder, site, "kinect", self.seconds, not given)
+        with own_taps(site.sensors) as taps, site_gyroscopes(site.gyroscopes) as gyroscopes:
+            return self._record(writer, site, taps, gyroscopes.headings)
+
+    def _record(
+        self,
+        writer: RecordingWriter,
+        site: CalibratedSite,
+        taps: Sequence[Tap],
+        headings: Headings,
+        is_over: Callable[[], bool] = lambda: False,
+    ) -> dict[str, Any]:
+        feed = _feed(taps, is_over)
+        pictures: dict[int, Depth] = {}
+        elapsed, limit = 0.0, self.seconds or math.inf
+        with stop_requests() as is_told_to_stop:
+            try:
+                for start, now, frames in _timed(feed, len(site.sensors), is_told_to_stop):
+                    elapsed = now - start
+                    for sensor, t, depth in frames:
+                        if t - start < limit:
+                            writer.add(sensor, t - start, depth)
+                            pictures[sensor] = depth
+                    samples = (one._replace(t=one.t - start) for one in headings(now))
+                    writer.add_headings([one for one in samples if 0 <= one.t < limit])
+                    self.on_progress(elapsed)
+                    if elapsed >= limit or writer.is_full:
+                        break
+            finally:
+                site = site.with_intrinsics([tap.intrinsics for tap in taps])
+                writer.finish(_as_recorded(site, pictures, writer.is_guess))
+        if not pictures:
+            raise UserError(
+                "no sensor gave a frame, so nothing was recorded. Check the Kinects' cables and "
+                "12 V supplies; the manual's faults.md explains each fault."
+            )
+        if site.folder:
+            copy_calibration(site.folder, self.folder)
+        if writer.is_full and elapsed < limit:
+            raise UserError(
+                f"the disk is nearly full, so recording stopped. The first {elapsed:.1f} s are in "
+                f"{self.folder}. Make room before recording more."
+            )
+        seconds = min(elapsed, limit)
+        return _figures(site, writer.frames, _lost(writer, taps, seconds), seconds)
+
+
+def _feed(taps: Sequence[Tap], is_over: Callable[[], bool]) -> Feed:
+    while not is_over():
+        yield [Frame(sensor, *taken) for sensor, tap in enumerate(taps) for taken in tap.take()]
+        time.sleep(_POLL_SECONDS)
+    logger.warning("the engine stopped, so the recording ends here")
+
+
+def _timed(
+    feed: Feed, sensors: int, is_told_to_stop: Callable[[], bool]
+) -> Iterator[tuple[float, float, list[Frame]]]:
+    """The start, the time and new frames, from when all sensors deliver or have had time to."""
+    heard: set[int] = set()
+    start, deadline = None, time.monotonic() + _WARM_UP_SECONDS
+    while not is_told_to_stop():
+        now = time.monotonic()  # every frame from before now is in the next batch
+        if (frames := next(feed, None)) is None:
+            return
+        heard.update(frame.sensor for frame in frames)
+        if start is None and frames and (len(heard) == sensors or now > deadline):
+            start = min(frame.t for frame in frames)
+        if start is not None:
+            yield start, now, frames
+        elif now > deadline + 1:
+            return
+
+
+def _site_of_attached() -> Site:
+    serials = wait_for_serials(attached_serials)
+    if not serials:
+        raise UserError("there is no Kinect on USB. Check its cable and its 12 V supply.")
+    if len(serials) > 1 and None in serials:
+        raise UserError(
+            f"the serials of {serials.count(None)} of the {len(serials)} Kinects cannot be read. "
+            "Check the udev rules, or replug them."
+        )
+    return guessed_site(unposed_sensors(serials), [None] * len(serials))
+
+
+def _as_recorded(site: Site, pictures: dict[int, Depth], is_guess: bool) -> Site | None:
+    """Without the sensors that gave nothing, which would make the recording unreadable."""
+    if not pictures:
+        return None
+    sensors = tuple(site.sensors[sensor] for sensor in sorted(pictures))
+    if is_guess:
+        return guessed_site(sensors, [pictures[sensor] for sensor in sorted(pictures)])
+    return site.model_copy(update={"sensors": sensors})
+
+
+def _lost(writer: RecordingWriter, taps: Sequence[Tap], seconds: float) -> list[int]:
+    if writer.source == "kinect":  # its steady rate takes in every way of losing a frame
+        return [max(int(seconds / KINECT_PERIOD) - count, 0) for count in writer.frames]
+    return [tap.missed + dropped for tap, dropped in zip(taps, writer.dropped, strict=True)]
+
+
+def _figures(site: Site, counts: list[int], lost: list[int], seconds: float) -> dict[str, Any]:
+    sensors = {}
+    for sensor, count, missing in zip(site.sensors, counts, lost, strict=True):
+        sensors[sensor.name] = {"frames": count, "lost": missing}
+        if not count:
+            logger.warning("sensor %s gave no frames, and is left out", sensor.name)
+    totals = {"frames": sum(counts), "lost": sum(lost)}
+    return {"seconds": round(seconds, 3), **totals, "sensors": sensors}

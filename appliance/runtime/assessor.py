@@ -1,0 +1,68 @@
+"""Role recognition and group activity, beside the game that they watch."""
+
+from functools import cache
+from typing import Any
+
+from appliance.behaviour.activity.live import LiveActivity, load_activity_kernels
+from appliance.behaviour.breakdowns.live import PlayWatch, load_watch_kernels
+from appliance.faults.table import Fault
+from appliance.model.assessment import Insight
+from appliance.model.errors import UserError
+from appliance.model.events import Event
+from appliance.model.scene import Scene
+from appliance.site.schema import Site
+from appliance.storage.files.folders import file_stamp
+from appliance.storage.models.activity import load_live_model
+from appliance.storage.models.breakdown import load_breakdown_weights
+
+
+@cache
+def load_observer_kernels() -> None:
+    load_watch_kernels(load_breakdown_weights())
+    load_activity_kernels(load_live_model(None))
+
+
+class Observer:
+    def __init__(self, site: Site) -> None:
+        load_observer_kernels()
+        self._field, self._model_file = site.field, site.game.activity_model
+        self._watch = PlayWatch(load_breakdown_weights())
+        self._load_model()
+
+    @property
+    def insight(self) -> Insight:
+        return Insight(self._activity.activity, tuple(self._watch.breakdowns))
+
+    def watch_roles(self, scene: Scene, events: list[Event]) -> list[Event]:
+        """Nobody is judged for standing still through a pause or a countdown."""
+        judged = scene if scene.phase == "playing" else Scene(scene.t)
+        return self._watch.step(judged, events, self._activity.activity)
+
+    def label_activity(self, scene: Scene) -> list[Event]:
+        if self._model_stamp() != self._loaded:
+            self._load_model()
+        return self._activity.step(scene)
+
+    def status(self, t: float) -> dict[str, Any]:
+        activity, breakdowns = self.insight
+        return {
+            "activity": activity,
+            "breakdowns": [
+                {"kind": kind, "player": player, "seconds": round(t - since, 1)}
+                for kind, player, since in breakdowns
+            ],
+        }
+
+    def _model_stamp(self) -> object:
+        return self._model_file and file_stamp(self._model_file)
+
+    def _load_model(self) -> None:
+        self._loaded = self._model_stamp()
+        self.faults: list[Fault] = []
+        try:
+            self._activity = LiveActivity(load_live_model(self._model_file), self._field)
+        except UserError as error:
+            self._activity = LiveActivity(load_live_model(None), self._field)
+            remedy = "The shipped model stands in. Reload if you change the key."
+            detail = f"game.activity_model: {error} {remedy}"
+            self.faults = [Fault("site-wrong", detail, is_survived=True)]

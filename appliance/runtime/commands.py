@@ -1,0 +1,104 @@
+"""Orders from staff, by `tagfloor game` or a key."""
+
+import logging
+import math
+import reprlib
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from appliance.game.host import Game
+from appliance.game.pauses import LONGEST_PAUSE_SECONDS
+from appliance.model.modes import MODES
+from appliance.storage.game_log.saved_controls import (
+    StandingOrders,
+    age_of,
+    dated,
+    load_orders,
+    save_orders,
+)
+
+_RETRY_SECONDS = 2.0
+
+logger = logging.getLogger(__name__)
+
+
+class Staff:
+    """It outlives the games that it follows, so that a full disk cannot end a pause."""
+
+    def __init__(self, logs: Path) -> None:
+        self._logs, self._orders = logs, load_orders(logs)
+        self._writer = ThreadPoolExecutor(1, "staff orders")  # a slow disk must not delay a pause
+        self._retry_at = math.inf
+
+    def follow(self, game: Game) -> None:
+        """A new game starts as the last was left."""
+        self._game, self._site_mode, standing = game, game.mode, self._orders
+        if standing.mode in MODES and standing.site_mode == game.mode:
+            game.mode = standing.mode
+        if (age := age_of(standing, self._logs)) < LONGEST_PAUSE_SECONDS:
+            game.pauses.restore(standing.paused, standing.someone_down, age)
+        if game.pauses.cause:
+            logger.info("play stays paused, as it was left (%s)", game.pauses.cause)
+
+    def poll(self) -> None:
+        """Call it each tick, since pauses also begin and end by themselves."""
+        pauses, kept = self._game.pauses, self._orders
+        if (pauses.is_held, pauses.is_someone_down) != (kept.paused, kept.someone_down):
+            self._keep()
+        elif time.monotonic() >= self._retry_at:
+            self._retry_at = math.inf
+            self._writer.submit(self._save, is_retry=True)
+
+    def obey(self, order: str) -> dict[str, Any]:
+        game, names = self._game, list(MODES)
+        match order.split(" ", 1):
+            # A press in alarm must not undo a pause that began by itself a moment before.
+            case ["toggle"]:
+                return self.obey("resume" if game.pauses.is_held else "pause")
+            case ["pause"]:
+                game.pauses.is_held = True
+            case ["resume"]:
+                game.pauses.resume()
+            case ["next"]:
+                game.mode = names[(names.index(game.mode) + 1) % len(names)]
+            case ["mode", name] if name in MODES:
+                game.mode = name
+            case ["mode", name]:
+                return {
+                    "refused": f"there is no mode {reprlib.repr(name)}, only {', '.join(MODES)}"
+                }
+            case _:
+                return {"refused": f"{reprlib.repr(order)} is not an order"}
+        game.pauses.unattended = 0.0
+        logger.info("staff ordered: %s", f"mode {game.mode}" if order == "next" else order)
+        self._keep()
+        return self.state()
+
+    def state(self) -> dict[str, Any]:
+        mode, pauses = self._game.mode, self._game.pauses
+        return {"mode": mode, "pause_cause": pauses.cause, "player_limit": pauses.player_limit}
+
+    def finish(self) -> None:
+        """Waits until the orders so far are stored."""
+        self._writer.submit(int).result()
+
+    def _keep(self) -> None:
+        pauses = self._game.pauses
+        orders = StandingOrders(
+            paused=pauses.is_held,
+            someone_down=pauses.is_someone_down,
+            mode=self._game.mode,
+            site_mode=self._site_mode,
+        )
+        self._orders = dated(orders, pauses.unattended)
+        self._writer.submit(self._save)
+
+    def _save(self, is_retry: bool = False) -> None:
+        try:
+            save_orders(self._logs, self._orders)
+        except OSError as error:
+            self._retry_at = time.monotonic() + _RETRY_SECONDS
+            if not is_retry:
+                logger.warning("the order will be stored once the disk works: %s", error)

@@ -1,0 +1,1 @@
+"""What a site file and a calibration say."""

@@ -1,0 +1,78 @@
+"""A sensor's geometry: pixels to the room and back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.transform import Rotation
+
+from appliance.model.frames import KINECT_BLIND_SHARE, KINECT_SHAPE, Shape
+from appliance.site.schema import Sensor
+
+Floats = NDArray[np.float64]
+
+KINECT_FOCAL = 575.8  # pixels, at 640 columns
+_LOOKING_DOWN = np.diag([1.0, -1.0, -1.0])
+
+
+@dataclass(frozen=True)
+class Camera:
+    position: Floats
+    axes: Floats  # columns: image right, image down and the optical axis, in the room
+    focal: float
+    centre: tuple[float, float]
+    shape: Shape
+
+    @classmethod
+    def of(cls, sensor: Sensor, shape: Shape = KINECT_SHAPE) -> "Camera":
+        """What the site leaves out is taken from a Kinect v1, scaled to the image."""
+        rows, columns = shape
+        turn = Rotation.from_euler("xyz", sensor.rotation, degrees=True).as_matrix()
+        return cls(
+            position=np.array(sensor.position),
+            axes=turn @ _LOOKING_DOWN,
+            focal=sensor.focal or KINECT_FOCAL * columns / KINECT_SHAPE[1],
+            centre=sensor.centre or ((columns - 1) / 2, (rows - 1) / 2),
+            shape=shape,
+        )
+
+    @property
+    def window(self) -> Floats:
+        """Left, right, top and bottom of the view, at unit depth."""
+        rows, columns = self.shape
+        edges = np.array([0, columns * (1 - KINECT_BLIND_SHARE), 0, rows]) - 0.5
+        return np.asarray((edges - np.repeat(self.centre, 2)) / self.focal)
+
+    def clearance(self, points: ArrayLike) -> Floats:
+        """How many metres inside the view points are; negative outside."""
+        right, down, depth = np.moveaxis((np.asarray(points) - self.position) @ self.axes, -1, 0)
+        left_edge, right_edge, top, bottom = np.multiply.outer(self.window, depth)
+        return np.asarray(
+            np.minimum.reduce([right - left_edge, right_edge - right, down - top, bottom - down])
+        )
+
+    def footprint(self, height: float) -> Floats:
+        """The corners of the view on a level plane, in order."""
+        corners = np.column_stack([self.window[[0, 1, 1, 0]], self.window[[2, 2, 3, 3]], [1] * 4])
+        rays = corners @ self.axes.T
+        depths = max(self.position[2] - height, 0.0) / np.maximum(-rays[:, 2:], 0.1)
+        return np.asarray(self.position[:2] + rays[:, :2] * depths)
+
+    def rays(self, stride: int = 1) -> Floats:
+        """For every stride-th pixel, the step through the room per metre of depth."""
+        right = (np.arange(0, self.shape[1], stride) - self.centre[0]) / self.focal
+        down = (np.arange(0, self.shape[0], stride) - self.centre[1]) / self.focal
+        rays: Floats = right[:, None] * self.axes[:, 0] + down[:, None, None] * self.axes[:, 1]
+        return rays + self.axes[:, 2]
+
+    def depth_at_height(self, height: float, stride: int = 1) -> Floats:
+        """The depth at which each pixel meets a level plane; huge where it looks above it."""
+        descent = np.maximum(-self.rays(stride)[..., 2], 1e-6)
+        depth: Floats = (self.position[2] - height) / descent
+        return depth
+
+    def project(self, points: ArrayLike) -> Floats:
+        """Points in the room to (u, v) in pixels."""
+        local = (np.asarray(points) - self.position) @ self.axes
+        pixels: Floats = local[..., :2] / local[..., 2:] * self.focal + self.centre
+        return pixels

@@ -1,0 +1,20 @@
+"""Text files that people edit."""
+
+from pathlib import Path
+
+from appliance.model.errors import UserError
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    with path.open("rb") as file:
+        data = file.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise UserError(f"{path} is over {most_bytes >> 20} MB, the limit for this kind of file.")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UserError(
+            f"{path} is not UTF-8 text (line {line}). Save it as UTF-8: a table as plain CSV, and "
+            "not as a workbook or an archive."
+        ) from None

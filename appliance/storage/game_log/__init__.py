@@ -1,0 +1,1 @@
+"""The folder of game logs."""

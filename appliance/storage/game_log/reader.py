@@ -1,0 +1,195 @@
+"""Reading game logs, in whatever state a power cut left them."""
+
+import logging
+import re
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from appliance.model.errors import UserError
+from appliance.model.events import Event
+from appliance.storage.game_log.log_documents import Setting, Totals, read_document
+from appliance.storage.game_log.log_lines import columns_of, whole_lines
+
+FORMAT = 1
+ABOUT, EVENTS, TRACKS, TOTALS = "game.json", "events.csv", "tracks.csv", "totals.json"
+TABLES = {
+    EVENTS: Event._fields,
+    TRACKS: ("t", "id", "x", "y", "vx", "vy", "measured", "role", "radius"),
+}
+MOST_EVENT_BYTES = 64 << 20
+_ERASED = "erased-"
+
+# The first release's logs lack some later columns.
+_REQUIRED = {EVENTS: set(TABLES[EVENTS][:5]), TRACKS: set(TABLES[TRACKS][:4])}
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class LoggedGame:
+    number: int
+    folder: Path
+
+    @cached_property
+    def about(self) -> dict[str, Any]:
+        return read_document(self.folder / ABOUT)
+
+    @cached_property
+    def setting(self) -> Setting:
+        with suppress(ValidationError):
+            if about := self.about:
+                return Setting.model_validate(about)
+        if self.bytes_of(ABOUT):
+            logger.warning("%s is damaged, so field and source are unknown", self.folder / ABOUT)
+        return Setting()
+
+    @property
+    def source(self) -> object:
+        return self.about.get("source")
+
+    @property
+    def started(self) -> datetime | None:
+        try:
+            return datetime.fromisoformat(self.about["started"]).astimezone()
+        except (KeyError, TypeError, ValueError, OverflowError):
+            return None
+
+    @cached_property
+    def size(self) -> int:
+        """In bytes of disk, where a small file takes a whole block."""
+        size = 0
+        with suppress(FileNotFoundError):  # erased, or a draft renamed, while we look
+            for path in (self.folder, *self.folder.iterdir()):
+                size += path.stat().st_blocks * 512
+        return size
+
+    def bytes_of(self, name: str) -> int:
+        with suppress(FileNotFoundError):
+            return (self.folder / name).stat().st_size
+        return 0
+
+    def check(self, most_track_bytes: int) -> None:
+        """Refuses what cannot be read whole."""
+        require_format(self.about, self.folder)
+        self._check_table(EVENTS, MOST_EVENT_BYTES)
+        self._check_table(TRACKS, most_track_bytes)
+
+    def totals(self) -> dict[str, Any]:
+        """Counted from its events, if the game did not get to write them."""
+        with suppress(ValidationError):
+            return Totals.model_validate(read_document(self.folder / TOTALS)).model_dump()
+        self._check_table(EVENTS, MOST_EVENT_BYTES)
+        return self.count()
+
+    def overview(self) -> dict[str, Any]:
+        return {
+            "game": self.number,
+            "started": self.started and self.started.isoformat(),
+            "source": self.setting.source,
+            "tracks": (self.folder / TRACKS).exists(),
+            "bytes": self.size,
+            **self.totals(),
+        }
+
+    def count(self) -> dict[str, Any]:
+        kinds: Counter[str] = Counter()
+        players: set[str] = set()
+        seconds, present, most, ending = 0.0, 0, 0, None
+        for event in self.rows(EVENTS):
+            kind, seconds = event["kind"], float(event["t"])
+            kinds[kind] += 1
+            if kind == "joined":
+                players.add(event["player"])
+            present += (kind == "joined") - (kind == "left")
+            most = max(most, present)
+            ending = event["cause"] if kind == "game_ended" else None
+        return {
+            "seconds": seconds,
+            "players": len(players),
+            "most_players": most,
+            "tags": kinds["tag"],
+            "sparks": kinds["spark_caught"],
+            "corrections": kinds["identities_swapped"],
+            "ended": ending,
+        }
+
+    def rows(self, name: str) -> Iterator[dict[str, str]]:
+        """Those that are whole."""
+        lines = whole_lines(self.folder / name)
+        columns = columns_of(next(lines, ""))
+        if _REQUIRED[name] <= set(columns):
+            cells = (line[:-1].split(",") for line in lines if line != "\n")
+            yield from (dict(zip(columns, row, strict=True)) for row in cells)
+
+    def has_rows(self, name: str) -> bool:
+        return any(self.rows(name))
+
+    def erase(self) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.folder)
+
+    def _check_table(self, name: str, most_bytes: int) -> None:
+        path = self.folder / name
+        if self.bytes_of(name) > most_bytes:
+            raise UserError(
+                f"{path} is over {most_bytes >> 20} MB, the limit. Move that game out of the way."
+            )
+        lines = whole_lines(path)
+        columns = columns_of(next(lines, ""))
+        # With nothing after it, a header may have been torn.
+        if not _REQUIRED[name] <= set(columns) and any(lines):
+            raise UserError(
+                f"{path} does not start with {','.join(TABLES[name])}, as tagfloor wrote it. "
+                "Copy it again, or move that game out of the way."
+            )
+
+
+def require_format(document: dict[str, Any], folder: Path) -> None:
+    if document.get("format", FORMAT) != FORMAT:
+        raise UserError(f"{folder} is of another format than {FORMAT}. Upgrade tagfloor.")
+
+
+def logged_games(folder: Path) -> list[LoggedGame]:
+    """The oldest first. Games are counted, since a box without a network cannot trust its date."""
+    games = [
+        LoggedGame(int(match[1]), path)
+        for path in folder.iterdir()
+        if (match := re.fullmatch(r"game-([0-9]{6,})", path.name)) and path.is_dir()
+    ]
+    return sorted(games, key=lambda game: game.number)
+
+
+def erase_games(games: Sequence[LoggedGame]) -> None:
+    """Of one folder. An empty file keeps their numbers from being used again."""
+    for game in games:
+        game.erase()
+    if games:
+        last = max(games, key=lambda game: game.number)
+        logs = last.folder.parent
+        if last.number > _last_number(logs):
+            with suppress(OSError):  # erasing must work on a full disk too
+                earlier = list(logs.glob(f"{_ERASED}*"))
+                (logs / f"{_ERASED}{last.number:06d}").touch()
+                for path in earlier:
+                    path.unlink()
+
+
+def next_game(folder: Path) -> LoggedGame:
+    number = 1 + _last_number(folder)
+    return LoggedGame(number, folder / f"game-{number:06d}")
+
+
+def _last_number(folder: Path) -> int:
+    found = (
+        re.fullmatch(rf"(?:game-|{_ERASED})([0-9]{{6,}})", one.name) for one in folder.iterdir()
+    )
+    return max((int(match[1]) for match in found if match), default=0)

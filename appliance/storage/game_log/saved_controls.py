@@ -1,0 +1,51 @@
+"""What staff last ordered, kept so that a restart does not start a floor that they stopped."""
+
+import time
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, FiniteFloat, ValidationError
+
+from appliance.storage.files.atomic import replace_json
+
+NAME = "staff.json"
+
+_BOOT = Path("/proc/sys/kernel/random/boot_id")
+
+
+class StandingOrders(BaseModel, frozen=True):
+    format: Literal[1] = 1
+    paused: bool = False
+    someone_down: bool = False
+    mode: str | None = None
+    site_mode: str | None = None  # at that time. Changing it in the site file is a later order
+    boot: str | None = None  # with `uptime`, when they were given
+    uptime: FiniteFloat = 0.0
+
+
+def load_orders(logs: Path) -> StandingOrders:
+    try:
+        return StandingOrders.model_validate_json((logs / NAME).read_bytes())
+    except OSError:  # none given yet, or a fault of the log's
+        return StandingOrders()
+    except ValidationError:
+        return StandingOrders(paused=True)  # it may have said so
+
+
+def dated(orders: StandingOrders, age: float) -> StandingOrders:
+    given = {"boot": _BOOT.read_text().strip(), "uptime": time.monotonic() - age}
+    return orders.model_copy(update=given)
+
+
+def save_orders(logs: Path, orders: StandingOrders) -> None:
+    replace_json(logs / NAME, orders.model_dump())
+
+
+def age_of(orders: StandingOrders, logs: Path) -> float:
+    """In seconds. The date may be set at any time, so it counts only across a reboot."""
+    try:
+        if orders.boot == _BOOT.read_text().strip():
+            return max(time.monotonic() - orders.uptime, 0.0)
+        return max(time.time() - (logs / NAME).stat().st_mtime, 0.0)
+    except OSError:
+        return 0.0

@@ -1,0 +1,217 @@
+"""Logging games as they are played, whatever happens to the disk."""
+
+import errno
+import logging
+import math
+import queue
+import shutil
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from appliance.faults.table import Fault
+from appliance.model.events import Event
+from appliance.model.scene import Scene
+from appliance.site.schema import LogSettings, Site
+from appliance.storage.files.atomic import sync_folder
+from appliance.storage.game_log.game_files import GameFiles
+from appliance.storage.game_log.retention import RESERVE_BYTES, Retention
+from appliance.system.clock import trusted_date
+
+Source = Literal["simulation", "recording", "kinect"]
+
+_HELD_TICKS = 6000  # five minutes of tracks, or hours of events alone
+_SYNC_SECONDS = 0.5
+_RETRY_SECONDS = 2.0
+_STALL_SECONDS = 30.0
+_RESTATED = ("joined", "left", "mode", "paused", "role_changed")
+
+logger = logging.getLogger(__name__)
+
+
+class _Tick(NamedTuple):
+    """One that has rows to write. They are numbered, so that a gap shows."""
+
+    number: int
+    scene: Scene
+    events: list[Event]
+    seed: int
+    site: Site
+    is_last: bool  # of its game
+
+
+class GameLog:
+    """A thread does the writing, so that a slow disk never holds up a tick."""
+
+    def __init__(self, folder: Path, site: Site | None, source: Source) -> None:
+        self.folder, self.source = folder, source
+        self.site = site  # None until the service has one. It may be replaced between games
+        self._writer = _Writer(folder, source)
+        # A time without a tick asks only for the chores that are due. None ends the thread.
+        self._queue: queue.Queue[tuple[float, _Tick | None] | None] = queue.Queue(_HELD_TICKS)
+        self._last_t, self._count, self._is_game_on = 0.0, 0, False
+        self._busy_since = math.inf  # in the disk's own seconds: a game's may be virtual
+        self._thread = threading.Thread(target=self._write_all, name="game log", daemon=True)
+        self._thread.start()
+
+    @property
+    def faults(self) -> list[Fault]:
+        if time.monotonic() - self._busy_since > _STALL_SECONDS:
+            return [Fault("log-failed", "the disk is not keeping up")]
+        retention = self._writer.retention
+        return self._writer.faults + (retention.faults if retention else [])
+
+    def add(self, scene: Scene, events: list[Event], seed: int) -> None:
+        assert self.site
+        kinds, self._last_t = {event.kind for event in events}, scene.t
+        self._is_game_on |= "game_started" in kinds
+        if self._is_game_on and (events or self.site.log.tracks):
+            self._is_game_on, self._count = "game_ended" not in kinds, self._count + 1
+            tick = _Tick(self._count, scene, events, seed, self.site, not self._is_game_on)
+            with suppress(queue.Full):
+                self._queue.put_nowait((scene.t, tick))
+        elif self._queue.empty():
+            self._queue.put((scene.t, None))
+
+    def stop_game(self) -> None:
+        """Ends the game that is on, if any. Its rows go on waiting for the disk."""
+        if self._is_game_on:
+            self.add(Scene(self._last_t), [Event(self._last_t, "game_ended", "engine_stopped")], 0)
+
+    def close(self) -> None:
+        self.stop_game()
+        self._queue.put(None)
+        self._thread.join()
+
+    def _write_all(self) -> None:
+        while entry := self._queue.get():
+            t, tick = entry
+            if tick:
+                self._writer.waiting.append(tick)
+            # A backlog shares one sync, or a slow disk would fall ever further behind.
+            if self.site and (self._queue.empty() or len(self._writer.waiting) == _HELD_TICKS):
+                self._busy_since = time.monotonic()
+                self._writer.work(t, self.site.log)
+                self._busy_since = math.inf
+        if self.site:
+            self._writer.close(self._last_t, self.site.log)
+
+
+class _Writer:
+    """Rows wait while the disk fails. After a gap or an erasure, a game goes on in a new folder."""
+
+    def __init__(self, folder: Path, source: Source) -> None:
+        self._folder, self._source = folder, source
+        self.retention = (
+            None if source == "simulation" else Retention(folder, source == "recording")
+        )
+        self._files: GameFiles | None = None
+        self.waiting: deque[_Tick] = deque(maxlen=_HELD_TICKS)
+        self._written, self._is_game_over = 0, False
+        self._check_at = -math.inf
+        self.faults: list[Fault] = []
+
+    def work(self, t: float, settings: LogSettings) -> None:
+        if not self.faults or t >= self._check_at:
+            self._try(t, settings)
+
+    def close(self, t: float, settings: LogSettings) -> None:
+        self._try(t, settings)
+        if self.waiting:
+            logger.warning("%d ticks' rows could not be logged", len(self.waiting))
+        self._close()
+
+    def _try(self, t: float, settings: LogSettings) -> None:
+        try:
+            self._close_at_gap()  # first, in case it is the file itself that keeps failing
+            is_due = self.faults or t >= self._check_at or any(one.is_last for one in self.waiting)
+            if is_due:
+                self._check(t, settings)
+            self._finish_if_over()
+            while self.waiting:
+                self._close_at_gap()
+                self._write(self.waiting[0], t)
+                self._written = self.waiting.popleft().number
+                self._finish_if_over()
+            if is_due and self._files:
+                self._files.sync()
+            self.faults = []
+        except OSError as error:
+            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+            cause = f"{self._folder}: {error.strerror}"
+            self.faults = [Fault("disk-full" if is_full else "log-failed", cause)]
+            self._check_at = t + _RETRY_SECONDS
+
+    def _write(self, tick: _Tick, now: float) -> None:
+        scene, events = tick.scene, tick.events
+        if not (self._files or tick.is_last):
+            self._files = self._begin(tick, now)
+            if all(event.kind != "game_started" for event in events):
+                events = _resumption(scene, events)
+        if self._files:
+            self._files.write(scene, events)
+            self._is_game_over = tick.is_last
+
+    def _check(self, t: float, settings: LogSettings) -> None:
+        """Sees that the disk can take more."""
+        self._check_at = t + _SYNC_SECONDS
+        if self._files and not self._files.folder.exists():
+            self._close()
+        if not self._folder.is_dir():
+            self._folder.mkdir(parents=True)
+            sync_folder(self._folder.parent)
+        if self.retention:
+            self.retention.poll(settings, self._files.folder if self._files else None)
+        if self._files and self.faults:  # after pruning, which may make the room that it needs
+            self._files.sync()
+        if shutil.disk_usage(self._folder).free < RESERVE_BYTES:
+            raise OSError(errno.ENOSPC, f"under {RESERVE_BYTES // 10**6} MB free")
+
+    def _begin(self, tick: _Tick, now: float) -> GameFiles:
+        date, t = trusted_date(), tick.scene.t
+        started = date and (date - timedelta(seconds=now - t)).isoformat(timespec="seconds")
+        site = tick.site.model_dump(mode="json", exclude_none=True)
+        about = {"started": started, "source": self._source, "seed": tick.seed, "site": site}
+        files = GameFiles(self._folder, about, t, tick.site.log.tracks)
+        if self.retention:
+            self.retention.begin(files.game.number)
+        return files
+
+    def _finish_if_over(self) -> None:
+        if self._files and self._is_game_over:
+            totals = " ".join(f"{name}={value}" for name, value in self._files.finish().items())
+            if self._source != "simulation":
+                logger.info("%s: %s", self._files.folder.name, totals)
+            self._close()
+
+    def _close_at_gap(self) -> None:
+        if self.waiting and self.waiting[0].number != self._written + 1:
+            self._close()
+
+    def _close(self) -> None:
+        if self._files:
+            with suppress(OSError):  # it is the failed write again
+                self._files.sync()
+            with suppress(OSError):
+                self._files.close()
+        self._files = None
+
+
+def _resumption(scene: Scene, events: list[Event]) -> list[Event]:
+    """This tick's events, after those that say who is playing already."""
+    return [
+        Event(scene.t, "game_started", "log_resumed"),
+        *(Event(scene.t, "joined", "log_resumed", circle.id) for circle in scene.circles),
+        Event(scene.t, "mode", scene.mode),
+        *(
+            Event(scene.t, "role_changed", circle.role, circle.id)
+            for circle in scene.circles
+            if circle.role != "runner"
+        ),
+        *([Event(scene.t, "paused", scene.pause_cause)] if scene.pause_cause else []),
+        *(event for event in events if event.kind not in _RESTATED),
+    ]

@@ -1,0 +1,1 @@
+"""Researchers' CSV files."""

@@ -1,0 +1,1 @@
+"""The operating system: clocks, systemd, processes and the terminal."""

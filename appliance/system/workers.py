@@ -1,0 +1,46 @@
+"""A process that works for this one, and dies with it."""
+
+import ctypes
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from appliance.model.errors import UserError
+
+_PR_SET_PDEATHSIG = 1
+
+
+class Child:
+    def __init__(self, work: Callable[..., None], *arguments: Any) -> None:
+        # A fresh interpreter: a fork would inherit the engine's threads and compiler.
+        context = multiprocessing.get_context("spawn")
+        self._process = context.Process(
+            target=_run, args=(os.getpid(), work, arguments), daemon=True
+        )
+        self._process.start()
+
+    @property
+    def exit_code(self) -> int | None:
+        """None while it runs."""
+        return self._process.exitcode
+
+    def wait(self, seconds: float | None) -> None:
+        self._process.join(seconds)
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+
+def _run(parent: int, work: Callable[..., None], arguments: tuple[Any, ...]) -> None:
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    if os.getppid() == parent:
+        try:
+            work(*arguments)
+        except UserError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            sys.exit(2)

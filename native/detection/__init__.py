@@ -1,0 +1,1 @@
+"""One depth frame to heads."""

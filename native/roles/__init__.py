@@ -1,0 +1,1 @@
+"""Roles and breakdowns from movement."""

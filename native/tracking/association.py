@@ -1,0 +1,124 @@
+"""Which head belongs to which track: a gain for each pair, for a global assignment."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from native.compiling import Record, Records, leaf, step
+from native.detection.heads import CLEAR, LYING_HEIGHT
+from native.detection.seams import Guides
+from native.detection.views import sees
+from native.tracking.kalman import is_measured, predicted_covariance
+
+# Gains are rough log likelihood ratios, with heavy tails for dodges and ducking.
+_BASE_GAIN, _BEST_LIKENESS = 7.0, 7.0
+_POSITION_SIGMA, _HEIGHT_SIGMA = 0.03, 0.05
+# A track gives up a stand-in, and a track on trial its head, for a confirmed track's fair match.
+_STAND_IN_WORTH, _ON_TRIAL_WORTH = 0.3, 0.25
+
+# The gate opens at twice a sprint for a sudden reversal, and after that at a run.
+_GATE, _DODGE_SPEED, _DODGE_SECONDS, _RUNNING_SPEED = 0.2, 7.0, 0.05, 3.0
+_STAND_IN_GATE, _OUT_OF_VIEW_GATE, _IN_PLACE = 0.3, 0.15, 0.13
+_HEIGHT_GATE, _FALLING_SPEED = 0.25, 2.0
+_ASTRAY_SPEED = 1.0  # at which stand-ins may lead a track away from its head
+
+_ARM_REACH, _DOUBT_SECONDS = 0.8, 0.6
+_SUDDEN_DROP, _LYING_EXTENT = 0.5, 0.9
+
+
+@leaf
+def _is_near_another(tracks: Records, guides: Guides, row: int, part: Record) -> bool:
+    for other in range(len(guides)):
+        distance2 = (guides[other, 0] - part.x) ** 2 + (guides[other, 1] - part.y) ** 2
+        is_better = tracks[other].clear_at > tracks[row].clear_at and tracks[other].id > 0
+        if is_better and distance2 < _ARM_REACH**2:
+            return True
+    return False
+
+
+@leaf
+def _may_stand_in(
+    tracks: Records, guides: Guides, row: int, part: Record, distance2: float, t: float
+) -> bool:
+    """Whether something that is not clearly a head can keep a track going."""
+    track = tracks[row]
+    if not track.id or distance2 > _STAND_IN_GATE**2:
+        return False
+    if t - track.clear_at < 0.95 * track.period:  # another sensor sees it better
+        return False
+    if part.cut and part.height < 0.7 * track.stature:  # the legs of someone who has left
+        return False
+    drop = track.height - part.height
+    if drop > _SUDDEN_DROP and part.extent < _LYING_EXTENT:  # a bag, where someone vanished
+        return False
+    if max(part.height, track.height - 0.2) < LYING_HEIGHT:
+        return True
+    is_in_place = distance2 < _IN_PLACE**2 and drop < 0.2  # the head, or hands above it
+    is_fair = is_in_place or (abs(drop) < 0.2 and part.likeness > -4)
+    is_recent = t - track.clear_at < _DOUBT_SECONDS
+    # A doubtful part within reach of someone else is more likely their limb.
+    return bool(is_fair and is_recent) or not _is_near_another(tracks, guides, row, part)
+
+
+@leaf
+def _gain(track: Record, head: Record, distance2: float, t: float) -> float:
+    is_clear = head.likeness > CLEAR
+    fall = abs(head.height - track.height) - _FALLING_SPEED * max(t - track.t, 0.0)
+    if fall > _HEIGHT_GATE and distance2 > _IN_PLACE**2:
+        return 0.0
+    spread = predicted_covariance(track, t)[0] + _POSITION_SIGMA**2
+    if is_clear:
+        spread += min(_ASTRAY_SPEED * (track.t - track.clear_at), _STAND_IN_GATE) ** 2
+    moved = 3 * math.log1p(distance2 / (4 * spread)) + 0.5 * math.log(spread / _POSITION_SIGMA**2)
+    grown = 1.5 * math.log1p(((head.height - track.height) / _HEIGHT_SIGMA) ** 2 / 2)
+    if not is_clear:  # a fall changes height fast, and the limits on stand-ins are applied already
+        return _STAND_IN_WORTH * (_BASE_GAIN + 1 - moved - min(grown, 3.0))
+    gain = _BASE_GAIN + min(float(head.likeness), _BEST_LIKENESS) - moved - grown
+    return gain if track.id else gain * _ON_TRIAL_WORTH * (not head.held)
+
+
+@leaf
+def _gate(track: Record, guide: Guides, view: Record) -> float:
+    unseen = max(view.t - track.t, 0.0)
+    if is_measured(track, view.t) and not sees(view, guide[0], guide[1], track.height - 0.1):
+        return _OUT_OF_VIEW_GATE
+    dodging = min(unseen, _DODGE_SECONDS)
+    return float(_GATE + _DODGE_SPEED * dodging + _RUNNING_SPEED * (unseen - dodging))
+
+
+@step
+def pairing_costs(
+    tracks: Records, guides: Guides, heads: Records, views: Records, sensor: int
+) -> NDArray[np.float64]:
+    """A row per track. Negative for pairs worth making, so that assignment forces no bad pair."""
+    t = views[sensor].t
+    costs = np.zeros((len(guides), len(heads)))
+    for row in range(len(guides)):
+        track = tracks[row]
+        gate = _gate(track, guides[row], views[sensor])
+        for column in range(len(heads)):
+            head = heads[column]
+            distance2 = (head.x - guides[row, 0]) ** 2 + (head.y - guides[row, 1]) ** 2
+            if distance2 < gate**2 and (
+                head.likeness > CLEAR or _may_stand_in(tracks, guides, row, head, distance2, t)
+            ):
+                costs[row, column] = -max(_gain(track, head, distance2, t), 0.0)
+    return costs
+
+
+@step
+def plain_pairs(costs: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.int64], bool]:
+    """Each track with its best head, and whether two share one. If not, no pairing is better."""
+    rows, columns = np.empty(len(costs), np.int64), np.empty(len(costs), np.int64)
+    count, is_contested = 0, False
+    for row in range(len(costs)):
+        best, least = -1, 0.0
+        for column in range(costs.shape[1]):
+            if costs[row, column] < least:
+                best, least = column, costs[row, column]
+        for earlier in range(count):
+            is_contested |= columns[earlier] == best
+        rows[count], columns[count] = row, best
+        count += best >= 0
+    return rows[:count], columns[:count], is_contested

@@ -1,0 +1,60 @@
+import logging
+import re
+from pathlib import Path
+from typing import get_args
+
+from appliance.devices import driver as health
+from appliance.faults.log import FaultLog
+from appliance.faults.table import FAULTS, SEVERITIES, Fault, device_code
+from appliance.model import headings
+
+ROOT = Path(__file__).parents[2]
+
+
+def manual_table(severity):
+    """To bring the manual up to date, paste this in."""
+    rows = [
+        f"| `{code}` | {advice.cause} | {advice.remedy} |"
+        for code, advice in FAULTS.items()
+        if advice.severity == severity
+    ]
+    return "\n".join(["| Code | Cause | What to do |", "|---|---|---|", *rows]) + "\n"
+
+
+def test_the_manual_holds_the_table_and_nothing_else():
+    manual = (ROOT / "docs/faults.md").read_text()
+    for severity in SEVERITIES:
+        table = re.search(rf"## {severity.title()}\n.*?\n\n(\| Code.*?\|\n)(\n|\Z)", manual, re.S)
+        assert table[1] == manual_table(severity)
+
+
+def test_the_table_has_just_the_faults_that_the_code_raises():
+    sources = "".join(path.read_text() for path in (ROOT / "appliance").rglob("*.py"))
+    calls = re.findall(r'\bFault(?:Error)?\(\s*("[^,)]*)', sources)
+    raised = {code for call in calls for code in re.findall(r'(?:^|else )"([a-z-]+)"', call)}
+    raised |= {device_code("sensor", cause) for cause in get_args(health.Cause)}
+    raised |= {device_code("gyro", cause) for cause in get_args(headings.Cause)}
+    assert raised == set(FAULTS)
+
+
+def test_a_fault_is_dated_and_logged_when_it_comes_and_goes(caplog):
+    caplog.set_level(logging.INFO)
+    log, fault = FaultLog(), Fault("sensor-absent", "found none", "north")
+    assert [log.update([fault], now)[0].since for now in (5, 6, 7)] == [5, 5, 5]
+    assert log.update([], 8) == []
+    came, went = caplog.records
+    assert "12 V" in came.message
+    assert "found none" in came.message
+    for record in (came, went):
+        assert (record.TAGFLOOR_CODE, record.TAGFLOOR_SENSOR) == ("sensor-absent", "north")
+
+
+def test_a_flapping_fault_is_rationed_and_its_last_state_is_logged_later(caplog):
+    caplog.set_level(logging.INFO)
+    log = FaultLog()
+    for step in range(101):
+        log.update([Fault("disk-full")] * (step % 2 == 0), step / 10)
+    assert len(caplog.records) == 6
+    log.update([Fault("disk-full")], 61)
+    assert len(caplog.records) == 7
+    assert "The disk is full" in caplog.messages[-1]

@@ -1,0 +1,47 @@
+"""Using what was read as the researcher's commands do, short of drawing it."""
+
+import json
+
+import numpy as np
+from hypothesis import strategies as st
+
+from appliance.analysis.report.play import play_of
+from appliance.analysis.role_figures import role_figures
+from appliance.behaviour.activity import invariant
+from appliance.behaviour.activity.from_clips import unlabelled_play_of
+from appliance.behaviour.roles.offline import Method, recognise
+from appliance.behaviour.roles.preparing import prepare
+from appliance.behaviour.roles.ticks import resample
+from appliance.storage.models.activity import load_live_model
+from tests.support.bad_input.damage import damaged
+
+_ODD_CELLS = ["", "0", "-1", "1e-320", "1e-5", "9999999", "31536000", "1e308", "nan", "inf", "x"]
+
+
+@st.composite
+def _retyped(draw, good):
+    rows = [line.split(",") for line in good.decode().splitlines()]
+    for _ in range(draw(st.integers(1, 4))):
+        row, other = (rows[draw(st.integers(1, len(rows) - 1))] for _ in range(2))
+        column = draw(st.integers(0, len(row) - 1))
+        row[column] = draw(st.sampled_from([other[column], *_ODD_CELLS]))
+    return "".join(",".join(row) + "\n" for row in rows).encode()
+
+
+def spoilt_csv(good):
+    """Damaged text seldom gets past the parser, so half has only other values in its cells."""
+    return damaged(good) | _retyped(good)
+
+
+def use_clips(clips, clean=False):
+    for clip, bounds, _ in prepare(clips, "the input", None, clean):
+        play = play_of(clip, clip.role is not None)
+        figures = [play.seconds, *(figure or 0 for one in play.players for figure in one[1:])]
+        assert np.isfinite(figures).all() and min(figures) > -1e-6
+        if len(clip.t):
+            for method in (Method(smooth=True), Method("paper")):
+                p_tagger, is_tagger = recognise(resample(clip), method, bounds)
+                assert ((p_tagger >= 0) & (p_tagger <= 1)).all()
+                json.dumps(role_figures(method, [(clip, p_tagger, is_tagger)]), allow_nan=False)
+            group = unlabelled_play_of(clip, (), ())
+            assert np.isfinite(invariant.beliefs(load_live_model(None), group)).all()
