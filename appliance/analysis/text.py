@@ -1,6 +1,12 @@
-"""Figures as people read them."""
+"""Figures as people read them, and the caveats that go beside them."""
 
 DASH = "\N{EN DASH}"
+
+SIMULATED = "The players are simulated. Nothing here is a measurement of people."
+REPLAYED = (
+    "The engine was playing a recording, whose players may be simulated. They never saw the logged "
+    "roles, so scores against those mean nothing."
+)
 
 
 def percent(share: float | None, decimals: int = 1) -> str:

@@ -13,15 +13,14 @@ from appliance.cli.detect import detect
 from appliance.cli.game import game
 from appliance.cli.gyro import gyro
 from appliance.cli.health import doctor, snapshot, status
-from appliance.cli.hours import hours, venue
+from appliance.cli.hours import hours
 from appliance.cli.logs import logs
 from appliance.cli.plan import plan
-from appliance.cli.record import record
+from appliance.cli.recording import record, track
 from appliance.cli.report import report
 from appliance.cli.roles import roles
-from appliance.cli.services import display, run
+from appliance.cli.services import display, run, venue
 from appliance.cli.setup import setup
-from appliance.cli.track import track
 from appliance.model.errors import UserError
 
 _PUBLIC = ("plan", "venue")  # other services read the site file and the metrics

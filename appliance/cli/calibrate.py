@@ -23,7 +23,7 @@ from appliance.cli.options import (
 from appliance.cli.output import print_text, progress, tell
 from appliance.model.errors import UserError
 from appliance.system.paths import INSTALLED_SITE
-from appliance.system.signals import stop_requests
+from appliance.system.systemd import stop_requests
 
 if TYPE_CHECKING:
     from appliance.commissioning.session import Visit

@@ -45,7 +45,7 @@ def demo(
     saves what it saw, by default in demo-out. With --tuio it keeps to real time without a display
     too.
     """
-    from appliance.demo.followed import followed_paths
+    from appliance.simulation.playground import followed_paths
     from appliance.site.schema import REFERENCE_SITE, LogSettings
     from appliance.storage.site.site_file import load_site
     from appliance.venue.tuio import tuio_relay

@@ -80,7 +80,7 @@ def detect(
 
 
 def _files(paths: tuple[Path, ...]) -> Iterator[Path]:
-    from appliance.storage.recordings.frame_list import FrameList
+    from appliance.storage.recordings.reader import FrameList
 
     for path in paths:
         if path.is_dir():

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from appliance.cli.options import json_option, socket_option
-from appliance.diagnosis.game_text import pause_text
+from appliance.diagnosis.status_text import pause_text
 from appliance.ipc.packets import give_order
 from appliance.model.errors import UserError
 from appliance.model.modes import MODES

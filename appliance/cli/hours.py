@@ -1,16 +1,15 @@
-"""`tagfloor hours` and `tagfloor venue`."""
+"""`tagfloor hours`."""
 
 import json
 from pathlib import Path
 
 import click
 
-from appliance.cli.options import json_option, service_option, socket_option, watched_site_option
+from appliance.cli.options import json_option, socket_option, watched_site_option
 from appliance.cli.output import tell
 from appliance.ipc.status import read_status
 from appliance.model.errors import UserError
 from appliance.system.paths import INSTALLED_SITE
-from appliance.system.systemd import supervised
 
 
 @click.command(epilog="Example: tagfloor hours open --until 21:00")
@@ -37,7 +36,8 @@ def hours(
     """
     if action not in ("open", "close") and (length, end) != (None, None):
         raise UserError("--for and --until go with `open` or `close`.")
-    from appliance.hours.outlook import Hours, hours_text
+    from appliance.hours.outlook import Hours
+    from appliance.hours.text import hours_text
 
     status = read_status(socket)
     site_hours = Hours(site_file or Path(status.get("site", INSTALLED_SITE)))
@@ -49,18 +49,3 @@ def hours(
     click.echo(json.dumps(outlook, indent=2) if as_json else hours_text(outlook))
     if warning := site_hours.unheeded_by(status):
         tell(warning)
-
-
-@click.command(epilog="Example: tagfloor venue --site site.toml")
-@watched_site_option
-@socket_option
-@service_option
-def venue(site_file: Path | None, socket: Path, service: bool) -> None:
-    """Switch the projectors, send TUIO and write metrics, as the site file asks.
-
-    It waits for the engine, and carries on when the engine restarts.
-    """
-    with supervised("tagfloor-venue", service) as supervision:
-        from appliance.venue.service import run_venue
-
-        run_venue(site_file or INSTALLED_SITE, socket, supervision)

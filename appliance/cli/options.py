@@ -2,11 +2,14 @@
 
 import math
 import re
+from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from appliance.model.errors import UserError
 from appliance.system.paths import INSTALLED_SITE, INSTALLED_STATE
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -17,6 +20,9 @@ UNCHECKED_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 _SIDE = r"\s*(\d+(?:[.,]\d*)?)\s*"
+
+if TYPE_CHECKING:
+    from appliance.storage.files.overwriting import Kind
 
 
 class FiniteRange(click.FloatRange):
@@ -93,3 +99,35 @@ service_option = click.option(
     help="Run under systemd: log to the journal, stay up without a good site file, and read it "
     "again at SIGHUP.",
 )
+
+
+field_option = click.option(
+    "--field",
+    type=Size(0.1, 10_000),
+    help="The field in metres, with a corner at 0, 0.  [default: a log's own, or else the box "
+    "that the players stay in]",
+)
+clean_option = click.option(
+    "--clean", is_flag=True, help="First fill gaps under 3 s, and median-filter the positions."
+)
+
+
+def check_output(out: Path, inputs: Iterable[Path], own: "Kind | None" = None) -> None:
+    """It must be none of the inputs, no part of a log or export among them, and no other data."""
+    from appliance.storage.files.overwriting import require_replaceable
+
+    for path in inputs if out.exists() else ():
+        is_inside = path.resolve() in out.resolve().parents
+        parts = ("tracks.csv", "events.csv", "games.csv", "game.json", "totals.json", "export.json")
+        if out.samefile(path) or (is_inside and out.resolve().name in parts):
+            raise UserError(f"{out} is one of the inputs. Choose another --out.")
+    require_replaceable(out, own)
+
+
+def require_analysis(command: str, *modules: str) -> None:
+    """Call it before importing anything that needs these modules."""
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise UserError(
+            f"`tagfloor {command}` needs the analysis extra, and {', '.join(missing)} cannot be "
+            "found. Run: pip install jinja2 matplotlib scikit-learn"
+        )

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from appliance.cli.options import FILE_OR_FOLDER, NEW_FILE
+from appliance.cli.options import FILE_OR_FOLDER, NEW_FILE, check_output, clean_option, field_option
 from appliance.cli.output import progress, tell
-from appliance.cli.tracks_options import check_output, clean_option, field_option
 from appliance.model.errors import UserError
 
 
@@ -23,7 +22,7 @@ def report(
 
     Each input is a tracks file, a game log, a folder of those or an export.
     """
-    from appliance.analysis.extra import require_analysis
+    from appliance.cli.options import require_analysis
 
     require_analysis("report", "jinja2", "matplotlib")
     from appliance.analysis.report.study import Study

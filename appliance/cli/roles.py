@@ -5,9 +5,16 @@ from typing import Any
 
 import click
 
-from appliance.cli.options import FILE_OR_FOLDER, NEW_FILE, FiniteRange, json_option
+from appliance.cli.options import (
+    FILE_OR_FOLDER,
+    NEW_FILE,
+    FiniteRange,
+    check_output,
+    clean_option,
+    field_option,
+    json_option,
+)
 from appliance.cli.output import print_text, progress, tell
-from appliance.cli.tracks_options import check_output, clean_option, field_option
 from appliance.model.errors import UserError
 
 _OWNERS = {"cues": "paper", "fall_off": "paper", "proximity": "temporal"}
@@ -62,8 +69,8 @@ def roles(
     TRACKS is a tracks file, a game log, a folder of those or an export. Where it has a role column,
     the guesses are scored against it.
     """
-    from appliance.analysis.remarks import REPLAYED
     from appliance.analysis.role_figures import role_figures, role_text
+    from appliance.analysis.text import REPLAYED
     from appliance.behaviour.roles.offline import Method, recognise
     from appliance.behaviour.roles.preparing import prepare
     from appliance.behaviour.roles.scoring import usual_taggers

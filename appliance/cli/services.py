@@ -1,4 +1,4 @@
-"""`tagfloor run` and `tagfloor display`."""
+"""`tagfloor run`, `tagfloor display` and `tagfloor venue`."""
 
 import math
 import random
@@ -78,3 +78,18 @@ def display(site_file: Path | None, window: bool, socket: Path, service: bool) -
 
         size = (1280, 720) if window else None
         Display(site_file or INSTALLED_SITE, socket, size, supervision).run()
+
+
+@click.command(epilog="Example: tagfloor venue --site site.toml")
+@watched_site_option
+@socket_option
+@service_option
+def venue(site_file: Path | None, socket: Path, service: bool) -> None:
+    """Switch the projectors, send TUIO and write metrics, as the site file asks.
+
+    It waits for the engine, and carries on when the engine restarts.
+    """
+    with supervised("tagfloor-venue", service) as supervision:
+        from appliance.venue.service import run_venue
+
+        run_venue(site_file or INSTALLED_SITE, socket, supervision)

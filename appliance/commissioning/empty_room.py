@@ -10,7 +10,7 @@ from appliance.commissioning.io import Hall
 from appliance.commissioning.poses import entry, revised, shift_between
 from appliance.model.errors import UserError
 from appliance.model.frames import Depth, Frame
-from appliance.model.guide import Guide
+from appliance.model.scene import Guide
 from appliance.perception.background import learn_background, steady_room
 from appliance.perception.detector import Detector
 from appliance.perception.floor import find_floor, require_millimetres

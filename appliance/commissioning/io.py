@@ -15,7 +15,7 @@ from appliance.ipc.packets import STATUS, ask
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
 from appliance.model.frames import Depth, Frame, Intrinsics, Shape
-from appliance.model.guide import Guide
+from appliance.model.scene import Guide
 from appliance.site.schema import Sensor, identities
 from appliance.storage.recordings.reader import Recording
 

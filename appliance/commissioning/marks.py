@@ -14,7 +14,7 @@ from appliance.commissioning.poses import entry, foot_of, moved, revised
 from appliance.commissioning.stillness import Stillness
 from appliance.model.errors import UserError
 from appliance.model.frames import Frame
-from appliance.model.guide import Guide, Mark
+from appliance.model.scene import Guide, Mark
 from appliance.perception.coverage import ADULT_HEIGHT
 from appliance.perception.tracker import Tracker
 from appliance.site.calibration import CalibratedSite, Calibration, MovedMask, PictureFit

@@ -15,7 +15,7 @@ from appliance.devices.mailbox import Tap
 from appliance.devices.readers import own_taps, taps_of
 from appliance.ipc.frame_subscription import borrow_frames
 from appliance.model.errors import UserError
-from appliance.model.guide import Guide
+from appliance.model.scene import Guide
 from appliance.perception.detector import Detector
 from appliance.site.calibration import CalibratedSite, Calibration
 from appliance.site.camera import Camera

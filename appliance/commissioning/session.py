@@ -12,7 +12,7 @@ from appliance.commissioning.naming import find_kinect, hall_of_kinects, unnamed
 from appliance.commissioning.walk import calibrate_sensors
 from appliance.devices.kinect.serials import attached_serials, wait_for_serials
 from appliance.model.errors import UserError
-from appliance.model.guide import Guide
+from appliance.model.scene import Guide
 from appliance.site.calibration import CalibratedSite, Calibration, calibrated
 from appliance.site.schema import Sensor
 from appliance.storage.recordings.reader import SITE, Recording

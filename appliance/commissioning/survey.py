@@ -12,7 +12,7 @@ from appliance.commissioning.plan import HIGHEST_MOUNT, SEAM_OVERLAP
 from appliance.model.errors import UserError
 from appliance.perception.coverage import ADULT_HEIGHT, CHILD_HEIGHT, seams_of
 from appliance.site.camera import Camera, Floats
-from appliance.site.masks import masked_share
+from appliance.site.checks import masked_share
 from appliance.site.schema import PlayField, Site
 
 HEIGHTS = {"child": CHILD_HEIGHT, "adult": ADULT_HEIGHT}

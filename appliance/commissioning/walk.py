@@ -13,7 +13,7 @@ from appliance.commissioning.io import Hall
 from appliance.commissioning.poses import entry, foot_of, moved, revised, shift_between
 from appliance.commissioning.sightings import Lookout
 from appliance.model.errors import UserError
-from appliance.model.guide import Guide
+from appliance.model.scene import Guide
 from appliance.perception.coverage import ADULT_HEIGHT, seams_of
 from appliance.perception.floor import levelled
 from appliance.site.calibration import CalibratedSite, Calibration, SeamFit

@@ -1,29 +1,44 @@
 """The demo on a virtual clock, saved as pictures, a video and a game log."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 import cv2
 
-from appliance.demo.recorded import RecordedRig
 from appliance.display.screen import grab, open_window
 from appliance.display.split_screen import SIZE, SplitScreen
 from appliance.faults.table import FaultError
 from appliance.ipc.messages import Topic
 from appliance.model.errors import UserError
-from appliance.model.frames import FrameSource
+from appliance.model.frames import Frame, FrameSource
 from appliance.model.scene import Scene, SensorView
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
-from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.simulation.people import Crowd
 from appliance.simulation.playground import Playground, commissioned_tracker
-from appliance.site.schema import Site
+from appliance.site.schema import LogSettings, Site
 from appliance.storage.files.atomic import replace_file
 from appliance.storage.game_log.writer import GameLog
-from appliance.system.clock import VirtualClock
+from appliance.storage.recordings.writer import RecordingWriter
+from appliance.system.clock import TICK_SECONDS, VirtualClock
+
+
+class RecordedRig:
+    def __init__(self, rig: FrameSource, site: Site, folder: Path, seconds: float) -> None:
+        # A box that plays it must not log positions because the demo does.
+        self._rig, self._site = rig, site.model_copy(update={"log": LogSettings()})
+        self._writer = RecordingWriter(folder, self._site, "simulation", seconds)
+
+    def frames_until(self, deadline: float) -> Iterator[Frame]:
+        self._writer.catch_up()  # a virtual clock can wait for the disk, so no frame is dropped
+        for frame in self._rig.frames_until(deadline):
+            self._writer.add(frame.sensor, frame.t, frame.depth.copy())
+            yield frame
+
+    def close(self) -> None:
+        self._writer.finish(self._site if all(self._writer.frames) else None)
 
 
 class _Onlookers:

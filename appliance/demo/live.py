@@ -8,8 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from appliance.demo.window import show_in_window
-from appliance.devices.mailbox import Address, Sender
-from appliance.devices.shared_frames import SharedFrames
+from appliance.devices.mailbox import Address, Sender, SharedFrames
 from appliance.ipc.server import Server
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
@@ -19,7 +18,7 @@ from appliance.runtime.inputs import Inputs
 from appliance.simulation.playground import Playground, commissioned_tracker
 from appliance.storage.game_log.writer import GameLog
 from appliance.system.clock import MonotonicClock
-from appliance.system.signals import stop_requests
+from appliance.system.systemd import stop_requests
 from appliance.system.workers import Child
 
 _TOO_LATE_SECONDS = 0.05

@@ -7,14 +7,16 @@ A slot is held by a kernel lock, which orders memory on any processor and dies w
 import fcntl
 import mmap
 import os
+import select
 import socket
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 
 import numpy as np
 
-from appliance.model.frames import Depth, Intrinsics, Shape
+from appliance.model.frames import Depth, Frame, Intrinsics, Shape
 
 _SLOTS = 3
 
@@ -147,3 +149,22 @@ class Tap:
                     self.missed += number - self._taken - 1
                     self._taken = number
                     yield t, depth
+
+
+class SharedFrames:
+    def __init__(self, shapes: Sequence[Shape]) -> None:
+        self.mailboxes = [Mailbox(shape) for shape in shapes]
+
+    def frames_until(self, deadline: float) -> Iterator[Frame]:
+        while True:
+            wait = deadline - time.monotonic()
+            ready, _, _ = select.select(self.mailboxes, [], [], max(wait, 0.0))
+            for mailbox in sorted(ready, key=lambda box: box.newest_time):
+                for t, depth in mailbox.take():
+                    yield Frame(self.mailboxes.index(mailbox), t, depth)
+            if wait <= 0 or not ready:
+                return
+
+    def close(self) -> None:
+        for mailbox in self.mailboxes:
+            mailbox.close()

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from appliance.devices.mailbox import Tap
-from appliance.devices.shared_frames import SharedFrames
+from appliance.devices.mailbox import SharedFrames, Tap
 from appliance.devices.supervisor import Kinects
 from appliance.ipc.frame_subscription import FrameLoan
 from appliance.model.frames import KINECT_SHAPE

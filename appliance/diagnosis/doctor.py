@@ -1,7 +1,10 @@
 """Checks of the box and its set-up. They only look, so a game can go on meanwhile."""
 
 import ctypes
+import os
+import pwd
 import shutil
+import stat
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,16 +12,16 @@ from typing import NamedTuple
 from appliance.devices.kinect.serials import require_library, require_serials, wait_for_serials
 from appliance.devices.kinect.usb_tree import kinect_parts, wiring_faults
 from appliance.devices.yei.port import find_port
-from appliance.diagnosis.access import engine_may_write, engine_user
-from appliance.diagnosis.sound import check_sound
 from appliance.diagnosis.status_text import display_text, tick_text, work_text
 from appliance.display.connectors import connectors, lacks_projector
+from appliance.display.sound import alsa
 from appliance.faults.table import Fault, FaultError
 from appliance.ipc.status import Status, faults_of, verdict_of
 from appliance.model.errors import UserError
 from appliance.runtime.scheduler import ON_TIME_SECONDS
 from appliance.site.calibration import CalibratedSite
 from appliance.site.checks import calibration_faults
+from appliance.site.display import DisplaySettings
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.files.folders import nearest_existing
 from appliance.storage.game_log.retention import RESERVE_BYTES
@@ -30,6 +33,8 @@ from appliance.system.terminal import counted, room
 from native.kinect.freenect import NO_SERIAL
 
 _DRAWING_LIBRARIES = ("libGL.so.1", "libEGL.so.1", "libfontconfig.so.1")
+
+_SERVICE_USER = "tagfloor"
 
 
 class Finding(NamedTuple):
@@ -196,3 +201,40 @@ def _date() -> Finding:
     if date := trusted_date():
         return Finding(f"{date.astimezone():%Y-%m-%d %H:%M %Z}", [])
     return Finding("not trusted", [Fault("date-wrong")])
+
+
+def check_sound(settings: DisplaySettings, reported: Sequence[Fault]) -> tuple[str, list[Fault]]:
+    """What was found, and its faults. `reported` are those of the running services."""
+    if not settings.sound:
+        return "switched off in the site file", []
+    try:
+        alsa.library()
+    except OSError:
+        return "no ALSA", [Fault("no-sound", "libasound2 is not installed")]
+    faults = [fault for fault in reported if fault.code == "no-sound"]
+    if settings.sound_device:
+        return f"on {settings.sound_device}", faults
+    if outputs := alsa.outputs():
+        return f"{counted(len(outputs), 'output')}: {' '.join(outputs)}", faults
+    return "no output", [Fault("no-sound", "no sound card")]
+
+
+def engine_user() -> pwd.struct_passwd:
+    """Where tagfloor is not installed as a service, whoever asks will run it."""
+    try:
+        return pwd.getpwnam(_SERVICE_USER)
+    except KeyError:
+        return pwd.getpwuid(os.getuid())
+
+
+def engine_may_write(path: Path) -> bool:
+    user = engine_user()
+    if user.pw_uid == os.getuid():
+        return os.access(path, os.R_OK | os.W_OK)
+    if not os.access(path, os.F_OK):
+        return False
+    about = path.stat()
+    if about.st_uid == user.pw_uid:
+        return bool(about.st_mode & stat.S_IWUSR)
+    is_member = about.st_gid in os.getgrouplist(user.pw_name, user.pw_gid)
+    return bool(about.st_mode & (stat.S_IWGRP if is_member else stat.S_IWOTH))

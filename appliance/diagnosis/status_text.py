@@ -2,12 +2,26 @@
 
 from typing import Any
 
-from appliance.diagnosis.game_text import game_rows
-from appliance.hours.text import opening_text, venue_rows
+from appliance.hours.text import opening_text
 from appliance.ipc.status import Status
+from appliance.model.events import TROUBLES
 from appliance.system.terminal import COLUMNS, counted, duration, room, row
 
 _MAP_ROWS = 12
+
+_PAUSES = {
+    "staff": "paused by staff, for six hours or until `tagfloor game resume`",
+    "crowded": "paused while the field is over its limit of {player_limit} players",
+    "someone_down": "paused because someone lies still on the field",
+}
+_PHASES = {
+    "idle": "waiting for two players",
+    "countdown": "counting down",
+    "playing": "playing",
+    "round_over": "between rounds",
+    "closing": "closing",
+    "closed": "closed",
+}
 
 
 def status_text(status: Status) -> str:
@@ -133,3 +147,39 @@ def _disk(disk: dict[str, Any]) -> str:
     if disk["free_megabytes"] is None:
         return f"no folder {disk['logs']} yet"
     return f"{room(disk['free_megabytes'])} free for {disk['logs']}"
+
+
+def game_rows(status: Status) -> list[tuple[str, str]]:
+    state = pause_text(status) if status["pause_cause"] else _PHASES[status["phase"]]
+    if status["seconds_left"] is not None:
+        state += f", {duration(status['seconds_left'])} left"
+    counts = f"{counted(status['players'], 'player')}, {counted(status['tags'], 'tag')}"
+    rows = [("game", f"{counts}; {status['mode']}, {state}")]
+    lines = [f"the group is {status['activity']}"] if status["activity"] else []
+    for one in status["breakdowns"]:
+        who = "" if one["player"] is None else f" (player {one['player']})"
+        lines.append(f"{TROUBLES[one['kind']]}{who}, for {duration(one['seconds'])}")
+    return [*rows, ("play", "\n".join(lines))] if lines else rows
+
+
+def pause_text(state: Status) -> str:
+    return _PAUSES[state["pause_cause"]].format(**state)
+
+
+def venue_rows(status: Status) -> list[tuple[str, str]]:
+    """None for what the site does not use."""
+    rows = []
+    if status["opening"]["cause"] != "always":
+        rows.append(("hours", opening_text(status["opening"], status["playing"])))
+    if venue := status["venue"]:
+        rows += [("projector", _projector(one)) for one in venue["projectors"]]
+        rows += [(job, f"to {venue[job]}") for job in ("tuio", "metrics") if venue[job]]
+    return rows
+
+
+def _projector(projector: dict[str, Any]) -> str:
+    facts = [projector["power"] or "power not known"]
+    if hours := projector["lamp_hours"]:
+        facts.append(f"lamp {' and '.join(map(str, hours))} h")
+    facts += [f"{part} {trouble}" for part, trouble in projector["troubles"].items()]
+    return f"{projector['name']}: {', '.join(facts)}"

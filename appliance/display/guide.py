@@ -11,7 +11,7 @@ from pyglet import gl, shapes
 
 from appliance.display.gl.projection import Projection
 from appliance.display.screen import Window
-from appliance.model.guide import Guide
+from appliance.model.scene import Guide
 from appliance.site.schema import Site
 
 _HEIGHT = 900  # everything is laid out on a page of this height, and scaled to the picture

@@ -19,8 +19,7 @@ from appliance.faults.table import Fault, worst_first
 from appliance.ipc.messages import DisplayHealth
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
-from appliance.model.guide import Guide
-from appliance.model.scene import Scene
+from appliance.model.scene import Guide, Scene
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.site.watcher import SiteWatch
 from appliance.system.systemd import Supervision

@@ -3,9 +3,11 @@
 import math
 from dataclasses import dataclass, field
 
-from appliance.game.contact import Step, first_touch
 from appliance.model.scene import Circle, Point, Power, Role
 from appliance.model.tracks import Track
+
+Step = tuple[Track | None, Track]
+"""A player at the last tick, if they were there, and now."""
 
 PROTECTION_SECONDS = 2.0  # the tag paper, section 5
 HANDOVER_SECONDS = 0.5  # before a tagger can tag, after getting the role or tagging
@@ -13,6 +15,30 @@ HANDOVER_SECONDS = 0.5  # before a tagger can tag, after getting the role or tag
 _IDLE_SECONDS = 5.0
 _PARTED = 0.1  # metres between circles, which the tracker's noise does not reach
 _OUT_OF_HUDDLE = 1.0  # metres moved, so that clinging to the tagger is no refuge
+
+
+def first_touch(one: Step, other: Step, reach: float) -> float | None:
+    """How far through the tick, 0 to 1, two players came within reach; None if they did not.
+
+    Guessed positions never touch, so the path counts only if both its ends were measured.
+    """
+    (one_before, one_now), (other_before, other_now) = one, other
+    if not (one_now.measured and other_now.measured):
+        return None
+    end_x, end_y = other_now.x - one_now.x, other_now.y - one_now.y
+    if not (one_before and one_before.measured and other_before and other_before.measured):
+        return 1.0 if math.hypot(end_x, end_y) <= reach else None
+    x, y = other_before.x - one_before.x, other_before.y - one_before.y
+    excess = x * x + y * y - reach * reach
+    if excess <= 0:
+        return 0.0
+    dx, dy = end_x - x, end_y - y
+    closing, travel = -(x * dx + y * dy), dx * dx + dy * dy
+    discriminant = closing * closing - travel * excess
+    if closing <= 0 or discriminant < 0:
+        return None
+    share = (closing - math.sqrt(discriminant)) / travel
+    return share if share <= 1 else None
 
 
 @dataclass

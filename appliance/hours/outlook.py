@@ -6,13 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from appliance.faults.table import FaultError
-from appliance.hours.override import override_path, read_override, write_override
+from appliance.hours.override import new_override, override_path, read_override, write_override
 from appliance.hours.schedule import opening_at
-from appliance.hours.text import moment_text, opening_text
-from appliance.hours.typed import new_override
 from appliance.ipc.status import Status
-from appliance.site.hours import DAY
-from appliance.site.venue import OpeningHours
+from appliance.site.hours import DAY, OpeningHours
 from appliance.storage.site.site_file import load_site
 from appliance.system.clock import trusted_date
 
@@ -57,20 +54,6 @@ class Hours:
         if status["opening"]["cause"] == "installer":
             return "It stays open while somebody sets up or records."
         return None
-
-
-def hours_text(outlook: dict[str, Any]) -> str:
-    opening = opening_text(outlook)
-    lines = [f"{opening[0].upper()}{opening[1:]}."]
-    if end := outlook["override_until"]:
-        lines.append(f"The override ends {moment_text(end)}, or with `tagfloor hours auto`.")
-    lines.append(f"It is now {moment_text(outlook['now'])} ({outlook['timezone']}).")
-    days = [
-        f"{date.fromisoformat(day['date']):%a %e %b}  "
-        + (", ".join(day["times"]) or ("closed date" if day["is_closed_date"] else "closed"))
-        for day in outlook["days"]
-    ]
-    return "\n".join([*lines, "", *(days or ["The site file has no [hours]."])])
 
 
 def _day(hours: OpeningHours, day: date) -> dict[str, Any]:

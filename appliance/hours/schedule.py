@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any, Literal
 
 from appliance.hours.override import Override
-from appliance.site.venue import OpeningHours
+from appliance.site.hours import OpeningHours
 
 Cause = Literal["always", "schedule", "override", "installer", "clock"]
 

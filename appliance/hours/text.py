@@ -1,9 +1,7 @@
-"""The opening hours' and the venue's part of a status, in words."""
+"""Opening hours in words, for `tagfloor hours` and `tagfloor status`."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
-
-from appliance.ipc.status import Status
 
 _CAUSES = {
     "always": "at all hours",
@@ -27,20 +25,15 @@ def moment_text(iso: str) -> str:
     return f"{datetime.fromisoformat(iso):%a %-d %b at %H:%M}"
 
 
-def venue_rows(status: Status) -> list[tuple[str, str]]:
-    """None for what the site does not use."""
-    rows = []
-    if status["opening"]["cause"] != "always":
-        rows.append(("hours", opening_text(status["opening"], status["playing"])))
-    if venue := status["venue"]:
-        rows += [("projector", _projector(one)) for one in venue["projectors"]]
-        rows += [(job, f"to {venue[job]}") for job in ("tuio", "metrics") if venue[job]]
-    return rows
-
-
-def _projector(projector: dict[str, Any]) -> str:
-    facts = [projector["power"] or "power not known"]
-    if hours := projector["lamp_hours"]:
-        facts.append(f"lamp {' and '.join(map(str, hours))} h")
-    facts += [f"{part} {trouble}" for part, trouble in projector["troubles"].items()]
-    return f"{projector['name']}: {', '.join(facts)}"
+def hours_text(outlook: dict[str, Any]) -> str:
+    opening = opening_text(outlook)
+    lines = [f"{opening[0].upper()}{opening[1:]}."]
+    if end := outlook["override_until"]:
+        lines.append(f"The override ends {moment_text(end)}, or with `tagfloor hours auto`.")
+    lines.append(f"It is now {moment_text(outlook['now'])} ({outlook['timezone']}).")
+    days = [
+        f"{date.fromisoformat(day['date']):%a %e %b}  "
+        + (", ".join(day["times"]) or ("closed date" if day["is_closed_date"] else "closed"))
+        for day in outlook["days"]
+    ]
+    return "\n".join([*lines, "", *(days or ["The site file has no [hours]."])])

@@ -10,7 +10,7 @@ from pathlib import Path
 from appliance.faults.table import Fault, FaultError
 from appliance.hours.override import Override, override_path, read_override
 from appliance.hours.schedule import Opening, opening_at
-from appliance.site.venue import OpeningHours
+from appliance.site.hours import OpeningHours
 from appliance.system.clock import trusted_date
 
 _WARM_UP = timedelta(minutes=1)  # for the projector, ahead of opening

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from appliance.ipc.messages import DisplayHealth, Topic
 from appliance.ipc.packets import new_socket
-from appliance.model.guide import Guide
+from appliance.model.scene import Guide
 
 LARGEST_REQUEST = 32_768
 _ARRIVALS_A_TICK = _REQUESTS_A_TICK = 4

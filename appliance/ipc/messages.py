@@ -1,23 +1,47 @@
 """What passes over the sockets. Each packet is one message: its kind, a newline and JSON."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import ConfigDict, TypeAdapter
 
 from appliance.faults.table import Fault
-from appliance.ipc.venue_messages import Cue, VenueHealth
 from appliance.model.frames import Shape
-from appliance.model.guide import Guide
 from appliance.model.headings import HeadingSample
-from appliance.model.scene import Scene, SensorView
+from appliance.model.scene import Guide, Scene, SensorView
 from appliance.site.schema import Site
+
+ProjectorState = Literal["off", "on", "cooling", "warming"]
+Trouble = Literal["warning", "error"]
 
 Topic = Literal["scene", "view", "headings", "faults", "guide", "cue"]
 
 FRAMES = b"frames\n"  # the request for a loan
+
+
+@dataclass(frozen=True)
+class Cue:
+    field: tuple[float, float]  # as calibrated, which only the engine knows
+    wants_light: bool
+
+
+@dataclass(frozen=True)
+class ProjectorHealth:
+    name: str
+    power: ProjectorState | None = None  # None while it does not say
+    lamp_hours: Sequence[int] = ()  # of each lamp, as last heard
+    troubles: Mapping[str, Trouble] = field(default_factory=dict)  # by part
+
+
+@dataclass(frozen=True)
+class VenueHealth:
+    t: float
+    projectors: Sequence[ProjectorHealth]
+    tuio: str | None  # where it is sent
+    metrics: str | None  # the file
+    faults: Sequence[Fault]
 
 
 @dataclass(frozen=True)

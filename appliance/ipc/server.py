@@ -8,11 +8,19 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from appliance.ipc.listener import Client, Listener
-from appliance.ipc.messages import FRAMES, DisplayHealth, Rig, Topic, decode, encode, venue_socket
+from appliance.ipc.messages import (
+    FRAMES,
+    DisplayHealth,
+    Rig,
+    Topic,
+    VenueHealth,
+    decode,
+    encode,
+    venue_socket,
+)
 from appliance.ipc.packets import ORDER, STATUS
-from appliance.ipc.venue_messages import VenueHealth
 from appliance.model.errors import UserError
-from appliance.model.guide import Guide
+from appliance.model.scene import Guide
 
 MOST_CLIENTS = 32
 # The venue's process has a network. Its socket gives it no picture, and no say in play.

@@ -7,11 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from appliance.ipc.messages import DisplayHealth, Topic, decode, encode
+from appliance.ipc.messages import DisplayHealth, Topic, VenueHealth, decode, encode
 from appliance.ipc.packets import LARGEST_PACKET, new_socket
-from appliance.ipc.venue_messages import VenueHealth
 from appliance.model.errors import UserError
-from appliance.model.guide import Guide
+from appliance.model.scene import Guide
 
 
 class Subscriber:

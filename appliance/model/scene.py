@@ -1,4 +1,4 @@
-"""What the engine tells the display to draw."""
+"""What the engine tells the display to draw: the game, or a guide for the installer."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Literal
@@ -70,3 +70,21 @@ class SensorView:
     heights: bytes  # a byte per cell, in steps of HEIGHT_STEP, row by row from low y
 
     HEIGHT_STEP: ClassVar[float] = 0.02
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A place to stand on, given in a projector's picture since the floor's is not known yet."""
+
+    projector: int
+    across: float  # -1 at the left, 1 at the right
+    up: float  # -1 at the bottom, 1 at the top
+
+
+@dataclass(frozen=True, slots=True)
+class Guide:
+    headline: str = ""
+    advice: str = ""
+    progress: float = 0.0  # 0 to 1
+    mark: Mark | None = None
+    has_pattern: bool = False  # a metre grid, under the players' circles

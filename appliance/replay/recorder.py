@@ -23,7 +23,7 @@ from appliance.site.schema import Site, identities
 from appliance.storage.recordings.writer import RecordingWriter
 from appliance.storage.site.calibration_file import NAME, read_calibration
 from appliance.storage.site.restore import copy_calibration
-from appliance.system.signals import stop_requests
+from appliance.system.systemd import stop_requests
 
 _POLL_SECONDS = 0.01
 _WARM_UP_SECONDS = 8.0

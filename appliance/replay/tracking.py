@@ -17,7 +17,6 @@ from appliance.perception.floor import require_millimetres
 from appliance.perception.gyro.corrector import Wearers
 from appliance.perception.tracker import Tracker
 from appliance.replay.guessed_site import guessed_site, unposed_sensors
-from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.site.calibration import CalibratedSite, Calibration, calibrated
 from appliance.site.camera import Camera
 from appliance.storage.images.fakenect import is_dump
@@ -25,6 +24,7 @@ from appliance.storage.recordings.gyro_file import RecordedHeadings, read_sample
 from appliance.storage.recordings.reader import SITE, Recording
 from appliance.storage.site.backgrounds import load_backgrounds
 from appliance.storage.site.calibration_file import load_calibrated
+from appliance.system.clock import TICK_SECONDS
 
 _BATCH = 16
 _SLOWEST_PERIOD = 0.41  # seconds. At 2.5 frames a second tracks still start, and at 2 none does

@@ -19,9 +19,10 @@ from appliance.perception.tracker import MAX_TRACKS
 from appliance.runtime.assessor import Observer
 from appliance.runtime.commands import Staff
 from appliance.runtime.inputs import Inputs
-from appliance.runtime.scheduler import TICK_SECONDS, Scheduler, Stage, Timing
+from appliance.runtime.scheduler import Scheduler, Stage, Timing
 from appliance.site.schema import Site
 from appliance.storage.game_log.writer import GameLog
+from appliance.system.clock import TICK_SECONDS
 
 _STATS_TICKS = round(60 / TICK_SECONDS)
 _RIM_IN_PICTURE = 0.25  # metres beyond a picture, from where part of a circle still shows

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from appliance.devices.driver import SensorHealth
+from appliance.devices.mailbox import SharedFrames
 from appliance.devices.playback import Playback
-from appliance.devices.shared_frames import SharedFrames
 from appliance.devices.supervisor import Kinects, check_setup
 from appliance.devices.yei.reader import site_gyroscopes
 from appliance.model.errors import UserError

@@ -11,11 +11,10 @@ from typing import Any
 from appliance.faults.log import FaultLog
 from appliance.faults.table import Fault, device_code, worst_first
 from appliance.hours.tracker import Doorkeeper
-from appliance.ipc.messages import DisplayHealth
+from appliance.ipc.messages import Cue, DisplayHealth, VenueHealth
 from appliance.ipc.server import Server
-from appliance.ipc.venue_messages import Cue, VenueHealth
 from appliance.runtime.engine import Engine
-from appliance.runtime.pace import Pace
+from appliance.runtime.scheduler import Pace
 from appliance.site.checks import calibration_faults
 from appliance.storage.game_log.writer import GameLog
 from appliance.storage.site.watcher import SiteWatch

@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
 
-from appliance.system.clock import Clock
+from appliance.faults.table import Fault
+from appliance.system.clock import TICK_SECONDS, Clock
 
-TICK_SECONDS = 0.05
 ON_TIME_SECONDS = 0.015  # a tick's work should be over this long after it is due
 
 _REMEMBERED_TICKS = 1200
+
+_JUDGED_TICKS, _MOST_LATE_SHARE = 200, 0.25
 
 
 @dataclass
@@ -78,3 +80,16 @@ class Scheduler:
             skipped = int((t - self.due) / TICK_SECONDS) + 1
             self._beat += skipped
             self.missed += skipped
+
+
+class Pace:
+    def __init__(self) -> None:
+        self.faults: list[Fault] = []
+        self._due = self._failed = 0
+
+    def update(self, counts: dict[str, int]) -> None:
+        due, failed = counts["ticks"] + counts["missed"], counts["late"] + counts["missed"]
+        if due - self._due >= _JUDGED_TICKS:
+            is_late = failed - self._failed > _MOST_LATE_SHARE * (due - self._due)
+            self.faults = [Fault("tick-late")] * is_late
+            self._due, self._failed = due, failed

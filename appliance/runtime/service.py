@@ -1,5 +1,6 @@
 """The engine in real time, with its socket and its log, until it is told to stop."""
 
+import logging
 import os
 import sys
 import threading
@@ -13,20 +14,26 @@ from appliance.hours.tracker import Doorkeeper
 from appliance.ipc.messages import Rig
 from appliance.ipc.server import Server
 from appliance.model.scene import Scene
+from appliance.perception.tracker import Tracker
+from appliance.runtime.assessor import load_observer_kernels
 from appliance.runtime.commands import Staff
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Feed, Inputs
-from appliance.runtime.kernels import load_kernels
 from appliance.runtime.monitor import Monitor
-from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.site.calibration import CalibratedSite
-from appliance.site.schema import identities
+from appliance.site.camera import Camera
+from appliance.site.schema import REFERENCE_SITE, identities
 from appliance.site.venue import VENUE_TABLES
 from appliance.storage.game_log.writer import GameLog
 from appliance.storage.site.watcher import SiteWatch
+from appliance.system.clock import TICK_SECONDS
 from appliance.system.systemd import Supervision
+from appliance.system.workers import Child
+from native.compiling import NotCompiled, cached_only
 
 _LONGEST_COMPILE_SECONDS = 1800.0
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -177,3 +184,20 @@ def _view_of(site: CalibratedSite) -> object:
 
 def _play_of(site: CalibratedSite) -> object:
     return site.model_dump(exclude={"projectors", "display", *VENUE_TABLES}), _view_of(site)
+
+
+def load_kernels() -> None:
+    try:
+        with cached_only():
+            _run_kernels()
+    except NotCompiled:
+        logger.info("compiling the kernels, which are kept for the next start")
+        with closing(Child(_run_kernels)) as child:
+            child.wait(None)
+            if child.exit_code == 0:
+                _run_kernels()  # compiles after all, if the disk had no room for them
+
+
+def _run_kernels() -> None:
+    Tracker([Camera.of(REFERENCE_SITE.sensors[0])], [None])
+    load_observer_kernels()

@@ -1,14 +1,20 @@
 """The simulated playground that a demo runs in."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
+import numpy as np
+
+from appliance.model.errors import UserError
 from appliance.perception.background import learn_background
 from appliance.perception.tracker import Tracker
-from appliance.simulation.paths import Followers, Path
+from appliance.simulation import paths
+from appliance.simulation.paths import Followers
 from appliance.simulation.people import Crowd
 from appliance.simulation.players import Players
 from appliance.simulation.rig import SimulatedRig
-from appliance.site.schema import Site
+from appliance.site.schema import PlayField, Site
+from appliance.storage.tables.tracks import read_clips
 
 
 @dataclass(frozen=True)
@@ -16,7 +22,7 @@ class Playground:
     site: Site
     seed: int
     players: int
-    paths: list[Path] | None = None  # to follow, in place of players who choose their own
+    paths: list[paths.Path] | None = None  # to follow, in place of players who choose their own
 
     def populate(self) -> tuple[Crowd, SimulatedRig]:
         crowd: Crowd = (
@@ -34,3 +40,15 @@ def commissioned_tracker(rig: SimulatedRig) -> Tracker:
         for sensor, camera in enumerate(rig.cameras)
     ]
     return Tracker(rig.cameras, backgrounds)
+
+
+def followed_paths(file: Path, field: PlayField, most_at_once: int) -> list[paths.Path]:
+    found = read_clips(file)[0].paths()
+    starts, ends = (np.sort([path[row, 0] for path in found]) for row in (0, -1))
+    at_once = int((np.arange(1, len(found) + 1) - np.searchsorted(ends, starts)).max())
+    if at_once > most_at_once:
+        raise UserError(
+            f"{file} has {at_once} players at once, and the demo takes {most_at_once} at most. "
+            "If it holds several games, give each its own value in a `session` column."
+        )
+    return paths.fitted(found, field)

@@ -1,10 +1,16 @@
-"""Times of day and dates, as people type them. What could mean two things is refused."""
+"""The [hours] table, with times and dates as people type them. Ambiguous ones are refused."""
 
+import difflib
 import re
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from appliance.site.section import readable_by
 
 DAY = 24 * 60  # minutes
 _NOON = DAY // 2
@@ -15,6 +21,8 @@ _AND = re.compile(r"[,;&]| and ", re.IGNORECASE)
 _TIME = re.compile(r"(\d{1,2}?)(?:[:.h]?(\d\d)(?::00)?|h)?\s*(?:([ap])\.?m\.?)?")
 _DATE = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
 _DATES = re.compile(rf"{_DATE}(?:{_TO}{_DATE})?")
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_TIMES = 'times as in "8:30-15:30" or "8:30-12:00, 13:00-15:30", or "closed"'
 _WORDS = {"noon": "12pm", "midnight": "00:00"}
 
 
@@ -112,3 +120,69 @@ def dates(text: str) -> tuple[date, date]:
     if last < first:
         raise ValueError(f'"{text}" ends before it starts')
     return first, last
+
+
+def _texts(value: object) -> list[str]:
+    """Of one value or a list. TOML reads a date without quotes as a date."""
+    return [str(one) for one in (value if isinstance(value, list | tuple) else [value])]
+
+
+def _zone_name(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        cities = {zone.rpartition("/")[2].lower(): zone for zone in sorted(available_timezones())}
+        close = difflib.get_close_matches(name.rpartition("/")[2].lower(), cities, 1, 0.8)
+        hint = f', though there is "{cities[close[0]]}"' if close else ""
+        raise ValueError(f"there is no such time zone{hint}") from None
+    if ("/" not in name and name != "UTC") or name.startswith("Etc/GMT"):
+        raise ValueError("only a place's name tells when its clocks change")  # "EST" never does
+    return name
+
+
+Times = Annotated[tuple[str, ...], BeforeValidator(_texts), readable_by(spans)]
+
+
+Dates = Annotated[tuple[Annotated[str, readable_by(dates)], ...], BeforeValidator(_texts)]
+
+
+class OpeningHours(Section):
+    timezone: Annotated[str, AfterValidator(_zone_name)] | None = Field(
+        default=None, description='a name as in "Europe/Amsterdam", or leave it out for the box\'s'
+    )
+    daily: Times | None = Field(default=None, description=_TIMES)
+    weekdays: Times | None = Field(default=None, description=_TIMES)
+    weekend: Times | None = Field(default=None, description=_TIMES)
+    monday: Times | None = Field(default=None, description=_TIMES)
+    tuesday: Times | None = Field(default=None, description=_TIMES)
+    wednesday: Times | None = Field(default=None, description=_TIMES)
+    thursday: Times | None = Field(default=None, description=_TIMES)
+    friday: Times | None = Field(default=None, description=_TIMES)
+    saturday: Times | None = Field(default=None, description=_TIMES)
+    sunday: Times | None = Field(default=None, description=_TIMES)
+    closed: Dates = Field(
+        default=(),
+        max_length=500,
+        description='up to 500 dates and ranges, as in ["2027-04-27", "2027-07-17 to 2027-08-29"]',
+    )
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        """None is the box's."""
+        return ZoneInfo(self.timezone) if self.timezone else None
+
+    def plain(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def is_holiday(self, day: date) -> bool:
+        return any(first <= day <= last for first, last in map(dates, self.closed))
+
+    def spans_on(self, day: date) -> tuple[Span, ...]:
+        """Of the keys that cover the day, the narrowest counts. With none at all, it is all day."""
+        if self.is_holiday(day):
+            return ()
+        if all(getattr(self, key) is None for key in ("daily", "weekdays", "weekend", *_DAYS)):
+            return spans(("00:00-24:00",))
+        group = self.weekdays if day.weekday() < 5 else self.weekend
+        choices = (getattr(self, _DAYS[day.weekday()]), group, self.daily)
+        return next((spans(times) for times in choices if times is not None), ())

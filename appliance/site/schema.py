@@ -11,8 +11,9 @@ from pydantic import AfterValidator, Field, Strict
 
 from appliance.site.display import DisplaySettings
 from appliance.site.game import GameSettings, SteeringSettings
+from appliance.site.hours import OpeningHours
 from appliance.site.section import Flag, Number, Section
-from appliance.site.venue import MetricsSettings, OpeningHours, ProjectorPower, TuioSettings
+from appliance.site.venue import MetricsSettings, ProjectorPower, TuioSettings
 
 MAX_SENSORS = MAX_PROJECTORS = MAX_MASKS = 64
 MAX_TILT_DEGREES = 60

@@ -1,8 +1,9 @@
 """What every table of the site file is made of."""
 
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Strict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Strict
 
 Number = Annotated[float, Strict()]
 Flag = Annotated[bool, Strict()]
@@ -12,3 +13,13 @@ class Section(BaseModel):
     """A table of the site file. Each key's description is the remedy shown for a wrong value."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def readable_by(read: Callable[[Any], object]) -> AfterValidator:
+    """The text is kept as it was typed."""
+
+    def check(value: Any) -> Any:
+        read(value)
+        return value
+
+    return AfterValidator(check)

@@ -1,8 +1,10 @@
-"""Time as the engine sees it: real, or virtual for runs that must repeat exactly."""
+"""The date, and time as the engine sees it: real, or virtual for runs that must repeat exactly."""
 
 import time
 from datetime import UTC, datetime
 from typing import Protocol
+
+TICK_SECONDS = 0.05
 
 # A clock without a battery starts in the past, and a failing one anywhere.
 _EARLIEST, _LATEST = datetime(2026, 1, 1, tzinfo=UTC), datetime(2046, 1, 1, tzinfo=UTC)

@@ -1,4 +1,4 @@
-"""A process's side of its systemd unit: the journal, readiness, the watchdog and reloading."""
+"""A process's side of its systemd unit: signals, the journal, readiness and the watchdog."""
 
 import logging
 import math
@@ -8,10 +8,27 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from appliance.model.errors import UserError
-from appliance.system.signals import caught, stop_requests
 
 _NOTICE_SECONDS = 0.25  # between two of a kind
 _EXTENSION = f"EXTEND_TIMEOUT_USEC={60 * 10**6}"
+
+
+@contextmanager
+def caught(*numbers: signal.Signals) -> Iterator[list[int]]:
+    """Yields a list that grows with each one that comes."""
+    signals: list[int] = []
+    with ExitStack() as stack:
+        for number in numbers:
+            before = signal.signal(number, lambda received, _: signals.append(received))
+            stack.callback(signal.signal, number, before)
+        yield signals
+
+
+@contextmanager
+def stop_requests() -> Iterator[Callable[[], bool]]:
+    """Yields a function that says whether Ctrl-C or SIGTERM has come."""
+    with caught(signal.SIGINT, signal.SIGTERM) as signals:
+        yield lambda: bool(signals)
 
 
 class Supervision:

@@ -1,16 +1,19 @@
-"""A process that works for this one, and dies with it."""
+"""Work that must not hold this process up: in a child process, or in a repeating thread."""
 
 import ctypes
 import multiprocessing
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
 from appliance.model.errors import UserError
 
 _PR_SET_PDEATHSIG = 1
+
+_PARTING_SECONDS = 0.5
 
 
 class Child:
@@ -44,3 +47,28 @@ def _run(parent: int, work: Callable[..., None], arguments: tuple[Any, ...]) -> 
         except UserError as error:
             print(f"Error: {error}", file=sys.stderr)
             sys.exit(2)
+
+
+class Chore:
+    def __init__(self, work: Callable[[], float]) -> None:
+        """`work` returns the seconds until it is due again."""
+        self._work, self._woken, self._is_over = work, threading.Event(), False
+        self._thread = threading.Thread(target=self._repeat, daemon=True)
+        self._thread.start()
+
+    @property
+    def has_crashed(self) -> bool:
+        return not self._thread.is_alive()
+
+    def hurry(self) -> None:
+        self._woken.set()
+
+    def close(self) -> None:
+        self._is_over = True
+        self._woken.set()
+        self._thread.join(_PARTING_SECONDS)
+
+    def _repeat(self) -> None:
+        while not self._is_over:
+            self._woken.wait(self._work())
+            self._woken.clear()

@@ -6,7 +6,7 @@ from appliance.analysis.activity.training import train
 from appliance.behaviour.activity.from_clips import play_of
 from appliance.site.schema import PlayField
 from appliance.storage.models.activity import SHIPPED, save_model
-from appliance.training.playtime_clips import playtime_clip
+from appliance.training.playtime import playtime_clip
 from native.activity.models import Model
 
 _GAMES, _SECONDS = 100, 70.0  # seeds from 100 up are left for measuring

@@ -21,10 +21,8 @@ from aiopjlink2 import (
 )
 
 from appliance.faults.table import Fault
-from appliance.ipc import venue_messages
-from appliance.ipc.venue_messages import ProjectorHealth, Trouble
-from appliance.site.address import host_and_port
-from appliance.site.venue import PJLINK_PORT, ProjectorPower
+from appliance.ipc.messages import ProjectorHealth, ProjectorState, Trouble
+from appliance.site.venue import PJLINK_PORT, ProjectorPower, host_and_port
 
 CREDENTIAL = "tagfloor-pjlink"
 
@@ -34,7 +32,7 @@ _REFUSED_SECONDS = 120.0  # a projector may lock out whoever keeps guessing
 _STUCK_SECONDS = 300.0  # longer than cooling down and warming up again
 _INSPECTION_SECONDS = 300.0  # some projectors lock up when they are asked too much
 _MOST_LAMPS, _MOST_LAMP_HOURS = 8, 99_999  # PJLink's limits
-_POWERS: dict[Power.State, venue_messages.Power] = {
+_POWERS: dict[Power.State, ProjectorState] = {
     Power.State.OFF: "off",
     Power.State.ON: "on",
     Power.State.COOLING: "cooling",
@@ -101,7 +99,7 @@ class Projector:
             return is_accepted
         return wanted is None or power == ("on" if wanted else "off")
 
-    async def _power(self) -> venue_messages.Power | None:
+    async def _power(self) -> ProjectorState | None:
         """In standby some decline to say, and still take an order."""
         try:
             return _POWERS[await self._link.power.get()]

@@ -10,17 +10,16 @@ from pathlib import Path
 
 from appliance.faults.log import FaultLog
 from appliance.faults.table import Fault
-from appliance.ipc.messages import venue_socket
+from appliance.ipc.messages import Cue, VenueHealth, venue_socket
 from appliance.ipc.status import read_status
 from appliance.ipc.subscriber import Subscriber
-from appliance.ipc.venue_messages import Cue, VenueHealth
 from appliance.model.scene import Scene
 from appliance.site.calibration import CalibratedSite, Calibration, calibrated
 from appliance.site.schema import Site
 from appliance.storage.site.site_file import load_site
 from appliance.storage.site.watcher import SiteWatch
-from appliance.system.chore import Chore
 from appliance.system.systemd import Supervision
+from appliance.system.workers import Chore
 from appliance.venue.metrics import MetricsFile
 from appliance.venue.projector import Projector
 from appliance.venue.tuio import TuioSender

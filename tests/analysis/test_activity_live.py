@@ -10,8 +10,7 @@ from appliance.model.scene import Circle, Scene
 from appliance.site.schema import REFERENCE_SITE, PlayField
 from appliance.storage.models.activity import load_live_model
 from appliance.training.fit_activity import train_playground_model
-from appliance.training.playtime import ACTIVITIES
-from appliance.training.playtime_clips import playtime_scenes
+from appliance.training.playtime import ACTIVITIES, playtime_scenes
 from tests.support.playtime import perceived_scenes, watched
 
 APART = [(1, 1), (5, 2), (3, 5), (6, 5)]

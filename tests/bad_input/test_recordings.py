@@ -20,9 +20,9 @@ from appliance.replay.tracking import Replay, open_recording
 from appliance.site.camera import Camera
 from appliance.site.schema import Sensor
 from appliance.storage.images.png import encode_depth, read_depth
-from appliance.storage.recordings import frame_list
-from appliance.storage.recordings.frame_list import FrameList
+from appliance.storage.recordings import reader as frame_list
 from appliance.storage.recordings.gyro_file import append_samples, read_samples
+from appliance.storage.recordings.reader import FrameList
 from native.kinect.disparity import FARTHEST_MM
 from tests.support.bad_input.damage import damaged, refusal, spoilt_json
 from tests.support.bad_input.installed import FRAMES, STORED, no_refusal, sparse, spoiling

@@ -12,15 +12,21 @@ from appliance.diagnosis.status_text import status_text
 from appliance.faults.table import Fault
 from appliance.hours.tracker import Doorkeeper
 from appliance.ipc.listener import LARGEST_REQUEST
-from appliance.ipc.messages import FRAMES, DisplayHealth, decode, encode, venue_socket
+from appliance.ipc.messages import (
+    FRAMES,
+    DisplayHealth,
+    ProjectorHealth,
+    VenueHealth,
+    decode,
+    encode,
+    venue_socket,
+)
 from appliance.ipc.packets import LARGEST_PACKET, ORDER, STATUS, new_socket
 from appliance.ipc.server import MOST_CLIENTS, Server
 from appliance.ipc.status import read_status
 from appliance.ipc.subscriber import Subscriber
-from appliance.ipc.venue_messages import ProjectorHealth, VenueHealth
 from appliance.model.errors import UserError
-from appliance.model.guide import Guide, Mark
-from appliance.model.scene import Circle, Scene, SensorView
+from appliance.model.scene import Circle, Guide, Mark, Scene, SensorView
 from appliance.perception.tracker import MAX_TRACKS
 from appliance.runtime.monitor import Monitor
 from appliance.site.schema import REFERENCE_SITE

@@ -12,8 +12,8 @@ from appliance.game.host import Game
 from appliance.hours.override import LONGEST_OVERRIDE
 from appliance.hours.tracker import Doorkeeper
 from appliance.model.modes import MODES
+from appliance.site.hours import OpeningHours
 from appliance.site.schema import REFERENCE_SITE
-from appliance.site.venue import OpeningHours
 from appliance.storage.game_log.saved_controls import NAME
 from tests.support.bad_input.damage import spoilt_json
 from tests.support.bad_input.typing_slips import mistyped

@@ -10,13 +10,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from appliance.hours.override import LONGEST_OVERRIDE
+from appliance.hours.override import LONGEST_OVERRIDE, new_override
 from appliance.hours.schedule import opening_at
-from appliance.hours.typed import new_override
 from appliance.model.errors import UserError
-from appliance.site.address import host_and_port
-from appliance.site.hours import DAY, dates, spans
-from appliance.site.venue import OpeningHours
+from appliance.site.hours import DAY, OpeningHours, dates, spans
+from appliance.site.venue import host_and_port
 from tests.support.bad_input.damage import altered
 from tests.support.bad_input.typing_slips import mistyped
 

@@ -11,8 +11,7 @@ from appliance.behaviour.activity.live import LiveActivity
 from appliance.site.schema import REFERENCE_SITE, PlayField
 from appliance.storage.models.activity import load_live_model
 from appliance.storage.tables.tracks import read_clips
-from appliance.training.playtime import ACTIVITIES
-from appliance.training.playtime_clips import playtime_scenes
+from appliance.training.playtime import ACTIVITIES, playtime_scenes
 from tests.support.handball import match_play, shuffled
 from tests.support.playtime import perceived_scenes, watched
 from tests.support.scenes import DATA

@@ -11,7 +11,7 @@ import numpy as np
 
 from appliance.commissioning import empty_room, marks, walk
 from appliance.model.frames import KINECT_PERIOD
-from appliance.model.guide import Guide
+from appliance.model.scene import Guide
 from appliance.perception.tracker import Tracker
 from appliance.storage.site.backgrounds import load_backgrounds
 from tests.support.doubles.processes import TAGFLOOR

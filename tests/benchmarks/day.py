@@ -15,8 +15,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from appliance.ipc.status import read_status
-from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.storage.game_log.reader import TRACKS
+from appliance.system.clock import TICK_SECONDS
 from appliance.venue.metrics import MetricsFile
 from tests.support.long_play import CountedLog, LongPlay
 from tests.support.onlookers import Onlookers

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from appliance.perception.gyro.corrector import Wearers
-from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.simulation.paths import Followers
+from appliance.system.clock import TICK_SECONDS
 from tests.support.gyroscopes import Wear
 from tests.support.scenes import DATA, basketball_stages
 from tests.support.worn import PATIENCE, SWAP_EVERY, Filmed, Game, Score, corrected, filmed_tag

@@ -12,7 +12,7 @@ from pythonosc.osc_bundle import OscBundle
 
 from appliance.ipc.status import read_status
 from appliance.ipc.subscriber import Subscriber
-from appliance.venue.cursors import Cursors
+from appliance.venue.tuio import Cursors
 from tests.benchmarks.service import PLAYERS, _peak_megabytes, _playground
 from tests.support.doubles.processes import TAGFLOOR, running_engine, started, status_when
 from tests.support.doubles.projector import projector_double

@@ -6,8 +6,8 @@ import cv2
 import pytest
 
 from appliance.cli import main
-from appliance.demo.followed import followed_paths
 from appliance.model.errors import UserError
+from appliance.simulation.playground import followed_paths
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.site.site_file import site_text
 from tests.support.display.hearing import captured, file_device, likeness

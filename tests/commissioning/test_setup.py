@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from appliance.model.guide import Guide
+from appliance.model.scene import Guide
 from appliance.simulation.bodies import body_capsules, capsule
 from appliance.simulation.kinect import Room
 from appliance.site.camera import Camera

@@ -11,8 +11,7 @@ import numpy as np
 import pytest
 
 from appliance.devices.kinect.serials import wait_for_serials
-from appliance.devices.mailbox import Tap
-from appliance.devices.shared_frames import SharedFrames
+from appliance.devices.mailbox import SharedFrames, Tap
 from appliance.devices.supervisor import Kinects
 from appliance.model.frames import KINECT_SHAPE
 from tests.support.doubles.processes import (

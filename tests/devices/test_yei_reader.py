@@ -10,7 +10,7 @@ import pytest
 from serial.tools import list_ports
 
 from appliance.devices.yei.dongle import Dongle, connected
-from appliance.devices.yei.faults import DongleFault
+from appliance.devices.yei.port import DongleFault
 from appliance.devices.yei.reader import DongleReader
 from appliance.model.headings import SILENT_SECONDS
 from tests.support.doubles.dongle import Sensor, Socket, firmware_with, worn

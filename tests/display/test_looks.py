@@ -9,8 +9,7 @@ import pyglet
 import pytest
 
 from appliance.display.floor.announcer import Announcer
-from appliance.display.floor.picture import Floor
-from appliance.display.floor.stage import HEIGHT, WIDTH, find_stage
+from appliance.display.floor.picture import HEIGHT, WIDTH, Floor, find_stage
 from appliance.display.gl.projection import projections
 from appliance.display.screen import grab, open_window
 from appliance.model.scene import Moment, MomentKind, Power, PowerUp, Role, Scene

@@ -14,8 +14,7 @@ from appliance.display.fault_notice import ONSET_SECONDS
 from appliance.faults.table import Fault
 from appliance.hours.tracker import Doorkeeper
 from appliance.ipc.server import Server
-from appliance.model.guide import Guide
-from appliance.model.scene import Moment, Scene
+from appliance.model.scene import Guide, Moment, Scene
 from appliance.runtime.monitor import Monitor
 from appliance.site.calibration import Calibration, PictureFit
 from appliance.site.schema import Projector

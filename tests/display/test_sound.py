@@ -4,9 +4,9 @@ from typing import get_args
 
 import numpy as np
 
-from appliance.diagnosis.sound import check_sound
+from appliance.diagnosis.doctor import check_sound
 from appliance.display.sound import alsa, speakers
-from appliance.display.sound.cues import Cues
+from appliance.display.sound.soundtrack import Cues
 from appliance.display.sound.tones import RATE, Cue, synthesise
 from appliance.faults.table import Fault
 from appliance.model.scene import Moment, Scene

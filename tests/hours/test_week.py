@@ -7,12 +7,12 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from appliance.hours.override import override_path, write_override
+from appliance.hours.override import new_override, override_path, write_override
 from appliance.hours.schedule import opening_at
 from appliance.hours.tracker import Doorkeeper
-from appliance.hours.typed import new_override
 from appliance.model.errors import UserError
-from appliance.site.venue import OpeningHours, ProjectorPower
+from appliance.site.hours import OpeningHours
+from appliance.site.venue import ProjectorPower
 from appliance.venue.projector import Projector
 from tests.support.doubles.projector import ON, projector_double
 

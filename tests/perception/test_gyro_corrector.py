@@ -6,7 +6,7 @@ import pytest
 
 from appliance.model.tracks import Track
 from appliance.perception.gyro.corrector import Wearers
-from appliance.runtime.scheduler import TICK_SECONDS
+from appliance.system.clock import TICK_SECONDS
 from tests.support.gyroscopes import RUNNING, Wear
 from tests.support.worn import WARM_UP, Filmed, Game, Score, corrected, filmed_tag
 

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from appliance.diagnosis.game_text import game_rows
+from appliance.diagnosis.status_text import game_rows
 from appliance.ipc.server import Server
 from appliance.model.errors import UserError
 from appliance.model.tracks import Track

@@ -17,8 +17,8 @@ from appliance.model.scene import Circle, Moment, Scene
 from appliance.model.tracks import Track
 from appliance.perception.gyro.corrector import Wearers
 from appliance.runtime.assessor import Observer
+from appliance.site.hours import OpeningHours
 from appliance.site.schema import REFERENCE_SITE
-from appliance.site.venue import OpeningHours
 from appliance.storage.game_log.reader import TRACKS
 from tests.support.game_logs import staff_of
 from tests.support.long_play import CountedLog, LongPlay

@@ -18,7 +18,7 @@ from appliance.ipc.status import read_status
 from appliance.ipc.subscriber import Subscriber
 from appliance.runtime import service
 from appliance.runtime.inputs import LiveFeed
-from appliance.runtime.pace import Pace
+from appliance.runtime.scheduler import Pace
 from appliance.storage.game_log.reader import logged_games
 from appliance.storage.images.png import encode_depth
 from appliance.storage.site.site_file import site_text

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from appliance.model.errors import UserError
-from appliance.site.address import host_and_port
 from appliance.site.schema import REFERENCE_SITE
+from appliance.site.venue import host_and_port
 from appliance.storage.site.site_file import load_site, site_text
 
 MONDAY = date(2027, 3, 22)

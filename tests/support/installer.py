@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from appliance.model.guide import Guide
+from appliance.model.scene import Guide
 from appliance.simulation.people import varied_people, walk
 from appliance.site.camera import Camera
 from appliance.site.schema import REFERENCE_SITE

@@ -3,9 +3,9 @@
 import pickle
 
 from appliance.display.floor.picture import Floor
-from appliance.display.sound.cues import Cues
+from appliance.display.sound.soundtrack import Cues
 from appliance.site.schema import REFERENCE_SITE
-from appliance.venue.cursors import Cursors, bundles
+from appliance.venue.tuio import Cursors, bundles
 
 
 class Onlookers:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from appliance.display.floor.motion import Motion
-from appliance.game.contact import first_touch
+from appliance.game.player import first_touch
 from appliance.model.scene import Circle, Scene
-from appliance.runtime.scheduler import TICK_SECONDS
+from appliance.system.clock import TICK_SECONDS
 from tests.support.scoring import MATCH_RADIUS
 
 TRUTH_SECONDS = TICK_SECONDS / 6  # a 120 Hz screen

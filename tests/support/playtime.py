@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from appliance.behaviour.activity.live import LiveActivity
-from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.models.activity import load_live_model
+from appliance.system.clock import TICK_SECONDS
 from appliance.training.plain_tag import PlainTag
 from appliance.training.playtime import Playtime
 from tests.support.scenes import Stage

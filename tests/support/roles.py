@@ -12,10 +12,10 @@ from appliance.behaviour.roles.ticks import resample
 from appliance.game.host import Game
 from appliance.model.clips import ROLES, UNKNOWN, Clip
 from appliance.model.scene import Circle, Scene
-from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.simulation.paths import Followers
 from appliance.site.schema import REFERENCE_SITE, PlayField
 from appliance.storage.models.breakdown import load_breakdown_weights
+from appliance.system.clock import TICK_SECONDS
 from appliance.training.games import play_games
 from appliance.training.styles import PAPER_LIKE
 from tests.support.scenes import SelfRefereed, Stage

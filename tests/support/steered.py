@@ -7,10 +7,10 @@ import numpy as np
 
 from appliance.game.host import Game
 from appliance.runtime.assessor import Observer
-from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.simulation.players import MIXED_AGES, Players
 from appliance.site.game import GameSettings
 from appliance.site.schema import REFERENCE_SITE
+from appliance.system.clock import TICK_SECONDS
 from tests.support.scenes import true_tracks
 
 

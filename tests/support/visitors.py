@@ -10,7 +10,7 @@ import numpy as np
 from appliance.model.headings import HeadingSample
 from appliance.model.modes import MODES
 from appliance.model.tracks import Track
-from appliance.runtime.scheduler import TICK_SECONDS
+from appliance.system.clock import TICK_SECONDS
 from tests.support.worn import Game, filmed_tag
 
 _RATE = round(1 / TICK_SECONDS)

@@ -8,8 +8,8 @@ from scipy.signal import lfilter
 
 from appliance.model.tracks import Track
 from appliance.perception.gyro.corrector import Wearers
-from appliance.runtime.scheduler import TICK_SECONDS
 from appliance.site.schema import REFERENCE_SITE
+from appliance.system.clock import TICK_SECONDS
 from tests.support.gyroscopes import USUAL_WEAR, SimulatedGyroscopes
 from tests.support.scenes import SelfRefereed
 

@@ -18,8 +18,7 @@ from appliance.ipc.messages import DisplayHealth, venue_socket
 from appliance.ipc.packets import ORDER, new_socket
 from appliance.ipc.status import read_status
 from appliance.ipc.subscriber import Subscriber
-from appliance.model.guide import Guide
-from appliance.model.scene import Scene, SensorView
+from appliance.model.scene import Guide, Scene, SensorView
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.game_log.reader import logged_games
 from appliance.storage.site.site_file import site_text

@@ -8,8 +8,7 @@ import pytest
 from pythonosc.osc_bundle import OscBundle
 
 from appliance.model.scene import Circle, Scene
-from appliance.venue.cursors import Cursors, bundles
-from appliance.venue.tuio import TuioSender
+from appliance.venue.tuio import Cursors, TuioSender, bundles
 from tests.support import real
 from tests.support.doubles.processes import tagfloor, wait_for
 from tests.support.doubles.tuio import tuio_client

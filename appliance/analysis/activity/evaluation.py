@@ -9,7 +9,7 @@ import numpy as np
 from appliance.analysis.activity.by_segment import AtLength, SegmentExperiment
 from appliance.analysis.activity.continuous import Continuous, label_continuously
 from appliance.analysis.activity.training import check_classes, unequal_sizes
-from appliance.analysis.remarks import SIMULATED
+from appliance.analysis.text import SIMULATED
 from appliance.behaviour.activity.play import Play, class_names
 from appliance.model.errors import UserError
 

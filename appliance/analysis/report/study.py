@@ -7,14 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from appliance.analysis.page import Facts, Page, Text
-from appliance.analysis.remarks import REPLAYED, SIMULATED
 from appliance.analysis.report.evaluation import Evaluation
 from appliance.analysis.report.evaluation_section import add_evaluation
 from appliance.analysis.report.movement import Movement
 from appliance.analysis.report.movement_section import add_movement
 from appliance.analysis.report.play import Play, play_of
 from appliance.analysis.report.play_section import add_players, add_timelines
-from appliance.analysis.text import DASH, clock, percent
+from appliance.analysis.text import DASH, REPLAYED, SIMULATED, clock, percent
 from appliance.behaviour.roles.offline import Method, recognise
 from appliance.behaviour.roles.paper import Bounds
 from appliance.behaviour.roles.preparing import Prepared

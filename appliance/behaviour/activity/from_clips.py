@@ -1,14 +1,14 @@
 """From stored tracks to plays: whose activity is meant, and who sits where in the fixed order."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.behaviour.activity.play import LONGEST_PERIOD, Indices, Labels, Play
+from appliance.behaviour.activity.play import LONGEST_PERIOD, Indices, Labels, Play, class_names
 from appliance.model.clips import TAGGER, Clip
 from appliance.model.errors import UserError
 from native.activity.motion import MOST_PLAYERS, SIGHTING
@@ -143,3 +143,19 @@ def _seats(group: Clip, size: int) -> Indices:
                 used_at[owners.index(player)] = t
         seats += [owners.index(player) if player in owners else -1 for player in present]
     return np.array(seats)
+
+
+def renamed(plays: Sequence[Play], names: Mapping[str, str]) -> list[Play]:
+    """A class renamed to "" is dropped: its instants stay, as the past of those that follow."""
+    known = class_names(plays)
+    spelt = {name.casefold(): name for name in known}
+    if unknown := [name for name in names if name.casefold() not in spelt]:
+        raise UserError(
+            f"No instant has the activity {unknown[0]!r}. "
+            f"Choose among: {', '.join(known[:50]) or 'none, since nothing is labelled'}."
+        )
+    new = {spelt[old.casefold()]: name for old, name in names.items()}
+    return [
+        replace(play, labels=np.array([new.get(one, one) for one in play.labels], object))
+        for play in plays
+    ]

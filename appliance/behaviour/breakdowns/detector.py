@@ -10,8 +10,7 @@ from appliance.behaviour.roles.scoring import Mask
 from appliance.behaviour.roles.temporal import TemporalModel
 from appliance.behaviour.roles.ticks import Indices, Ticks, Values
 from appliance.model.assessment import BreakdownKind
-from native.roles import breakdown_features
-from native.roles import breakdown_rules
+from native.roles import breakdown_features, breakdown_rules
 
 PLAYER_KINDS: dict[int, BreakdownKind] = {
     breakdown_rules.NOT_CHASING: "not_chasing",

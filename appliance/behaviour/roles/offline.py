@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.behaviour.roles import pairwise
+from appliance.behaviour.roles import paper
 from appliance.behaviour.roles.paper import FALL_OFF, Bounds, PaperModel
 from appliance.behaviour.roles.recent import centring
 from appliance.behaviour.roles.scoring import Mask, likeliest
@@ -28,7 +28,7 @@ class Method(NamedTuple):
     @property
     def cut(self) -> float | None:
         is_default = self.model == "pairwise" and self.threshold is None
-        return pairwise.THRESHOLD if is_default else self.threshold
+        return paper.THRESHOLD if is_default else self.threshold
 
 
 class Recognised(NamedTuple):
@@ -49,7 +49,7 @@ def recognise(resampled: Resampled, method: Method, bounds: Bounds) -> Recognise
 
 def probabilities(ticks: Ticks, method: Method, bounds: Bounds) -> Values:
     slots, taggers = int(ticks.slot.max()) + 1, method.taggers
-    model: TemporalModel | PaperModel | pairwise.PairwiseModel
+    model: TemporalModel | PaperModel | paper.PairwiseModel
     if method.model == "temporal":
         model = TemporalModel(slots, FITTED if method.proximity else FITTED.without_proximity())
         if method.looks_ahead:
@@ -57,6 +57,6 @@ def probabilities(ticks: Ticks, method: Method, bounds: Bounds) -> Values:
     elif method.model == "paper":
         model = PaperModel(slots, bounds, method.fall_off, method.cues)
     else:
-        model = pairwise.PairwiseModel(slots)
+        model = paper.PairwiseModel(slots)
     live = np.concatenate([model.advance(block, taggers) for block, _, _ in ticks.blocks()])
     return live[centring(ticks)] if method.looks_ahead else live

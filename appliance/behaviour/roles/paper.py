@@ -1,4 +1,4 @@
-"""The tag paper's model: its equations 1 to 3, and a median."""
+"""The tag paper's model, from its equations 1 to 3, and the pairwise model before it."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,14 @@ import numpy as np
 
 from appliance.behaviour.roles.recent import FRAME_SECONDS, Median, Velocities
 from appliance.behaviour.roles.ticks import Ticks, Values
-from native.roles.cues import nearest_angles
+from native.roles.cues import closest_chases, nearest_angles
 
 FALL_OFF, CENTRE_DEGREES = -0.1, 60.0  # a and c (section 4.1.2)
 SLOWEST = 0.2  # m/s, below which a heading says nothing
+
+THRESHOLD = 0.8  # that of the paper's Table 3
+
+_NEAR, _FAR = 1.0, 4.0  # metres, between which the proximity weight falls from 1 to 0
 
 
 class Bounds(NamedTuple):
@@ -77,3 +81,14 @@ class PaperModel:
     def advance(self, ticks: Ticks, taggers: int = 1) -> Values:
         """Each row's probability of being a tagger, which the median makes MEDIAN_DELAY late."""
         return self._median.advance(ticks, self.observe(ticks, taggers).probability(*self._variant))
+
+
+class PairwiseModel:
+    def __init__(self, slots: int) -> None:
+        self._velocities, self._median = Velocities(slots, FRAME_SECONDS), Median(slots)
+
+    def advance(self, ticks: Ticks, taggers: int = 1) -> Values:
+        """A score from 0 to 1 for each row. It makes no use of the number of taggers."""
+        velocity = self._velocities.advance(ticks)[:, 0]
+        chases = closest_chases(ticks.starts, ticks.xy, velocity, SLOWEST, _NEAR, _FAR)
+        return self._median.advance(ticks, chases)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from serial import Serial, SerialTimeoutException
 
-from appliance.devices.yei.faults import DongleFault
-from appliance.devices.yei.port import open_port
+from appliance.devices.yei.port import DongleFault, open_port
 from appliance.devices.yei.protocol import (
     DONGLE,
     HEADER_FIELDS,

@@ -7,7 +7,7 @@ from pathlib import Path
 from serial import Serial, SerialException
 from serial.tools import list_ports
 
-from appliance.devices.yei.faults import DongleFault
+from appliance.faults.table import FaultError, device_code
 from appliance.model.headings import Cause
 
 USB_ID = (0x2476, 0x1020)
@@ -23,6 +23,12 @@ _CAUSES: dict[int | None, Cause] = {
     errno.EISDIR: "not_a_dongle",
     None: "not_a_dongle",  # pyserial could not set it up as a terminal
 }
+
+
+class DongleFault(FaultError):
+    def __init__(self, cause: Cause, port: str | None = None) -> None:
+        super().__init__(device_code("gyro", cause), port or "")
+        self.cause: Cause = cause
 
 
 def open_port(named: Path | None) -> Serial:

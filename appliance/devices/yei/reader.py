@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from appliance.devices.yei.dongle import connected
-from appliance.devices.yei.faults import DongleFault
+from appliance.devices.yei.port import DongleFault
 from appliance.devices.yei.streaming import Streaming
 from appliance.faults.log import Ration, log_fault
 from appliance.model.headings import NO_GYROSCOPES, DongleHealth, Gyroscopes, HeadingSample

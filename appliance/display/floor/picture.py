@@ -1,22 +1,38 @@
 """From the engine's scenes to a sketch of the floor, at any instant."""
 
+import cmath
 import math
+from itertools import pairwise
 
+import cv2
+import numpy as np
+
+from appliance.display.floor import palette
 from appliance.display.floor.announcer import Announcer
-from appliance.display.floor.border import draw_border
 from appliance.display.floor.bursts import Bursts
 from appliance.display.floor.draw_list import Sketch
 from appliance.display.floor.easing import Fades, approach
 from appliance.display.floor.motion import STALE_SECONDS, Motion
-from appliance.display.floor.pickups import draw_power_up, draw_spark
 from appliance.display.floor.players import Players
-from appliance.display.floor.stage import find_stage
-from appliance.model.scene import Point, PowerUp, Scene
-from appliance.site.schema import Site
+from appliance.model.scene import Point, Power, PowerUp, Scene
+from appliance.site.schema import PlayField, Site
 
 _CALM_BRIGHTNESS = 0.8
 _RESTING_OPACITY = 0.65  # of circles, while a sign matters more
 _NOTHING = Scene(-math.inf)
+
+_DASHES_A_SECOND = 1.2
+
+_COLOURS: dict[Power, palette.Colour] = {
+    "bigger": palette.LIME,
+    "smaller": palette.PINK,
+    "shield": palette.MINT,
+}
+
+WIDTH, HEIGHT = 7.0, 5.6  # what signs are laid out on, in metres at full size
+
+_CELLS = 48  # along either side of that
+_LARGEST = 1.3
 
 
 class Floor:
@@ -72,3 +88,52 @@ class Floor:
                 draw_power_up(sketch.part(at, axis, opacity), pickup.kind, t)
             else:
                 draw_spark(sketch.part(complex(*pickup), axis, opacity), t)
+
+
+def draw_border(sketch: Sketch, field: PlayField, pace: float, time_left: float, t: float) -> None:
+    """`time_left` is a share of the round, and 0 outside one."""
+    width, depth = field.size
+    fuse = time_left * 2 * (width + depth)
+    for start, end in pairwise([0, depth * 1j, width + depth * 1j, width, 0]):
+        burnt_to = start + (end - start) * min(max(fuse / abs(end - start), 0.0), 1.0)
+        fuse -= abs(end - start)
+        if burnt_to != end:
+            sketch.line((burnt_to, end), 0.07, palette.BLUE, 0.9)
+        if burnt_to != start:
+            sketch.line((start, burnt_to), 0.11, palette.GOLD, min(time_left * 100, 1.0))
+        sketch.line((start, end), 0.16, palette.PINK, pace, run=t * _DASHES_A_SECOND)
+
+
+def draw_power_up(sketch: Sketch, kind: Power, t: float) -> None:
+    """In a square, so that nobody takes it for a player."""
+    badge = sketch.part(axis=cmath.rect(1, 0.1 * math.sin(2 * t)))
+    badge.frame(0.8, 0.055, _COLOURS[kind], fill=0.28)
+    badge.stamp(kind, 0, 0.52, _COLOURS[kind], halo=0)
+
+
+def draw_spark(sketch: Sketch, t: float) -> None:
+    sketch.arc(0, 0.3, 0.6, palette.ORANGE, 0.3, softness=1)
+    sketch.stamp("star", 0, 0.72 + 0.04 * math.sin(3 * t), palette.GOLD, angle=0.2 * math.sin(t))
+    for step in range(5):
+        at = cmath.rect(0.55, 0.5 * t + math.tau * step / 5)
+        sketch.stamp("sparkle", at, 0.16, palette.GOLD, halo=0)
+
+
+def find_stage(site: Site) -> tuple[complex, complex]:
+    """Its middle, and where a step of one to its right leads."""
+    sides = (HEIGHT, WIDTH) if site.display.turn % 180 else (WIDTH, HEIGHT)
+    # In cells of the stage's own shape, so that the largest square is the answer.
+    cell = np.array(sides) / _CELLS
+    counts = np.round(site.field.size / cell).astype(int)
+    lit = np.zeros(counts[::-1], np.uint8)
+    for projector in site.projectors:
+        cv2.fillConvexPoly(lit, np.round(projector.corners / cell - 0.5).astype(np.int32), 1)
+    if not lit.any():
+        lit[:] = 1
+    room = cv2.distanceTransform(np.pad(lit, 1), cv2.DIST_C, 3)[1:-1, 1:-1]
+    best = np.argwhere(room == room.max())[:, ::-1]
+    middle = best.mean(axis=0)
+    nearest = best[np.abs(best - middle).sum(axis=1).argmin()]
+    x, y = ((middle if np.abs(nearest - middle).max() < 1 else nearest) + 0.5) * cell
+    scale = min((2 * float(room.max()) - 1) / _CELLS, _LARGEST)
+    return complex(x, y), cmath.rect(scale, math.radians(site.display.turn))

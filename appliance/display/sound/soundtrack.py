@@ -1,10 +1,58 @@
 """A game's sounds, from its scenes to the speakers."""
 
-from appliance.display.sound.cues import Cues
+import math
+
+from appliance.display.floor.signs import LAST_SECONDS, middle_number
 from appliance.display.sound.speakers import Speakers
+from appliance.display.sound.tones import Cue
 from appliance.faults.table import Fault
-from appliance.model.scene import Scene
+from appliance.model.scene import Phase, Scene
 from appliance.site.display import DisplaySettings
+
+_SHORTEST_GAP = 0.3  # seconds between two of a kind
+_STALE_SECONDS = 0.5  # a moment that is older when first seen has lost its sound
+_BEAT_PACE = 0.3
+_OF_PHASES: dict[Phase, Cue] = {
+    "playing": "go",
+    "paused": "paused",
+    "round_over": "round_over",
+    "closing": "closing",
+}
+
+
+class Cues:
+    def __init__(self) -> None:
+        self._before: Scene | None = None
+        self._given_at: dict[Cue, float] = {}
+
+    def of(self, scene: Scene, is_calm: bool) -> list[Cue]:
+        """Give it every scene that is drawn, heard or not."""
+        before, self._before = self._before or scene, scene
+        if scene.phase == "closed":
+            return []
+        cues: list[Cue] = [
+            moment.kind
+            for moment in scene.moments
+            if moment not in before.moments and scene.t - moment.t < _STALE_SECONDS
+        ]
+        if scene.phase != before.phase and scene.phase in _OF_PHASES:
+            cues.append(_OF_PHASES[scene.phase])
+        if scene.mode != before.mode:
+            cues.append("mode")
+        number = middle_number(scene.phase, scene.seconds_left)
+        if number != middle_number(before.phase, before.seconds_left) and (
+            number and number <= LAST_SECONDS
+        ):
+            cues.append("count")
+        is_hurried = scene.phase == "playing" and scene.pace > _BEAT_PACE and not is_calm
+        if is_hurried and self._since("beat", scene.t) > 0.9 - 0.45 * scene.pace:
+            cues.append("beat")
+        due = [cue for cue in dict.fromkeys(cues) if self._since(cue, scene.t) >= _SHORTEST_GAP]
+        self._given_at |= dict.fromkeys(due, scene.t)
+        return due
+
+    def _since(self, cue: Cue, t: float) -> float:
+        return t - self._given_at.get(cue, -math.inf)
 
 
 class Soundtrack:

@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 from appliance.model.headings import MOST_SENSORS, SILENT_SECONDS, HeadingSample
 from appliance.model.tracks import Correction, Track
 from appliance.perception.gyro.bindings import NOBODY, Bindings
-from appliance.perception.gyro.caution import Caution
-from appliance.perception.gyro.hypotheses import Lineups
-from appliance.perception.gyro.meetings import Meetings
-from appliance.perception.gyro.movement import PLACES, STEP_SECONDS, Chests, Courses
+from appliance.perception.gyro.hypotheses import Caution, Lineups
+from appliance.perception.gyro.movement import PLACES, STEP_SECONDS, Chests, Courses, Meetings
 from appliance.perception.gyro.turning import Turning
 
 _PAPER_SECONDS = 2.25  # the tag paper, section 5.3: 45 frames of disagreement

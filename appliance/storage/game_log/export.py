@@ -11,8 +11,16 @@ from appliance.model.errors import UserError
 from appliance.storage.files.atomic import json_bytes, replacing
 from appliance.storage.files.csv_table import text_cell
 from appliance.storage.files.folders import locked, require_empty
-from appliance.storage.game_log.log_lines import columns_of, whole_lines
-from appliance.storage.game_log.reader import ABOUT, EVENTS, FORMAT, TABLES, TOTALS, LoggedGame
+from appliance.storage.game_log.reader import (
+    ABOUT,
+    EVENTS,
+    FORMAT,
+    TABLES,
+    TOTALS,
+    LoggedGame,
+    columns_of,
+    whole_lines,
+)
 
 GAMES, SEAL = "games.csv", "export.json"
 

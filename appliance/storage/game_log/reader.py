@@ -1,5 +1,6 @@
 """Reading game logs, in whatever state a power cut left them."""
 
+import json
 import logging
 import re
 import shutil
@@ -8,16 +9,26 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from appliance.model.errors import UserError
 from appliance.model.events import Event
-from appliance.storage.game_log.log_documents import Setting, Totals, read_document
-from appliance.storage.game_log.log_lines import columns_of, whole_lines
+
+_LONGEST_LINE = 1000
+
+logger = logging.getLogger(__name__)
+
+SHORTEST_SIDE, LONGEST_SIDE = 0.1, 10_000  # metres
+
+_MOST_BYTES = 4 << 20
+
+_Word = Annotated[str, Field(pattern=r"^\w[\w.+-]*$")]
+_Side = Annotated[float, Field(ge=SHORTEST_SIDE, le=LONGEST_SIDE)]
+_Count = Annotated[int, Field(ge=0)]
 
 FORMAT = 1
 ABOUT, EVENTS, TRACKS, TOTALS = "game.json", "events.csv", "tracks.csv", "totals.json"
@@ -31,7 +42,60 @@ _ERASED = "erased-"
 # The first release's logs lack some later columns.
 _REQUIRED = {EVENTS: set(TABLES[EVENTS][:5]), TRACKS: set(TABLES[TRACKS][:4])}
 
-logger = logging.getLogger(__name__)
+
+def whole_lines(path: Path) -> Iterator[str]:
+    """The header, and then the rows. A damaged row is blank, so that each keeps its line number."""
+    with suppress(FileNotFoundError), path.open(encoding="utf-8-sig", errors="replace") as file:
+        lines = iter(partial(file.readline, _LONGEST_LINE), "")
+        header = next(lines, "")
+        yield header
+        row = re.compile(r"[0-9]{1,9}(?:\.[0-9]+)?" + r",[\w.-]*" * header.count(",") + r"\n")
+        damaged = 0
+        for line in lines:
+            if row.fullmatch(line):
+                yield line
+            elif line.endswith("\n"):  # a torn last line is to be expected
+                yield "\n"
+                damaged += bool(line.strip(",\n"))
+        if damaged:
+            logger.warning("%s: left out %d damaged line%s", path, damaged, "s" * (damaged > 1))
+
+
+def columns_of(header: str) -> list[str]:
+    return header.rstrip("\n").split(",")
+
+
+class Setting(BaseModel):
+    """What a game was played with. A power cut may have left none of it."""
+
+    source: _Word | None = None
+    software: _Word | None = None
+    seed: _Count | None = None
+    field: tuple[_Side, _Side] | None = Field(
+        default=None, validation_alias=AliasPath("site", "field", "size")
+    )
+    radius: _Side | None = Field(default=None, validation_alias=AliasPath("site", "game", "radius"))
+    steering: dict[_Word, bool] = Field(default={}, validation_alias=AliasPath("site", "steering"))
+
+
+class Totals(BaseModel):
+    seconds: float = Field(ge=0, le=1e9)
+    players: _Count
+    most_players: _Count
+    tags: _Count
+    sparks: _Count
+    corrections: _Count
+    ended: _Word | None
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    """Empty if it is missing or damaged."""
+    try:
+        with path.open("rb") as file:
+            document = json.loads(file.read(_MOST_BYTES))
+    except (FileNotFoundError, ValueError, RecursionError):
+        return {}
+    return document if isinstance(document, dict) else {}
 
 
 @dataclass(frozen=True)

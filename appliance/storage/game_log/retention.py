@@ -18,8 +18,7 @@ from appliance.faults.table import Fault
 from appliance.site.schema import LogSettings
 from appliance.storage.files.atomic import replace_json
 from appliance.storage.files.folders import file_stamp, locked
-from appliance.storage.game_log.log_documents import read_document
-from appliance.storage.game_log.reader import LoggedGame, erase_games, logged_games
+from appliance.storage.game_log.reader import LoggedGame, erase_games, logged_games, read_document
 from appliance.system.clock import trusted_date
 
 RESERVE_BYTES = 100_000_000  # logs leave this much free for the system

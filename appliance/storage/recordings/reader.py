@@ -2,11 +2,13 @@
 
 import heapq
 import json
+import math
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +18,12 @@ from appliance.model.frames import Depth, Frame, Shape
 from appliance.site.calibration import CalibratedSite
 from appliance.site.schema import Site
 from appliance.storage.files.text import read_text
-from appliance.storage.images.fakenect import is_dump
+from appliance.storage.images.fakenect import dump_entries, is_dump
 from appliance.storage.images.png import image_shape, read_depth
 from appliance.storage.recordings import gyro_file
-from appliance.storage.recordings.frame_list import FrameList
 from appliance.storage.site.calibration_file import BACKGROUNDS, NAME, load_calibrated
+
+MOST_FRAMES = 3_000_000  # 27 hours of a Kinect, which fill 300 GB
 
 FORMAT = 1
 SITE, ABOUT = "site.toml", "recording.json"
@@ -28,6 +31,51 @@ SITE, ABOUT = "site.toml", "recording.json"
 _SAMPLES = 25
 _MOST_DAYS = 7
 _LATEST = 1e10  # seconds; a Unix time in milliseconds is past it
+
+
+class FrameList:
+    """In order of time. It keeps names, since a path takes five times their memory."""
+
+    def __init__(self, folder: Path) -> None:
+        if not folder.is_dir():
+            raise UserError(
+                f"{folder} is missing. A recording has a folder for each sensor of its site."
+            )
+        self.folder = folder
+        times, names = [], []
+        entries = dump_entries(folder) if is_dump(folder) else _images(folder)
+        for t, name in islice(entries, MOST_FRAMES + 1):
+            times.append(t)
+            names.append(name)
+        if len(names) > MOST_FRAMES:
+            raise UserError(f"{folder} has over {MOST_FRAMES:,} frames, the limit. Split it.")
+        if not names:
+            raise UserError(
+                f"{folder} holds no frames. They are named <seconds>.png, as in 0.033.png."
+            )
+        order = np.argsort(times, kind="stable")
+        self.times = np.array(times)[order]
+        self._names: list[str] = [names[one] for one in order]
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def path(self, number: int) -> Path:
+        return self.folder / self._names[number]
+
+
+def _images(folder: Path) -> Iterator[tuple[float, str]]:
+    for name in sorted(os.listdir(folder)):  # noqa: PTH208
+        if name.lower().endswith(".png") and not name.startswith("."):
+            try:
+                t = float(name[: -len(".png")])
+            except ValueError:
+                t = math.nan
+            if not math.isfinite(t):
+                raise UserError(
+                    f"{folder / name} is not named <seconds>.png. Rename it, or move it away."
+                )
+            yield t, name
 
 
 class Recording:

@@ -10,7 +10,7 @@ from itertools import cycle
 
 from appliance.commissioning.plan import propose_sensors
 from appliance.model.frames import KINECT_PERIOD
-from appliance.model.guide import Guide
+from appliance.model.scene import Guide
 from appliance.site.schema import REFERENCE_SITE, PlayField, Site
 from appliance.storage.site.calibration_file import KEPT_VERSIONS, load_calibrated, save_calibration
 from appliance.storage.site.site_file import load_site

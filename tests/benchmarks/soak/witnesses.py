@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from appliance.ipc.subscriber import Subscriber
-from appliance.runtime.scheduler import TICK_SECONDS, Scheduler
+from appliance.runtime.scheduler import Scheduler
 from appliance.storage.game_log.reader import TRACKS, logged_games
-from appliance.system.clock import MonotonicClock
+from appliance.system.clock import TICK_SECONDS, MonotonicClock
 
 
 class Holdings(NamedTuple):

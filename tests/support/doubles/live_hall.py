@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 from appliance.ipc.subscriber import Subscriber
-from appliance.model.guide import Guide, Mark
+from appliance.model.scene import Guide, Mark
 from tests.support.doubles.dumps import codes_of
 
 _PICTURE_BYTES, _RING, _AHEAD = 422_400, 32, 8

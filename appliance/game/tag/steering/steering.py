@@ -1,21 +1,28 @@
 """The parts of steering, each behind its switch in the site file."""
 
 import random
+from collections import defaultdict
+from collections.abc import Sequence
 
+from appliance.game.player import Player
 from appliance.game.roster import Roster
 from appliance.game.tag.steering.arrows import Arrows
 from appliance.game.tag.steering.circles import Circles
-from appliance.game.tag.steering.notice import Notice
 from appliance.game.tag.steering.power_ups import PowerUps
 from appliance.game.tag.steering.rewards import Stories
-from appliance.game.tag.steering.stats import follow_form
-from appliance.game.tag.steering.tempo import Tempo
+from appliance.game.tag.steering.stats import STANDING_SPEED, follow_form
 from appliance.game.tag.taggers import Taggers
-from appliance.model.assessment import Insight
+from appliance.model.assessment import Breakdown, BreakdownKind, Insight
 from appliance.model.events import Event
 from appliance.site.schema import Site
 
 LONGEST_SPELL_SECONDS = 30.0
+
+_SLACK_ACTIVITIES = ("standing", "huddling")
+_PATIENCE_SECONDS, _RISING_SECONDS = 3.0, 5.0
+
+_LASTING_SECONDS, _MENDED_SECONDS = 60.0, 45.0
+_FORGETTING = 0.5  # seconds for each second without it
 
 
 class Steering:
@@ -55,3 +62,47 @@ class Steering:
             part.clear()
         self._stories.rest(dt, self._roster.everyone)
         self._circles.resize(dt, self._roster.everyone, 0.0)
+
+
+class Tempo:
+    def __init__(self) -> None:
+        self._slack = 0.0  # seconds of standing about, less those of play since
+
+    @property
+    def level(self) -> float:
+        return max(self._slack - _PATIENCE_SECONDS, 0.0) / _RISING_SECONDS
+
+    def clear(self) -> None:
+        self._slack = 0.0
+
+    def step(self, t: float, dt: float, players: list[Player], insight: Insight) -> list[Event]:
+        """Speeds count too, since a site's own model may have other names for activities."""
+        speeds = [one.speed for one in players if one.role != "frozen"]
+        cause = "slow" if sum(speeds) < STANDING_SPEED * len(speeds) else None
+        if insight.activity in _SLACK_ACTIVITIES:
+            cause = insight.activity
+        before, slack = self.level, self._slack + (dt if cause else -dt)
+        self._slack = min(max(slack, 0.0), _PATIENCE_SECONDS + _RISING_SECONDS)
+        if cause and self.level and not before:
+            return [Event(t, "pace_raised", cause)]
+        return [Event(t, "pace_settled", "moving")] if before and not self.level else []
+
+
+class Notice:
+    """Time adds up by kind, since a trouble may pass from player to player, or span rounds."""
+
+    def __init__(self) -> None:
+        self.kinds: set[BreakdownKind] = set()
+        self._seconds: dict[BreakdownKind, float] = defaultdict(float)
+
+    def step(self, t: float, dt: float, breakdowns: Sequence[Breakdown]) -> list[Event]:
+        events, present = [], {one.kind: one.player for one in breakdowns}
+        for kind in sorted({*present, *self._seconds}):
+            seconds = self._seconds[kind] + dt * (1 if kind in present else -_FORGETTING)
+            self._seconds[kind] = min(max(seconds, 0.0), _LASTING_SECONDS)
+            if seconds >= _LASTING_SECONDS and kind not in self.kinds:
+                self.kinds.add(kind)
+                events.append(Event(t, "staff_told", kind, present.get(kind)))
+            elif seconds <= _MENDED_SECONDS:
+                self.kinds.discard(kind)
+        return events
