@@ -9,13 +9,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event, serialize
-from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-Records = NDArray[Any]
-"""An array of one of this package's record types."""
-Record = Any
 
 # Sums may be reordered, which lets them vectorise. Infinities keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}

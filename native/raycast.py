@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from native.compiling import kernel, step
 
-Image = NDArray[np.float32]
+Layer = NDArray[np.float32]
 
 # A capsule is a row of: one end, the other end, its radius, and how much of it gives no reading.
 RADIUS, DARKNESS = 6, 7
@@ -20,7 +20,7 @@ _BASELINE = 0.075  # metres from the camera to its dot projector
 
 @step
 def _draw_capsule(
-    capsule: Image, lens: tuple[float, float, float], nearest: Image, darkness: Image
+    capsule: Layer, lens: tuple[float, float, float], nearest: Layer, darkness: Layer
 ) -> tuple[int, int, int, int]:
     focal, centre_u, centre_v = lens
     ax, ay, az, bx, by, bz = capsule[:6].astype(np.float64)
@@ -64,12 +64,12 @@ def _draw_capsule(
 @kernel
 def draw_capsules(
     depth: NDArray[np.uint16],
-    capsules: Image,
+    capsules: Layer,
     lens: tuple[float, float, float],
-    room: Image,
-    scratch: Image,
-    code_error: Image,
-    dropout: Image,
+    room: Layer,
+    scratch: Layer,
+    code_error: Layer,
+    dropout: Layer,
     code_of_depth: tuple[float, float],
     millimetres: NDArray[np.uint16],
 ) -> None:

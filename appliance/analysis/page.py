@@ -68,7 +68,7 @@ class Facts:
 
 
 @dataclass(frozen=True)
-class Table:
+class PageTable:
     title: str
     heads: Sequence[str]
     rows: Sequence[Sequence[object]]
@@ -85,10 +85,10 @@ class Chart:
     wide: bool
 
 
-Block = Text | Facts | Table | Chart
+Block = Text | Facts | PageTable | Chart
 
 
-class Section:
+class PageSection:
     """Narrow charts and tables stand two abreast, in the order added."""
 
     def __init__(self, title: str, lead: str) -> None:
@@ -115,10 +115,10 @@ class Section:
 class Page:
     def __init__(self, title: str, subtitle: str = "") -> None:
         self.title, self.subtitle = title, subtitle
-        self.sections: list[Section] = []
+        self.sections: list[PageSection] = []
 
-    def section(self, title: str, lead: str = "") -> Section:
-        self.sections.append(Section(title, lead))
+    def section(self, title: str, lead: str = "") -> PageSection:
+        self.sections.append(PageSection(title, lead))
         return self.sections[-1]
 
     def html(self) -> str:

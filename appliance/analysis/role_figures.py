@@ -7,12 +7,12 @@ import numpy as np
 
 from appliance.analysis.text import percent
 from appliance.behaviour.roles.offline import Method
-from appliance.behaviour.roles.scoring import REACTION_SECONDS, Marker, Mask, Score, total
-from appliance.behaviour.roles.ticks import Values
+from appliance.behaviour.roles.scoring import REACTION_SECONDS, Score, Scorer, total
 from appliance.model.clips import Clip
+from native.arrays import Flags, Floats
 
 
-def role_figures(method: Method, guesses: Sequence[tuple[Clip, Values, Mask]]) -> dict[str, Any]:
+def role_figures(method: Method, guesses: Sequence[tuple[Clip, Floats, Flags]]) -> dict[str, Any]:
     sessions, scores = [], []
     for clip, _, guess in guesses:
         shares = np.bincount(clip.player, guess) / np.maximum(np.bincount(clip.player), 1)
@@ -22,7 +22,7 @@ def role_figures(method: Method, guesses: Sequence[tuple[Clip, Values, Mask]]) -
             "guessed_tagger": dict(zip(clip.ids, shares.round(4).tolist(), strict=True)),
         }
         if clip.role is not None:
-            scores.append(Marker(clip).score(guess))
+            scores.append(Scorer(clip).score(guess))
             session |= _scored(scores[-1])
         sessions.append(session)
     return {

@@ -55,7 +55,7 @@ def is_within(times: NDArray[np.float64], episodes: Sequence[Episode]) -> NDArra
     return np.asarray(np.searchsorted(edges, times, "right") % 2 == 1)
 
 
-def refereed(clip: Clip) -> Clip:
+def with_logged_roles(clip: Clip) -> Clip:
     """With the frozen marked so, and with no role while play is stopped."""
     if clip.role is None or not clip.events:
         return clip

@@ -33,7 +33,7 @@ team_option = click.option(
     metavar="NAME",
     help="Whose activity it is, in tracks with a team column. Repeat it if sessions differ.",
 )
-_LESSON_OPTIONS = (
+_TRAINING_OPTIONS = (
     tracks_argument,
     click.option(
         "--labels", type=FILE, help="A start,end,activity file, in place of the activity column."
@@ -47,7 +47,7 @@ _LESSON_OPTIONS = (
 )
 
 if TYPE_CHECKING:
-    from appliance.analysis.page import Table
+    from appliance.analysis.page import PageTable
 
 _KINDS = ("svm", "dst", "invariant")
 _MOST_JOBS = 8  # by default, since each takes a few hundred MB
@@ -57,14 +57,14 @@ _window_option = click.option(
 )
 
 
-def lesson_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_LESSON_OPTIONS):
+def training_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_TRAINING_OPTIONS):
         command = option(command)
     return command
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingOptions:
     tracks: Path
     labels: Path | None
     merges: Sequence[str]
@@ -117,7 +117,7 @@ def activity() -> None:
 @activity.command(
     epilog="Example: tagfloor activity train match.csv --drop timeout --out match.npz"
 )
-@lesson_options
+@training_options
 @click.option("--model", "kind", type=click.Choice(_KINDS), default="invariant", help="Its kind.")
 @_window_option
 @click.option("--anywhere", is_flag=True, help="Hide place and direction from invariant.")
@@ -128,13 +128,13 @@ def train(kind: str, window: float, anywhere: bool, out: Path, as_json: bool, **
     from appliance.cli.options import require_analysis
 
     require_analysis("activity train", "sklearn")
-    lesson = Lesson(**given)
-    check_output(out, lesson.inputs, "an activity model")
+    options = TrainingOptions(**given)
+    check_output(out, options.inputs, "an activity model")
     if kind != "invariant":
         _check_window(window)
-        if anywhere or lesson.roles:
+        if anywhere or options.roles:
             raise UserError("--anywhere and --roles are for --model invariant. Leave them out.")
-    plays = lesson.plays()
+    plays = options.plays()
 
     from appliance.analysis.activity.training import train as train_model
     from appliance.storage.models.activity import save_model
@@ -180,7 +180,7 @@ def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_
 
 
 @activity.command(epilog="Example: tagfloor activity evaluate match.csv --window 1 --runs 20")
-@lesson_options
+@training_options
 @click.option(
     "--model", "kinds", type=click.Choice(_KINDS), multiple=True, help="One to try.  [default: all]"
 )
@@ -219,10 +219,10 @@ def evaluate(
     from appliance.cli.options import require_analysis
 
     require_analysis("activity evaluate", "sklearn", "matplotlib", "jinja2")
-    lesson = Lesson(**given)
-    check_output(out, lesson.inputs)
+    options = TrainingOptions(**given)
+    check_output(out, options.inputs)
     _check_window(window)
-    plays = lesson.plays()
+    plays = options.plays()
 
     from appliance.analysis.activity import evaluation, tables
     from appliance.analysis.activity.by_segment import PAPER_LENGTHS, SegmentExperiment
@@ -240,7 +240,7 @@ def evaluate(
     else:
         _print_table(tables.continuous_table(figures))
         _print_table(tables.length_table(figures))
-    page = evaluation_page(results, lesson.tracks.resolve().name)
+    page = evaluation_page(results, options.tracks.resolve().name)
     page.save(out)
     if folder:
         save_charts(page, folder)
@@ -263,7 +263,7 @@ def _print_counts(heading: str, kind: str, labels: Sequence[Any], as_json: bool)
     print_text(figures, as_json, lambda _: f"{heading.format_map(figures)}: {listed}.")
 
 
-def _print_table(table: "Table") -> None:
+def _print_table(table: "PageTable") -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column

@@ -26,7 +26,7 @@ from appliance.system.paths import INSTALLED_SITE
 from appliance.system.systemd import stop_requests
 
 if TYPE_CHECKING:
-    from appliance.commissioning.session import Visit
+    from appliance.commissioning.session import CalibrationSession
 
 sensor_option = click.option(
     "--sensor", "names", metavar="NAME", multiple=True, help="This sensor alone; may be repeated."
@@ -52,10 +52,10 @@ _recording_option = click.option(
 
 
 @contextmanager
-def visiting(
+def calibrating(
     site_file: Path | None, socket: Path, recording: Path | None = None, is_changing: bool = True
-) -> Iterator["Visit"]:
-    from appliance.commissioning.session import Visit
+) -> Iterator["CalibrationSession"]:
+    from appliance.commissioning.session import CalibrationSession
 
     if site_file and recording:
         raise UserError("a recording has its own site file. Leave out --site.")
@@ -63,10 +63,14 @@ def visiting(
     bar = progress("Reading", 1) if recording else nullcontext(lambda _: None)
     with (
         bar as on_progress,
-        closing(Visit(site_file or INSTALLED_SITE, socket, tell, recording, on_progress)) as visit,
-        _changing(visit.site_file) if is_changing and visit.site_file.exists() else nullcontext(),
+        closing(
+            CalibrationSession(site_file or INSTALLED_SITE, socket, tell, recording, on_progress)
+        ) as session,
+        _changing(session.site_file)
+        if is_changing and session.site_file.exists()
+        else nullcontext(),
     ):
-        yield visit
+        yield session
 
 
 @contextmanager
@@ -82,11 +86,11 @@ def _changing(site_file: Path) -> Iterator[None]:
         yield
 
 
-def print_step(visit: "Visit", step: str, as_json: bool = False) -> None:
+def print_step(session: "CalibrationSession", step: str, as_json: bool = False) -> None:
     from appliance.commissioning.acceptance import figures
     from appliance.commissioning.text import step_text
 
-    print_text(figures(visit.site()), as_json, lambda found: step_text(step, found))
+    print_text(figures(session.site()), as_json, lambda found: step_text(step, found))
 
 
 @click.group(epilog="Example: tagfloor calibrate background")
@@ -123,9 +127,9 @@ def name_sensors(
     if not all("=" in one for one in serials):
         raise UserError("--serial takes a sensor's name, = and its Kinect's serial.")
     given = {name: serial for name, _, serial in (one.rpartition("=") for one in serials)}
-    with visiting(site_file, socket) as visit:
-        visit.name(names, given)
-        print_step(visit, "names", as_json)
+    with calibrating(site_file, socket) as session:
+        session.name(names, given)
+        print_step(session, "names", as_json)
 
 
 @calibrate.command(epilog="Example: tagfloor calibrate background")
@@ -142,9 +146,9 @@ def background(
     as_json: bool,
 ) -> None:
     """Store the empty room, and find each sensor's height and tilt from its floor."""
-    with visiting(site_file, socket, recording) as visit:
-        visit.background(names)
-    print_step(visit, "background", as_json)
+    with calibrating(site_file, socket, recording) as session:
+        session.background(names)
+    print_step(session, "background", as_json)
 
 
 @calibrate.command(epilog="Example: tagfloor calibrate sensors --from monday")
@@ -166,9 +170,9 @@ def sensors(
 
     With --sensor, the others stay as they are, and that one is fitted to them.
     """
-    with visiting(site_file, socket, recording) as visit:
-        visit.sensors(names, seconds)
-    print_step(visit, "sensors", as_json)
+    with calibrating(site_file, socket, recording) as session:
+        session.sensors(names, seconds)
+    print_step(session, "sensors", as_json)
 
 
 @calibrate.command(epilog="Example: tagfloor calibrate projector")
@@ -178,9 +182,9 @@ def sensors(
 @json_option
 def projector(marks: int, site_file: Path | None, socket: Path, as_json: bool) -> None:
     """Find where each projector's picture lies, by standing on its marks."""
-    with visiting(site_file, socket) as visit:
-        visit.projectors(marks)
-        print_step(visit, "projector", as_json)
+    with calibrating(site_file, socket) as session:
+        session.projectors(marks)
+        print_step(session, "projector", as_json)
 
 
 @calibrate.command(epilog="Example: tagfloor calibrate pattern")
@@ -188,8 +192,8 @@ def projector(marks: int, site_file: Path | None, socket: Path, as_json: bool) -
 @socket_option
 def pattern(seconds: float | None, socket: Path) -> None:
     """Show a metre grid, the sensors and the masks on the floor, under the circles."""
-    with visiting(None, socket, is_changing=False) as visit, stop_requests() as is_stopped:
-        visit.pattern(seconds or math.inf, is_stopped)
+    with calibrating(None, socket, is_changing=False) as session, stop_requests() as is_stopped:
+        session.pattern(seconds or math.inf, is_stopped)
 
 
 @calibrate.command(epilog="Example: tagfloor calibrate report")

@@ -14,8 +14,8 @@ from appliance.cli.output import progress, tell
 from appliance.model.errors import UserError
 
 if TYPE_CHECKING:
-    from appliance.model.frames import Depth
     from appliance.site.schema import Sensor, Site
+    from native.arrays import Depth
 
 _COLUMNS = ("file", "u", "v", "x", "y", "height")
 _DECIMALS = (1, 1, 3, 3, 3)

@@ -46,10 +46,14 @@ def list_sensors(port: Path | None, as_json: bool) -> None:
         radio = pairing.radio(dongle)
         sensors = []
         for sensor, serial in dongle.paired().items():
-            glance = pairing.glance(dongle, sensor)
-            battery, heading = glance or (None, None)
+            read_sensor = pairing.read_sensor(dongle, sensor)
+            battery, heading = read_sensor or (None, None)
             degrees = None if heading is None else round(math.degrees(heading)) % 360
-            state = {"heard": glance is not None, "battery": battery, "heading_degrees": degrees}
+            state = {
+                "heard": read_sensor is not None,
+                "battery": battery,
+                "heading_degrees": degrees,
+            }
             sensors.append({"sensor": sensor, "serial": serial, **state})
     if as_json:
         click.echo(json.dumps({**radio, "sensors": sensors}, indent=2))
@@ -80,7 +84,7 @@ def pair(serial: str, port: Path | None) -> None:
     with connected(port) as dongle:
         sensor = pairing.pair(dongle, serial)
         click.echo(f"{serial} is paired as sensor {sensor}.")
-        if not pairing.glance(dongle, sensor):
+        if not pairing.read_sensor(dongle, sensor):
             tell(f"It does not answer yet. {_UNHEARD.format(**pairing.radio(dongle))}")
 
 

@@ -42,22 +42,22 @@ def record(
     While the engine runs, this records what the engine sees, and play goes on. Otherwise it opens
     the Kinects itself. Without any site file it takes all of them, and guesses their poses.
     """
-    from appliance.ipc.frame_subscription import borrow_frames
+    from appliance.ipc.frame_subscription import subscribe_to_frames
     from appliance.replay.recorder import Recorder
     from appliance.storage.site.calibration_file import load_calibrated
 
     site = load_calibrated(site_file) if site_file else None
-    loan = borrow_frames(socket)
-    if not (loan or site) and INSTALLED_SITE.exists():
+    subscription = subscribe_to_frames(socket)
+    if not (subscription or site) and INSTALLED_SITE.exists():
         site = load_calibrated(INSTALLED_SITE)
     with progress("Recording", seconds) as on_progress:
         recorder = Recorder(folder, seconds, on_progress)
-        if loan:
-            with closing(loan):
-                figures = recorder.from_engine(loan, site)
+        if subscription:
+            with closing(subscription):
+                figures = recorder.from_engine(subscription, site)
         else:
             figures = recorder.from_kinects(site)
-    if not (loan or site):
+    if not (subscription or site):
         tell(f"The poses in {folder / 'site.toml'} are a guess. Correct them before tracking.")
     print_figures(figures, as_json, _RECORDED)
 

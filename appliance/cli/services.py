@@ -49,16 +49,16 @@ def run(
     """
     if loop and not recording:
         raise UserError("--loop repeats a recording. Give --recording too.")
-    with supervised("tagfloor-engine", service) as supervision:
+    with supervised("tagfloor-engine", service) as systemd:
         from appliance.runtime.inputs import Feed, LiveFeed, RecordedFeed
-        from appliance.runtime.service import Orders, run_engine
+        from appliance.runtime.service import EngineOptions, run_engine
         from appliance.storage.recordings.reader import SITE
 
         feed: Feed = RecordedFeed(recording, loop, not site_file) if recording else LiveFeed()
         site_file = site_file or (recording / SITE if recording else INSTALLED_SITE)
         seed = random.getrandbits(31) if seed is None else seed
-        orders = Orders(feed, site_file, socket, logs, seed, seconds or math.inf)
-        figures = run_engine(orders, supervision)
+        options = EngineOptions(feed, site_file, socket, logs, seed, seconds or math.inf)
+        figures = run_engine(options, systemd)
     if figures:
         print_figures(figures, as_json, ENGINE_SUMMARY)
 
@@ -73,11 +73,11 @@ def display(site_file: Path | None, window: bool, socket: Path, service: bool) -
 
     It waits for the engine, and carries on when the engine restarts.
     """
-    with supervised("tagfloor-display", service) as supervision:
+    with supervised("tagfloor-display", service) as systemd:
         from appliance.display.service import Display
 
         size = (1280, 720) if window else None
-        Display(site_file or INSTALLED_SITE, socket, size, supervision).run()
+        Display(site_file or INSTALLED_SITE, socket, size, systemd).run()
 
 
 @click.command(epilog="Example: tagfloor venue --site site.toml")
@@ -89,7 +89,7 @@ def venue(site_file: Path | None, socket: Path, service: bool) -> None:
 
     It waits for the engine, and carries on when the engine restarts.
     """
-    with supervised("tagfloor-venue", service) as supervision:
+    with supervised("tagfloor-venue", service) as systemd:
         from appliance.venue.service import run_venue
 
-        run_venue(site_file or INSTALLED_SITE, socket, supervision)
+        run_venue(site_file or INSTALLED_SITE, socket, systemd)

@@ -7,13 +7,19 @@ from typing import TYPE_CHECKING
 
 import click
 
-from appliance.cli.calibrate import marks_option, print_step, sensor_option, visiting, walk_option
+from appliance.cli.calibrate import (
+    calibrating,
+    marks_option,
+    print_step,
+    sensor_option,
+    walk_option,
+)
 from appliance.cli.options import NEW_FOLDER, json_option, site_option, socket_option
 from appliance.cli.output import print_text, tell
 from appliance.model.errors import UserError
 
 if TYPE_CHECKING:
-    from appliance.commissioning.session import Visit
+    from appliance.commissioning.session import CalibrationSession
 
 _BRIEFINGS = {
     "names": "Name the Kinects: stand under each one that the floor names.",
@@ -57,43 +63,43 @@ def setup(
     from appliance.commissioning.text import acceptance_text
     from appliance.site.calibration import Calibration
 
-    with visiting(site_file, socket) as visit:
-        if not visit.site_file.exists():
+    with calibrating(site_file, socket) as session:
+        if not session.site_file.exists():
             raise UserError(
-                f"there is no site file at {visit.site_file}. `tagfloor plan` writes one."
+                f"there is no site file at {session.site_file}. `tagfloor plan` writes one."
             )
         if afresh and names:
             raise UserError("--afresh redoes every sensor. Leave out --afresh or --sensor.")
         if afresh and (
             yes or click.confirm("Set the present calibration aside?", err=True, abort=True)
         ):
-            visit.save(Calibration(), "set aside")
+            session.save(Calibration(), "set aside")
         steps: dict[str, Callable[[], None]] = {
-            "names": lambda: visit.name(visit.left("names", ()), {}),
-            "background": lambda: visit.background(visit.left("background", names)),
-            "sensors": lambda: visit.sensors(visit.left("sensors", names), seconds),
-            "projector": lambda: visit.projectors(marks),
+            "names": lambda: session.name(session.left("names", ()), {}),
+            "background": lambda: session.background(session.left("background", names)),
+            "sensors": lambda: session.sensors(session.left("sensors", names), seconds),
+            "projector": lambda: session.projectors(marks),
         }
         for number, (step, run) in enumerate(steps.items(), 1):
-            is_left = bool(visit.left(step, names))
+            is_left = bool(session.left(step, names))
             briefing = _BRIEFINGS[step] if is_left else f"Done: {step}."
             tell(f"\nStep {number} of {len(steps)}. {briefing}")
             if is_left:
-                _lead(visit, run, yes)
+                _lead(session, run, yes)
                 if not as_json:
-                    print_step(visit, step)
-        found = judge(visit.site_file, socket, is_patient=True)
+                    print_step(session, step)
+        found = judge(session.site_file, socket, is_patient=True)
         tell("")
         print_text(found, as_json, acceptance_text)
-        write_handover(visit.site_file, found, out)
+        write_handover(session.site_file, found, out)
     tell(f"\nThe report, a map and a backup are in {out}.")
     sys.exit(not found["accepted"])
 
 
-def _lead(visit: "Visit", run: Callable[[], None], yes: bool) -> None:
+def _lead(session: "CalibrationSession", run: Callable[[], None], yes: bool) -> None:
     question = "Start?"
     while True:
-        visit.wait()
+        session.wait()
         if not (yes or click.confirm(question, default=True, err=True)):
             tell("Stopped. `tagfloor setup` goes on from here.")
             sys.exit(1)

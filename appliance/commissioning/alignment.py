@@ -12,10 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from appliance.site.camera import Floats
-from native.compiling import Records
-
-Places = NDArray[np.complex128]
+from native.arrays import Complexes, Floats, Records
 
 _KNOT_SECONDS, _LONGEST_GAP = 0.1, 3.0
 _ACCELERATION, _JERK = 4.0, 6.0  # m/s² and m/s³, of someone walking about
@@ -32,13 +29,13 @@ _SHAPE_SHARE = 0.65  # the model's sigmas are cautious
 class Layout(NamedTuple):
     """What takes each sensor's sightings, measured from its foot, into the room."""
 
-    feet: Places
-    turns: Places
+    feet: Complexes
+    turns: Complexes
 
-    def place(self, sensors: NDArray[np.intp] | int, local: Places) -> Places:
+    def place(self, sensors: NDArray[np.intp] | int, local: Complexes) -> Complexes:
         return np.asarray(self.feet[sensors] + self.turns[sensors] * local)
 
-    def local(self, sensor: int, places: Places) -> Places:
+    def local(self, sensor: int, places: Complexes) -> Complexes:
         return np.asarray((places - self.feet[sensor]) / self.turns[sensor])
 
 
@@ -53,7 +50,7 @@ class _Solution(NamedTuple):
     steps: Floats  # whose effects best put the places on a path
     information: Floats  # about the steps
     misfits: Floats
-    path: Places
+    path: Complexes
 
 
 def align(sightings: Records, mounts: Floats, movable: Collection[int]) -> Alignment:
@@ -95,12 +92,12 @@ def _laid_over(layout: Layout, guess: Layout) -> Layout:
     return Layout(guess.feet.mean() + turn * arms, turn * layout.turns)
 
 
-def _askew(turns: Places) -> Floats:
+def _askew(turns: Complexes) -> Floats:
     """Radians from the nearest quarter turn, since a sensor may hang any way round."""
     return np.asarray(np.angle(turns**4) / 4)
 
 
-def seam_error(alignment: Alignment, sensors: tuple[int, int], ends: Places) -> float:
+def seam_error(alignment: Alignment, sensors: tuple[int, int], ends: Complexes) -> float:
     """How far two sensors may disagree at the worse end of their seam.
 
     The jackknife misses what every pass has in common, such as one hinge between two halves.
@@ -194,14 +191,14 @@ class _Walk:
         information, poses = self.fit(layout, capped, 1)[1].information, 3 * len(layout.feet)
         return np.asarray(np.linalg.inv(information)[:poses, :poses])
 
-    def _leg_offsets(self, slant: Places, heading: Places) -> Places:
+    def _leg_offsets(self, slant: Complexes, heading: Complexes) -> Complexes:
         """The ways in which legs may lie off the head: they trail it, and are partly hidden."""
         outward = slant / (np.abs(slant) + 0.05)
         ways = [outward, heading, heading**2 * outward.conj(), heading.conj() * outward**2]
         offsets = np.column_stack([*ways, *(way * np.abs(slant) for way in ways)])
         return np.asarray(offsets * ~self._is_head[:, None])
 
-    def _heading(self, layout: Layout, trust: Floats) -> Places:
+    def _heading(self, layout: Layout, trust: Floats) -> Complexes:
         """Shorter than 1 for someone who hardly moves."""
         places = layout.place(self._sensors, self._local)
         nothing = np.zeros(0)
@@ -212,7 +209,7 @@ class _Walk:
         return np.asarray(velocity / np.maximum(np.abs(velocity), 0.5))
 
     def _solve(
-        self, places: Places, effects: Places, trust: Floats, sigmas: Floats, strayed: Floats
+        self, places: Complexes, effects: Complexes, trust: Floats, sigmas: Floats, strayed: Floats
     ) -> _Solution:
         weights = (trust / self._sigmas**2)[:, None]
         columns = np.column_stack([effects, places])

@@ -6,18 +6,19 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from appliance.commissioning.io import Hall
+from appliance.commissioning.io import CalibrationIO
 from appliance.commissioning.poses import entry, revised, shift_between
 from appliance.model.errors import UserError
-from appliance.model.frames import Depth, Frame
+from appliance.model.frames import Frame
 from appliance.model.scene import Guide
 from appliance.perception.background import learn_background, steady_room
 from appliance.perception.detector import Detector
 from appliance.perception.floor import find_floor, require_millimetres
 from appliance.site.calibration import CalibratedSite, Calibration
-from appliance.site.camera import Camera, Floats
+from appliance.site.camera import Camera
 from appliance.site.schema import Mask, Sensor
 from appliance.storage.site.backgrounds import store_background
+from native.arrays import Depth, Floats
 from native.tracking.lifecycle import starters
 
 PATIENCE_SECONDS = 90.0
@@ -30,16 +31,20 @@ _UNMOVED = 0.03
 _LEAVE = "Leave the field"
 
 
-def calibrate_background(site: CalibratedSite, hall: Hall, chosen: Collection[int]) -> Calibration:
-    rooms = _empty_rooms(site, hall, chosen)
-    return _with_rooms(site.with_intrinsics(hall.intrinsics()), rooms)
+def calibrate_background(
+    site: CalibratedSite, io: CalibrationIO, chosen: Collection[int]
+) -> Calibration:
+    rooms = _empty_rooms(site, io, chosen)
+    return _with_rooms(site.with_intrinsics(io.intrinsics()), rooms)
 
 
-def learnt_backgrounds(site: CalibratedSite, hall: Hall, chosen: Collection[int]) -> Calibration:
+def learnt_backgrounds(
+    site: CalibratedSite, io: CalibrationIO, chosen: Collection[int]
+) -> Calibration:
     """From a recording that need never be empty."""
     rooms = {}
     for number in chosen:
-        sensor, samples = site.sensors[number], hall.samples(number)
+        sensor, samples = site.sensors[number], io.samples(number)
         if not samples:
             raise UserError(f"no frame of sensor {sensor.name} could be read. Record again.")
         rooms[number] = learn_background(level_camera(sensor, samples[0]), samples)
@@ -83,17 +88,19 @@ class _Watch:
         return room
 
 
-def _empty_rooms(site: CalibratedSite, hall: Hall, chosen: Collection[int]) -> dict[int, Depth]:
+def _empty_rooms(
+    site: CalibratedSite, io: CalibrationIO, chosen: Collection[int]
+) -> dict[int, Depth]:
     watches: dict[int, _Watch] = {}
     rooms: dict[int, Depth] = {}
     due, start = dict.fromkeys(chosen, -math.inf), math.inf
-    hall.show(Guide(_LEAVE, "Nobody may be in any sensor's view"))
-    for frame in hall.frames(chosen, lambda sensor, t: t >= due[sensor]):
+    io.show(Guide(_LEAVE, "Nobody may be in any sensor's view"))
+    for frame in io.frames(chosen, lambda sensor, t: t >= due[sensor]):
         number, start = frame.sensor, min(start, frame.t)
         if number not in watches:
             watches[number] = _Watch(site.sensors[number], frame.depth, site.masks)
         watch, due[number] = watches[number], frame.t + _FRAME_SECONDS
-        if watch.sees_someone(frame) and hall.is_live:
+        if watch.sees_someone(frame) and io.is_live:
             # Their legs may be standing still at the edge of another view.
             rooms.clear()
             for other in watches.values():
@@ -104,11 +111,11 @@ def _empty_rooms(site: CalibratedSite, hall: Hall, chosen: Collection[int]) -> d
             and (room := watch.room()) is not None
         ):
             rooms[number] = room
-            due[number] = due[number] if hall.is_live else math.inf
-        if len(rooms) == len(chosen) or (hall.is_live and frame.t - start > PATIENCE_SECONDS):
+            due[number] = due[number] if io.is_live else math.inf
+        if len(rooms) == len(chosen) or (io.is_live and frame.t - start > PATIENCE_SECONDS):
             break
         done = sum(len(one.frames) for one in watches.values()) / (_FRAMES * len(chosen))
-        hall.show(Guide(_LEAVE, "Nobody may be in any sensor's view", done))
+        io.show(Guide(_LEAVE, "Nobody may be in any sensor's view", done))
     # First those that saw someone, for they hold up the others.
     for number in sorted(chosen, key=lambda one: one in watches and watches[one].intruder is None):
         if number not in rooms:

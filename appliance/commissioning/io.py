@@ -7,33 +7,34 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from appliance.devices.mailbox import Tap
-from appliance.devices.readers import own_taps, taps_of
+from appliance.devices.mailbox import PassiveReader
+from appliance.devices.readers import own_readers, readers_of
 from appliance.devices.supervisor import check_setup
-from appliance.ipc.frame_subscription import FrameLoan, borrow_frames
+from appliance.ipc.frame_subscription import FrameSubscription, subscribe_to_frames
 from appliance.ipc.packets import STATUS, ask
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
-from appliance.model.frames import Depth, Frame, Intrinsics, Shape
+from appliance.model.frames import Frame, Intrinsics, Shape
 from appliance.model.scene import Guide
 from appliance.site.schema import Sensor, identities
 from appliance.storage.recordings.reader import Recording
+from native.arrays import Depth
 
 _POLL_SECONDS, _SILENCE_SECONDS, _ENGINE_SECONDS = 0.01, 20.0, 30.0
 _REPEAT_SECONDS = 0.2
 
-Wish = Callable[[int, float], bool]
+FrameFilter = Callable[[int, float], bool]
 """Whether a sensor's frame of that time is worth reading."""
 
 
-class Hall(Protocol):
+class CalibrationIO(Protocol):
     @property
     def shapes(self) -> Sequence[Shape]: ...
 
     def intrinsics(self) -> list[Intrinsics]:
         """The cameras' own, for those that have sent a frame."""
 
-    def frames(self, sensors: Collection[int], is_wanted: Wish) -> Iterator[Frame]:
+    def frames(self, sensors: Collection[int], is_wanted: FrameFilter) -> Iterator[Frame]:
         """From now on, or from a recording's start."""
 
     @property
@@ -48,7 +49,7 @@ class Hall(Protocol):
         """The size of what the display draws on, if it does."""
 
 
-class RecordedHall:
+class RecordedIO:
     is_live = False
 
     def __init__(
@@ -64,7 +65,7 @@ class RecordedHall:
     def intrinsics(self) -> list[Intrinsics]:
         return [Intrinsics()] * len(self.shapes)
 
-    def frames(self, sensors: Collection[int], is_wanted: Wish) -> Iterator[Frame]:
+    def frames(self, sensors: Collection[int], is_wanted: FrameFilter) -> Iterator[Frame]:
         recording = self._recording
         for frame in recording.frames(
             self._tell, lambda one, t: one in sensors and is_wanted(one, t)
@@ -82,7 +83,7 @@ class RecordedHall:
         return None
 
 
-class Stagehand:
+class Prompter:
     """Puts instructions on the floor, by way of the engine, and in the terminal."""
 
     def __init__(self, socket: Path, tell: Callable[[str], None]) -> None:
@@ -113,23 +114,25 @@ class Stagehand:
         self._engine.close()
 
 
-class LiveHall:
+class LiveIO:
     is_live = True
 
-    def __init__(self, sensors: Sequence[Sensor], taps: Sequence[Tap], hand: Stagehand) -> None:
-        self._sensors, self._taps = sensors, taps
-        self.shapes = [tap.shape for tap in taps]
-        self.show, self.screen = hand.show, hand.screen
+    def __init__(
+        self, sensors: Sequence[Sensor], readers: Sequence[PassiveReader], prompter: Prompter
+    ) -> None:
+        self._sensors, self._readers = sensors, readers
+        self.shapes = [reader.shape for reader in readers]
+        self.show, self.screen = prompter.show, prompter.screen
 
     def intrinsics(self) -> list[Intrinsics]:
-        return [tap.intrinsics for tap in self._taps]
+        return [reader.intrinsics for reader in self._readers]
 
-    def frames(self, sensors: Collection[int], is_wanted: Wish) -> Iterator[Frame]:
+    def frames(self, sensors: Collection[int], is_wanted: FrameFilter) -> Iterator[Frame]:
         start = time.monotonic()
         heard_at = dict.fromkeys(sensors, start)
         while True:
             looked_at = time.monotonic()
-            batch = [Frame(one, *taken) for one in sensors for taken in self._taps[one].take()]
+            batch = [Frame(one, *taken) for one in sensors for taken in self._readers[one].take()]
             for frame in sorted(batch, key=lambda frame: frame.t):
                 heard_at[frame.sensor] = frame.t
                 if frame.t >= start and is_wanted(frame.sensor, frame.t):
@@ -147,26 +150,26 @@ class LiveHall:
 
 
 @contextmanager
-def live_hall(sensors: Sequence[Sensor], socket: Path, hand: Stagehand) -> Iterator[Hall]:
+def live_io(sensors: Sequence[Sensor], socket: Path, prompter: Prompter) -> Iterator[CalibrationIO]:
     """Through the engine's Kinects, or with no engine through its own."""
     check_setup(sensors)
     with ExitStack() as stack:
-        if loan := _loan_of(sensors, socket):
-            taps = taps_of(stack.enter_context(closing(loan)))
+        if subscription := _subscription_to(sensors, socket):
+            readers = readers_of(stack.enter_context(closing(subscription)))
         else:
-            taps = stack.enter_context(own_taps(sensors))
-        yield LiveHall(sensors, taps, hand)
+            readers = stack.enter_context(own_readers(sensors))
+        yield LiveIO(sensors, readers, prompter)
 
 
-def _loan_of(sensors: Sequence[Sensor], socket: Path) -> FrameLoan | None:
+def _subscription_to(sensors: Sequence[Sensor], socket: Path) -> FrameSubscription | None:
     """The engine may need a moment to take up new serials, or to wake outside opening hours."""
     deadline = time.monotonic() + _ENGINE_SECONDS
     while True:
         try:
-            loan = borrow_frames(socket)
-            if not loan or identities(loan.rig.site.sensors) == identities(sensors):
-                return loan
-            loan.close()
+            subscription = subscribe_to_frames(socket)
+            if not subscription or identities(subscription.rig.site.sensors) == identities(sensors):
+                return subscription
+            subscription.close()
             raise UserError(
                 "the engine is running with other sensors than the site file's. "
                 "Run `sudo systemctl reload tagfloor.target`, and try again."

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.model.errors import UserError
-from appliance.site.camera import Floats
 from appliance.site.schema import PlayField
+from native.arrays import Floats
 
 _CELLS = 300  # along the field's longer side
 _FARTHEST_MOVE, _MOST_TURN = 0.6, np.radians(15)  # what a tape measure may have got wrong

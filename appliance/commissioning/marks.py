@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.commissioning.io import Hall
+from appliance.commissioning.io import CalibrationIO
 from appliance.commissioning.lit_field import LitField, fit_field
 from appliance.commissioning.poses import entry, foot_of, moved, revised
 from appliance.commissioning.stillness import Stillness
@@ -18,9 +18,10 @@ from appliance.model.scene import Guide, Mark
 from appliance.perception.coverage import ADULT_HEIGHT
 from appliance.perception.tracker import Tracker
 from appliance.site.calibration import CalibratedSite, Calibration, MovedMask, PictureFit
-from appliance.site.camera import Camera, Floats
+from appliance.site.camera import Camera
 from appliance.site.schema import FARTHEST, PICTURE_CORNERS, Mask, Projector
 from appliance.storage.site.backgrounds import load_backgrounds
+from native.arrays import Floats
 
 WORST_CM = 8.0
 CHECKS = 4  # marks for each projector that the fit does not use
@@ -35,8 +36,8 @@ Pair = tuple[Floats, Floats]
 """A mark in the picture, and where someone stood for it."""
 
 
-def calibrate_projectors(site: CalibratedSite, hall: Hall, marks: int) -> Calibration:
-    screen = hall.screen()
+def calibrate_projectors(site: CalibratedSite, io: CalibrationIO, marks: int) -> Calibration:
+    screen = io.screen()
     if not screen:
         raise UserError(
             "the display is not drawing, so there are no marks to stand on. "
@@ -49,11 +50,11 @@ def calibrate_projectors(site: CalibratedSite, hall: Hall, marks: int) -> Calibr
                 f"the viewport {[left, top, width, height]} does not fit the screen of {screen[0]} "
                 f"x {screen[1]}. Connect every projector, or correct the site file."
             )
-    cameras = list(map(Camera.of, site.sensors, hall.shapes))
-    tracker = Tracker(cameras, load_backgrounds(site, hall.shapes), site)
-    frames = hall.frames(range(len(cameras)), lambda *_: True)
+    cameras = list(map(Camera.of, site.sensors, io.shapes))
+    tracker = Tracker(cameras, load_backgrounds(site, io.shapes), site)
+    frames = io.frames(range(len(cameras)), lambda *_: True)
     surveys = [
-        _Survey(site, hall, tracker, frames, number).run(marks) for number in range(len(viewports))
+        _Survey(site, io, tracker, frames, number).run(marks) for number in range(len(viewports))
     ]
     corners, errors = zip(*surveys, strict=True)
     field = fit_field(site.planned.field, corners, [one.footprint(ADULT_HEIGHT) for one in cameras])
@@ -87,12 +88,12 @@ class _Survey:
     def __init__(
         self,
         site: CalibratedSite,
-        hall: Hall,
+        io: CalibrationIO,
         tracker: Tracker,
         frames: Iterator[Frame],
         number: int,
     ) -> None:
-        self._site, self._hall, self._tracker, self._frames = site, hall, tracker, frames
+        self._site, self._io, self._tracker, self._frames = site, io, tracker, frames
         self._number, self._shown, self._planned = number, 0, 0
         self._repeats = 0
 
@@ -148,7 +149,7 @@ class _Survey:
             if frame.t - start > _PATIENCE_SECONDS:
                 break
             words = advice if len(people) < 2 else "Only one person may be in view"
-            self._hall.show(Guide("Stand on the mark", words, stillness.progress, shown))
+            self._io.show(Guide("Stand on the mark", words, stillness.progress, shown))
         return None
 
     def _require(self, pairs: list[Pair], fewest: int, needs_spread: bool = True) -> None:

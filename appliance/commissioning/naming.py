@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from appliance.commissioning.empty_room import level_camera
-from appliance.commissioning.io import Hall, LiveHall, Stagehand
+from appliance.commissioning.io import CalibrationIO, LiveIO, Prompter
 from appliance.commissioning.poses import revised, tilt_of
 from appliance.commissioning.stillness import Stillness
-from appliance.devices.mailbox import Tap
-from appliance.devices.readers import own_taps, taps_of
-from appliance.ipc.frame_subscription import borrow_frames
+from appliance.devices.mailbox import PassiveReader
+from appliance.devices.readers import own_readers, readers_of
+from appliance.ipc.frame_subscription import subscribe_to_frames
 from appliance.model.errors import UserError
 from appliance.model.scene import Guide
 from appliance.perception.detector import Detector
@@ -46,21 +46,27 @@ def with_serials(site: CalibratedSite, serials: Mapping[str, str]) -> Calibratio
 
 
 @contextmanager
-def hall_of_kinects(kinects: Sequence[Sensor], socket: Path, hand: Stagehand) -> Iterator[Hall]:
+def io_of_sensors(
+    kinects: Sequence[Sensor], socket: Path, prompter: Prompter
+) -> Iterator[CalibrationIO]:
     """The engine lends those that it has; the others are opened here."""
     with ExitStack() as stack:
-        taps: dict[str | None, Tap] = {}
+        readers: dict[str | None, PassiveReader] = {}
         with suppress(UserError):  # it waits for serials, and has none open
-            if loan := borrow_frames(socket):
-                serials = (sensor.serial for sensor in loan.rig.site.sensors)
-                taps = dict(zip(serials, taps_of(stack.enter_context(closing(loan))), strict=True))
-        others = [one for one in kinects if one.serial not in taps]
-        own = stack.enter_context(own_taps(others))
-        taps |= zip((one.serial for one in others), own, strict=True)
-        yield LiveHall(kinects, [taps[one.serial] for one in kinects], hand)
+            if subscription := subscribe_to_frames(socket):
+                serials = (sensor.serial for sensor in subscription.rig.site.sensors)
+                readers = dict(
+                    zip(
+                        serials, readers_of(stack.enter_context(closing(subscription))), strict=True
+                    )
+                )
+        others = [one for one in kinects if one.serial not in readers]
+        own = stack.enter_context(own_readers(others))
+        readers |= zip((one.serial for one in others), own, strict=True)
+        yield LiveIO(kinects, [readers[one.serial] for one in kinects], prompter)
 
 
-def find_kinect(sensor: Sensor, hall: Hall, candidates: Sequence[int]) -> int:
+def find_kinect(sensor: Sensor, io: CalibrationIO, candidates: Sequence[int]) -> int:
     """The one with the installer in the middle of its view."""
     detectors: dict[int, tuple[Camera, Detector]] = {}
     stillness = {number: Stillness() for number in candidates}
@@ -69,7 +75,7 @@ def find_kinect(sensor: Sensor, hall: Hall, candidates: Sequence[int]) -> int:
     is_tilted = tilt_of(sensor) > _UPRIGHT_DEGREES
     headline = f"Stand where {sensor.name} looks" if is_tilted else f"Stand under {sensor.name}"
     advice = f"Walk to about ({x:.1f}, {y:.1f}), and stand still"
-    for frame in hall.frames(candidates, lambda number, t: t >= due[number]):
+    for frame in io.frames(candidates, lambda number, t: t >= due[number]):
         number, start = frame.sensor, min(start, frame.t)
         due[number] = frame.t + _FRAME_SECONDS
         if number not in detectors:
@@ -89,7 +95,7 @@ def find_kinect(sensor: Sensor, hall: Hall, candidates: Sequence[int]) -> int:
         if frame.t - start > _PATIENCE_SECONDS:
             break
         progress = max(one.progress for one in stillness.values())
-        hall.show(Guide(headline, advice, min(progress, 1.0)))
+        io.show(Guide(headline, advice, min(progress, 1.0)))
     raise UserError(
         f"no Kinect saw anyone come to stand under {sensor.name}. Check where they point, or give "
         f"its serial with `tagfloor calibrate names --serial {sensor.name}=SERIAL`."

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from appliance.commissioning.empty_room import calibrate_background, learnt_backgrounds
-from appliance.commissioning.io import Hall, RecordedHall, Stagehand, live_hall
+from appliance.commissioning.io import CalibrationIO, Prompter, RecordedIO, live_io
 from appliance.commissioning.marks import calibrate_projectors
-from appliance.commissioning.naming import find_kinect, hall_of_kinects, unnamed, with_serials
+from appliance.commissioning.naming import find_kinect, io_of_sensors, unnamed, with_serials
 from appliance.commissioning.walk import calibrate_sensors
 from appliance.devices.kinect.serials import attached_serials, wait_for_serials
 from appliance.model.errors import UserError
@@ -23,7 +23,7 @@ from appliance.storage.site.calibration_file import (
 )
 
 
-class Visit:
+class CalibrationSession:
     def __init__(
         self,
         site_file: Path,
@@ -36,13 +36,13 @@ class Visit:
         self.site_file = recording / SITE if recording else site_file
         self._socket, self._tell = socket, tell
         self._recording, self._on_progress = recording, on_progress
-        self._hand = Stagehand(socket, tell)
+        self._prompter = Prompter(socket, tell)
 
     def site(self) -> CalibratedSite:
         return load_calibrated(self.site_file)
 
     def close(self) -> None:
-        self._hand.close()
+        self._prompter.close()
 
     def save(self, calibration: Calibration, change: str) -> None:
         save_calibration(calibration_folder(self.site_file), calibration, change)
@@ -64,7 +64,7 @@ class Visit:
 
     def wait(self) -> None:
         """Keeps the game off the floor between steps, and a closed playground open."""
-        self._hand.show(Guide("Setting up", "The terminal says what comes next"), is_told=False)
+        self._prompter.show(Guide("Setting up", "The terminal says what comes next"), is_told=False)
 
     def name(self, names: Collection[str], given: Mapping[str, str]) -> None:
         """Those sensors, or else all whose serials the site file does not give."""
@@ -99,9 +99,9 @@ class Visit:
             return {sensor.name: serials[0] for sensor in sensors}
         kinects = [sensors[0].model_copy(update={"name": one, "serial": one}) for one in serials]
         found, left = {}, list(range(len(serials)))
-        with hall_of_kinects(kinects, self._socket, self._hand) as hall:
+        with io_of_sensors(kinects, self._socket, self._prompter) as io:
             for sensor in sensors:
-                number = find_kinect(sensor, hall, left) if len(left) > 1 else left[0]
+                number = find_kinect(sensor, io, left) if len(left) > 1 else left[0]
                 left.remove(number)
                 found[sensor.name] = serials[number]
         return found
@@ -109,8 +109,8 @@ class Visit:
     def background(self, names: Collection[str]) -> None:
         site = self.site()
         chosen = _chosen(site, names)
-        with self._hall(site) as hall:
-            calibration = calibrate_background(site, hall, chosen)
+        with self._io(site) as io:
+            calibration = calibrate_background(site, io, chosen)
         self.save(calibration, "background")
 
     def sensors(self, names: Collection[str], seconds: float) -> None:
@@ -119,38 +119,38 @@ class Visit:
         lacking = [n for n, one in enumerate(site.sensors) if not site.measured(one).background]
         if lacking and not self._recording:
             raise _too_soon("background")
-        with self._hall(site) as hall:
+        with self._io(site) as io:
             calibration = site.calibration
             if lacking:
-                calibration = learnt_backgrounds(site, hall, lacking)
+                calibration = learnt_backgrounds(site, io, lacking)
                 site = calibrated(site.planned, calibration, site.folder)
             if len(site.sensors) > 1:
-                calibration = calibrate_sensors(site, hall, chosen, seconds)
+                calibration = calibrate_sensors(site, io, chosen, seconds)
         self.save(calibration, "sensors")
 
     def projectors(self, marks: int) -> None:
         site = self.site()
         if earlier := [step for step in site.steps_left() if step != "projector"]:
             raise _too_soon(earlier[0])
-        with self._hall(site) as hall:
-            calibration = calibrate_projectors(site, hall, marks)
+        with self._io(site) as io:
+            calibration = calibrate_projectors(site, io, marks)
         self.save(calibration, "projector")
 
     def pattern(self, seconds: float, is_stopped: Callable[[], bool]) -> None:
-        if not self._hand.screen():
+        if not self._prompter.screen():
             raise UserError("the display is not drawing. `tagfloor status` says why.")
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline and not is_stopped():
-            self._hand.show(Guide(has_pattern=True))
+            self._prompter.show(Guide(has_pattern=True))
             time.sleep(0.1)
 
     @contextmanager
-    def _hall(self, site: CalibratedSite) -> Iterator[Hall]:
+    def _io(self, site: CalibratedSite) -> Iterator[CalibrationIO]:
         if self._recording:
-            yield RecordedHall(Recording(self._recording, site), self._tell, self._on_progress)
+            yield RecordedIO(Recording(self._recording, site), self._tell, self._on_progress)
         else:
-            with live_hall(site.sensors, self._socket, self._hand) as hall:
-                yield hall
+            with live_io(site.sensors, self._socket, self._prompter) as io:
+                yield io
 
 
 def _attached() -> list[str]:

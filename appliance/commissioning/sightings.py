@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from appliance.model.frames import Depth, Frame
+from appliance.model.frames import Frame
 from appliance.perception.coverage import whole_heads
 from appliance.perception.detector import Detector
-from appliance.site.camera import Camera, Floats
+from appliance.site.camera import Camera
 from appliance.site.schema import Mask
-from native.compiling import Records
+from native.arrays import Depth, Floats, Records
 from native.tracking.lifecycle import starters
 
 SIGHTING = np.dtype([("t", float), ("sensor", int), ("is_head", bool), ("place", float, 3)])
@@ -23,7 +23,7 @@ _NEAR_EDGE = 0.55
 _REST_WITH_NOBODY, _REST_WITH_LEGS, _REST_MID_VIEW = 0.25, 0.05, 0.09
 
 
-class Lookout:
+class PerSensorDetector:
     def __init__(
         self, cameras: Sequence[Camera], backgrounds: Sequence[Depth | None], masks: Sequence[Mask]
     ) -> None:

@@ -5,7 +5,7 @@ from collections import deque
 
 import numpy as np
 
-from appliance.site.camera import Floats
+from native.arrays import Floats
 
 _STILL_SECONDS, _MEASURED_SECONDS = 1.5, 0.8
 _SWAY, _STEP = 0.05, 0.3  # metres

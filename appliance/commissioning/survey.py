@@ -11,9 +11,10 @@ from appliance.commissioning.lit_field import fit_field, raster
 from appliance.commissioning.plan import HIGHEST_MOUNT, SEAM_OVERLAP
 from appliance.model.errors import UserError
 from appliance.perception.coverage import ADULT_HEIGHT, CHILD_HEIGHT, seams_of
-from appliance.site.camera import Camera, Floats
+from appliance.site.camera import Camera
 from appliance.site.checks import masked_share
 from appliance.site.schema import PlayField, Site
+from native.arrays import Floats
 
 HEIGHTS = {"child": CHILD_HEIGHT, "adult": ADULT_HEIGHT}
 

@@ -7,8 +7,9 @@ from appliance.commissioning.plan import SEAM_OVERLAP
 from appliance.commissioning.survey import HEIGHTS
 from appliance.display.screen import Picture
 from appliance.perception.coverage import ADULT_HEIGHT, seams_of
-from appliance.site.camera import Camera, Floats
+from appliance.site.camera import Camera
 from appliance.site.schema import Site
+from native.arrays import Floats
 
 _PANEL, _MARGIN, _BAND = 800, 0.7, 56  # pixels, metres round the field, pixels for a line of text
 _LABEL_SHARE = 0.07  # of a large field, for the numbers beside it
@@ -26,7 +27,7 @@ _KEY = {
     "mask": _MASKED,
 }
 
-Colour = tuple[int, int, int]
+_Bgr = tuple[int, int, int]
 
 
 def survey_png(site: Site) -> bytes:
@@ -87,7 +88,7 @@ class _Panel:
         cells = np.zeros(self._map.shape[:2], np.uint8)
         return cv2.fillConvexPoly(cells, self._pixels(corners), 1, shift=_SUBPIXELS)
 
-    def _outline(self, corners: Floats, colour: Colour, thickness: int) -> None:
+    def _outline(self, corners: Floats, colour: _Bgr, thickness: int) -> None:
         cv2.polylines(
             self._map, [self._pixels(corners)], True, colour, thickness, cv2.LINE_AA, _SUBPIXELS
         )

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from appliance.commissioning.alignment import Alignment, align, mirrored_sensor, seam_error
-from appliance.commissioning.io import Hall
+from appliance.commissioning.io import CalibrationIO
 from appliance.commissioning.poses import entry, foot_of, moved, revised, shift_between
-from appliance.commissioning.sightings import Lookout
+from appliance.commissioning.sightings import PerSensorDetector
 from appliance.model.errors import UserError
 from appliance.model.scene import Guide
 from appliance.perception.coverage import ADULT_HEIGHT, seams_of
@@ -20,7 +20,7 @@ from appliance.site.calibration import CalibratedSite, Calibration, SeamFit
 from appliance.site.camera import Camera
 from appliance.site.schema import Sensor
 from appliance.storage.site.backgrounds import load_backgrounds
-from native.compiling import Records
+from native.arrays import Records
 
 # A seam's error: above the first the walk goes on, and above the second its fit is refused.
 GOOD_CM, WORST_CM = 1.3, 5.0
@@ -49,24 +49,24 @@ class _TooLittle(UserError):
 
 
 def calibrate_sensors(
-    site: CalibratedSite, hall: Hall, chosen: Collection[int], seconds: float
+    site: CalibratedSite, io: CalibrationIO, chosen: Collection[int], seconds: float
 ) -> Calibration:
     """Sensors that are not chosen stay as they are. A live walk goes on while a seam is weak."""
-    cameras = list(map(Camera.of, site.sensors, hall.shapes))
-    lookout = Lookout(cameras, load_backgrounds(site, hall.shapes), site.masks)
+    cameras = list(map(Camera.of, site.sensors, io.shapes))
+    detector = PerSensorDetector(cameras, load_backgrounds(site, io.shapes), site.masks)
     start, looks = math.inf, 1
     advice = "Alone, at a steady pace, from side to side" + _around(site, chosen)
-    for frame in hall.frames(range(len(cameras)), lookout.is_due):
-        lookout.see(frame)
+    for frame in io.frames(range(len(cameras)), detector.is_due):
+        detector.see(frame)
         start = min(start, frame.t)
         elapsed = frame.t - start
-        if hall.is_live and elapsed >= min(looks * _LOOK_SECONDS, seconds * looks):
-            looks, wanted = looks + 1, _wanted(site, lookout, chosen)
+        if io.is_live and elapsed >= min(looks * _LOOK_SECONDS, seconds * looks):
+            looks, wanted = looks + 1, _wanted(site, detector, chosen)
             if elapsed >= seconds * (_OVERTIME if wanted else 1):
                 break
             advice = wanted or "Go on, all over the field"
-        hall.show(Guide("Walk about the field", advice, min(elapsed / seconds, 0.95)))
-    fit = _fit(site, lookout, chosen, is_final=True)
+        io.show(Guide("Walk about the field", advice, min(elapsed / seconds, 0.95)))
+    fit = _fit(site, detector, chosen, is_final=True)
     was_good = all(site.measured(site.sensors[one]).is_aligned for one in chosen) and all(
         seam.error_cm <= ACCEPTED_CM for seam in site.calibration.seams
     )
@@ -95,11 +95,13 @@ def _around(site: CalibratedSite, chosen: Collection[int]) -> str:
     return f", in and out under {names}" if len(chosen) < len(site.sensors) else ""
 
 
-def _wanted(site: CalibratedSite, lookout: Lookout, chosen: Collection[int]) -> str | None:
+def _wanted(
+    site: CalibratedSite, detector: PerSensorDetector, chosen: Collection[int]
+) -> str | None:
     """What the walk still lacks."""
     with suppress(UserError):  # early on, a fit may be absurd
         try:
-            weak = list(filter(is_weak, _fit(site, lookout, chosen).seams))
+            weak = list(filter(is_weak, _fit(site, detector, chosen).seams))
         except _TooLittle as lack:
             return lack.advice
         worst = max(
@@ -110,17 +112,20 @@ def _wanted(site: CalibratedSite, lookout: Lookout, chosen: Collection[int]) -> 
 
 
 def _fit(
-    site: CalibratedSite, lookout: Lookout, chosen: Collection[int], is_final: bool = False
+    site: CalibratedSite,
+    detector: PerSensorDetector,
+    chosen: Collection[int],
+    is_final: bool = False,
 ) -> _Fit:
-    sightings = lookout.sightings()
-    if lookout.crowded_frames > _MOST_CROWDED_SHARE * max(
+    sightings = detector.sightings()
+    if detector.crowded_frames > _MOST_CROWDED_SHARE * max(
         sightings["is_head"].sum(), _FEWEST_HEADS
     ):
         raise _crowded()
     try:
         _require_spread(site.sensors, sightings, chosen)
     except _TooLittle:
-        if lookout.crowded_frames > _FEWEST_HEADS:  # a bystander hides the walk from a sensor
+        if detector.crowded_frames > _FEWEST_HEADS:  # a bystander hides the walk from a sensor
             raise _crowded() from None
         raise
     sensors = _level_by_heads(site, sightings)

@@ -48,7 +48,7 @@ class _Onlookers:
         self._crowd = crowd
         self.newest: dict[Topic, Any] = {}
 
-    def admit(self) -> None:
+    def poll(self) -> None:
         """They are all here from the start."""
 
     def wants(self, topic: Topic) -> bool:

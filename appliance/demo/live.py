@@ -53,7 +53,7 @@ def live_demo(
         log = stack.enter_context(closing(GameLog(folder, site, "simulation")))
         is_stopped = stack.enter_context(stop_requests())
         engine = Engine(site, playground.seed, Inputs(tracker, frames), server, log)
-        server.obey = engine.obey
+        server.handle = engine.handle
         floor = stack.enter_context(closing(Subscriber(socket, ["scene"])))
 
         def after_tick(played: float) -> bool:

@@ -5,9 +5,9 @@ from typing import Literal
 
 from appliance.faults.table import Fault, device_code
 
-State = Literal["starting", "streaming", "dead"]
+SensorState = Literal["starting", "streaming", "dead"]
 
-Cause = Literal[
+SensorCause = Literal[
     "absent",
     "ambiguous",
     "unreadable",
@@ -26,16 +26,16 @@ Cause = Literal[
 class CaptureFailure(Exception):
     """Why a capture process had to end."""
 
-    def __init__(self, cause: Cause, detail: str = "") -> None:
+    def __init__(self, cause: SensorCause, detail: str = "") -> None:
         super().__init__(cause, detail)
         self.cause, self.detail = cause, detail
 
 
 @dataclass(frozen=True)
 class SensorHealth:
-    state: State
+    state: SensorState
     since: float  # when it entered this state, on the monotonic clock
-    cause: Cause | None = None  # while it is dead
+    cause: SensorCause | None = None  # while it is dead
     detail: str = ""  # what was seen: serials, or the library's own words
     received: int = 0  # frames handed to the engine
     used: int = 0  # of those, the ones that it took before a newer came

@@ -16,7 +16,8 @@ from multiprocessing.connection import Connection
 
 import numpy as np
 
-from appliance.model.frames import Depth, Frame, Intrinsics, Shape
+from appliance.model.frames import Frame, Intrinsics, Shape
+from native.arrays import Depth
 
 _SLOTS = 3
 
@@ -59,16 +60,18 @@ class Mailbox:
         self._slots = _Slots(memory, shape)
         self._memory = Connection(memory)  # the form in which a descriptor passes to a child
         self.readable_memory = os.open(f"/proc/self/fd/{memory}", os.O_RDONLY)  # for a Tap
-        self._bell, self._button = socket.socketpair(type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
+        self._notify_rx, self._notify_tx = socket.socketpair(
+            type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK
+        )
         self._taken = self.used = 0
 
     def address(self) -> "Address":
         """For a writer, to be passed to its process."""
-        return self._button, self._memory, self.shape
+        return self._notify_tx, self._memory, self.shape
 
     def fileno(self) -> int:
         """Readable when a frame may be waiting."""
-        return self._bell.fileno()
+        return self._notify_rx.fileno()
 
     @property
     def received(self) -> int:
@@ -82,7 +85,7 @@ class Mailbox:
         """The newest frame, if it is new. It is read in place, and held until the loop moves on."""
         with suppress(BlockingIOError):
             while True:
-                self._bell.recv(1)
+                self._notify_rx.recv(1)
         slot = int(self._slots.numbers.argmax())
         with self._slots.hold(slot) as is_held:
             if is_held and (number := int(self._slots.numbers[slot])) > self._taken:
@@ -90,8 +93,8 @@ class Mailbox:
                 yield float(self._slots.times[slot]), self._slots.depths[slot]
 
     def close(self) -> None:
-        self._bell.close()
-        self._button.close()
+        self._notify_rx.close()
+        self._notify_tx.close()
         self._memory.close()
         os.close(self.readable_memory)
 
@@ -103,8 +106,8 @@ class Sender:
     """The writer's end."""
 
     def __init__(self, address: Address) -> None:
-        self._button, self._memory, shape = address
-        self._button.setblocking(False)
+        self._notify_tx, self._memory, shape = address
+        self._notify_tx.setblocking(False)
         self._slots = _Slots(self._memory.fileno(), shape)
 
     def describe(self, focal: float, centre: tuple[float, float]) -> None:
@@ -122,10 +125,10 @@ class Sender:
                     slots.numbers[slot] = number
                     break
         with suppress(BlockingIOError):  # the engine has yet to answer earlier rings
-            self._button.send(b"!")
+            self._notify_tx.send(b"!")
 
 
-class Tap:
+class PassiveReader:
     """A further reader. It holds no slot, so however it stalls, the engine loses nothing."""
 
     def __init__(self, memory: int, shape: Shape) -> None:

@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from appliance.devices.mailbox import SharedFrames, Tap
-from appliance.devices.supervisor import Kinects
-from appliance.ipc.frame_subscription import FrameLoan
+from appliance.devices.mailbox import PassiveReader, SharedFrames
+from appliance.devices.supervisor import Cameras
+from appliance.ipc.frame_subscription import FrameSubscription
 from appliance.model.frames import KINECT_SHAPE
 from appliance.site.schema import Sensor
 
 
-def taps_of(loan: FrameLoan) -> list[Tap]:
-    return list(map(Tap, loan.memories, loan.rig.shapes))
+def readers_of(subscription: FrameSubscription) -> list[PassiveReader]:
+    return list(map(PassiveReader, subscription.memories, subscription.rig.shapes))
 
 
 @contextmanager
-def own_taps(sensors: Sequence[Sensor]) -> Iterator[list[Tap]]:
+def own_readers(sensors: Sequence[Sensor]) -> Iterator[list[PassiveReader]]:
     with closing(SharedFrames([KINECT_SHAPE] * len(sensors))) as frames:
-        taps = [Tap(one.readable_memory, one.shape) for one in frames.mailboxes]
-        with closing(Kinects(sensors, frames.mailboxes)):
-            yield taps
+        readers = [PassiveReader(one.readable_memory, one.shape) for one in frames.mailboxes]
+        with closing(Cameras(sensors, frames.mailboxes)):
+            yield readers

@@ -10,11 +10,11 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 from time import monotonic
 
-from appliance.devices.driver import CaptureFailure, Cause, SensorHealth, State
+from appliance.devices.driver import CaptureFailure, SensorCause, SensorHealth, SensorState
 from appliance.devices.kinect.capture import Report, capture
 from appliance.devices.kinect.serials import attached_serials, require_library, require_serials
 from appliance.devices.mailbox import Mailbox
-from appliance.faults.log import Ration, log_fault
+from appliance.faults.log import RateLimiter, log_fault
 from appliance.site.schema import Sensor
 from appliance.system.workers import Child
 
@@ -34,7 +34,7 @@ def check_setup(sensors: Sequence[Sensor]) -> None:
     require_serials(sensors, attached_serials)
 
 
-class Kinects:
+class Cameras:
     """Only `close` ever waits for a camera or a process."""
 
     def __init__(self, sensors: Sequence[Sensor], mailboxes: Sequence[Mailbox]) -> None:
@@ -65,8 +65,8 @@ class _Supervisor(threading.Thread):
         self._serial, self._mailbox = sensor.serial, mailbox
         self._turn, self._stopping = turn, stopping
         self._health = SensorHealth("starting", monotonic())
-        self._logged: tuple[State, Cause | None] = ("starting", None)
-        self._ration = Ration()
+        self._logged: tuple[SensorState, SensorCause | None] = ("starting", None)
+        self._limiter = RateLimiter()
 
     def health(self) -> SensorHealth:
         return replace(self._health, received=self._mailbox.received, used=self._mailbox.used)
@@ -133,12 +133,14 @@ class _Supervisor(threading.Thread):
             self._enter("streaming")
         return report
 
-    def _enter(self, state: State, cause: Cause | None = None, detail: str = "") -> None:
+    def _enter(
+        self, state: SensorState, cause: SensorCause | None = None, detail: str = ""
+    ) -> None:
         now = monotonic()
         since = self._health.since if state == self._health.state else now
         self._health = replace(self._health, state=state, since=since, cause=cause, detail=detail)
         # A loose cable must not flood the log. The state that it ends in is logged in due course.
-        if (state, cause) != self._logged and self._ration.take(now):
+        if (state, cause) != self._logged and self._limiter.take(now):
             self._logged = (state, cause)
             if fault := self._health.fault(self.name):
                 log_fault(fault)

@@ -29,7 +29,7 @@ from appliance.storage.site.calibration_file import calibration_folder, load_cal
 from appliance.storage.site.restore import stored_backgrounds
 from appliance.storage.site.watcher import site_fault
 from appliance.system.clock import trusted_date
-from appliance.system.terminal import counted, room
+from appliance.system.terminal import counted, format_megabytes
 from native.kinect.freenect import NO_SERIAL
 
 _DRAWING_LIBRARIES = ("libGL.so.1", "libEGL.so.1", "libfontconfig.so.1")
@@ -165,7 +165,7 @@ class Doctor:
     def _disk(self) -> Finding:
         free = shutil.disk_usage(nearest_existing(self._logs)).free
         faults = [Fault("disk-full")] * (free < RESERVE_BYTES)
-        return Finding(f"{room(free // 10**6)} free for {self._logs}", faults)
+        return Finding(f"{format_megabytes(free // 10**6)} free for {self._logs}", faults)
 
     def _tick(self, on_trial: Callable[[], None]) -> Finding:
         """A trial would take the processor from a game, or from the compiler."""

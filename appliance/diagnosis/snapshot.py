@@ -13,7 +13,7 @@ from appliance.display.screen import Picture, grab, open_window
 from appliance.display.sensor_picture import write
 from appliance.display.split_screen import SIZE, SplitScreen
 from appliance.hours.text import opening_text
-from appliance.ipc.frame_subscription import borrow_frames
+from appliance.ipc.frame_subscription import subscribe_to_frames
 from appliance.ipc.status import read_status
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
@@ -26,14 +26,17 @@ _FOOTER_COLOURS = {"fine": (150, 220, 150), "degraded": (90, 200, 255), "down": 
 def take_snapshot(socket: Path) -> bytes:
     """As a PNG."""
     status = read_status(socket)
-    loan = borrow_frames(socket) if status["playing"] else None
-    if not loan:
+    subscription = subscribe_to_frames(socket) if status["playing"] else None
+    if not subscription:
         cause = status["faults"][0]["cause"] if status["faults"] else "The engine just stopped."
         if status["opening"] and not status["opening"]["is_open"]:
             cause = f"It is {opening_text(status['opening'])}."
         raise UserError(f"there is nothing to show. {cause} `tagfloor status` says what to do.")
-    with closing(loan), closing(open_window(SIZE, headless=True)) as window:
-        screen, newest = SplitScreen(loan.rig.site, loan.rig.source), _scene_and_view(socket)
+    with closing(subscription), closing(open_window(SIZE, headless=True)) as window:
+        screen, newest = (
+            SplitScreen(subscription.rig.site, subscription.rig.source),
+            _scene_and_view(socket),
+        )
         screen.show_scene(newest["scene"])
         screen.show_view(newest["view"])
         screen.draw_still(newest["scene"].t)

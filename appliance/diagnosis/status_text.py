@@ -5,7 +5,7 @@ from typing import Any
 from appliance.hours.text import opening_text
 from appliance.ipc.status import Status
 from appliance.model.events import TROUBLES
-from appliance.system.terminal import COLUMNS, counted, duration, room, row
+from appliance.system.terminal import COLUMNS, counted, duration, format_megabytes, row
 
 _MAP_ROWS = 12
 
@@ -146,7 +146,7 @@ def display_text(display: dict[str, Any] | None) -> str:
 def _disk(disk: dict[str, Any]) -> str:
     if disk["free_megabytes"] is None:
         return f"no folder {disk['logs']} yet"
-    return f"{room(disk['free_megabytes'])} free for {disk['logs']}"
+    return f"{format_megabytes(disk['free_megabytes'])} free for {disk['logs']}"
 
 
 def game_rows(status: Status) -> list[tuple[str, str]]:

@@ -29,7 +29,7 @@ def notice_lines(fault: Fault) -> list[tuple[str, int, int, tuple[int, int, int]
     ]
 
 
-class Notice:
+class FaultNotice:
     """One text fades out before the next fades in, so a flapping fault cannot flash."""
 
     def __init__(self, window: Any) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from appliance.display.screen import Window
-from appliance.faults.log import Ration
+from appliance.faults.log import RateLimiter
 from appliance.ipc.packets import give_order
 
 # By pyglet's names. A presenter's start button sends F5 and Escape by turns.
@@ -26,7 +26,7 @@ class Keys:
     """A thread sends the orders, so that drawing never waits for the engine."""
 
     def __init__(self, socket: Path) -> None:
-        self._socket, self._ration = socket, Ration()
+        self._socket, self._limiter = socket, RateLimiter()
         self._orders: queue.Queue[tuple[str, float]] = queue.Queue(maxsize=8)
         threading.Thread(target=self._send, name="keys", daemon=True).start()
 
@@ -53,5 +53,5 @@ class Keys:
                 refusal = give_order(self._socket, order, pressed_at).get("refused")
             except OSError as error:
                 refusal = f"the engine does not answer ({error})"
-            if refusal and self._ration.take(time.monotonic()):
+            if refusal and self._limiter.take(time.monotonic()):
                 logger.warning("the key for %s did nothing: %s", order, refusal)

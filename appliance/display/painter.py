@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from appliance.display.floor.easing import Steady, smooth
-from appliance.display.floor.picture import Floor
+from appliance.display.floor.easing import Debounce, smooth
+from appliance.display.floor.picture import FloorPicture
 from appliance.display.gl.projection import Projection
 from appliance.display.gl.renderer import FloorRenderer
 from appliance.model.scene import Scene
@@ -17,14 +17,14 @@ _CLOSED_SILENCE_SECONDS = 60.0  # an engine that restarts at night does not ligh
 class Painter:
     def __init__(self, site: Site | None, dark_until: float = -math.inf) -> None:
         """It is dark until then, unless a scene says sooner that the playground is open."""
-        self._floor, self._renderer = site and Floor(site), FloorRenderer()
+        self._floor, self._renderer = site and FloorPicture(site), FloorRenderer()
         self._scene: Scene | None = None
         self._dark_until, self._drawn_at = dark_until, -math.inf
-        self._is_dark, self._daylight = Steady(False), 0.0
+        self._is_dark, self._daylight = Debounce(False), 0.0
 
     def move_to(self, site: Site) -> None:
         if not self._floor or self._floor.site != site:
-            self._floor = Floor(site)
+            self._floor = FloorPicture(site)
             if self._scene:
                 self._floor.show(self._scene)
 
@@ -44,5 +44,5 @@ class Painter:
         change, self._drawn_at = (now - self._drawn_at) / seconds, now
         self._daylight = min(max(self._daylight + change, 0.0), 1.0)
         if self._floor:
-            sketch = self._floor.sketch(now, smooth(self._daylight), has_signs)
-            self._renderer.draw(sketch, pictures, height)
+            draw_list = self._floor.draw_list(now, smooth(self._daylight), has_signs)
+            self._renderer.draw(draw_list, pictures, height)

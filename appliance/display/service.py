@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from appliance.display.connectors import connectors, lacks_projector
-from appliance.display.fault_notice import Notice
+from appliance.display.fault_notice import FaultNotice
 from appliance.display.gl.flash_guard import FlashGuard
 from appliance.display.gl.projection import projections
 from appliance.display.guide import GuidePainter
@@ -21,8 +21,8 @@ from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
 from appliance.model.scene import Guide, Scene
 from appliance.site.schema import REFERENCE_SITE
-from appliance.storage.site.watcher import SiteWatch
-from appliance.system.systemd import Supervision
+from appliance.storage.site.watcher import SiteWatcher
+from appliance.system.systemd import SystemdService
 
 _REVIEW_SECONDS = 0.25
 _ENGINE_SILENCE_SECONDS = 2.0
@@ -41,12 +41,12 @@ class Display:
         site_file: Path,
         socket: Path,
         window_size: tuple[int, int] | None,
-        supervision: Supervision,
+        systemd: SystemdService,
     ) -> None:
-        self._window_size, self._supervision = window_size, supervision
-        self._watch = SiteWatch(site_file, supervision)
+        self._window_size, self._systemd = window_size, systemd
+        self._watcher = SiteWatcher(site_file, systemd)
         self._engine = Subscriber(socket, ["scene", "faults", "guide"])
-        self._keys, self._sound = Keys(socket), Soundtrack(owns_cards=supervision.is_service)
+        self._keys, self._sound = Keys(socket), Soundtrack(owns_cards=systemd.is_service)
         self._fault_log = FaultLog()
         self._health = DisplayHealth(time.monotonic(), 0, 0.0, None, ())
         self._frames, self._heard_at = 0, time.monotonic()
@@ -56,29 +56,29 @@ class Display:
 
     def run(self) -> None:
         is_closed = False
-        while not (is_closed or self._supervision.is_stopped()):
-            self._supervision.ask_for_time()
+        while not (is_closed or self._systemd.is_stopped()):
+            self._systemd.ask_for_time()
             try:
                 window = open_window(self._window_size)
             except UserError as error:
-                if not self._supervision.is_service:
+                if not self._systemd.is_service:
                     raise
                 self._wait_for_screen(Fault("display-no-screen", str(error)))
             else:
                 with closing(window):
                     self._draw_in(window)
-                    is_closed = window.has_exit and not self._supervision.is_service
+                    is_closed = window.has_exit and not self._systemd.is_service
 
     def _wait_for_screen(self, fault: Fault) -> None:
         self._listen(time.monotonic())
         self._review(time.monotonic(), None, [fault])
-        self._supervision.ready()
+        self._systemd.ready()
         time.sleep(_RETRY_SECONDS)
 
     def _draw_in(self, window: Window) -> None:
         """Until it is closed, or no longer fits the screens."""
-        desktop, notice, painter = desktop_size(window), Notice(window), GuidePainter(window)
-        floor = Painter(self._watch.site, dark_until=time.monotonic() + _FIRST_SCENE_SECONDS)
+        desktop, notice, painter = desktop_size(window), FaultNotice(window), GuidePainter(window)
+        floor = Painter(self._watcher.site, dark_until=time.monotonic() + _FIRST_SCENE_SECONDS)
         guard: FlashGuard | None = None
         self._keys.listen_to(window)
         logger.info("drawing at %d x %d", *window.get_framebuffer_size())
@@ -88,9 +88,9 @@ class Display:
                 self._review(now, size, [])
                 if not self._window_size and desktop_size(window) != desktop:
                     return
-            if self._supervision.is_stopped():
+            if self._systemd.is_stopped():
                 return
-            site = self._watch.site
+            site = self._watcher.site
             guide = self._guide if now - self._guided_at < _GUIDE_SECONDS else None
             if site:
                 floor.move_to(site)
@@ -109,7 +109,7 @@ class Display:
 
     def _count_frame(self) -> None:
         self._frames += 1
-        self._supervision.completed()
+        self._systemd.completed()
 
     def _listen(self, now: float) -> Scene | None:
         messages = self._engine.newest()
@@ -127,9 +127,9 @@ class Display:
         return next((fault for fault in faults if fault.code not in hidden), None)
 
     def _review(self, now: float, size: tuple[int, int] | None, faults: list[Fault]) -> None:
-        site = self._watch.look()
+        site = self._watcher.poll()
         silence = self._sound.review(site.display if site else None)
-        faults = faults + self._watch.faults + silence
+        faults = faults + self._watcher.faults + silence
         if lacks_projector(connectors()):
             faults.append(Fault("no-projector"))
         rate = round((self._frames - self._health.frames) / (now - self._health.t), 1)

@@ -14,7 +14,7 @@ _LEVELS = {"down": logging.ERROR, "degraded": logging.WARNING, "note": logging.I
 logger = logging.getLogger(__name__)
 
 
-class Ration:
+class RateLimiter:
     """Of log lines about one thing, so that a loose cable cannot fill the journal."""
 
     def __init__(self) -> None:
@@ -37,7 +37,7 @@ class FaultLog:
     def __init__(self) -> None:
         self._since: dict[str, float] = {}
         self._logged: dict[str, Fault] = {}
-        self._rations: dict[str, Ration] = defaultdict(Ration)
+        self._limiters: dict[str, RateLimiter] = defaultdict(RateLimiter)
 
     def update(self, faults: Iterable[Fault], now: float) -> list[Fault]:
         """Given all that hold now, returns them with the time at which each began."""
@@ -46,7 +46,7 @@ class FaultLog:
             label: self._since.get(label, one.since or now) for label, one in present.items()
         }
         for label in self._logged | present:
-            if present.get(label) != self._logged.get(label) and self._rations[label].take(now):
+            if present.get(label) != self._logged.get(label) and self._limiters[label].take(now):
                 if label in present:
                     self._logged[label] = present[label]
                     log_fault(present[label])

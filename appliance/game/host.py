@@ -7,12 +7,12 @@ from collections.abc import Iterable
 
 from appliance.game.pauses import Pauses
 from appliance.game.roster import Roster
-from appliance.game.rounds import Referee
+from appliance.game.rounds import Rounds
 from appliance.game.tag.modes import RULES
-from appliance.game.tag.solo_target import Spark
+from appliance.game.tag.solo_target import SoloTarget
 from appliance.game.tag.steering.steering import Steering
 from appliance.game.tag.taggers import Taggers
-from appliance.model.assessment import Insight
+from appliance.model.assessment import PlayAssessment
 from appliance.model.events import Event
 from appliance.model.scene import Moment, MomentKind, PauseCause, Phase, Scene
 from appliance.model.tracks import Correction, Track
@@ -30,7 +30,7 @@ _MOMENTS: dict[str, MomentKind] = {
     "power_up_taken": "power_up",
     "spark_caught": "spark",
 }
-_NO_INSIGHT = Insight()
+_NO_ASSESSMENT = PlayAssessment()
 
 
 class Game:
@@ -50,7 +50,7 @@ class Game:
         t: float,
         tracks: Iterable[Track],
         corrections: Iterable[Correction] = (),
-        insight: Insight = _NO_INSIGHT,
+        assessment: PlayAssessment = _NO_ASSESSMENT,
     ) -> list[Event]:
         """Move the game on to time t, and its scene with it."""
         dt, is_closed = min(t - self.scene.t, _LONGEST_STEP), self._is_closed(t)
@@ -63,18 +63,18 @@ class Game:
         start = self._start(t)
         events = [*start, *swaps, *changes, *self._take_up_mode(t, bool(start))]
         # Two groups are on the field while they swap.
-        is_swapping = self._referee.phase == "round_over"
+        is_swapping = self._rounds.phase == "round_over"
         self.pauses.update(t, tracks, 0 if is_swapping else len(self._roster.players))
         pause = None if is_closed else self.pauses.cause
         if pause != (None if start else self.scene.pause_cause):
             cause = pause or str(self.scene.pause_cause)
             events.append(Event(t, "paused" if pause else "resumed", cause))
         if pause or self.is_closing:
-            self._referee.hold(t)
+            self._rounds.hold(t)
         else:
-            events += [*self._referee.step(t, dt), *self._solo(t)]
-        if self._referee.phase == "playing":
-            events += self.steering.step(t, dt, events, insight)
+            events += [*self._rounds.step(t, dt), *self._solo(t)]
+        if self._rounds.phase == "playing":
+            events += self.steering.step(t, dt, events, assessment)
         else:
             self.steering.rest(t, dt)
         self._tags.extend(event for event in events if event.kind == "tag")
@@ -85,13 +85,13 @@ class Game:
     def _prepare(self, seed: int) -> None:
         """Each game has a seed of its own, so that it can be replayed alone."""
         self.seed, rng = seed, random.Random(seed)
-        self._roster, self._spark = Roster(self._site), Spark(self._site.field, rng)
+        self._roster, self._solo_target = Roster(self._site), SoloTarget(self._site.field, rng)
         self._taggers = Taggers(self._roster, rng)
         self.steering = Steering(self._site, self._roster, self._taggers, rng)
-        self._referee = self._new_referee()
+        self._rounds = self._new_referee()
 
-    def _new_referee(self) -> Referee:
-        return Referee(RULES[self.mode](self._site.game), self._roster, self._taggers)
+    def _new_referee(self) -> Rounds:
+        return Rounds(RULES[self.mode](self._site.game), self._roster, self._taggers)
 
     def _is_closed(self, t: float) -> bool:
         is_occupied = self._roster.players or self.scene.pause_cause == "someone_down"
@@ -114,7 +114,7 @@ class Game:
 
     def _take_up_mode(self, t: float, is_new_game: bool) -> list[Event]:
         if self.mode != self.scene.mode:
-            self._referee = self._new_referee()
+            self._rounds = self._new_referee()
         elif not is_new_game:
             return []
         return [Event(t, "mode", self.mode)]
@@ -141,27 +141,27 @@ class Game:
         ]
 
     def _solo(self, t: float) -> list[Event]:
-        for player in self._roster.everyone if self._referee.phase == "idle" else ():
-            if self._spark.is_caught_by(player.track, player.radius):
-                self._spark.jump()
+        for player in self._roster.everyone if self._rounds.phase == "idle" else ():
+            if self._solo_target.is_caught_by(player.track, player.radius):
+                self._solo_target.jump()
                 return [Event(t, "spark_caught", "stepped_on", player.id)]
         return []
 
     def _scene(
         self, t: float, events: list[Event], pause: PauseCause | None, is_closed: bool
     ) -> Scene:
-        phase: Phase = self._referee.phase
-        seconds_left = self._referee.seconds_left(t)
+        phase: Phase = self._rounds.phase
+        seconds_left = self._rounds.seconds_left(t)
         if is_closed:
             phase, seconds_left = "closed", None
         elif pause:
-            phase, seconds_left = "paused", self._referee.round_left
+            phase, seconds_left = "paused", self._rounds.round_left
         elif self.is_closing:
             phase, seconds_left = "closing", self._closes_at - t
         return Scene(
             t,
             tuple(player.circle(t) for player in self._roster.everyone),
-            self._spark.place if phase == "idle" else None,
+            self._solo_target.place if phase == "idle" else None,
             phase,
             self.mode,
             seconds_left,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from appliance.model.scene import Circle, Point, Power, Role
 from appliance.model.tracks import Track
 
-Step = tuple[Track | None, Track]
+Move = tuple[Track | None, Track]
 """A player at the last tick, if they were there, and now."""
 
 PROTECTION_SECONDS = 2.0  # the tag paper, section 5
@@ -17,7 +17,7 @@ _PARTED = 0.1  # metres between circles, which the tracker's noise does not reac
 _OUT_OF_HUDDLE = 1.0  # metres moved, so that clinging to the tagger is no refuge
 
 
-def first_touch(one: Step, other: Step, reach: float) -> float | None:
+def first_touch(one: Move, other: Move, reach: float) -> float | None:
     """How far through the tick, 0 to 1, two players came within reach; None if they did not.
 
     Guessed positions never touch, so the path counts only if both its ends were measured.
@@ -42,7 +42,7 @@ def first_touch(one: Step, other: Step, reach: float) -> float | None:
 
 
 @dataclass
-class Form:
+class PlayerStats:
     """How play has gone for a player, as steering sees it."""
 
     burden: float = 0.0  # seconds as tagger lately, beyond an equal share
@@ -69,10 +69,10 @@ class Player:
     before: Track | None = None
     role: Role = "runner"
     role_since: float = -math.inf
-    spell: float = 0.0  # seconds of play since the role changed, or they last tagged
+    seconds_in_role: float = 0.0  # seconds of play since the role changed, or they last tagged
     as_tagger: float = 0.0  # seconds in all
     protected_until: float = -math.inf
-    form: Form = field(default_factory=Form)
+    stats: PlayerStats = field(default_factory=PlayerStats)
     _ready_at: float = -math.inf
     _set_off_from: Point = (0.0, 0.0)
     _huddle: dict["Player", float] = field(default_factory=dict)  # and how far off each must get
@@ -90,17 +90,17 @@ class Player:
         return math.hypot(self.track.vx, self.track.vy)
 
     @property
-    def step(self) -> Step:
+    def step(self) -> Move:
         return self.before, self.track
 
     def become(self, role: Role, t: float) -> None:
         """Whoever turns runner is protected. A power-up is lost with the role that it helped."""
-        self.role, self.role_since, self.spell = role, t, 0.0
+        self.role, self.role_since, self.seconds_in_role = role, t, 0.0
         self.protected_until = t + PROTECTION_SECONDS if role == "runner" else -math.inf
-        self.form.power = None
+        self.stats.power = None
 
     def is_fair_game(self, t: float) -> bool:
-        return self.role == "runner" and t >= self.protected_until and self.form.power != "shield"
+        return self.role == "runner" and t >= self.protected_until and self.stats.power != "shield"
 
     def gap_to(self, other: "Player") -> float:
         return math.dist(self.place, other.place) - self.radius - other.radius
@@ -133,14 +133,14 @@ class Player:
         return math.dist((self.before or self.track)[1:3], (other.before or other.track)[1:3])
 
     def circle(self, t: float) -> Circle:
-        track, form = self.track, self.form
+        track, stats = self.track, self.stats
         return Circle(
             *track[:5],
             self.radius,
             self.role,
             max(0.0, self.protected_until - t) / PROTECTION_SECONDS,
             track.measured,
-            form.power_left if form.power == "shield" else 0.0,
-            form.glow,
-            form.streak,
+            stats.power_left if stats.power == "shield" else 0.0,
+            stats.glow,
+            stats.streak,
         )

@@ -31,7 +31,7 @@ class Roster:
 
     def clear_roles(self) -> None:
         for player in (*self.players.values(), *self._away.values()):
-            player.role, player.spell, player.form.power = "runner", 0.0, None
+            player.role, player.seconds_in_role, player.stats.power = "runner", 0.0, None
 
     def exchange_ids(self, one: int, other: int, t: float) -> list[Event]:
         """Everything else stays with each body, so that no circle seems to cross the field."""

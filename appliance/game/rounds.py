@@ -11,7 +11,7 @@ from appliance.model.events import Event
 _GATHERING_SECONDS = 1.0  # so that the first tagger is drawn from all who come in together
 
 
-class Referee:
+class Rounds:
     def __init__(self, rules: Classic, roster: Roster, taggers: Taggers) -> None:
         self._rules, self._roster, self._taggers = rules, roster, taggers
         self.phase: Literal["idle", "countdown", "playing", "round_over"] = "idle"
@@ -65,7 +65,7 @@ class Referee:
         players, limit = self._roster.everyone, self._rules.round_seconds
         self._played += dt
         for player in players:
-            player.spell += dt
+            player.seconds_in_role += dt
             player.as_tagger += dt * (player.role == "tagger")
         events = self._tag(t) + self._rules.step(t, players)
         is_time_up = limit and self._played >= limit
@@ -95,7 +95,7 @@ class Referee:
                 taken |= {by, tagged}
                 tagger, runner = self._roster.players[by], self._roster.players[tagged]
                 events.append(Event(t, "tag", self._rules.tag(t, tagger, runner), tagged, by))
-                tagger.spell = 0.0
+                tagger.seconds_in_role = 0.0
                 for player in (tagger, runner):
                     player.set_off(t, players)
         return events

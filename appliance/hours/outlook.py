@@ -36,7 +36,7 @@ class Hours:
         end = override.until.astimezone(self._zone) if override and override.holds(now) else None
         dates = [local.date() + timedelta(days=ahead) for ahead in range(days)]
         return {
-            **opening_at(now, hours, override).plain(),
+            **opening_at(now, hours, override).to_json(),
             "override_until": end and end.isoformat(timespec="seconds"),
             "now": local.isoformat(timespec="seconds"),
             "timezone": str(self._zone or f"the box's zone, {local.tzname()}"),
@@ -49,7 +49,7 @@ class Hours:
             return "The engine does not answer. This holds from when it runs."
         if Path(status["site"]).resolve() != self._site_file.resolve():
             return f"The engine follows another site file: {status['site']}"
-        if status["hours"] != (self._hours and self._hours.plain()):
+        if status["hours"] != (self._hours and self._hours.to_json()):
             return "The engine follows earlier hours. Run `sudo systemctl reload tagfloor.target`."
         if status["opening"]["cause"] == "installer":
             return "It stays open while somebody sets up or records."

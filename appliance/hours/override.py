@@ -8,9 +8,8 @@ from typing import Literal
 from pydantic import AwareDatetime, ValidationError
 
 from appliance.faults.table import FaultError
-from appliance.hours.schedule import instant
 from appliance.model.errors import UserError
-from appliance.site.hours import DAY, dates, time_of_day
+from appliance.site.hours import DAY, dates, instant, time_of_day
 from appliance.site.section import Section
 from appliance.storage.files.atomic import replace_json, sync_folder
 from appliance.storage.site.calibration_file import calibration_folder

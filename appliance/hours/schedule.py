@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
 from appliance.hours.override import Override
-from appliance.site.hours import OpeningHours
+from appliance.site.hours import OpeningHours, instant
 
-Cause = Literal["always", "schedule", "override", "installer", "clock"]
+OpeningCause = Literal["always", "schedule", "override", "installer", "clock"]
 
 _DAYS_AHEAD = 370
 
@@ -16,16 +16,16 @@ _DAYS_AHEAD = 370
 @dataclass(frozen=True)
 class Opening:
     is_open: bool
-    cause: Cause
+    cause: OpeningCause
     until: datetime | None = None  # when it next closes or opens, if within a year; in its zone
 
-    def plain(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         until = self.until.isoformat(timespec="seconds") if self.until else None
         return {"is_open": self.is_open, "cause": self.cause, "until": until}
 
 
 def opening_at(now: datetime, hours: OpeningHours | None, override: Override | None) -> Opening:
-    cause: Cause = "schedule" if hours else "always"
+    cause: OpeningCause = "schedule" if hours else "always"
     if override and override.holds(now):
         cause, is_open = "override", override.is_open
         is_open_after, change = _scheduled(override.until, hours)
@@ -33,12 +33,6 @@ def opening_at(now: datetime, hours: OpeningHours | None, override: Override | N
     else:
         is_open, until = _scheduled(now, hours)
     return Opening(is_open, cause, until and until.astimezone(hours.zone if hours else None))
-
-
-def instant(day: date, minutes: int, zone: tzinfo | None) -> datetime:
-    """Of a time on the wall. Of two in the autumn it is the first; a skipped one comes later."""
-    wall = datetime.combine(day, time(), zone) + timedelta(minutes=minutes)
-    return datetime.fromtimestamp(wall.timestamp(), UTC)
 
 
 def _scheduled(now: datetime, hours: OpeningHours | None) -> tuple[bool, datetime | None]:

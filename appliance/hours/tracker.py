@@ -21,7 +21,7 @@ _KEPT_FOR = timedelta(minutes=1)  # finding the next change may mean going throu
 logger = logging.getLogger(__name__)
 
 
-class Doorkeeper:
+class HoursTracker:
     """It sets no timer, but asks the date each time. So the clock may be set at any moment."""
 
     def __init__(self, site_file: Path, date: Callable[[], datetime | None] = trusted_date) -> None:
@@ -37,8 +37,8 @@ class Doorkeeper:
     def wants_light(self) -> bool:
         return self.opening.is_open or self._opens_soon
 
-    def look(
-        self, hours: OpeningHours | None, t: float, has_guide: bool, has_borrower: bool
+    def poll(
+        self, hours: OpeningHours | None, t: float, has_guide: bool, has_frame_reader: bool
     ) -> None:
         """`t` is on the monotonic clock."""
         if has_guide:
@@ -47,7 +47,7 @@ class Doorkeeper:
             self._looked_at = t
             self._plan(hours)
         opening = self._planned
-        if not opening.is_open and (has_borrower or t - self._guided_at < _AFTER_GUIDE_SECONDS):
+        if not opening.is_open and (has_frame_reader or t - self._guided_at < _AFTER_GUIDE_SECONDS):
             opening = Opening(True, "installer")
         if opening != self.opening:
             state = "open" if opening.is_open else "closed"

@@ -6,7 +6,7 @@ import socket
 from dataclasses import dataclass
 from pathlib import Path
 
-from appliance.ipc.messages import FRAMES, Rig, decode
+from appliance.ipc.messages import FRAMES, FrameLayout, decode
 from appliance.ipc.packets import LARGEST_PACKET, new_socket
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
@@ -17,8 +17,8 @@ _ANSWER_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
-class FrameLoan:
-    rig: Rig
+class FrameSubscription:
+    rig: FrameLayout
     memories: list[int]  # read-only
     connection: socket.socket
     subscriber: Subscriber
@@ -37,7 +37,7 @@ class FrameLoan:
             os.close(memory)
 
 
-def borrow_frames(path: Path) -> FrameLoan | None:
+def subscribe_to_frames(path: Path) -> FrameSubscription | None:
     """None if no engine is running. A closed playground opens for as long as the loan lasts."""
     connection = new_socket()
     connection.settimeout(_ANSWER_SECONDS)
@@ -46,7 +46,7 @@ def borrow_frames(path: Path) -> FrameLoan | None:
         connection.send(FRAMES)
         answer, memories, _, _ = socket.recv_fds(connection, LARGEST_PACKET, MAX_SENSORS)
         _, rig = decode(answer)
-        return FrameLoan(rig, memories, connection, Subscriber(path, ["headings"]))
+        return FrameSubscription(rig, memories, connection, Subscriber(path, ["headings"]))
     except (OSError, ValueError) as error:
         connection.close()
         if isinstance(error, FileNotFoundError | ConnectionRefusedError):

@@ -19,7 +19,7 @@ class Client:
     connection: socket.socket
     topics: frozenset[Topic] = frozenset()
     is_reading: bool = True
-    is_borrowing: bool = False
+    reads_frames: bool = False
     health: DisplayHealth | None = None
     guide: Guide | None = None
 
@@ -34,14 +34,14 @@ class Client:
     @property
     def claim(self) -> tuple[bool, bool]:
         """To its place, when there are too many."""
-        is_at_work = bool(self.health or self.guide or self.is_borrowing)
+        is_at_work = bool(self.health or self.guide or self.reads_frames)
         return is_at_work, bool(self.topics) and self.is_reading
 
 
 class Listener:
-    def __init__(self, path: Path, most: int, hear: Callable[[Client, bytes], None]) -> None:
-        """`hear` raises ValueError at nonsense, and its sender is dropped."""
-        self._path, self._most, self._hear = path, most, hear
+    def __init__(self, path: Path, most: int, handle: Callable[[Client, bytes], None]) -> None:
+        """`handle` raises ValueError at nonsense, and its sender is dropped."""
+        self._path, self._most, self._handle = path, most, handle
         self.clients: list[Client] = []
         path.parent.mkdir(exist_ok=True)
         if path.is_socket():
@@ -63,7 +63,7 @@ class Listener:
         for client in list(self.clients):
             try:
                 for _ in range(_REQUESTS_A_TICK):
-                    self._hear(client, client.connection.recv(LARGEST_REQUEST))
+                    self._handle(client, client.connection.recv(LARGEST_REQUEST))
             except BlockingIOError:
                 pass
             except (OSError, ValueError):

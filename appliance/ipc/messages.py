@@ -14,7 +14,7 @@ from appliance.model.scene import Guide, Scene, SensorView
 from appliance.site.schema import Site
 
 ProjectorState = Literal["off", "on", "cooling", "warming"]
-Trouble = Literal["warning", "error"]
+PartTrouble = Literal["warning", "error"]
 
 Topic = Literal["scene", "view", "headings", "faults", "guide", "cue"]
 
@@ -22,7 +22,7 @@ FRAMES = b"frames\n"  # the request for a loan
 
 
 @dataclass(frozen=True)
-class Cue:
+class VenueCue:
     field: tuple[float, float]  # as calibrated, which only the engine knows
     wants_light: bool
 
@@ -32,7 +32,7 @@ class ProjectorHealth:
     name: str
     power: ProjectorState | None = None  # None while it does not say
     lamp_hours: Sequence[int] = ()  # of each lamp, as last heard
-    troubles: Mapping[str, Trouble] = field(default_factory=dict)  # by part
+    troubles: Mapping[str, PartTrouble] = field(default_factory=dict)  # by part
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class VenueHealth:
 
 
 @dataclass(frozen=True)
-class Rig:
+class FrameLayout:
     """What the engine's frames are of. It is sent with a descriptor for each sensor's mailbox."""
 
     site: Site
@@ -71,8 +71,8 @@ _CONTENTS: dict[str, Any] = {
     "headings": list[HeadingSample],
     "faults": list[Fault],
     "guide": Guide,
-    "cue": Cue,
-    "rig": Rig,
+    "cue": VenueCue,
+    "rig": FrameLayout,
     "subscribe": frozenset[Topic],
     "display": DisplayHealth,
     "venue": VenueHealth,

@@ -11,7 +11,7 @@ from appliance.ipc.listener import Client, Listener
 from appliance.ipc.messages import (
     FRAMES,
     DisplayHealth,
-    Rig,
+    FrameLayout,
     Topic,
     VenueHealth,
     decode,
@@ -30,10 +30,10 @@ _CLOSED = "the playground is closed. `tagfloor hours open` opens it"
 _NO_PLAY = "there is no play just now. `tagfloor status` says why"
 
 
-class Audience(Protocol):
+class Publisher(Protocol):
     """Whoever watches the engine. No call may block."""
 
-    def admit(self) -> None: ...
+    def poll(self) -> None: ...
 
     def wants(self, topic: Topic) -> bool: ...
 
@@ -43,10 +43,10 @@ class Audience(Protocol):
 class Server:
     def __init__(self, path: Path) -> None:
         self.status: Callable[[], dict[str, Any]] = dict  # the answer to a request for it
-        self.obey: Callable[[str], dict[str, Any]] | None = None  # while there is play
+        self.handle: Callable[[str], dict[str, Any]] | None = None  # while there is play
         self.venue: VenueHealth | None = None  # the latest word from it
-        self.is_resting = False  # closed, so that a request for frames waits for the sensors
-        self._loan: tuple[Callable[[], Rig], Sequence[int]] | None = None
+        self.is_closed = False  # closed, so that a request for frames waits for the sensors
+        self._shared: tuple[Callable[[], FrameLayout], Sequence[int]] | None = None
         self._status: bytes | None = None  # made once a tick, however many ask
         path.parent.mkdir(parents=True, exist_ok=True)
         self._lock = path.with_name(f"{path.name}.lock").open("w")
@@ -57,8 +57,8 @@ class Server:
             raise UserError(
                 f"another engine is running on {path}. Stop it, or choose another --socket."
             ) from None
-        self._local = Listener(path, MOST_CLIENTS, self._hear)
-        self._outward = Listener(venue_socket(path), _MOST_VENUE_CLIENTS, self._hear_venue)
+        self._local = Listener(path, MOST_CLIENTS, self._handle)
+        self._outward = Listener(venue_socket(path), _MOST_VENUE_CLIENTS, self._handle_venue)
 
     @property
     def display(self) -> DisplayHealth | None:
@@ -72,20 +72,20 @@ class Server:
         return next((one.guide for one in reversed(self._local.clients) if one.guide), None)
 
     @property
-    def has_borrower(self) -> bool:
-        return bool(self._borrowers())
+    def has_frame_reader(self) -> bool:
+        return bool(self._frame_readers())
 
-    def lend(self, rig: Callable[[], Rig], memories: Sequence[int]) -> None:
-        self._loan = rig, memories
-        for client in self._borrowers():
-            self._send_loan(client)
+    def share_frames(self, rig: Callable[[], FrameLayout], memories: Sequence[int]) -> None:
+        self._shared = rig, memories
+        for client in self._frame_readers():
+            self._send_frames(client)
 
-    def end_loans(self) -> None:
-        self._loan = None
-        for client in self._borrowers():
+    def stop_sharing(self) -> None:
+        self._shared = None
+        for client in self._frame_readers():
             self._local.drop(client)
 
-    def admit(self) -> None:
+    def poll(self) -> None:
         self._status = None
         self._local.serve()
         self._outward.serve()
@@ -107,25 +107,25 @@ class Server:
     def _subscribers(self, topic: Topic) -> list[Client]:
         return [one for one in self._local.clients + self._outward.clients if topic in one.topics]
 
-    def _borrowers(self) -> list[Client]:
-        return [client for client in self._local.clients if client.is_borrowing]
+    def _frame_readers(self) -> list[Client]:
+        return [client for client in self._local.clients if client.reads_frames]
 
-    def _hear(self, client: Client, request: bytes) -> None:
+    def _handle(self, client: Client, request: bytes) -> None:
         if request == STATUS:
             self._send_status(client)
         elif request.startswith(ORDER):
             deadline, _, order = (
                 request.removeprefix(ORDER).decode(errors="replace").partition("\n")
             )
-            refusal = {"refused": _CLOSED if self.is_resting else _NO_PLAY}
+            refusal = {"refused": _CLOSED if self.is_closed else _NO_PLAY}
             if not time.monotonic() <= float(deadline):
                 answer = {"refused": "the order came too late, so give it again"}
             else:
-                answer = self.obey(order) if self.obey else refusal
+                answer = self.handle(order) if self.handle else refusal
             client.send(ORDER + json.dumps(answer).encode())
-        elif request == FRAMES and (self._loan or self.is_resting):
-            client.is_borrowing = True
-            self._send_loan(client)
+        elif request == FRAMES and (self._shared or self.is_closed):
+            client.reads_frames = True
+            self._send_frames(client)
         else:
             match decode(request):
                 case "subscribe", topics:
@@ -137,7 +137,7 @@ class Server:
                 case _:
                     raise ValueError("not a request")
 
-    def _hear_venue(self, client: Client, request: bytes) -> None:
+    def _handle_venue(self, client: Client, request: bytes) -> None:
         if request == STATUS:
             self._send_status(client)
         else:
@@ -153,7 +153,7 @@ class Server:
         self._status = self._status or STATUS + json.dumps(self.status()).encode()
         client.send(self._status)
 
-    def _send_loan(self, client: Client) -> None:
-        if self._loan:
-            rig, memories = self._loan
+    def _send_frames(self, client: Client) -> None:
+        if self._shared:
+            rig, memories = self._shared
             client.send(encode("rig", rig()), memories)

@@ -11,6 +11,6 @@ class Breakdown(NamedTuple):
     since: float
 
 
-class Insight(NamedTuple):
+class PlayAssessment(NamedTuple):
     activity: str | None = None  # the shipped model's: chasing, scattering, huddling or standing
     breakdowns: tuple[Breakdown, ...] = ()

@@ -3,11 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
-Depth = NDArray[np.uint16]
-"""Millimetres along the optical axis, row by row. 0 is no reading."""
+from native.arrays import Depth
 
 Shape = tuple[int, int]
 """Rows and columns of a depth image."""

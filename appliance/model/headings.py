@@ -15,7 +15,7 @@ class HeadingSample(NamedTuple):
     heading: float  # radians, counter-clockwise from above, from a zero of the sensor's own
 
 
-class SensorHealth(NamedTuple):
+class GyroHealth(NamedTuple):
     sensor: int
     serial: str
     heard: bool
@@ -24,14 +24,16 @@ class SensorHealth(NamedTuple):
     loss: float  # the share of the readings asked for that did not come, lately
 
 
-State = Literal["starting", "streaming", "polling", "down"]
-Cause = Literal["unplugged", "several", "not_a_dongle", "in_use", "no_permission", "no_answer"]
+DongleState = Literal["starting", "streaming", "polling", "down"]
+DongleCause = Literal[
+    "unplugged", "several", "not_a_dongle", "in_use", "no_permission", "no_answer"
+]
 
 
 class DongleHealth(NamedTuple):
-    state: State
-    cause: Cause | None = None  # why it is down
-    sensors: tuple[SensorHealth, ...] = ()
+    state: DongleState
+    cause: DongleCause | None = None  # why it is down
+    sensors: tuple[GyroHealth, ...] = ()
     since: float | None = None  # when it went down, on the monotonic clock
 
 

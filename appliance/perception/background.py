@@ -6,13 +6,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.model.frames import Depth, Frame
+from appliance.model.frames import Frame
 from appliance.perception.detector import Detector
 from appliance.perception.floor import noise_margin
 from appliance.site.camera import Camera
+from native.arrays import Depth, Flags
 from native.tracking.lifecycle import starters
-
-Mask = NDArray[np.bool_]
 
 _BODY_REACH = 0.75
 _ANKLE_HEIGHT = 0.2
@@ -73,11 +72,11 @@ class _People:
         self._detector, self._position = Detector([camera], [None]), camera.position
         self._rays = camera.rays().astype(np.float32)
 
-    def is_raised(self, depth: Depth) -> Mask:
+    def is_raised(self, depth: Depth) -> Flags:
         heights: NDArray[np.float64] = self._rays[..., 2] * depth / 1000 + self._position[2]
         return (heights > _ANKLE_HEIGHT) & (depth > 0)
 
-    def mask(self, depth: Depth) -> Mask:
+    def mask(self, depth: Depth) -> Flags:
         is_person = np.zeros(depth.shape, bool)
         heads = self._detector.detect(Frame(0, 0.0, depth))
         heads = heads[starters(heads)]

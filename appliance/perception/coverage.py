@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.site.camera import Camera, Floats
+from appliance.site.camera import Camera
 from appliance.site.schema import PlayField
-from native.compiling import Records
+from native.arrays import Floats, Records
 from native.detection.heads import CLEAR
 
 CHILD_HEIGHT, ADULT_HEIGHT = 1.1, 1.8
@@ -55,4 +55,4 @@ def whole_heads(camera: Camera, heads: Records) -> Floats:
     """The x, y and height of the clear heads that the view's edge does not cut."""
     tops = np.column_stack([heads["x"], heads["y"], heads["height"]]).astype(float)
     is_whole = camera.clearance(tops - (0, 0, _CROWN_TO_WIDEST)) > _WHOLE_CLEARANCE
-    return np.asarray(tops[is_whole & (heads["likeness"] > CLEAR)])
+    return np.asarray(tops[is_whole & (heads["head_score"] > CLEAR)])

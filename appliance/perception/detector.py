@@ -6,22 +6,21 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.model.frames import KINECT_PERIOD, Depth, Frame
+from appliance.model.frames import KINECT_PERIOD, Frame
 from appliance.perception.floor import noise_margin, warp_margin, warp_of
 from appliance.site.camera import Camera
 from appliance.site.schema import Mask
-from native.compiling import Record, Records
+from native.arrays import Depth, Flags, Record, Records
 from native.detection.detect import detect_heads
 from native.detection.foreground import SEGMENT, Points
 from native.detection.heightmap import CELL
-from native.detection.holes import Flags
-from native.detection.seams import Guides
+from native.detection.seams import Predictions
 from native.detection.views import VIEW
 
 Warp = NDArray[np.float32]
 Masks = NDArray[np.float64]
 
-_NO_GUIDES: Guides = np.zeros((0, 5), np.float32)
+_NO_PREDICTIONS: Predictions = np.zeros((0, 5), np.float32)
 
 _FARTHEST = 9.0  # metres; a Kinect's readings mean little beyond
 _SEEN_TO_CENTRE = 0.038  # metres along the optical axis; measured on simulated heads
@@ -58,7 +57,7 @@ class Detector:
 
     def detect(self, frame: Frame) -> Records:
         """The HEAD records that this frame measures, with no tracks to guide it."""
-        return detect_heads(*self.arguments(frame), _NO_GUIDES)
+        return detect_heads(*self.arguments(frame), _NO_PREDICTIONS)
 
     def arguments(
         self, frame: Frame

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from appliance.model.errors import UserError
-from appliance.model.frames import Depth
-from appliance.site.camera import Camera, Floats
+from appliance.site.camera import Camera
 from appliance.site.schema import Sensor
+from native.arrays import Depth, Floats
 
 _TRIALS = 400
 _STEEPEST = np.radians(40)
@@ -24,7 +24,7 @@ _NEAREST_FLOOR, _FARTHEST_FLOOR = 0.6, 1.3  # as shares of the depth that it sho
 _AT_ORIGIN = Sensor(name="sensor", position=(0.0, 0.0, _HEIGHTS[0]))
 
 
-class Floor(NamedTuple):
+class FloorFit(NamedTuple):
     sensor: Sensor  # at the height and tilt that make it level
     share: float  # of the picture
     roughness: float  # metres, RMS: mostly the sensor's warp
@@ -70,7 +70,7 @@ def require_millimetres(camera: Camera, depth: Depth, source: object) -> None:
         )
 
 
-def find_floor(depth: Depth, sensor: Sensor) -> Floor | None:
+def find_floor(depth: Depth, sensor: Sensor) -> FloorFit | None:
     """The sensor keeps its place and yaw, of which a floor says nothing."""
     stride = max(1, depth.shape[1] // 64)
     metres = depth[::stride, ::stride] / 1000
@@ -84,7 +84,7 @@ def find_floor(depth: Depth, sensor: Sensor) -> Floor | None:
     if not (_HEIGHTS[0] <= height <= _HEIGHTS[1] and -plane[2] * height > np.cos(_STEEPEST)):
         return None
     roughness = height * float(np.std(points[on_floor] @ plane))
-    return Floor(levelled(sensor, -plane, height), on_floor.sum() / metres.size, roughness)
+    return FloorFit(levelled(sensor, -plane, height), on_floor.sum() / metres.size, roughness)
 
 
 def levelled(sensor: Sensor, up: Floats, height: float) -> Sensor:

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from appliance.model.frames import Depth, Frame
+from appliance.model.frames import Frame
 from appliance.perception.detector import Detector
 from appliance.site.camera import Camera
+from native.arrays import Depth
 from native.tracking.lifecycle import starters
 
 _CROWN_TO_CENTRE = 0.05  # of the part of a head that is seen from above

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_SHAPE, Depth
+from appliance.model.frames import KINECT_SHAPE
 from appliance.perception.floor import sensor_above_floor
 from appliance.site.camera import KINECT_FOCAL
 from appliance.site.schema import REFERENCE_SITE, PlayField, Sensor, Site
+from native.arrays import Depth
 
 _LONGEST_SIDE = 50.0
 

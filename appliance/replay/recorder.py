@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from appliance.devices.kinect.serials import attached_serials, wait_for_serials
-from appliance.devices.mailbox import Tap
-from appliance.devices.readers import own_taps, taps_of
+from appliance.devices.mailbox import PassiveReader
+from appliance.devices.readers import own_readers, readers_of
 from appliance.devices.supervisor import check_setup
 from appliance.devices.yei.reader import site_gyroscopes
-from appliance.ipc.frame_subscription import FrameLoan
+from appliance.ipc.frame_subscription import FrameSubscription
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_PERIOD, Depth, Frame
+from appliance.model.frames import KINECT_PERIOD, Frame
 from appliance.model.headings import Headings
 from appliance.replay.guessed_site import guessed_site, unposed_sensors
 from appliance.site.calibration import CalibratedSite, Calibration, calibrated
@@ -24,13 +24,14 @@ from appliance.storage.recordings.writer import RecordingWriter
 from appliance.storage.site.calibration_file import NAME, read_calibration
 from appliance.storage.site.restore import copy_calibration
 from appliance.system.systemd import stop_requests
+from native.arrays import Depth
 
 _POLL_SECONDS = 0.01
 _WARM_UP_SECONDS = 8.0
 
 logger = logging.getLogger(__name__)
 
-Feed = Iterator[list[Frame]]
+_Batches = Iterator[list[Frame]]
 """The new frames, if any, every few milliseconds."""
 
 
@@ -42,8 +43,10 @@ class Recorder:
     seconds: float | None
     on_progress: Callable[[float], None]
 
-    def from_engine(self, loan: FrameLoan, site: CalibratedSite | None) -> dict[str, Any]:
-        rig = loan.rig
+    def from_engine(
+        self, subscription: FrameSubscription, site: CalibratedSite | None
+    ) -> dict[str, Any]:
+        rig = subscription.rig
         if site and identities(site.sensors) != identities(rig.site.sensors):
             raise UserError(
                 "the engine is running with other sensors than that site file's. "
@@ -54,25 +57,27 @@ class Recorder:
             **dict(rig.site), calibration=known, folder=rig.calibration, planned=rig.site
         )
         writer = RecordingWriter(self.folder, recorded, rig.source, self.seconds)
-        return self._record(writer, recorded, taps_of(loan), loan.headings, loan.is_over)
+        return self._record(
+            writer, recorded, readers_of(subscription), subscription.headings, subscription.is_over
+        )
 
     def from_kinects(self, given: CalibratedSite | None) -> dict[str, Any]:
         """Without a site, from all that are attached."""
         site = given or calibrated(_site_of_attached(), Calibration())
         check_setup(site.sensors)
         writer = RecordingWriter(self.folder, site, "kinect", self.seconds, not given)
-        with own_taps(site.sensors) as taps, site_gyroscopes(site.gyroscopes) as gyroscopes:
-            return self._record(writer, site, taps, gyroscopes.headings)
+        with own_readers(site.sensors) as readers, site_gyroscopes(site.gyroscopes) as gyroscopes:
+            return self._record(writer, site, readers, gyroscopes.headings)
 
     def _record(
         self,
         writer: RecordingWriter,
         site: CalibratedSite,
-        taps: Sequence[Tap],
+        readers: Sequence[PassiveReader],
         headings: Headings,
         is_over: Callable[[], bool] = lambda: False,
     ) -> dict[str, Any]:
-        feed = _feed(taps, is_over)
+        feed = _feed(readers, is_over)
         pictures: dict[int, Depth] = {}
         elapsed, limit = 0.0, self.seconds or math.inf
         with stop_requests() as is_told_to_stop:
@@ -89,7 +94,7 @@ class Recorder:
                     if elapsed >= limit or writer.is_full:
                         break
             finally:
-                site = site.with_intrinsics([tap.intrinsics for tap in taps])
+                site = site.with_intrinsics([reader.intrinsics for reader in readers])
                 writer.finish(_as_recorded(site, pictures, writer.is_guess))
         if not pictures:
             raise UserError(
@@ -104,18 +109,22 @@ class Recorder:
                 f"{self.folder}. Make room before recording more."
             )
         seconds = min(elapsed, limit)
-        return _figures(site, writer.frames, _lost(writer, taps, seconds), seconds)
+        return _figures(site, writer.frames, _lost(writer, readers, seconds), seconds)
 
 
-def _feed(taps: Sequence[Tap], is_over: Callable[[], bool]) -> Feed:
+def _feed(readers: Sequence[PassiveReader], is_over: Callable[[], bool]) -> _Batches:
     while not is_over():
-        yield [Frame(sensor, *taken) for sensor, tap in enumerate(taps) for taken in tap.take()]
+        yield [
+            Frame(sensor, *taken)
+            for sensor, reader in enumerate(readers)
+            for taken in reader.take()
+        ]
         time.sleep(_POLL_SECONDS)
     logger.warning("the engine stopped, so the recording ends here")
 
 
 def _timed(
-    feed: Feed, sensors: int, is_told_to_stop: Callable[[], bool]
+    feed: _Batches, sensors: int, is_told_to_stop: Callable[[], bool]
 ) -> Iterator[tuple[float, float, list[Frame]]]:
     """The start, the time and new frames, from when all sensors deliver or have had time to."""
     heard: set[int] = set()
@@ -155,10 +164,12 @@ def _as_recorded(site: Site, pictures: dict[int, Depth], is_guess: bool) -> Site
     return site.model_copy(update={"sensors": sensors})
 
 
-def _lost(writer: RecordingWriter, taps: Sequence[Tap], seconds: float) -> list[int]:
+def _lost(writer: RecordingWriter, readers: Sequence[PassiveReader], seconds: float) -> list[int]:
     if writer.source == "kinect":  # its steady rate takes in every way of losing a frame
         return [max(int(seconds / KINECT_PERIOD) - count, 0) for count in writer.frames]
-    return [tap.missed + dropped for tap, dropped in zip(taps, writer.dropped, strict=True)]
+    return [
+        reader.missed + dropped for reader, dropped in zip(readers, writer.dropped, strict=True)
+    ]
 
 
 def _figures(site: Site, counts: list[int], lost: list[int], seconds: float) -> dict[str, Any]:

@@ -10,11 +10,11 @@ from time import perf_counter
 import numpy as np
 
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_CENTRE, Depth, Frame
+from appliance.model.frames import KINECT_CENTRE, Frame
 from appliance.model.tracks import Track
 from appliance.perception.background import learn_background
 from appliance.perception.floor import require_millimetres
-from appliance.perception.gyro.corrector import Wearers
+from appliance.perception.gyro.corrector import IdentityCorrector
 from appliance.perception.tracker import Tracker
 from appliance.replay.guessed_site import guessed_site, unposed_sensors
 from appliance.site.calibration import CalibratedSite, Calibration, calibrated
@@ -25,6 +25,7 @@ from appliance.storage.recordings.reader import SITE, Recording
 from appliance.storage.site.backgrounds import load_backgrounds
 from appliance.storage.site.calibration_file import load_calibrated
 from appliance.system.clock import TICK_SECONDS
+from native.arrays import Depth
 
 _BATCH = 16
 _SLOWEST_PERIOD = 0.41  # seconds. At 2.5 frames a second tracks still start, and at 2 none does
@@ -87,7 +88,7 @@ class Replay:
     def __init__(self, recording: Recording) -> None:
         self._recording, self._tracker = recording, tracker_for(recording)
         self._seconds = array("d")
-        self._headings, self._wearers = RecordedHeadings(recording.folder), Wearers()
+        self._headings, self._corrector = RecordedHeadings(recording.folder), IdentityCorrector()
         self._tick_due = recording.start
 
     @property
@@ -110,9 +111,9 @@ class Replay:
         """Gyroscopes are heard at the engine's tick rate, as in play."""
         tracks = self._tracker.tracks(t)
         if t < self._tick_due:
-            return self._wearers.relabel(tracks)
+            return self._corrector.relabel(tracks)
         self._tick_due = max(self._tick_due + TICK_SECONDS, t)
-        return self._wearers.update(t, tracks, self._headings.until(t))[0]
+        return self._corrector.update(t, tracks, self._headings.until(t))[0]
 
     def perception_ms(self) -> float:
         """The median time from one frame of every sensor, in memory, to updated tracks."""

@@ -4,9 +4,9 @@ from functools import cache
 from typing import Any
 
 from appliance.behaviour.activity.live import LiveActivity, load_activity_kernels
-from appliance.behaviour.breakdowns.live import PlayWatch, load_watch_kernels
+from appliance.behaviour.breakdowns.live import LiveBreakdowns, load_breakdown_kernels
 from appliance.faults.table import Fault
-from appliance.model.assessment import Insight
+from appliance.model.assessment import PlayAssessment
 from appliance.model.errors import UserError
 from appliance.model.events import Event
 from appliance.model.scene import Scene
@@ -17,26 +17,26 @@ from appliance.storage.models.breakdown import load_breakdown_weights
 
 
 @cache
-def load_observer_kernels() -> None:
-    load_watch_kernels(load_breakdown_weights())
+def load_assessor_kernels() -> None:
+    load_breakdown_kernels(load_breakdown_weights())
     load_activity_kernels(load_live_model(None))
 
 
-class Observer:
+class PlayAssessor:
     def __init__(self, site: Site) -> None:
-        load_observer_kernels()
+        load_assessor_kernels()
         self._field, self._model_file = site.field, site.game.activity_model
-        self._watch = PlayWatch(load_breakdown_weights())
+        self._breakdowns = LiveBreakdowns(load_breakdown_weights())
         self._load_model()
 
     @property
-    def insight(self) -> Insight:
-        return Insight(self._activity.activity, tuple(self._watch.breakdowns))
+    def assessment(self) -> PlayAssessment:
+        return PlayAssessment(self._activity.activity, tuple(self._breakdowns.breakdowns))
 
     def watch_roles(self, scene: Scene, events: list[Event]) -> list[Event]:
         """Nobody is judged for standing still through a pause or a countdown."""
         judged = scene if scene.phase == "playing" else Scene(scene.t)
-        return self._watch.step(judged, events, self._activity.activity)
+        return self._breakdowns.step(judged, events, self._activity.activity)
 
     def label_activity(self, scene: Scene) -> list[Event]:
         if self._model_stamp() != self._loaded:
@@ -44,7 +44,7 @@ class Observer:
         return self._activity.step(scene)
 
     def status(self, t: float) -> dict[str, Any]:
-        activity, breakdowns = self.insight
+        activity, breakdowns = self.assessment
         return {
             "activity": activity,
             "breakdowns": [

@@ -12,11 +12,11 @@ from appliance.game.host import Game
 from appliance.game.pauses import LONGEST_PAUSE_SECONDS
 from appliance.model.modes import MODES
 from appliance.storage.game_log.saved_controls import (
-    StandingOrders,
+    SavedControls,
     age_of,
     dated,
-    load_orders,
-    save_orders,
+    load_controls,
+    save_controls,
 )
 
 _RETRY_SECONDS = 2.0
@@ -24,39 +24,39 @@ _RETRY_SECONDS = 2.0
 logger = logging.getLogger(__name__)
 
 
-class Staff:
+class CommandHandler:
     """It outlives the games that it follows, so that a full disk cannot end a pause."""
 
     def __init__(self, logs: Path) -> None:
-        self._logs, self._orders = logs, load_orders(logs)
+        self._logs, self._controls = logs, load_controls(logs)
         self._writer = ThreadPoolExecutor(1, "staff orders")  # a slow disk must not delay a pause
         self._retry_at = math.inf
 
     def follow(self, game: Game) -> None:
         """A new game starts as the last was left."""
-        self._game, self._site_mode, standing = game, game.mode, self._orders
-        if standing.mode in MODES and standing.site_mode == game.mode:
-            game.mode = standing.mode
-        if (age := age_of(standing, self._logs)) < LONGEST_PAUSE_SECONDS:
-            game.pauses.restore(standing.paused, standing.someone_down, age)
+        self._game, self._site_mode, saved = game, game.mode, self._controls
+        if saved.mode in MODES and saved.site_mode == game.mode:
+            game.mode = saved.mode
+        if (age := age_of(saved, self._logs)) < LONGEST_PAUSE_SECONDS:
+            game.pauses.restore(saved.paused, saved.someone_down, age)
         if game.pauses.cause:
             logger.info("play stays paused, as it was left (%s)", game.pauses.cause)
 
     def poll(self) -> None:
         """Call it each tick, since pauses also begin and end by themselves."""
-        pauses, kept = self._game.pauses, self._orders
+        pauses, kept = self._game.pauses, self._controls
         if (pauses.is_held, pauses.is_someone_down) != (kept.paused, kept.someone_down):
             self._keep()
         elif time.monotonic() >= self._retry_at:
             self._retry_at = math.inf
             self._writer.submit(self._save, is_retry=True)
 
-    def obey(self, order: str) -> dict[str, Any]:
+    def handle(self, order: str) -> dict[str, Any]:
         game, names = self._game, list(MODES)
         match order.split(" ", 1):
             # A press in alarm must not undo a pause that began by itself a moment before.
             case ["toggle"]:
-                return self.obey("resume" if game.pauses.is_held else "pause")
+                return self.handle("resume" if game.pauses.is_held else "pause")
             case ["pause"]:
                 game.pauses.is_held = True
             case ["resume"]:
@@ -86,18 +86,18 @@ class Staff:
 
     def _keep(self) -> None:
         pauses = self._game.pauses
-        orders = StandingOrders(
+        controls = SavedControls(
             paused=pauses.is_held,
             someone_down=pauses.is_someone_down,
             mode=self._game.mode,
             site_mode=self._site_mode,
         )
-        self._orders = dated(orders, pauses.unattended)
+        self._controls = dated(controls, pauses.unattended)
         self._writer.submit(self._save)
 
     def _save(self, is_retry: bool = False) -> None:
         try:
-            save_orders(self._logs, self._orders)
+            save_controls(self._logs, self._controls)
         except OSError as error:
             self._retry_at = time.monotonic() + _RETRY_SECONDS
             if not is_retry:

@@ -9,15 +9,15 @@ from typing import Any
 
 from appliance.faults.table import Fault
 from appliance.game.host import Game
-from appliance.ipc.server import Audience
+from appliance.ipc.server import Publisher
 from appliance.model.events import TROUBLES, Event
 from appliance.model.headings import DongleHealth
 from appliance.model.tracks import Correction, Track
-from appliance.perception.gyro.corrector import Wearers
+from appliance.perception.gyro.corrector import IdentityCorrector
 from appliance.perception.sensor_view import sensor_view
 from appliance.perception.tracker import MAX_TRACKS
-from appliance.runtime.assessor import Observer
-from appliance.runtime.commands import Staff
+from appliance.runtime.assessor import PlayAssessor
+from appliance.runtime.commands import CommandHandler
 from appliance.runtime.inputs import Inputs
 from appliance.runtime.scheduler import Scheduler, Stage, Timing
 from appliance.site.schema import Site
@@ -36,18 +36,18 @@ class Engine:
         site: Site,
         seed: int,
         inputs: Inputs,
-        audience: Audience,
+        publisher: Publisher,
         log: GameLog,
-        staff: Staff | None = None,
+        commands: CommandHandler | None = None,
     ) -> None:
-        self._site, self.inputs, self._audience, self.log = site, inputs, audience, log
-        self._game, self._wearers = Game(site, seed), Wearers()
-        self._staff, self._observer = staff or Staff(log.folder), Observer(site)
-        self._staff.follow(self._game)
+        self._site, self.inputs, self._publisher, self.log = site, inputs, publisher, log
+        self._game, self._corrector = Game(site, seed), IdentityCorrector()
+        self._commands, self._assessor = commands or CommandHandler(log.folder), PlayAssessor(site)
+        self._commands.follow(self._game)
         if log.source == "simulation":
             # A demo plays with as many as it is given, and has no status to show faults in.
             self._game.pauses.player_limit = site.game.player_limit or MAX_TRACKS
-            for fault in self._observer.faults:
+            for fault in self._assessor.faults:
                 logger.warning("%s", fault.detail)
         self.projectors = site.projectors  # they may change without a new game
         self._tracks: list[Track] = []
@@ -62,7 +62,7 @@ class Engine:
             Stage("roles", self._watch_roles, budget=0.001),
             Stage("activity", self._label_activity, budget=0.001, optional=True),
             Stage("log", self._write_log, budget=0.0005),
-            Stage("clients", lambda _: audience.admit(), budget=0.0005),
+            Stage("clients", lambda _: publisher.poll(), budget=0.0005),
             Stage("drift", inputs.drift.review, budget=0.002, optional=True),
             Stage("view", self._show_view, budget=0.003, optional=True),
         ]
@@ -80,11 +80,11 @@ class Engine:
     def faults(self) -> list[Fault]:
         troubles = sorted(TROUBLES[kind] for kind in self._game.steering.notice.kinds)
         notice = [Fault("play-broken-down", "; ".join(troubles))] if troubles else []
-        return [*self.inputs.drift.faults, *self._observer.faults, *notice]
+        return [*self.inputs.drift.faults, *self._assessor.faults, *notice]
 
-    def obey(self, order: str) -> dict[str, Any]:
+    def handle(self, order: str) -> dict[str, Any]:
         """An order from staff, and the answer to it."""
-        return self._staff.obey(order)
+        return self._commands.handle(order)
 
     def wind_down(self, is_closing: bool) -> bool:
         """Called each tick. Says whether play has ended, so that the floor may go dark."""
@@ -102,7 +102,7 @@ class Engine:
                 figures = {**self.counts(), **self._work.summary()}
                 logger.info(" ".join(f"{name}={value}" for name, value in figures.items()))
             if is_done((scheduler.ticks + scheduler.missed) * TICK_SECONDS):
-                self._staff.finish()
+                self._commands.finish()
                 return
 
     def figures(self) -> dict[str, Any]:
@@ -126,11 +126,11 @@ class Engine:
         """Where the sensors hang and the players are, and how play goes."""
         scene = self._game.scene
         return {
-            **self._staff.state(),
+            **self._commands.state(),
             "phase": scene.phase,
             "seconds_left": scene.seconds_left and round(scene.seconds_left, 1),
             "pace": round(scene.pace, 2),
-            **self._observer.status(scene.t),
+            **self._assessor.status(scene.t),
             "field": self._site.field.size,
             "mounts": {sensor.name: sensor.position[:2] for sensor in self._site.sensors},
             "tracks": len(self._tracks),
@@ -163,15 +163,15 @@ class Engine:
 
     def _identify(self, t: float) -> None:
         if samples := self.inputs.gyroscopes.headings(t):
-            self._audience.publish("headings", samples)
-        self._tracks, self._corrections = self._wearers.update(
+            self._publisher.publish("headings", samples)
+        self._tracks, self._corrections = self._corrector.update(
             t, self.inputs.tracker.tracks(t), samples
         )
 
     def _play(self, t: float) -> None:
         tracks = list(filter(self._is_lit, self._tracks))
-        self._events = self._game.step(t, tracks, self._corrections, self._observer.insight)
-        self._staff.poll()
+        self._events = self._game.step(t, tracks, self._corrections, self._assessor.assessment)
+        self._commands.poll()
         self._tags += sum(event.kind == "tag" for event in self._events)
 
     def _is_lit(self, track: Track) -> bool:
@@ -180,21 +180,21 @@ class Engine:
         return any(lights) or not lights
 
     def _show_scene(self, _: float) -> None:
-        self._audience.publish("scene", self._game.scene)
+        self._publisher.publish("scene", self._game.scene)
 
     def _watch_roles(self, _: float) -> None:
-        self._events += self._observer.watch_roles(self._game.scene, self._events)
+        self._events += self._assessor.watch_roles(self._game.scene, self._events)
 
     def _label_activity(self, _: float) -> None:
-        self._events += self._observer.label_activity(self._game.scene)
+        self._events += self._assessor.label_activity(self._game.scene)
 
     def _write_log(self, _: float) -> None:
         events = sorted(self._events, key=lambda event: event.kind == "game_ended")  # that last
         self.log.add(self._game.scene, events, self._game.seed)
 
     def _show_view(self, t: float) -> None:
-        if self._audience.wants("view"):
-            self._audience.publish(
+        if self._publisher.wants("view"):
+            self._publisher.publish(
                 "view", sensor_view(self.inputs.tracker.detector, self._site.field, t)
             )
 

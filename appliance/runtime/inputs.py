@@ -9,12 +9,12 @@ from pathlib import Path
 from appliance.devices.driver import SensorHealth
 from appliance.devices.mailbox import SharedFrames
 from appliance.devices.playback import Playback
-from appliance.devices.supervisor import Kinects, check_setup
+from appliance.devices.supervisor import Cameras, check_setup
 from appliance.devices.yei.reader import site_gyroscopes
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_CENTRE, KINECT_SHAPE, Depth, FrameSource, Intrinsics
+from appliance.model.frames import KINECT_CENTRE, KINECT_SHAPE, FrameSource, Intrinsics
 from appliance.model.headings import NO_GYROSCOPES, Gyroscopes
-from appliance.perception.drift.monitor import DriftWatch
+from appliance.perception.drift.monitor import DriftMonitor
 from appliance.perception.tracker import Tracker
 from appliance.replay.tracking import open_recording, tracker_for
 from appliance.site.calibration import CalibratedSite
@@ -24,6 +24,7 @@ from appliance.storage.recordings.reader import Recording
 from appliance.storage.site.backgrounds import load_backgrounds
 from appliance.storage.site.calibration_file import load_calibrated
 from appliance.system.clock import Clock, MonotonicClock
+from native.arrays import Depth
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Inputs:
     gyroscopes: Gyroscopes = NO_GYROSCOPES
     sensors: Callable[[], dict[str, SensorHealth]] = dict  # by name, for live Kinects only
     is_over: Callable[[], bool] = lambda: False
-    drift: DriftWatch = field(default_factory=DriftWatch)
+    drift: DriftMonitor = field(default_factory=DriftMonitor)
 
 
 class LiveFeed:
@@ -56,7 +57,7 @@ class LiveFeed:
         sensors, (tracker, drift) = site.sensors, self._perception(site)
         with (
             closing(SharedFrames([KINECT_SHAPE] * len(sensors))) as frames,
-            closing(Kinects(sensors, frames.mailboxes)) as kinects,
+            closing(Cameras(sensors, frames.mailboxes)) as kinects,
             site_gyroscopes(site.gyroscopes) as gyroscopes,
         ):
             yield (
@@ -69,10 +70,10 @@ class LiveFeed:
         tracker, drift = self._perception(site)
         return replace(inputs, tracker=tracker, drift=drift)
 
-    def _perception(self, site: CalibratedSite) -> tuple[Tracker, DriftWatch]:
+    def _perception(self, site: CalibratedSite) -> tuple[Tracker, DriftMonitor]:
         cameras = list(map(Camera.of, site.sensors))
         tracker = Tracker(cameras, self._backgrounds, site)
-        return tracker, DriftWatch.of(site, cameras, self._backgrounds, tracker)
+        return tracker, DriftMonitor.of(site, cameras, self._backgrounds, tracker)
 
 
 @dataclass(frozen=True)

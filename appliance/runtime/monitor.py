@@ -10,14 +10,14 @@ from typing import Any
 
 from appliance.faults.log import FaultLog
 from appliance.faults.table import Fault, device_code, worst_first
-from appliance.hours.tracker import Doorkeeper
-from appliance.ipc.messages import Cue, DisplayHealth, VenueHealth
+from appliance.hours.tracker import HoursTracker
+from appliance.ipc.messages import DisplayHealth, VenueCue, VenueHealth
 from appliance.ipc.server import Server
 from appliance.runtime.engine import Engine
-from appliance.runtime.scheduler import Pace
+from appliance.runtime.scheduler import TickLoad
 from appliance.site.checks import calibration_faults
 from appliance.storage.game_log.writer import GameLog
-from appliance.storage.site.watcher import SiteWatch
+from appliance.storage.site.watcher import SiteWatcher
 from appliance.system.clock import trusted_date
 
 _REVIEW_SECONDS = 0.25
@@ -28,11 +28,13 @@ _ONLY_WHEN_OPEN = ("starting", "no-projector", "display-", "screen-changed", "no
 
 
 class Monitor:
-    def __init__(self, server: Server, watch: SiteWatch, door: Doorkeeper, log: GameLog) -> None:
-        self._door, self._venue_log = door, FaultLog()
-        self._server, self._watch, self._log = server, watch, log
+    def __init__(
+        self, server: Server, watcher: SiteWatcher, opening_hours: HoursTracker, log: GameLog
+    ) -> None:
+        self._hours, self._venue_log = opening_hours, FaultLog()
+        self._server, self._watcher, self._log = server, watcher, log
         self._engine: Engine | None = None
-        self._pace = Pace()
+        self._load = TickLoad()
         self._fault_log = FaultLog()
         self._earlier = dict.fromkeys(("ticks", "late", "missed"), 0)  # of earlier play
         self._started_at, self._reviewed_at = time.monotonic(), -math.inf
@@ -42,37 +44,37 @@ class Monitor:
     def follow(self, engine: Engine | None) -> None:
         """None while there is no play."""
         self._earlier = self._tick_counts()
-        self._engine, self._pace = engine, Pace()
-        self._server.obey = engine.obey if engine else None
+        self._engine, self._load = engine, TickLoad()
+        self._server.handle = engine.handle if engine else None
 
     def after_tick(self) -> None:
         now = time.monotonic()
         if self._engine:
-            self._pace.update(self._engine.counts())
+            self._load.update(self._engine.counts())
         if guide := self._server.guide:
             self._server.publish("guide", guide)
         if now - self._reviewed_at >= _REVIEW_SECONDS:
             self._reviewed_at = now
             self._server.publish("faults", self._faults(now))
             self._venue_faults(now)  # for the journal. The floor is not told of them
-            if site := self._watch.site:
-                wants_light = bool(self._engine) or self._door.wants_light
-                self._server.publish("cue", Cue(site.field.size, wants_light))
+            if site := self._watcher.site:
+                wants_light = bool(self._engine) or self._hours.wants_light
+                self._server.publish("cue", VenueCue(site.field.size, wants_light))
 
     def status(self) -> dict[str, Any]:
         now = time.monotonic()
-        display, venue, site = self._display(now), self._venue(now), self._watch.site
+        display, venue, site = self._display(now), self._venue(now), self._watcher.site
         faults = worst_first(self._faults(now) + self._venue_faults(now))
         status = {
             "faults": [asdict(fault) for fault in faults],
             "running_seconds": round(now - self._started_at, 1),
-            "site": str(self._watch.path.absolute()),
+            "site": str(self._watcher.path.absolute()),
             "source": self._log.source,
             **self._tick_counts(),
             "display": display and {**asdict(display), "faults": [f.code for f in display.faults]},
             "disk": self._disk(),
-            "opening": self._door.opening.plain(),
-            "hours": site.hours.plain() if site and site.hours else None,
+            "opening": self._hours.opening.to_json(),
+            "hours": site.hours.to_json() if site and site.hours else None,
             "venue": venue and {**asdict(venue), "faults": [f.code for f in venue.faults]},
         }
         if engine := self._engine:
@@ -85,9 +87,9 @@ class Monitor:
         return {name: count + now.get(name, 0) for name, count in self._earlier.items()}
 
     def _faults(self, now: float) -> list[Fault]:
-        faults = list(self._watch.faults)
+        faults = list(self._watcher.faults)
         if engine := self._engine:
-            faults += [*_blindness(engine), *engine.faults, *self._pace.faults]
+            faults += [*_blindness(engine), *engine.faults, *self._load.faults]
         elif not faults:
             faults.append(Fault("starting"))
         faults += self._log.faults
@@ -100,13 +102,13 @@ class Monitor:
             (early if is_early else faults).append(silence)
         else:
             self._display_seen_at = now
-        if site := self._watch.site:
+        if site := self._watcher.site:
             faults += calibration_faults(
                 site, display.size if display else None, self._log.source == "kinect"
             )
         if not trusted_date():
             faults.append(Fault("date-wrong"))
-        faults = self._fault_log.update(self._relevant(faults + self._door.faults), now)
+        faults = self._fault_log.update(self._relevant(faults + self._hours.faults), now)
         faults += self._relevant(early)
         # The drivers and the display log their own.
         faults += _device_faults(engine) if engine else []
@@ -116,11 +118,11 @@ class Monitor:
 
     def _relevant(self, faults: Sequence[Fault]) -> list[Fault]:
         """While it is closed, the projector is off on purpose."""
-        is_closed = not (self._door.opening.is_open or self._engine)
+        is_closed = not (self._hours.opening.is_open or self._engine)
         return [f for f in faults if not (is_closed and f.code.startswith(_ONLY_WHEN_OPEN))]
 
     def _venue_faults(self, now: float) -> list[Fault]:
-        site, venue = self._watch.site, self._venue(now)
+        site, venue = self._watcher.site, self._venue(now)
         is_needed = bool(site and (site.pjlink or site.tuio or site.metrics))
         is_overdue = is_needed and not venue and now - self._started_at > _VENUE_SILENCE_SECONDS
         silence = self._venue_log.update([Fault("venue-down")] * is_overdue, now)

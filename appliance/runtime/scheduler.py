@@ -82,7 +82,7 @@ class Scheduler:
             self.missed += skipped
 
 
-class Pace:
+class TickLoad:
     def __init__(self) -> None:
         self.faults: list[Fault] = []
         self._due = self._failed = 0

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from appliance.hours.tracker import Doorkeeper
-from appliance.ipc.messages import Rig
+from appliance.hours.tracker import HoursTracker
+from appliance.ipc.messages import FrameLayout
 from appliance.ipc.server import Server
 from appliance.model.scene import Scene
 from appliance.perception.tracker import Tracker
-from appliance.runtime.assessor import load_observer_kernels
-from appliance.runtime.commands import Staff
+from appliance.runtime.assessor import load_assessor_kernels
+from appliance.runtime.commands import CommandHandler
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Feed, Inputs
 from appliance.runtime.monitor import Monitor
@@ -25,9 +25,9 @@ from appliance.site.camera import Camera
 from appliance.site.schema import REFERENCE_SITE, identities
 from appliance.site.venue import VENUE_TABLES
 from appliance.storage.game_log.writer import GameLog
-from appliance.storage.site.watcher import SiteWatch
+from appliance.storage.site.watcher import SiteWatcher
 from appliance.system.clock import TICK_SECONDS
-from appliance.system.systemd import Supervision
+from appliance.system.systemd import SystemdService
 from appliance.system.workers import Child
 from native.compiling import NotCompiled, cached_only
 
@@ -37,7 +37,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Orders:
+class EngineOptions:
     feed: Feed
     site_file: Path
     socket: Path
@@ -46,40 +46,40 @@ class Orders:
     seconds: float
 
 
-def run_engine(orders: Orders, supervision: Supervision) -> dict[str, Any] | None:
+def run_engine(options: EngineOptions, systemd: SystemdService) -> dict[str, Any] | None:
     """Returns the figures of the last stretch of play, if there was any."""
     os.umask(0o007)  # the admin group may also erase the logs
     sys.setswitchinterval(0.0005)  # or each system call in a tick may wait 5 ms for a busy thread
-    watch = SiteWatch(orders.site_file, supervision, orders.feed.load_site)
+    watcher = SiteWatcher(options.site_file, systemd, options.feed.load_site)
     with (
-        closing(Server(orders.socket)) as server,
-        closing(GameLog(orders.logs, None, orders.feed.source)) as log,
+        closing(Server(options.socket)) as server,
+        closing(GameLog(options.logs, None, options.feed.source)) as log,
     ):
-        return _Service(orders, supervision, watch, server, log).run()
+        return _Service(options, systemd, watcher, server, log).run()
 
 
 class _Service:
     def __init__(
         self,
-        orders: Orders,
-        supervision: Supervision,
-        watch: SiteWatch,
+        options: EngineOptions,
+        systemd: SystemdService,
+        watcher: SiteWatcher,
         server: Server,
         log: GameLog,
     ) -> None:
-        self._orders, self._supervision = orders, supervision
-        self._watch, self._server = watch, server
-        self._log, self._staff = log, Staff(orders.logs)
-        self._door = Doorkeeper(orders.site_file)
-        self._monitor = Monitor(server, watch, self._door, log)
+        self._options, self._systemd = options, systemd
+        self._watcher, self._server = watcher, server
+        self._log, self._commands = log, CommandHandler(options.logs)
+        self._hours = HoursTracker(options.site_file)
+        self._monitor = Monitor(server, watcher, self._hours, log)
         self._is_wound_down = False
-        self._seed, self._seconds_left = orders.seed, orders.seconds
+        self._seed, self._seconds_left = options.seed, options.seconds
         self._figures: dict[str, Any] | None = None
 
     def run(self) -> dict[str, Any] | None:
         self._load_kernels()
         while not self._is_done():
-            if not (site := self._watch.look()):
+            if not (site := self._watcher.poll()):
                 self._wait_a_tick()
             elif self._is_open():
                 self._use_devices(site)
@@ -88,14 +88,17 @@ class _Service:
         return self._figures
 
     def _is_open(self) -> bool:
-        site, server = self._watch.site, self._server
-        self._door.look(
-            site.hours if site else None, time.monotonic(), bool(server.guide), server.has_borrower
+        site, server = self._watcher.site, self._server
+        self._hours.poll(
+            site.hours if site else None,
+            time.monotonic(),
+            bool(server.guide),
+            server.has_frame_reader,
         )
-        return self._door.opening.is_open
+        return self._hours.opening.is_open
 
     def _is_done(self) -> bool:
-        return self._supervision.is_stopped() or self._seconds_left <= 0
+        return self._systemd.is_stopped() or self._seconds_left <= 0
 
     def _load_kernels(self) -> None:
         """In a thread, so that `status` is answered meanwhile."""
@@ -104,52 +107,54 @@ class _Service:
         deadline = time.monotonic() + _LONGEST_COMPILE_SECONDS
         while loading.is_alive() and not self._is_done():
             if time.monotonic() < deadline:
-                self._supervision.ask_for_time()
-            if not self._watch.look():
-                self._supervision.ready()
+                self._systemd.ask_for_time()
+            if not self._watcher.poll():
+                self._systemd.ready()
             self._tick_without_play()
 
     def _tick_without_play(self) -> None:
         time.sleep(TICK_SECONDS)
         if not self._is_open():
             self._server.publish("scene", Scene(time.monotonic(), phase="closed"))
-        self._server.admit()
+        self._server.poll()
         self._monitor.after_tick()
 
     def _wait_a_tick(self) -> None:
         self._tick_without_play()
-        self._supervision.completed()
+        self._systemd.completed()
         self._seconds_left -= TICK_SECONDS
 
     def _rest(self, site: CalibratedSite) -> None:
         """Until it opens, or the site changes. The log runs on, so that holidays prune it too."""
-        self._server.is_resting = True
+        self._server.is_closed = True
         self._log.site = site
-        while not (self._is_done() or self._door.opening.is_open):
+        while not (self._is_done() or self._hours.opening.is_open):
             self._wait_a_tick()
             self._log.add(Scene(time.monotonic(), phase="closed"), [], self._seed)
-            if self._watch.look() is not site:
+            if self._watcher.poll() is not site:
                 break
-        self._server.is_resting = False
+        self._server.is_closed = False
 
     def _use_devices(self, first: CalibratedSite) -> None:
         """Until closing time, or until the site names others."""
-        feed = self._orders.feed
-        self._supervision.ask_for_time()
+        feed = self._options.feed
+        self._systemd.ask_for_time()
         with feed.opened(first) as (inputs, frames):
             shapes = [mailbox.shape for mailbox in frames.mailboxes]
             memories = [mailbox.readable_memory for mailbox in frames.mailboxes]
             site, posed, devices = first, first, _devices(first)
-            self._server.lend(lambda: Rig(site, shapes, feed.source, site.folder), memories)
+            self._server.share_frames(
+                lambda: FrameLayout(site, shapes, feed.source, site.folder), memories
+            )
             self._is_wound_down = False
             while not (self._is_done() or self._is_wound_down or _devices(site) != devices):
                 if _view_of(site) != _view_of(posed):
-                    self._supervision.ask_for_time()
+                    self._systemd.ask_for_time()
                     inputs, posed = feed.reposed(inputs, site), site
                 self._play(site, inputs)
-                site = self._watch.site or site
-            self._server.end_loans()
-            self._supervision.ask_for_time()  # a sick camera is slow to close
+                site = self._watcher.site or site
+            self._server.stop_sharing()
+            self._systemd.ask_for_time()  # a sick camera is slow to close
 
     def _play(self, site: CalibratedSite, inputs: Inputs) -> None:
         """Until closing time, or until the site changes in something that play depends on."""
@@ -158,15 +163,15 @@ class _Service:
         def after_tick(played: float) -> bool:
             self._is_wound_down = engine.wind_down(not self._is_open())
             self._monitor.after_tick()
-            self._supervision.completed()
+            self._systemd.completed()
             self._seconds_left = 0.0 if inputs.is_over() else seconds - played
-            newest = self._watch.look() or site
+            newest = self._watcher.poll() or site
             engine.projectors = newest.projectors
             is_changed = newest is not site and _play_of(newest) != _play_of(site)
             return self._is_done() or self._is_wound_down or is_changed
 
         self._log.site = site
-        engine = Engine(site, self._seed, inputs, self._server, self._log, self._staff)
+        engine = Engine(site, self._seed, inputs, self._server, self._log, self._commands)
         self._monitor.follow(engine)
         engine.run(after_tick)
         self._monitor.follow(None)
@@ -200,4 +205,4 @@ def load_kernels() -> None:
 
 def _run_kernels() -> None:
     Tracker([Camera.of(REFERENCE_SITE.sensors[0])], [None])
-    load_observer_kernels()
+    load_assessor_kernels()

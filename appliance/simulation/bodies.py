@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from appliance.site.camera import Floats
-from native.compiling import Records
+from native.arrays import Floats, Records
 from native.raycast import CAPSULE_COLUMNS, DARKNESS, RADIUS
 
 _UP = np.array([0.0, 0.0, 1.0])

@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 from scipy.special import ndtr
 
-from appliance.model.frames import KINECT_BLIND_SHARE, Depth, Shape
-from appliance.site.camera import Camera, Floats
+from appliance.model.frames import KINECT_BLIND_SHARE, Shape
+from appliance.site.camera import Camera
+from native.arrays import Depth, Floats
 from native.kinect.disparity import CODE_OF_DEPTH, CODES, nominal_millimetres
-from native.raycast import Image, draw_capsules
+from native.raycast import Layer, draw_capsules
 
 # Sizes of blotch in pixels, and their strengths in disparity codes. Fitted to a real wall at 5.2 m.
 _NOISE = ((1.0, 0.18), (3.6, 0.2))
@@ -66,7 +67,7 @@ class SimulatedKinect:
         depth[:, self._blank_from :] = 0
         return depth
 
-    def _window(self, picture: Image) -> Image:
+    def _window(self, picture: Layer) -> Layer:
         top, left = self._rng.integers(_SLACK, size=2)
         rows, columns = self._camera.shape
         return picture[top : top + rows, left : left + columns]
@@ -81,7 +82,7 @@ class SimulatedKinect:
 
 def _blotches(
     shape: Shape, layers: tuple[tuple[float, float], ...], rng: np.random.Generator
-) -> Image:
+) -> Layer:
     total = np.zeros(shape, np.float32)
     for size, strength in layers:
         layer = cv2.GaussianBlur(rng.standard_normal(shape, np.float32), (0, 0), size)

@@ -6,11 +6,10 @@ import numpy as np
 
 from appliance.model.scene import Scene
 from appliance.simulation.people import push_apart, varied_people, walk
-from appliance.site.camera import Floats
 from appliance.site.schema import PlayField
-from native.compiling import Records
+from native.arrays import Floats, Records
 
-Path = Floats
+TimedPath = Floats
 """Rows of t, x and y, in order of time."""
 
 _EDGE = 0.3
@@ -20,7 +19,7 @@ _VELOCITY_SPAN = 0.1
 class Followers:
     """Each person is in the room from the first row of their path to the last."""
 
-    def __init__(self, paths: Sequence[Path], seed: int) -> None:
+    def __init__(self, paths: Sequence[TimedPath], seed: int) -> None:
         self._paths = [np.ascontiguousarray(path.T) for path in paths]
         self._starts, self._ends = (np.array([path[row, 0] for path in paths]) for row in (0, -1))
         self.people = varied_people(len(paths), np.random.default_rng(seed))
@@ -45,7 +44,7 @@ class Followers:
         return shown
 
 
-def fitted(paths: Sequence[Path], field: PlayField, speed: float = 1.0) -> list[Path]:
+def fitted(paths: Sequence[TimedPath], field: PlayField, speed: float = 1.0) -> list[TimedPath]:
     """The paths from time 0, and stretched to the field unless they lie on it already."""
     rows = np.vstack(paths)
     low, high = rows.min(axis=0), rows.max(axis=0)

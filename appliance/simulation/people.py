@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from appliance.model.scene import Scene
-from native.compiling import Records
+from native.arrays import Records
 
 PERSON = np.dtype(
     [

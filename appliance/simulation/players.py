@@ -6,9 +6,8 @@ import numpy as np
 
 from appliance.model.scene import Scene
 from appliance.simulation.people import push_apart, stepped_back, varied_people, walk
-from appliance.site.camera import Floats
 from appliance.site.schema import PlayField
-from native.compiling import Records
+from native.arrays import Floats, Records
 
 _OWN_CIRCLE = 0.6  # a player takes the nearest circle within this for their own
 

@@ -8,8 +8,7 @@ import numpy as np
 from appliance.model.errors import UserError
 from appliance.perception.background import learn_background
 from appliance.perception.tracker import Tracker
-from appliance.simulation import paths
-from appliance.simulation.paths import Followers
+from appliance.simulation.paths import Followers, TimedPath, fitted
 from appliance.simulation.people import Crowd
 from appliance.simulation.players import Players
 from appliance.simulation.rig import SimulatedRig
@@ -22,7 +21,7 @@ class Playground:
     site: Site
     seed: int
     players: int
-    paths: list[paths.Path] | None = None  # to follow, in place of players who choose their own
+    paths: list[TimedPath] | None = None  # to follow, in place of players who choose their own
 
     def populate(self) -> tuple[Crowd, SimulatedRig]:
         crowd: Crowd = (
@@ -42,7 +41,7 @@ def commissioned_tracker(rig: SimulatedRig) -> Tracker:
     return Tracker(rig.cameras, backgrounds)
 
 
-def followed_paths(file: Path, field: PlayField, most_at_once: int) -> list[paths.Path]:
+def followed_paths(file: Path, field: PlayField, most_at_once: int) -> list[TimedPath]:
     found = read_clips(file)[0].paths()
     starts, ends = (np.sort([path[row, 0] for path in found]) for row in (0, -1))
     at_once = int((np.arange(1, len(found) + 1) - np.searchsorted(ends, starts)).max())
@@ -51,4 +50,4 @@ def followed_paths(file: Path, field: PlayField, most_at_once: int) -> list[path
             f"{file} has {at_once} players at once, and the demo takes {most_at_once} at most. "
             "If it holds several games, give each its own value in a `session` column."
         )
-    return paths.fitted(found, field)
+    return fitted(found, field)

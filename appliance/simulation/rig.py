@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from appliance.model.frames import KINECT_PERIOD, KINECT_SHAPE, Depth, Frame, Shape
+from appliance.model.frames import KINECT_PERIOD, KINECT_SHAPE, Frame, Shape
 from appliance.simulation.bodies import body_capsules
 from appliance.simulation.kinect import Room, SimulatedKinect
 from appliance.simulation.people import Crowd
-from appliance.site.camera import Camera, Floats
+from appliance.site.camera import Camera
 from appliance.site.schema import Site
+from native.arrays import Depth, Floats
 from native.raycast import CAPSULE_COLUMNS
 
 Props = Callable[[float], Floats]

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from appliance.model.frames import KINECT_BLIND_SHARE, KINECT_SHAPE, Shape
 from appliance.site.schema import Sensor
-
-Floats = NDArray[np.float64]
+from native.arrays import Floats
 
 KINECT_FOCAL = 575.8  # pixels, at 640 columns
 _LOOKING_DOWN = np.diag([1.0, -1.0, -1.0])

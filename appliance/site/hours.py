@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from datetime import date
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import lru_cache
 from itertools import pairwise
 from typing import Annotated, Any, NamedTuple
@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from appliance.site.section import readable_by
+from appliance.site.section import Section, readable_by
 
 DAY = 24 * 60  # minutes
 _NOON = DAY // 2
@@ -171,7 +171,7 @@ class OpeningHours(Section):
         """None is the box's."""
         return ZoneInfo(self.timezone) if self.timezone else None
 
-    def plain(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)
 
     def is_holiday(self, day: date) -> bool:
@@ -186,3 +186,9 @@ class OpeningHours(Section):
         group = self.weekdays if day.weekday() < 5 else self.weekend
         choices = (getattr(self, _DAYS[day.weekday()]), group, self.daily)
         return next((spans(times) for times in choices if times is not None), ())
+
+
+def instant(day: date, minutes: int, zone: tzinfo | None) -> datetime:
+    """Of a time on the wall. Of two in the autumn it is the first; a skipped one comes later."""
+    wall = datetime(day.year, day.month, day.day, tzinfo=zone) + timedelta(minutes=minutes)
+    return datetime.fromtimestamp(wall.timestamp(), UTC)

@@ -31,7 +31,7 @@ def stop_requests() -> Iterator[Callable[[], bool]]:
         yield lambda: bool(signals)
 
 
-class Supervision:
+class SystemdService:
     def __init__(
         self,
         is_stopped: Callable[[], bool],
@@ -66,12 +66,12 @@ class Supervision:
 
 
 @contextmanager
-def supervised(name: str, is_service: bool) -> Iterator[Supervision]:
+def supervised(name: str, is_service: bool) -> Iterator[SystemdService]:
     """Outside a service, only requests to stop are heard."""
     with ExitStack() as stack:
         is_stopped = stack.enter_context(stop_requests())
         if not is_service:
-            yield Supervision(is_stopped)
+            yield SystemdService(is_stopped)
             return
         try:
             from systemd import daemon, journal
@@ -82,4 +82,4 @@ def supervised(name: str, is_service: bool) -> Iterator[Supervision]:
             ) from None
         handler = journal.JournalHandler(SYSLOG_IDENTIFIER=name)
         logging.basicConfig(format="%(message)s", handlers=[handler], force=True)
-        yield Supervision(is_stopped, daemon.notify, stack.enter_context(caught(signal.SIGHUP)))
+        yield SystemdService(is_stopped, daemon.notify, stack.enter_context(caught(signal.SIGHUP)))

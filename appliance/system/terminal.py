@@ -23,7 +23,7 @@ def duration(seconds: float) -> str:
     return f"{int(seconds)} s"
 
 
-def room(megabytes: int) -> str:
+def format_megabytes(megabytes: int) -> str:
     return f"{megabytes} MB" if megabytes < 1000 else f"{megabytes / 1000:.1f} GB"
 
 

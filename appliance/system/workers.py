@@ -49,7 +49,7 @@ def _run(parent: int, work: Callable[..., None], arguments: tuple[Any, ...]) -> 
             sys.exit(2)
 
 
-class Chore:
+class PeriodicWorker:
     def __init__(self, work: Callable[[], float]) -> None:
         """`work` returns the seconds until it is due again."""
         self._work, self._woken, self._is_over = work, threading.Event(), False

@@ -11,7 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 from sklearn.neural_network import MLPClassifier
 
 from appliance.behaviour.breakdowns import classifier
-from appliance.behaviour.breakdowns.detector import PLAYER_KINDS, Observer
+from appliance.behaviour.breakdowns.detector import PLAYER_KINDS, BreakdownFeatures
 from appliance.behaviour.roles.ticks import Ticks
 from appliance.model.clips import TAGGER
 from appliance.storage.models.breakdown import SHIPPED
@@ -71,7 +71,7 @@ def examples(styles, players, taggers, trouble, rng):
         seen, rows = as_tracked(clip, rng)
         is_tagger = seen.role == TAGGER
         ticks = Ticks(seen.times, seen.starts, seen.player, seen.xy)
-        *_, conduct = Observer(players).advance(ticks, is_tagger)
+        *_, conduct = BreakdownFeatures(players).advance(ticks, is_tagger)
         labels = labels_of(clip, trouble, who, astray).ravel()[rows]
         share = np.where(
             labels == FINE, np.where(is_tagger, 0.015, 0.005 if trouble else 0.02), 0.06

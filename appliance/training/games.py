@@ -12,7 +12,8 @@ from appliance.model.clips import Clip
 from appliance.simulation.people import CLOSEST
 from appliance.training import tactics
 from appliance.training.styles import Style
-from appliance.training.tactics import Mask, Points, pick, unit
+from appliance.training.tactics import pick, unit
+from native.arrays import Complexes, Flags, Floats
 
 _STEP = 0.05
 _HAND_REACH = 0.55
@@ -33,7 +34,7 @@ class Trouble(NamedTuple):
 class Games(NamedTuple):
     clips: list[Clip]
     troubled: list[int]  # for each game, whom the trouble befell
-    astray: Mask  # for each game and tick, whether the roles played differ from those shown
+    astray: Flags  # for each game and tick, whether the roles played differ from those shown
 
 
 def play_games(
@@ -74,14 +75,14 @@ def play_games(
 
 
 class _Roles:
-    def __init__(self, is_tagger: Mask) -> None:
+    def __init__(self, is_tagger: Flags) -> None:
         self.is_tagger = is_tagger.copy()
         self.changed_at = np.full(is_tagger.shape, -_FAR)
 
-    def protected(self, t: float) -> Mask:
+    def protected(self, t: float) -> Flags:
         return np.asarray(~self.is_tagger & (t - self.changed_at < PROTECTION_SECONDS))
 
-    def tag(self, t: float, place: Points, reach: float) -> None:
+    def tag(self, t: float, place: Complexes, reach: float) -> None:
         """At most one tag in each game."""
         can_tag = self.is_tagger & (t - self.changed_at >= HANDOVER_SECONDS)
         pairs = can_tag[:, :, None] & ~(self.is_tagger | self.protected(t))[:, None, :]
@@ -142,7 +143,7 @@ class _Play:
         if self.played is not self.shown:
             self.played.tag(t, place, _HAND_REACH)
 
-    def _wishes(self, t: float) -> Points:
+    def _wishes(self, t: float) -> Complexes:
         """Velocities, as shares of each player's best speed."""
         style, roles, place = self._style, self.played, self.place
         lags = np.round(np.ravel(style.lag) / _STEP).astype(int)
@@ -176,7 +177,7 @@ class _Play:
         chasing = np.where(since < self._reaction, dazed, chasing)
         return self._with_trouble(np.where(roles.is_tagger, chasing, running), roaming)
 
-    def _choose_prey(self, t: float, distances: tactics.Values) -> None:
+    def _choose_prey(self, t: float, distances: Floats) -> None:
         barred = self.played.is_tagger | self.played.protected(t)
         if self.trouble in ("idle", "left_out"):
             barred = barred | self.troubled
@@ -186,7 +187,7 @@ class _Play:
         is_due |= np.take_along_axis(barred, self._prey, axis=1)
         self._prey = np.where(is_due, best, self._prey)
 
-    def _with_trouble(self, wishes: Points, roaming: Points) -> Points:
+    def _with_trouble(self, wishes: Complexes, roaming: Complexes) -> Complexes:
         if self.trouble == "cannot_catch":
             return np.where(self.troubled, 0.35 * self._pace * wishes, wishes)
         if self.trouble == "not_chasing":
@@ -210,9 +211,9 @@ class _Play:
         self._dodging ^= self._chance(np.where(self._dodging, 1 / _FEINT_SECONDS, style.feints))
         self._goal = np.where(self._chance(1 / _ROAM_SECONDS), self._anywhere(), self._goal)
 
-    def _chance(self, rate: tactics.Values | float) -> Mask:
+    def _chance(self, rate: Floats | float) -> Flags:
         return self._rng.random(self._shape) < rate * _STEP
 
-    def _anywhere(self) -> Points:
+    def _anywhere(self) -> Complexes:
         x, y = self._rng.uniform(0.08, 0.92, (2, *self._shape))
         return np.asarray(x * self._style.width + 1j * y * self._style.depth)

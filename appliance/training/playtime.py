@@ -10,10 +10,9 @@ from appliance.model.scene import Scene
 from appliance.model.tracks import Track
 from appliance.simulation.people import push_apart, stepped_back, walk
 from appliance.simulation.players import Players
-from appliance.site.camera import Floats
 from appliance.site.schema import REFERENCE_SITE, PlayField
 from appliance.training.plain_tag import PlainTag
-from native.compiling import Records
+from native.arrays import Floats, Records
 
 ACTIVITIES = ("chasing", "huddling", "scattering", "standing")
 

@@ -7,10 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.training.styles import Style
-
-Points = NDArray[np.complex128]
-Values = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+from native.arrays import Complexes, Flags, Floats
 
 EDGE = 0.2  # how near the boundary a head comes
 
@@ -18,26 +15,26 @@ _OPTIONS = np.append(np.exp(2j * np.pi * np.arange(12) / 12), 0)
 _PLAN_SECONDS = 0.6
 
 
-def unit(points: Points) -> Points:
+def unit(points: Complexes) -> Complexes:
     return points / (np.abs(points) + 1e-9)
 
 
-def on_field(places: Points, style: Style, edge: float = EDGE) -> Points:
+def on_field(places: Complexes, style: Style, edge: float = EDGE) -> Complexes:
     x = np.clip(places.real, edge, style.width - edge)
     return np.asarray(x + 1j * np.clip(places.imag, edge, style.depth - edge))
 
 
-def pick(values: Points, columns: NDArray[np.intp]) -> Points:
+def pick(values: Complexes, columns: NDArray[np.intp]) -> Complexes:
     return np.take_along_axis(values, columns, axis=1)
 
 
-def pursue(place: Points, prey: Points, prey_velocity: Points, style: Style) -> Points:
+def pursue(place: Complexes, prey: Complexes, prey_velocity: Complexes, style: Style) -> Complexes:
     eagerness = np.clip(np.abs(prey - place) / (style.hangs_back + 1e-9), 0, 1) ** 2
     aim = on_field(prey + style.lead * prey_velocity, style)
     return np.asarray(unit(aim - place) * style.pace * eagerness)
 
 
-def roam(place: Points, goal: Points, laps: Values, style: Style) -> Points:
+def roam(place: Complexes, goal: Complexes, laps: Floats, style: Style) -> Complexes:
     """Toward a goal; or round the field where `laps` is not 0, the way of its sign."""
     centre = (style.width + 1j * style.depth) / 2
     on = np.exp(1j * (np.angle(place - centre) + 0.7 * laps))
@@ -46,7 +43,7 @@ def roam(place: Points, goal: Points, laps: Values, style: Style) -> Points:
     return np.asarray(offset / np.maximum(np.abs(offset), 1) * style.roaming)
 
 
-def flee(place: Points, threat: Points, dodging: Mask, style: Style) -> Points:
+def flee(place: Complexes, threat: Complexes, dodging: Flags, style: Style) -> Complexes:
     """Away from the threat and round it, on the side that has more room."""
     away, half = unit(place - threat), (style.width + 1j * style.depth) / 2
     inward = (half - place).real / half.real + 1j * (half - place).imag / half.imag
@@ -57,7 +54,9 @@ def flee(place: Points, threat: Points, dodging: Mask, style: Style) -> Points:
     return np.asarray(unit(away + sideways + style.walls * walls) * urgency)
 
 
-def plan(place: Points, velocity: Points, threat: Points, speed: Values, style: Style) -> Points:
+def plan(
+    place: Complexes, velocity: Complexes, threat: Complexes, speed: Floats, style: Style
+) -> Complexes:
     """The direction, or standing still, that leaves a runner safest a moment from now."""
     options = _OPTIONS[:, None, None]
     ends = place + (0.7 * options * speed + 0.3 * velocity) * _PLAN_SECONDS
@@ -68,7 +67,7 @@ def plan(place: Points, velocity: Points, threat: Points, speed: Values, style: 
     return np.asarray(_OPTIONS[worth.argmax(axis=0)])
 
 
-def keep_clear(place: Points, room: Values | float) -> Points:
+def keep_clear(place: Complexes, room: Floats | float) -> Complexes:
     """A push away from each player who is within their `room`."""
     offsets = place[:, :, None] - place[:, None, :]
     return np.asarray((unit(offsets) * np.maximum(room - np.abs(offsets), 0)).sum(axis=2))

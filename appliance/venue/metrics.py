@@ -16,7 +16,7 @@ from appliance.ipc.status import EXIT_STATUS, Status
 
 _VERSION = version("tagfloor")
 
-Values = Mapping[Any, float]  # by a tuple of their labels' values
+_Samples = Mapping[Any, float]  # by a tuple of their labels' values
 
 
 class MetricsFile:
@@ -102,7 +102,9 @@ def _projectors(projectors: list[dict[str, Any]]) -> Iterator[Metric]:
     yield _metric("projector_lamp_seconds", "The lamp's use.", lamps, ["projector", "lamp"])
 
 
-def _metric(name: str, meaning: str, values: float | Values, labels: Sequence[str] = ()) -> Metric:
+def _metric(
+    name: str, meaning: str, values: float | _Samples, labels: Sequence[str] = ()
+) -> Metric:
     kind = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
     family = kind(f"tagfloor_{name}", meaning, labels=labels)
     for label_values, value in (values if isinstance(values, Mapping) else {(): values}).items():

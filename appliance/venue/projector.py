@@ -21,7 +21,7 @@ from aiopjlink2 import (
 )
 
 from appliance.faults.table import Fault
-from appliance.ipc.messages import ProjectorHealth, ProjectorState, Trouble
+from appliance.ipc.messages import PartTrouble, ProjectorHealth, ProjectorState
 from appliance.site.venue import PJLINK_PORT, ProjectorPower, host_and_port
 
 CREDENTIAL = "tagfloor-pjlink"
@@ -38,7 +38,10 @@ _POWERS: dict[Power.State, ProjectorState] = {
     Power.State.COOLING: "cooling",
     Power.State.WARMING: "warming",
 }
-_TROUBLES: dict[Errors.Level, Trouble] = {Errors.Level.WARN: "warning", Errors.Level.ERROR: "error"}
+_TROUBLES: dict[Errors.Level, PartTrouble] = {
+    Errors.Level.WARN: "warning",
+    Errors.Level.ERROR: "error",
+}
 
 
 def stored_password(name: str | None) -> str | None:
@@ -56,7 +59,7 @@ class _Link(PJLink):
         return (await super()._read_line(reader)).replace("\0", "").lstrip("\n")
 
 
-class Projector:
+class ProjectorLink:
     def __init__(self, settings: ProjectorPower, answer_seconds: float = _ANSWER_SECONDS) -> None:
         host, port = host_and_port(settings.address, PJLINK_PORT)
         # Many take one connection at a time, so none is kept from the venue's other controllers.
@@ -70,7 +73,7 @@ class Projector:
         self._has_failed = False
         self._inspect_at = -math.inf
 
-    async def visit(self, wanted: bool | None, now: float) -> float:
+    async def poll(self, wanted: bool | None, now: float) -> float:
         """Switches it as wanted, if that is known. Returns the seconds to the next visit."""
         if wanted != self._wanted:
             self._wanted, self._obeyed_at = wanted, now

@@ -10,18 +10,18 @@ from pathlib import Path
 
 from appliance.faults.log import FaultLog
 from appliance.faults.table import Fault
-from appliance.ipc.messages import Cue, VenueHealth, venue_socket
+from appliance.ipc.messages import VenueCue, VenueHealth, venue_socket
 from appliance.ipc.status import read_status
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.scene import Scene
 from appliance.site.calibration import CalibratedSite, Calibration, calibrated
 from appliance.site.schema import Site
 from appliance.storage.site.site_file import load_site
-from appliance.storage.site.watcher import SiteWatch
-from appliance.system.systemd import Supervision
-from appliance.system.workers import Chore
+from appliance.storage.site.watcher import SiteWatcher
+from appliance.system.systemd import SystemdService
+from appliance.system.workers import PeriodicWorker
 from appliance.venue.metrics import MetricsFile
-from appliance.venue.projector import Projector
+from appliance.venue.projector import ProjectorLink
 from appliance.venue.tuio import TuioSender
 
 _REVIEW_SECONDS = 0.25
@@ -32,15 +32,15 @@ _METRICS_SECONDS, _RECONNECT_SECONDS = 10.0, 2.0
 logger = logging.getLogger(__name__)
 
 
-def run_venue(site_file: Path, socket: Path, supervision: Supervision) -> None:
-    watch = SiteWatch(site_file, supervision, _without_calibration)
-    while not supervision.is_stopped():
-        site = watch.site
+def run_venue(site_file: Path, socket: Path, systemd: SystemdService) -> None:
+    watcher = SiteWatcher(site_file, systemd, _without_calibration)
+    while not systemd.is_stopped():
+        site = watcher.site
         with closing(_Venue(site, venue_socket(socket))) as venue:
-            while not supervision.is_stopped() and _tables(watch.look()) == _tables(site):
-                venue.step([] if site else [Fault("venue-down", watch.faults[0].detail)])
-                supervision.completed()
-        if site and site.metrics and watch.site and watch.site.metrics != site.metrics:
+            while not systemd.is_stopped() and _tables(watcher.poll()) == _tables(site):
+                venue.step([] if site else [Fault("venue-down", watcher.faults[0].detail)])
+                systemd.completed()
+        if site and site.metrics and watcher.site and watcher.site.metrics != site.metrics:
             with suppress(OSError):
                 site.metrics.file.unlink()  # left behind, it would raise an alarm for ever
 
@@ -59,17 +59,17 @@ class _Venue:
 
     def __init__(self, site: Site | None, socket: Path) -> None:
         self._socket, self._fault_log = socket, FaultLog()
-        self._cue: Cue | None = None
+        self._cue: VenueCue | None = None
         self._cued_at = self._shown_at = self._reviewed_at = -math.inf
-        self._projectors = [Projector(one) for one in site.pjlink] if site else []
+        self._projectors = [ProjectorLink(one) for one in site.pjlink] if site else []
         self._tuio = TuioSender(site.tuio.address) if site and site.tuio else None
         self._metrics = MetricsFile(site.metrics.file) if site and site.metrics else None
         self._engine = Subscriber(socket, ["cue", "scene"] if self._tuio else ["cue"])
-        self._chores = [Chore(partial(self._visit, one)) for one in self._projectors]
+        self._workers = [PeriodicWorker(partial(self._poll, one)) for one in self._projectors]
         if self._tuio:
-            self._chores.append(Chore(partial(self._connect, self._tuio)))
+            self._workers.append(PeriodicWorker(partial(self._connect, self._tuio)))
         if self._metrics:
-            self._chores.append(Chore(partial(self._write, self._metrics)))
+            self._workers.append(PeriodicWorker(partial(self._write, self._metrics)))
 
     def step(self, faults: list[Fault]) -> None:
         self._engine.wait(_REVIEW_SECONDS)
@@ -82,18 +82,18 @@ class _Venue:
             self._review(faults, now)
 
     def close(self) -> None:
-        for part in (*self._chores, self._tuio, self._engine):
+        for part in (*self._workers, self._tuio, self._engine):
             if part:
                 part.close()
 
-    def _take_cue(self, cue: Cue | None, now: float) -> None:
+    def _take_cue(self, cue: VenueCue | None, now: float) -> None:
         """Without the engine's word, projectors are left as they are."""
         if cue:
             self._cued_at = now
         if cue != self._cue and (cue or now - self._cued_at > _CUE_SECONDS):
             self._cue = cue
-            for chore in self._chores:
-                chore.hurry()
+            for worker in self._workers:
+                worker.hurry()
 
     def _relay(self, tuio: TuioSender, scene: Scene | None, now: float) -> None:
         if scene and self._cue:
@@ -103,7 +103,7 @@ class _Venue:
             tuio.show_nobody()
 
     def _review(self, faults: list[Fault], now: float) -> None:
-        if any(chore.has_crashed for chore in self._chores):
+        if any(worker.has_crashed for worker in self._workers):
             raise RuntimeError("a thread has died")  # and systemd starts the process afresh
         parts = [*self._projectors, self._tuio, self._metrics]
         faults = faults + [fault for part in parts if part for fault in part.faults]
@@ -116,9 +116,9 @@ class _Venue:
         )
         self._engine.report_venue(health)
 
-    def _visit(self, projector: Projector) -> float:
+    def _poll(self, projector: ProjectorLink) -> float:
         before, cue = projector.health.power, self._cue
-        pause = asyncio.run(projector.visit(cue.wants_light if cue else None, time.monotonic()))
+        pause = asyncio.run(projector.poll(cue.wants_light if cue else None, time.monotonic()))
         if projector.health.power not in (before, None):
             logger.info("projector %s is %s", projector.health.name, projector.health.power)
         return pause

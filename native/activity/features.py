@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from native.activity.motion import follow, gain
-from native.compiling import Record, Records, kernel, step
-
-Floats = NDArray[np.float64]
+from native.arrays import Floats, Record, Records
+from native.compiling import kernel, step
 
 # Of each player.
 _TRAITS = (

@@ -5,9 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from native.arrays import Floats
 from native.compiling import kernel
-
-Floats = NDArray[np.float64]
 
 DEPTH = 4
 FORKS, LEAVES = 2**DEPTH - 1, 2**DEPTH

@@ -12,9 +12,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from native.arrays import Floats
 from native.compiling import kernel, step
-
-Floats = NDArray[np.float64]
 
 HIDDEN = 3  # a constant, so that the loops over it unroll
 JOINT = 2 * HIDDEN + 1

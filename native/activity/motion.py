@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from native.compiling import Record, Records, step
+from native.arrays import Record, Records
+from native.compiling import step
 
 MOST_PLAYERS = 100
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Records, kernel
+from native.arrays import Depth, Records
+from native.compiling import kernel
 from native.detection.foreground import (
-    Image,
     Points,
     busy_segments,
     drop_masked,
@@ -18,7 +18,7 @@ from native.detection.foreground import (
 from native.detection.heads import HEAD, find_heads
 from native.detection.heightmap import build_height_map
 from native.detection.holes import fill_hair, find_holes, mend_holes
-from native.detection.seams import Guides, borrow_points, keep_own_heads
+from native.detection.seams import Predictions, borrow_points, keep_own_heads
 
 
 @kernel
@@ -26,13 +26,13 @@ def detect_heads(
     views: Records,
     sensor: int,
     t: float,
-    depth: Image,
-    limits: Image,
+    depth: Depth,
+    limits: Depth,
     readable: NDArray[np.bool_],
     warp: NDArray[np.float32],
     masks: NDArray[np.float64],
     points: Points,
-    guides: Guides,
+    predictions: Predictions,
 ) -> Records:
     """`points` holds every sensor's newest foreground; this frame's replaces its sensor's."""
     view = views[sensor]
@@ -52,6 +52,6 @@ def detect_heads(
     note_cuts(view, found, len(limits), points)
     if count == 0:
         return np.empty(0, HEAD)
-    fused = borrow_points(views, sensor, points, guides)
+    fused = borrow_points(views, sensor, points, predictions)
     cells, patches = build_height_map(points, view.first_point, fused)
-    return keep_own_heads(views, sensor, find_heads(cells, patches, guides))
+    return keep_own_heads(views, sensor, find_heads(cells, patches, predictions))

@@ -7,9 +7,9 @@ something, and only those are read, so empty floor costs little.
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Record, leaf, step
+from native.arrays import Depth, Record
+from native.compiling import leaf, step
 
-Image = NDArray[np.uint16]
 Points = NDArray[np.float32]
 """Three rows: x, y and height."""
 
@@ -28,7 +28,7 @@ def is_foreground(depth: int, limit: int) -> bool:
 
 
 @step
-def busy_segments(view: Record, depth: Image, limits: Image) -> NDArray[np.int32]:
+def busy_segments(view: Record, depth: Depth, limits: Depth) -> NDArray[np.int32]:
     """Rows of a sample row and the first column of a segment there that may hold foreground."""
     rows, segments = limits.shape[0], limits.shape[1] // SEGMENT
     last_pixel, stride = np.uintp(depth.shape[1] - 1), np.uintp(view.stride)
@@ -57,7 +57,7 @@ def busy_segments(view: Record, depth: Image, limits: Image) -> NDArray[np.int32
 
 
 @step
-def read_segments(view: Record, depth: Image, busy: NDArray[np.int32]) -> Image:
+def read_segments(view: Record, depth: Depth, busy: NDArray[np.int32]) -> Depth:
     """Reading alone, with nothing to wait for, lets the processor fetch many lines at once."""
     last_pixel, stride = np.uintp(depth.shape[1] - 1), np.uintp(view.stride)
     samples = np.empty(len(busy) * SEGMENT, np.uint16)
@@ -70,7 +70,7 @@ def read_segments(view: Record, depth: Image, busy: NDArray[np.int32]) -> Image:
 
 
 @leaf
-def gather(samples: Image, limits: Image, busy: NDArray[np.int32], found: Image) -> int:
+def gather(samples: Depth, limits: Depth, busy: NDArray[np.int32], found: Depth) -> int:
     """Write the row, column and depth of each foreground sample into the three rows of `found`."""
     count = np.uintp(0)
     for index in range(len(busy)):
@@ -83,7 +83,7 @@ def gather(samples: Image, limits: Image, busy: NDArray[np.int32], found: Image)
 
 
 @leaf
-def unwarp(found: Image, count: int, warp: NDArray[np.float32]) -> None:
+def unwarp(found: Depth, count: int, warp: NDArray[np.float32]) -> None:
     """`warp` is what the sensor adds to inverse depth, per metre."""
     for index in range(count):
         depth = np.float32(found[2, index])
@@ -92,7 +92,7 @@ def unwarp(found: Image, count: int, warp: NDArray[np.float32]) -> None:
 
 
 @leaf
-def unproject(view: Record, found: Image, count: int, points: Points) -> None:
+def unproject(view: Record, found: Depth, count: int, points: Points) -> None:
     """Make the found samples this sensor's points. Those at no human height get height 0."""
     scale = np.float32(view.stride) / view.focal
     left, top = view.centre[0] / view.focal, view.centre[1] / view.focal
@@ -122,7 +122,7 @@ def drop_masked(view: Record, masks: NDArray[np.float64], points: Points) -> Non
 
 
 @leaf
-def note_cuts(view: Record, found: Image, rows: int, points: Points) -> None:
+def note_cuts(view: Record, found: Depth, rows: int, points: Points) -> None:
     """Note a few places where the edge of the view cuts through a body."""
     last_column = int((view.window[1] * view.focal + view.centre[0]) / view.stride) - 1
     view.cut_count = 0

@@ -73,7 +73,7 @@ def centre_of_slice(window: Cells, top: int) -> tuple[float, float]:
 
 
 @leaf
-def likeness(window: Cells, top: int) -> float:
+def head_score(window: Cells, top: int) -> float:
     """Rough log odds of a head against other parts of a body, weighted by a logistic fit."""
     hips, neck = np.int16(max(top - _SHOULDERS[1], 0)), np.int16(top - _SHOULDERS[0])
     overhead = np.int16(top + _OVERHEAD)

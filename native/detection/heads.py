@@ -6,8 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Record, Records, leaf, step
-from native.detection.head_score import WINDOW_CELLS, centre_of_slice, cut_window, is_held, likeness
+from native.arrays import Record, Records
+from native.compiling import leaf, step
+from native.detection.head_score import (
+    WINDOW_CELLS,
+    centre_of_slice,
+    cut_window,
+    head_score,
+    is_held,
+)
 from native.detection.heightmap import (
     BORDER,
     BOTTOM,
@@ -20,23 +27,23 @@ from native.detection.heightmap import (
     close_and_open,
 )
 from native.detection.marks import list_marked
-from native.detection.seams import Guides
+from native.detection.seams import Predictions
 
 HEAD = np.dtype(
     [
         ("x", np.float32),
         ("y", np.float32),
         ("height", np.float32),
-        ("likeness", np.float32),
+        ("head_score", np.float32),
         ("extent", np.float32),  # the longer side of the cluster that it is part of
-        ("guided", np.bool_),  # found where a track was expected, and not at a summit
+        ("is_predicted", np.bool_),  # found where a track was expected, and not at a summit
         ("held", np.bool_),  # resting only on a neighbour's arms, as a ball does
         ("cut", np.bool_),  # partly outside every sensor's view
     ],
     align=True,
 )
 
-Place = NDArray[np.int64]
+_PatchPlace = NDArray[np.int64]
 """A row of the height map's patches."""
 
 CLEAR = 3.0  # the likeness above which a candidate counts as a head
@@ -62,13 +69,13 @@ class _Work(NamedTuple):
 
 
 @leaf
-def _cell_at(place: Place, x: float, y: float) -> tuple[int, int]:
+def _cell_at(place: _PatchPlace, x: float, y: float) -> tuple[int, int]:
     """Row and column, which may be beyond the patch."""
     return math.floor(y / CELL) - place[BOTTOM], math.floor(x / CELL) - place[LEFT]
 
 
 @leaf
-def _within_border(place: Place, row: int, column: int) -> tuple[int, int]:
+def _within_border(place: _PatchPlace, row: int, column: int) -> tuple[int, int]:
     return (
         min(max(row, BORDER), place[ROWS] - BORDER - 1),
         min(max(column, BORDER), place[COLUMNS] - BORDER - 1),
@@ -77,26 +84,36 @@ def _within_border(place: Place, row: int, column: int) -> tuple[int, int]:
 
 @leaf
 def _examine(
-    patch: Cells, place: Place, cell: int, top: int, guided: bool, window: Cells, head: Record
+    patch: Cells,
+    place: _PatchPlace,
+    cell: int,
+    top: int,
+    is_predicted: bool,
+    window: Cells,
+    head: Record,
 ) -> None:
     """From a cell, move to the middle of the top slice there, and judge its shape."""
     rows, columns = place[ROWS], place[COLUMNS]
     row, column = divmod(cell, columns)
-    for moves_left in range(0 if guided else 2, -1, -1):
+    for moves_left in range(0 if is_predicted else 2, -1, -1):
         cut_window(patch, rows, columns, row, column, window)
         dx, dy = centre_of_slice(window, top)
         across, up = round(dx / CELL), round(dy / CELL)
         if not moves_left or not (across or up):
             break
         row, column = _within_border(place, row + up, column + across)
-    if guided and top < LYING_HEIGHT * 1000:
+    if is_predicted and top < LYING_HEIGHT * 1000:
         # A lying body has no summit to settle on, so move only as far as keeps to it.
         pull = max(0.0, 1 - _LYING_SLACK / (math.hypot(dx, dy) + 1e-9))
         dx, dy = pull * dx, pull * dy
     head.x = (place[LEFT] + column + 0.5) * CELL + dx
     head.y = (place[BOTTOM] + row + 0.5) * CELL + dy
-    head.height, head.likeness, head.held = top * 0.001, likeness(window, top), False
-    head.extent, head.guided, head.cut = (max(rows, columns) - 2 * BORDER) * CELL, guided, False
+    head.height, head.head_score, head.held = top * 0.001, head_score(window, top), False
+    head.extent, head.is_predicted, head.cut = (
+        (max(rows, columns) - 2 * BORDER) * CELL,
+        is_predicted,
+        False,
+    )
 
 
 @leaf
@@ -104,14 +121,14 @@ def _explains(head: Record, x: np.float32, y: np.float32, z: np.float32) -> bool
     """Whether a place is the one just examined, or on the shoulders of a sure head."""
     distance2, above = (head.x - x) ** 2 + (head.y - y) ** 2, z - head.height
     is_same = (distance2 < _SAME_PLACE * _SAME_PLACE) & (above > -_SAME_PLACE)
-    is_shoulder = (distance2 < _SHOULDER_REACH * _SHOULDER_REACH) & (head.likeness > _SURE)
+    is_shoulder = (distance2 < _SHOULDER_REACH * _SHOULDER_REACH) & (head.head_score > _SURE)
     return bool((is_same | is_shoulder) & (above < _SAME_PLACE))
 
 
 @leaf
 def _examine_summits(
     patch: Cells,
-    place: Place,
+    place: _PatchPlace,
     opened: Cells,
     cells: NDArray[np.uint32],
     work: _Work,
@@ -140,18 +157,22 @@ def _examine_summits(
 
 
 @leaf
-def _examine_guides(
+def _examine_predictions(
     patch: Cells,
-    place: Place,
+    place: _PatchPlace,
     opened: Cells,
-    guides: Guides,
+    predictions: Predictions,
     window: Cells,
     found: Records,
     count: int,
 ) -> int:
     """Someone lying, or half hidden, has no summit of their own. Returns the new count."""
-    for guide in range(len(guides)):
-        x, y, height = guides[guide, 0], guides[guide, 1], guides[guide, 4]
+    for prediction in range(len(predictions)):
+        x, y, height = (
+            predictions[prediction, 0],
+            predictions[prediction, 1],
+            predictions[prediction, 4],
+        )
         row, column = _cell_at(place, x, y)
         if _within_border(place, row, column) != (row, column):
             continue
@@ -171,18 +192,18 @@ def _belongs_to(part: Record, head: Record) -> bool:
     distance2 = (part.x - head.x) ** 2 + (part.y - head.y) ** 2
     if distance2 > _BODY_REACH**2:
         return False
-    if head.likeness <= _PLAUSIBLE and head.height - part.height > _HANDS_ABOVE_HEAD:
+    if head.head_score <= _PLAUSIBLE and head.height - part.height > _HANDS_ABOVE_HEAD:
         return False
-    is_limb = part.likeness <= _PLAUSIBLE and head.likeness > CLEAR
+    is_limb = part.head_score <= _PLAUSIBLE and head.head_score > CLEAR
     return bool(is_limb or distance2 < _CLOSEST_HEADS**2)
 
 
 @leaf
 def _merit(head: Record) -> float:
     """Plausible heads go first, by their shape. Of mere parts, the highest is nearest the head."""
-    if head.likeness > _PLAUSIBLE:
-        return float(100 + head.likeness + 6 * head.height)
-    return float(head.likeness + 25 * head.height + 5 * head.guided)
+    if head.head_score > _PLAUSIBLE:
+        return float(100 + head.head_score + 6 * head.height)
+    return float(head.head_score + 25 * head.height + 5 * head.is_predicted)
 
 
 @step
@@ -206,7 +227,13 @@ def _one_per_body(candidates: Records) -> Records:
 
 @leaf
 def _holds(
-    patch: Cells, place: Place, window: Cells, thing: Record, x: float, y: float, height: float
+    patch: Cells,
+    place: _PatchPlace,
+    window: Cells,
+    thing: Record,
+    x: float,
+    y: float,
+    height: float,
 ) -> bool:
     """Whether someone whose head is there has the thing in their arms."""
     dx, dy = x - thing.x, y - thing.y
@@ -219,27 +246,35 @@ def _holds(
 
 
 @leaf
-def _note_held(patch: Cells, place: Place, window: Cells, found: Records, guides: Guides) -> None:
+def _note_held(
+    patch: Cells, place: _PatchPlace, window: Cells, found: Records, predictions: Predictions
+) -> None:
     """A ball in someone's arms looks much like a child's head beside them.
 
     At a seam the holder's head may be in another view, so tracks count as holders too.
     """
     for index in range(len(found)):
-        thing, is_new = found[index], found[index].likeness > CLEAR
+        thing, is_new = found[index], found[index].head_score > CLEAR
         for other in range(len(found) if is_new else 0):
             holder = found[other]
-            if holder.likeness > CLEAR:
+            if holder.head_score > CLEAR:
                 thing.held |= _holds(patch, place, window, thing, holder.x, holder.y, holder.height)
-        for guide in range(len(guides)):
-            x, y = guides[guide, 0] - thing.x, guides[guide, 1] - thing.y
+        for prediction in range(len(predictions)):
+            x, y = predictions[prediction, 0] - thing.x, predictions[prediction, 1] - thing.y
             is_new &= x * x + y * y > _SAME_PLACE * _SAME_PLACE
-        for guide in range(len(guides) if is_new else 0):
-            x, y, height = guides[guide, 0], guides[guide, 1], guides[guide, 4]
+        for prediction in range(len(predictions) if is_new else 0):
+            x, y, height = (
+                predictions[prediction, 0],
+                predictions[prediction, 1],
+                predictions[prediction, 4],
+            )
             thing.held |= _holds(patch, place, window, thing, x, y, height)
 
 
 @leaf
-def _examine_patch(patch: Cells, place: Place, guides: Guides, work: _Work, found: Records) -> int:
+def _examine_patch(
+    patch: Cells, place: _PatchPlace, predictions: Predictions, work: _Work, found: Records
+) -> int:
     """Returns how many candidates it has."""
     size, window = len(patch), work.window
     lowest, opened = work.layers[0, :size], work.layers[1, :size]
@@ -248,25 +283,25 @@ def _examine_patch(patch: Cells, place: Place, guides: Guides, work: _Work, foun
         work.marks[index] = (lowest[index] == opened[index]) & (lowest[index] > _LOWEST_SUMMIT)
     cells = work.cells[: list_marked(work.marks[:size], work.cells)]
     count = _examine_summits(patch, place, opened, cells, work, found)
-    count = _examine_guides(patch, place, opened, guides, window, found, count)
-    _note_held(patch, place, window, found[:count], guides)
+    count = _examine_predictions(patch, place, opened, predictions, window, found, count)
+    _note_held(patch, place, window, found[:count], predictions)
     return count
 
 
 @leaf
 def _examine_patches(
-    cells: Cells, patches: NDArray[np.int64], guides: Guides, work: _Work, found: Records
+    cells: Cells, patches: NDArray[np.int64], predictions: Predictions, work: _Work, found: Records
 ) -> int:
     count = 0
     for number in range(len(patches)):
         place = patches[number]
         patch = cells[place[START] : place[START] + place[ROWS] * place[COLUMNS]]
-        count += _examine_patch(patch, place, guides, work, found[count:])
+        count += _examine_patch(patch, place, predictions, work, found[count:])
     return count
 
 
 @step
-def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Records:
+def find_heads(cells: Cells, patches: NDArray[np.int64], predictions: Predictions) -> Records:
     size = 0  # of the largest patch. Its sides are whole tiles, so its marks are whole eights
     for number in range(len(patches)):
         size = max(size, patches[number, ROWS] * patches[number, COLUMNS])
@@ -278,4 +313,6 @@ def find_heads(cells: Cells, patches: NDArray[np.int64], guides: Guides) -> Reco
         np.empty(WINDOW_CELLS, np.int16),
     )
     candidates = np.empty(_MOST_CANDIDATES, HEAD)
-    return _one_per_body(candidates[: _examine_patches(cells, patches, guides, work, candidates)])
+    return _one_per_body(
+        candidates[: _examine_patches(cells, patches, predictions, work, candidates)]
+    )

@@ -3,11 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Record, leaf, step
-from native.detection.foreground import SEGMENT, Image, is_foreground
+from native.arrays import Depth, Flags, Record
+from native.compiling import leaf, step
+from native.detection.foreground import SEGMENT, is_foreground
 from native.detection.marks import list_marked
-
-Flags = NDArray[np.bool_]
 
 _HEAD_WIDTHS = (0.1, 0.3)  # metres; the dot projector's shadows are narrower
 _FEWEST_ACROSS, _MOST_ACROSS = 3, 48  # samples
@@ -20,7 +19,7 @@ _ROUND = np.exp(2j * np.pi * np.arange(_SPOKES) / _SPOKES)
 
 
 @leaf
-def _is_hole(depth: Image, readable: Flags, stride: int, row: int, column: int) -> bool:
+def _is_hole(depth: Depth, readable: Flags, stride: int, row: int, column: int) -> bool:
     if row < 0 or column < 0 or row >= readable.shape[0] or column >= readable.shape[1]:
         return False
     y, x = np.uintp(row), np.uintp(column)
@@ -28,7 +27,7 @@ def _is_hole(depth: Image, readable: Flags, stride: int, row: int, column: int) 
 
 
 @leaf
-def _body_at(depth: Image, limits: Image, stride: int, row: int, column: int) -> int:
+def _body_at(depth: Depth, limits: Depth, stride: int, row: int, column: int) -> int:
     y = np.uintp(min(max(row, 0), limits.shape[0] - 1))
     x = np.uintp(min(max(column, 0), limits.shape[1] - 1))
     sample = depth[y * np.uintp(stride), min(x * np.uintp(stride), np.uintp(depth.shape[1] - 1))]
@@ -37,7 +36,7 @@ def _body_at(depth: Image, limits: Image, stride: int, row: int, column: int) ->
 
 @leaf
 def _run(
-    depth: Image, readable: Flags, stride: int, row: int, column: int, down: int
+    depth: Depth, readable: Flags, stride: int, row: int, column: int, down: int
 ) -> tuple[int, int]:
     """The middle and the length of the run of holes through a sample, along a row or down."""
     before = after = 1
@@ -54,7 +53,7 @@ def _run(
 
 @step
 def _rim_depth(
-    depth: Image, limits: Image, stride: int, row: int, column: int, radius: float
+    depth: Depth, limits: Depth, stride: int, row: int, column: int, radius: float
 ) -> int:
     """The depth of the body round a hole, or 0 if there is too little of one."""
     rim = np.empty(_SPOKES, np.int64)
@@ -68,7 +67,7 @@ def _rim_depth(
 
 
 @leaf
-def _add(found: Image, count: int, row: int, column: int, millimetres: int) -> int:
+def _add(found: Depth, count: int, row: int, column: int, millimetres: int) -> int:
     if count == found.shape[1]:
         return count
     at = np.uintp(count)
@@ -77,7 +76,7 @@ def _add(found: Image, count: int, row: int, column: int, millimetres: int) -> i
 
 
 @step
-def find_holes(samples: Image, readable: Flags, busy: NDArray[np.int32]) -> NDArray[np.int32]:
+def find_holes(samples: Depth, readable: Flags, busy: NDArray[np.int32]) -> NDArray[np.int32]:
     """Row and column of each sample in a hole three or more wide, where the empty room reads."""
     marks, places = np.zeros(len(samples), np.uint8), np.empty(len(samples) + 1, np.uint32)
     for index in range(2, len(samples) - 2):
@@ -95,7 +94,7 @@ def find_holes(samples: Image, readable: Flags, busy: NDArray[np.int32]) -> NDAr
 
 @leaf
 def mend_holes(
-    view: Record, depth: Image, limits: Image, holes: NDArray[np.int32], found: Image, count: int
+    view: Record, depth: Depth, limits: Depth, holes: NDArray[np.int32], found: Depth, count: int
 ) -> int:
     """Give each hole the depth of the nearest body beside it. Returns the new count of `found`."""
     for index in range(len(holes)):
@@ -110,11 +109,11 @@ def mend_holes(
 @step
 def fill_hair(
     view: Record,
-    depth: Image,
-    limits: Image,
+    depth: Depth,
+    limits: Depth,
     readable: Flags,
     holes: NDArray[np.int32],
-    found: Image,
+    found: Depth,
     count: int,
 ) -> int:
     """Put a head in each head-sized hole that rests on a body. Returns the new count of `found`."""

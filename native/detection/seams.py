@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Record, Records, leaf, step
+from native.arrays import Record, Records
+from native.compiling import leaf, step
 from native.detection.foreground import Points
 from native.detection.marks import list_marked
 from native.detection.views import is_fresh, sees
 
-Guides = NDArray[np.float32]
+Predictions = NDArray[np.float32]
 """Rows of x, y, vx, vy and height: where tracked heads are expected, and how they move."""
 
 _BORROWED_REACH = 0.36  # beyond a cut, for the rest of a head and its shoulders
@@ -27,7 +28,7 @@ class _Work(NamedTuple):
 
     marks: NDArray[np.uint8]
     numbers: NDArray[np.uint32]
-    movers: Guides  # x, y, vx and vy: of no track, and then of those near a cut
+    movers: Predictions  # x, y, vx and vy: of no track, and then of those near a cut
 
 
 @leaf
@@ -41,12 +42,12 @@ def _is_at_seam(view: Record, x: np.float32, y: np.float32) -> bool:
 
 
 @step
-def _movers(view: Record, guides: Guides) -> Guides:
-    movers, count = np.zeros((len(guides) + 1, 4), np.float32), 1
-    for guide in range(len(guides)):
+def _movers(view: Record, predictions: Predictions) -> Predictions:
+    movers, count = np.zeros((len(predictions) + 1, 4), np.float32), 1
+    for prediction in range(len(predictions)):
         for column in range(4):
-            movers[count, column] = guides[guide, column]
-        count += _is_at_seam(view, guides[guide, 0], guides[guide, 1])
+            movers[count, column] = predictions[prediction, column]
+        count += _is_at_seam(view, predictions[prediction, 0], predictions[prediction, 1])
     return movers[:count]
 
 
@@ -130,7 +131,7 @@ def _borrow(views: Records, sensor: int, points: Points, work: _Work) -> int:
 
 
 @step
-def borrow_points(views: Records, sensor: int, points: Points, guides: Guides) -> int:
+def borrow_points(views: Records, sensor: int, points: Points, predictions: Predictions) -> int:
     """Append what neighbours see beyond this sensor's cuts, moved on to this frame's time.
 
     Returns the number of points, own and borrowed.
@@ -140,7 +141,7 @@ def borrow_points(views: Records, sensor: int, points: Points, guides: Guides) -
         return int(view.point_count)
     for other in range(len(views)):
         most = max(most, views[other].point_count + 8)
-    work = _Work(np.empty(most, np.uint8), np.empty(most, np.uint32), _movers(view, guides))
+    work = _Work(np.empty(most, np.uint8), np.empty(most, np.uint32), _movers(view, predictions))
     return _borrow(views, sensor, points, work)
 
 
@@ -173,7 +174,9 @@ def keep_own_heads(views: Records, sensor: int, heads: Records) -> Records:
             if not sees(view, x, y, z):
                 is_pieced = True
                 head.cut |= not _anyone_sees(views, view.t, x, y, z)
-        head.likeness = min(head.likeness - _PIECED_DOUBT * is_pieced, 0.0 if head.cut else np.inf)
+        head.head_score = min(
+            head.head_score - _PIECED_DOUBT * is_pieced, 0.0 if head.cut else np.inf
+        )
         if sees(view, head.x, head.y, z) or not _anyone_sees(views, view.t, head.x, head.y, z):
             if not is_pieced:
                 _move_to_centre(view, head)

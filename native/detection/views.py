@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from native.compiling import Record, leaf
+from native.arrays import Record
+from native.compiling import leaf
 
 VIEW = np.dtype(
     [

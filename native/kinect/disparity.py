@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 CODES = 2048
 FARTHEST_MM = 10_000  # libfreenect's table runs on past this, and then overflows
 
-Table = NDArray[np.uint16]
+DepthTable = NDArray[np.uint16]
 """Millimetres for each code, 0 where there is no reading."""
 
 
@@ -25,7 +25,7 @@ class Optics(NamedTuple):
         pixels = self.baseline / self.pixel_size
         return 4 * (pixels + self.shift + 0.375), 0.04 * self.reference_distance * pixels
 
-    def millimetres(self) -> Table:
+    def millimetres(self) -> DepthTable:
         at_infinity, scale = self.code_of_depth()
         return clamped(1000 * scale / np.maximum(at_infinity - np.arange(CODES), 1e-9))
 
@@ -35,11 +35,11 @@ _NOMINAL = Optics(7.5, 120.0, 0.1042, 200.0)  # one real unit, with the usual sh
 CODE_OF_DEPTH = _NOMINAL.code_of_depth()
 
 
-def nominal_millimetres() -> Table:
+def nominal_millimetres() -> DepthTable:
     return _NOMINAL.millimetres()
 
 
-def clamped(millimetres: NDArray[np.float64] | Table) -> Table:
+def clamped(millimetres: NDArray[np.float64] | DepthTable) -> DepthTable:
     """No reading from the first entry that is too far, whatever follows it."""
     is_beyond = np.logical_or.accumulate(millimetres >= FARTHEST_MM)
     is_beyond[-1] = True  # the camera's own code for no reading

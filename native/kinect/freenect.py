@@ -13,7 +13,7 @@ from ctypes import POINTER, byref, c_char_p, c_int, c_long, c_uint16, c_uint32, 
 import numpy as np
 from numpy.typing import NDArray
 
-from native.kinect.disparity import CODES, Table, clamped, nominal_millimetres
+from native.kinect.disparity import CODES, DepthTable, clamped, nominal_millimetres
 
 SONAME = "libfreenect.so.0.5"  # by this name, `fakenect` can stand in for it
 NO_SERIAL = "0" * 16  # what later models report; their audio device holds the true one
@@ -126,7 +126,7 @@ class Freenect:
             self._library.freenect_open_device(self._context, byref(self._device), position)
         )
 
-    def optics(self) -> tuple[Table, float]:
+    def optics(self) -> tuple[DepthTable, float]:
         """The open camera's own table, and its focal length in pixels or else 0."""
         if self.is_replay:
             return nominal_millimetres(), 0.0

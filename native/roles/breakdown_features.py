@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from native.compiling import Record, Records, kernel, step
+from native.arrays import Record, Records
+from native.compiling import kernel, step
 from native.roles.cues import CUES
 
 # None is negative, so that their logarithms turn a ratio to the group's habit into a difference.

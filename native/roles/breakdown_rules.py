@@ -5,7 +5,8 @@ The chances are fitted, so plain rules bound them in play unlike any that was fi
 
 import numpy as np
 
-from native.compiling import Record, Records, kernel, step
+from native.arrays import Record, Records
+from native.compiling import kernel, step
 from native.roles.breakdown_features import (
     ABSENT_SECONDS,
     HELD,

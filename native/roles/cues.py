@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from native.compiling import Records, kernel
+from native.arrays import Records
+from native.compiling import kernel
 
 CUES = (
     # Of the player, who may be the tagger.

@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from native.compiling import Record, Records, kernel, step
+from native.arrays import Record, Records
+from native.compiling import kernel, step
 
 # A reversal takes two phases, so that it lasts about a second and is seldom much shorter.
 PHASES = ("chasing", "tagging", "tagged", "reversing")

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from native.compiling import Records, kernel, step
+from native.arrays import Records
+from native.compiling import kernel, step
 
 FORGET_SECONDS = 1.5  # after a longer gap, a player starts afresh
 

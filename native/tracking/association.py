@@ -5,14 +5,15 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Record, Records, leaf, step
+from native.arrays import Record, Records
+from native.compiling import leaf, step
 from native.detection.heads import CLEAR, LYING_HEIGHT
-from native.detection.seams import Guides
+from native.detection.seams import Predictions
 from native.detection.views import sees
 from native.tracking.kalman import is_measured, predicted_covariance
 
 # Gains are rough log likelihood ratios, with heavy tails for dodges and ducking.
-_BASE_GAIN, _BEST_LIKENESS = 7.0, 7.0
+_BASE_GAIN, _BEST_SCORE = 7.0, 7.0
 _POSITION_SIGMA, _HEIGHT_SIGMA = 0.03, 0.05
 # A track gives up a stand-in, and a track on trial its head, for a confirmed track's fair match.
 _STAND_IN_WORTH, _ON_TRIAL_WORTH = 0.3, 0.25
@@ -28,9 +29,9 @@ _SUDDEN_DROP, _LYING_EXTENT = 0.5, 0.9
 
 
 @leaf
-def _is_near_another(tracks: Records, guides: Guides, row: int, part: Record) -> bool:
-    for other in range(len(guides)):
-        distance2 = (guides[other, 0] - part.x) ** 2 + (guides[other, 1] - part.y) ** 2
+def _is_near_another(tracks: Records, predictions: Predictions, row: int, part: Record) -> bool:
+    for other in range(len(predictions)):
+        distance2 = (predictions[other, 0] - part.x) ** 2 + (predictions[other, 1] - part.y) ** 2
         is_better = tracks[other].clear_at > tracks[row].clear_at and tracks[other].id > 0
         if is_better and distance2 < _ARM_REACH**2:
             return True
@@ -39,7 +40,7 @@ def _is_near_another(tracks: Records, guides: Guides, row: int, part: Record) ->
 
 @leaf
 def _may_stand_in(
-    tracks: Records, guides: Guides, row: int, part: Record, distance2: float, t: float
+    tracks: Records, predictions: Predictions, row: int, part: Record, distance2: float, t: float
 ) -> bool:
     """Whether something that is not clearly a head can keep a track going."""
     track = tracks[row]
@@ -55,15 +56,15 @@ def _may_stand_in(
     if max(part.height, track.height - 0.2) < LYING_HEIGHT:
         return True
     is_in_place = distance2 < _IN_PLACE**2 and drop < 0.2  # the head, or hands above it
-    is_fair = is_in_place or (abs(drop) < 0.2 and part.likeness > -4)
+    is_fair = is_in_place or (abs(drop) < 0.2 and part.head_score > -4)
     is_recent = t - track.clear_at < _DOUBT_SECONDS
     # A doubtful part within reach of someone else is more likely their limb.
-    return bool(is_fair and is_recent) or not _is_near_another(tracks, guides, row, part)
+    return bool(is_fair and is_recent) or not _is_near_another(tracks, predictions, row, part)
 
 
 @leaf
 def _gain(track: Record, head: Record, distance2: float, t: float) -> float:
-    is_clear = head.likeness > CLEAR
+    is_clear = head.head_score > CLEAR
     fall = abs(head.height - track.height) - _FALLING_SPEED * max(t - track.t, 0.0)
     if fall > _HEIGHT_GATE and distance2 > _IN_PLACE**2:
         return 0.0
@@ -74,34 +75,37 @@ def _gain(track: Record, head: Record, distance2: float, t: float) -> float:
     grown = 1.5 * math.log1p(((head.height - track.height) / _HEIGHT_SIGMA) ** 2 / 2)
     if not is_clear:  # a fall changes height fast, and the limits on stand-ins are applied already
         return _STAND_IN_WORTH * (_BASE_GAIN + 1 - moved - min(grown, 3.0))
-    gain = _BASE_GAIN + min(float(head.likeness), _BEST_LIKENESS) - moved - grown
+    gain = _BASE_GAIN + min(float(head.head_score), _BEST_SCORE) - moved - grown
     return gain if track.id else gain * _ON_TRIAL_WORTH * (not head.held)
 
 
 @leaf
-def _gate(track: Record, guide: Guides, view: Record) -> float:
+def _gate(track: Record, prediction: Predictions, view: Record) -> float:
     unseen = max(view.t - track.t, 0.0)
-    if is_measured(track, view.t) and not sees(view, guide[0], guide[1], track.height - 0.1):
+    if is_measured(track, view.t) and not sees(
+        view, prediction[0], prediction[1], track.height - 0.1
+    ):
         return _OUT_OF_VIEW_GATE
     dodging = min(unseen, _DODGE_SECONDS)
     return float(_GATE + _DODGE_SPEED * dodging + _RUNNING_SPEED * (unseen - dodging))
 
 
 @step
-def pairing_costs(
-    tracks: Records, guides: Guides, heads: Records, views: Records, sensor: int
+def association_costs(
+    tracks: Records, predictions: Predictions, heads: Records, views: Records, sensor: int
 ) -> NDArray[np.float64]:
     """A row per track. Negative for pairs worth making, so that assignment forces no bad pair."""
     t = views[sensor].t
-    costs = np.zeros((len(guides), len(heads)))
-    for row in range(len(guides)):
+    costs = np.zeros((len(predictions), len(heads)))
+    for row in range(len(predictions)):
         track = tracks[row]
-        gate = _gate(track, guides[row], views[sensor])
+        gate = _gate(track, predictions[row], views[sensor])
         for column in range(len(heads)):
             head = heads[column]
-            distance2 = (head.x - guides[row, 0]) ** 2 + (head.y - guides[row, 1]) ** 2
+            distance2 = (head.x - predictions[row, 0]) ** 2 + (head.y - predictions[row, 1]) ** 2
             if distance2 < gate**2 and (
-                head.likeness > CLEAR or _may_stand_in(tracks, guides, row, head, distance2, t)
+                head.head_score > CLEAR
+                or _may_stand_in(tracks, predictions, row, head, distance2, t)
             ):
                 costs[row, column] = -max(_gain(track, head, distance2, t), 0.0)
     return costs

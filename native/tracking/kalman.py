@@ -2,7 +2,8 @@
 
 import math
 
-from native.compiling import Record, leaf
+from native.arrays import Record
+from native.compiling import leaf
 
 _AGILITY = 9.0  # (m/s)² of velocity variance gained per second
 _STEADY_SECONDS = 0.1  # an unseen runner is taken to keep going this long, and then to slow down

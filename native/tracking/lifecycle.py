@@ -5,9 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Record, Records, kernel, leaf, step
+from native.arrays import Record, Records
+from native.compiling import kernel, leaf, step
 from native.detection.heads import CLEAR, LYING_HEIGHT
-from native.detection.seams import Guides
+from native.detection.seams import Predictions
 from native.tracking.kalman import coast, correct, is_measured
 
 TRACK = np.dtype(
@@ -30,7 +31,7 @@ TRACK = np.dtype(
     ]
 )
 
-COUNT, LAST_ID = 0, 1  # the entries of `tally`
+COUNT, LAST_ID = 0, 1  # the entries of `counters`
 
 # The tag paper, section 5.3: three frames of five, and fifteen frames, at 20 a second.
 TRIAL_SECONDS, TRIAL_SHARE, UNSEEN_SECONDS = 0.25, 0.6, 0.75
@@ -38,13 +39,13 @@ _FIRST_CREDIT = TRIAL_SECONDS / 3  # at most, so that one frame never confirms
 
 START_HEIGHT = 0.85  # above a gym ball; a track that has started is kept at any height
 _START_CLEARANCE, _INHERIT_REACH, _SAME_HEAD = 0.25, 1.4, 0.12
-_HEAD_SIGMA, _SIGMA_PER_DOUBT, _SURE_LIKENESS = 0.015, 0.008, 6.0
+_HEAD_SIGMA, _SIGMA_PER_DOUBT, _SURE_SCORE = 0.015, 0.008, 6.0
 _FIRST_VELOCITY_VARIANCE = 9.0
 
 
 @leaf
 def may_start(head: Record) -> bool:
-    return bool((head.likeness > CLEAR) & (head.height >= START_HEIGHT) & (not head.held))
+    return bool((head.head_score > CLEAR) & (head.height >= START_HEIGHT) & (not head.held))
 
 
 @kernel
@@ -67,22 +68,25 @@ def _is_due(track: Record, t: float) -> bool:
 
 
 @step
-def expect(tracks: Records, tally: NDArray[np.int64], t: float) -> Guides:
+def predict(tracks: Records, counters: NDArray[np.int64], t: float) -> Predictions:
     """End the tracks that are due, and say where the rest should be now."""
     count = 0
-    for index in range(tally[COUNT]):
+    for index in range(counters[COUNT]):
         if not _is_due(tracks[index], t):
             tracks[count] = tracks[index]
             count += 1
-    tally[COUNT] = count
-    guides = np.empty((count, 5), np.float32)
+    counters[COUNT] = count
+    predictions = np.empty((count, 5), np.float32)
     for index in range(count):
         track = tracks[index]
         lead, kept = coast(t - track.t)
-        guides[index, 0], guides[index, 1] = track.x + track.vx * lead, track.y + track.vy * lead
-        guides[index, 2], guides[index, 3] = track.vx * kept, track.vy * kept
-        guides[index, 4] = track.height
-    return guides
+        predictions[index, 0], predictions[index, 1] = (
+            track.x + track.vx * lead,
+            track.y + track.vy * lead,
+        )
+        predictions[index, 2], predictions[index, 3] = track.vx * kept, track.vy * kept
+        predictions[index, 4] = track.height
+    return predictions
 
 
 @leaf
@@ -90,10 +94,10 @@ def _measure(track: Record, head: Record, t: float, period: float) -> None:
     elapsed = min(max(t - track.t, 0.0), period)
     track.seen_for += elapsed
     track.period = period
-    is_clear = head.likeness > CLEAR
-    doubt = min(max(_SURE_LIKENESS - head.likeness, 0.0), 7.0)
+    is_clear = head.head_score > CLEAR
+    doubt = min(max(_SURE_SCORE - head.head_score, 0.0), 7.0)
     correct(track, t, head.x, head.y, (_HEAD_SIGMA + _SIGMA_PER_DOUBT * doubt) ** 2)
-    if head.guided and head.height < LYING_HEIGHT:  # it would confirm any velocity at all
+    if head.is_predicted and head.height < LYING_HEIGHT:  # it would confirm any velocity at all
         track.vx, track.vy = 0.5 * track.vx, 0.5 * track.vy
     # Only a head can show that someone is taller than they have been; hands do not.
     height = head.height if is_clear else min(head.height, track.stature)
@@ -131,7 +135,7 @@ def _end(track: Record) -> None:
 
 
 @leaf
-def _confirm(tracks: Records, new: Record, tally: NDArray[np.int64]) -> None:
+def _confirm(tracks: Records, new: Record, counters: NDArray[np.int64]) -> None:
     """Give it the id of a track of its height that lost its head nearby, or else a new one."""
     nearest, heir = _INHERIT_REACH, -1
     for index in range(len(tracks)):
@@ -144,8 +148,8 @@ def _confirm(tracks: Records, new: Record, tally: NDArray[np.int64]) -> None:
         if old.id and new.t - old.clear_at > 2.5 * old.period and is_alike and distance < nearest:
             nearest, heir = distance, index
     if heir < 0:
-        tally[LAST_ID] += 1
-        new.id = tally[LAST_ID]
+        counters[LAST_ID] += 1
+        new.id = counters[LAST_ID]
     else:
         old = tracks[heir]
         new.id, new.stature = old.id, old.stature
@@ -172,7 +176,7 @@ def _end_doubles(tracks: Records, track: Record) -> None:
 @kernel
 def take_heads(
     tracks: Records,
-    tally: NDArray[np.int64],
+    counters: NDArray[np.int64],
     heads: Records,
     costs: NDArray[np.float64],
     rows: NDArray[np.int64],
@@ -189,22 +193,22 @@ def take_heads(
             track = tracks[rows[pair]]
             _measure(track, heads[columns[pair]], t, period)
             if track.id == 0 and track.seen_for >= TRIAL_SHARE * TRIAL_SECONDS - 1e-6:
-                _confirm(tracks[: tally[COUNT]], track, tally)
-            _end_doubles(tracks[: tally[COUNT]], track)
+                _confirm(tracks[: counters[COUNT]], track, counters)
+            _end_doubles(tracks[: counters[COUNT]], track)
     for column in range(len(heads)):
         head = heads[column]
         if taken[column] or not may_start(head):
             continue
-        if tally[COUNT] < len(tracks) and not _is_crowded(tracks[: tally[COUNT]], head, t):
-            _start(tracks[tally[COUNT]], head, t, period)
-            tally[COUNT] += 1
+        if counters[COUNT] < len(tracks) and not _is_crowded(tracks[: counters[COUNT]], head, t):
+            _start(tracks[counters[COUNT]], head, t, period)
+            counters[COUNT] += 1
 
 
 @kernel
-def report(tracks: Records, tally: NDArray[np.int64], t: float, rows: Records) -> int:
+def report(tracks: Records, counters: NDArray[np.int64], t: float, rows: Records) -> int:
     """Write the confirmed tracks as they are at t. Returns how many."""
     count = 0
-    for index in range(tally[COUNT]):
+    for index in range(counters[COUNT]):
         track = tracks[index]
         if track.id and not _is_due(track, t):
             lead, kept = coast(t - track.t)

@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from appliance.site.venue import ProjectorPower
-from appliance.venue.projector import Projector
+from appliance.venue.projector import ProjectorLink
 from tests.support.bad_input.damage import damaged
 from tests.support.bad_input.typing_slips import mistyped
 from tests.support.doubles.projector import projector_double
@@ -37,9 +37,9 @@ def test_an_answer_gives_health_or_a_short_and_printable_fault(double, talk, wan
     double.greeting, answers = talk
     double.greeting = double.greeting and double.greeting + b"\r\r"
     double.answers = {"LAMP": "1234 1", "ERST": "000000"} | answers
-    projector = Projector(ProjectorPower(address=double.address), 0.5)
+    projector = ProjectorLink(ProjectorPower(address=double.address), 0.5)
     for now in (0, 1000):
-        assert asyncio.run(projector.visit(wanted, now)) > 0
+        assert asyncio.run(projector.poll(wanted, now)) > 0
     assert all(0 <= hours < 100_000 for hours in projector.health.lamp_hours)
     assert all(one.detail.isprintable() and len(one.detail) < 300 for one in projector.faults)
     is_in_standby = not wanted and answers.get("POWR", "").upper() == "OK"

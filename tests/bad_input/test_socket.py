@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from appliance.diagnosis.status_text import status_text
 from appliance.faults.table import Fault
-from appliance.hours.tracker import Doorkeeper
+from appliance.hours.tracker import HoursTracker
 from appliance.ipc.listener import LARGEST_REQUEST
 from appliance.ipc.messages import (
     FRAMES,
@@ -32,8 +32,8 @@ from appliance.runtime.monitor import Monitor
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.game_log.writer import GameLog
 from appliance.storage.site.site_file import site_text
-from appliance.storage.site.watcher import SiteWatch
-from appliance.system.systemd import Supervision
+from appliance.storage.site.watcher import SiteWatcher
+from appliance.system.systemd import SystemdService
 from tests.support.bad_input.damage import damaged, spoilt_json
 from tests.support.game_logs import CIRCLES
 
@@ -66,16 +66,16 @@ def engine(tmp_path_factory):
     site, socket = folder / "site.toml", folder / "engine.sock"
     site.write_text(f'{site_text(REFERENCE_SITE)}\n[tuio]\naddress = "127.0.0.1:3333"\n')
     with closing(Server(socket)) as server:
-        watch = SiteWatch(site, Supervision(lambda: False))
-        monitor = Monitor(server, watch, Doorkeeper(site), GameLog(folder, None, "kinect"))
-        yield socket, lambda: (server.admit(), monitor.after_tick())
+        watch = SiteWatcher(site, SystemdService(lambda: False))
+        monitor = Monitor(server, watch, HoursTracker(site), GameLog(folder, None, "kinect"))
+        yield socket, lambda: (server.poll(), monitor.after_tick())
 
 
 @pytest.fixture
 def connect(server, tmp_path):
     def connect(request):
         client = stack.enter_context(sending(tmp_path / "engine.sock", request))
-        server.admit()
+        server.poll()
         return client
 
     with ExitStack() as stack:
@@ -125,14 +125,14 @@ def test_the_fullest_scene_fits_a_packet():
 
 @pytest.mark.parametrize("idle", [None, encode("subscribe", frozenset({"view"}))])
 def test_idle_clients_shut_nobody_out(server, connect, idle):
-    server.is_resting, server.status = True, lambda: {"ticks": 3}
+    server.is_closed, server.status = True, lambda: {"ticks": 3}
     connect(FRAMES), connect(encode("display", MESSAGES["display"]))
     listener = connect(encode("subscribe", frozenset({"scene"})))
     for _ in range(2 * MOST_CLIENTS):
         connect(idle)
         server.publish("view", SensorView(0, 0.03, (0, 0), 300, bytes(90_000)))
     assert connect(STATUS).recv(100) == STATUS + b'{"ticks": 3}'
-    assert server.has_borrower and server.display
+    assert server.has_frame_reader and server.display
     server.publish("scene", Scene(1.0))
     assert decode(listener.recv(LARGEST_PACKET)) == ("scene", Scene(1.0))
 
@@ -141,9 +141,9 @@ def test_a_client_that_fell_behind_is_soon_heard_to_the_end(server, connect):
     with connect(None) as display:
         for _ in range(6):
             display.send(encode("display", MESSAGES["display"]))
-    server.admit()
+    server.poll()
     assert server.display
-    server.admit()
+    server.poll()
     assert not server.display
 
 
@@ -152,7 +152,7 @@ def test_status_is_worked_out_once_a_tick_however_many_ask(server, connect):
     server.status = lambda: {"at": time.monotonic_ns()}
     for asker in askers:
         asker.send(STATUS)
-    server.admit()
+    server.poll()
     first = {asker.recv(100) for asker in askers}
     assert len(first) == 1 and connect(STATUS).recv(100) not in first
 
@@ -170,5 +170,5 @@ def test_an_engine_of_another_version_is_named_as_that(tmp_path):
 
 @pytest.mark.parametrize(("is_closed", "advice"), [(True, b"hours open"), (False, b"status")])
 def test_an_order_without_play_is_refused_with_the_remedy(server, connect, is_closed, advice):
-    server.is_resting = is_closed
+    server.is_closed = is_closed
     assert advice in connect(ORDER + b"inf\nresume").recv(LARGEST_PACKET)

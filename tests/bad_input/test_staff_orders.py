@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 
 from appliance.game.host import Game
 from appliance.hours.override import LONGEST_OVERRIDE
-from appliance.hours.tracker import Doorkeeper
+from appliance.hours.tracker import HoursTracker
 from appliance.model.modes import MODES
 from appliance.site.hours import OpeningHours
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.game_log.saved_controls import NAME
 from tests.support.bad_input.damage import spoilt_json
 from tests.support.bad_input.typing_slips import mistyped
-from tests.support.game_logs import staff_of
+from tests.support.game_logs import handler_of
 
 STORED = Path(__file__).parents[1] / "stored"
 OVERRIDE = (STORED / "override-format-1.json").read_bytes()
@@ -42,13 +42,16 @@ def override_of(given, until):
 @example(override_of(datetime.max, datetime.max))
 def test_a_spoilt_override_is_reported_or_ends_in_time(folder, data):
     (folder / "override.json").write_bytes(data)
-    door = Doorkeeper(folder / "site.toml", lambda: NOW)
-    door.look(OpeningHours(timezone="UTC", weekdays="9-17"), 0.0, False, False)
-    assert all("override.json" in fault.detail for fault in door.faults)
-    if door.opening.cause == "override":
-        assert not door.faults and NOW < door.opening.until < NOW + 2 * LONGEST_OVERRIDE
+    opening_hours = HoursTracker(folder / "site.toml", lambda: NOW)
+    opening_hours.poll(OpeningHours(timezone="UTC", weekdays="9-17"), 0.0, False, False)
+    assert all("override.json" in fault.detail for fault in opening_hours.faults)
+    if opening_hours.opening.cause == "override":
+        assert (
+            not opening_hours.faults
+            and NOW < opening_hours.opening.until < NOW + 2 * LONGEST_OVERRIDE
+        )
     else:
-        assert door.opening.plain()["until"] == "2027-01-05T09:00:00+00:00"
+        assert opening_hours.opening.to_json()["until"] == "2027-01-05T09:00:00+00:00"
 
 
 @given(spoilt_json(STANDING) | spoilt_json(json.dumps(json.loads(STANDING) | THIS_BOOT).encode()))
@@ -56,7 +59,7 @@ def test_spoilt_standing_orders_start_a_game_and_none_that_is_cut_short_ends_a_p
     folder, spoilt
 ):
     (folder / NAME).write_bytes(spoilt)
-    staff_of(game := Game(REFERENCE_SITE, 0), folder)
+    handler_of(game := Game(REFERENCE_SITE, 0), folder)
     game.step(1.0, [])
     assert game.scene.mode in MODES
     assert game.scene.pause_cause == "staff" or spoilt.rstrip().endswith(b"}")
@@ -64,9 +67,9 @@ def test_spoilt_standing_orders_start_a_game_and_none_that_is_cut_short_ends_a_p
 
 @given(st.text() | mistyped(*ORDERS) | st.just("mode " + "x" * 30_000))
 def test_what_is_no_order_changes_nothing_and_gets_a_short_refusal(folder, order):
-    staff = staff_of(Game(REFERENCE_SITE, 0), folder / "none")
+    staff = handler_of(Game(REFERENCE_SITE, 0), folder / "none")
     before = staff.state()
     if order not in ORDERS:
-        refusal = staff.obey(order)["refused"]
+        refusal = staff.handle(order)["refused"]
         assert refusal.isprintable() and len(refusal) < 200
         assert staff.state() == before

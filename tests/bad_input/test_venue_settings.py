@@ -76,7 +76,7 @@ def test_hours_that_are_taken_change_just_when_they_say(table, now):
         hours = OpeningHours.model_validate(table)
     except ValidationError:
         return
-    assert OpeningHours.model_validate(hours.plain()) == hours
+    assert OpeningHours.model_validate(hours.to_json()) == hours
     opening = opening_at(now, hours, None)
     if opening.until:
         change = opening.until.astimezone(UTC)

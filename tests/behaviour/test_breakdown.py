@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from appliance.behaviour.breakdowns.episodes import find_breakdowns, logged_breakdowns
-from appliance.behaviour.breakdowns.live import PlayWatch, load_watch_kernels
+from appliance.behaviour.breakdowns.live import LiveBreakdowns, load_breakdown_kernels
 from appliance.behaviour.roles.temporal import TemporalModel
 from appliance.behaviour.roles.ticks import resample
 from appliance.model.clips import FROZEN
@@ -21,7 +21,7 @@ from tests.support.roles import WEIGHTS, clip_of, paper_like, scenes_of, staged
 
 
 def watched(clip, activity=None):
-    watch = PlayWatch(WEIGHTS)
+    watch = LiveBreakdowns(WEIGHTS)
     return watch, [event for scene in scenes_of(clip) for event in watch.step(scene, [], activity)]
 
 
@@ -109,7 +109,7 @@ def test_ids_may_come_and_go_without_end():
 
 
 def test_loading_leaves_nothing_to_compile_in_play():
-    load_watch_kernels(WEIGHTS)
+    load_breakdown_kernels(WEIGHTS)
     watched(laps(seconds=1))
     kernels = roles_motion.velocities, roles_cues.chase_cues, roles_filter.filter_roles
     kernels += roles_conduct.sum_up_conduct, roles_watch.watch_play

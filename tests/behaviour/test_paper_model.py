@@ -3,7 +3,7 @@ import pytest
 
 from appliance.behaviour.roles.offline import Method, recognise
 from appliance.behaviour.roles.paper import Bounds, boundary_response, posterior, tagging_intention
-from appliance.behaviour.roles.scoring import Confusion, Marker, settled
+from appliance.behaviour.roles.scoring import Confusion, Scorer, settled
 from appliance.behaviour.roles.ticks import resample
 from tests.support.roles import clip_of
 
@@ -90,12 +90,12 @@ def test_the_papers_table_2_gives_its_table_1():
 @pytest.mark.parametrize(("players", "random", "runners"), [(3, 5 / 9, 2 / 3), (5, 17 / 25, 0.8)])
 def test_baselines_follow_the_player_count(players, random, runners):
     clip = scripted(*[lambda t: (1, 1)] * players)
-    baselines = Marker(clip).score(clip.role == 1).baselines
+    baselines = Scorer(clip).score(clip.role == 1).baselines
     assert list(baselines.values()) == pytest.approx([random, runners, 1 - runners])
 
 
 def test_the_time_to_react_is_left_out_after_each_tag():
     clip = clip_of([(k / 20, n, n, 0, n == (k >= 20)) for k in range(60) for n in (0, 1)])
     assert np.flatnonzero(~settled(clip)).tolist() == list(range(20, 44))
-    score = Marker(clip).score(clip.player == 0)
+    score = Scorer(clip).score(clip.player == 0)
     assert (score.wrong, score.wrong_when_settled) == (40 / 60, 16 / 36)

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
-from appliance.perception.gyro.corrector import Wearers
+from appliance.perception.gyro.corrector import IdentityCorrector
 from appliance.simulation.paths import Followers
 from appliance.system.clock import TICK_SECONDS
 from tests.support.gyroscopes import Wear
@@ -91,10 +91,10 @@ def _basketball():
 
 
 def _cost():
-    wearers, seconds = Wearers(), []
+    corrector, seconds = IdentityCorrector(), []
     for tick in Game(filmed_tag(20, SEEDS.start, 150.0), SEEDS.start, sensors=15).ticks():
         started = thread_time()
-        wearers.update(*tick)
+        corrector.update(*tick)
         seconds.append(thread_time() - started)
     ms = 1000 * np.array(seconds[len(seconds) // 2 :])
     return f"{ms.mean():.2f} ms mean, {np.percentile(ms, 99):.2f} ms at 99 %"

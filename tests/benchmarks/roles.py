@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from appliance.behaviour.breakdowns.episodes import find_breakdowns
-from appliance.behaviour.breakdowns.live import PlayWatch, load_watch_kernels
+from appliance.behaviour.breakdowns.live import LiveBreakdowns, load_breakdown_kernels
 from appliance.behaviour.roles.scoring import role_changes
 from appliance.model.assessment import BreakdownKind
 from appliance.storage.tables.tracks import read_clips
@@ -119,8 +119,8 @@ def false_row(family, games):
 
 
 def speed_rows():
-    load_watch_kernels(WEIGHTS)
-    watch, spent = PlayWatch(WEIGHTS), []
+    load_breakdown_kernels(WEIGHTS)
+    watch, spent = LiveBreakdowns(WEIGHTS), []
     for scene in scenes_of(play_games([paper_like(20)], 20, 120, SEED).clips[0]):
         start = time.perf_counter()
         watch.step(scene, [], None)

@@ -32,10 +32,10 @@ def fairness_rows(group):
 def time_rows():
     for count, mode in [(8, "classic"), *((20, mode) for mode in MODES)]:
         work = [work for *_, work in ticks(SteeringSettings(), count, SEEDS[0], 60, mode=mode)]
-        game, observer = 1000 * np.quantile(work, [0.5, 0.99], axis=0).T
+        game, assessor = 1000 * np.quantile(work, [0.5, 0.99], axis=0).T
         what = f"{count} players, {mode}: ms a tick, median / 99 %"
         yield f"{what}, game and steering", "{:.2f} / {:.2f}".format(*game), "< 1"
-        yield f"{what}, roles and activity", "{:.2f} / {:.2f}".format(*observer), ""
+        yield f"{what}, roles and activity", "{:.2f} / {:.2f}".format(*assessor), ""
 
 
 def rows():

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from appliance.devices.mailbox import Tap
-from appliance.ipc.frame_subscription import borrow_frames
+from appliance.devices.mailbox import PassiveReader
+from appliance.ipc.frame_subscription import subscribe_to_frames
 from tests.support.doubles.processes import TAGFLOOR, running_engine, stop, wait_for
 from tests.support.doubles.usb import Bus
 from tests.support.scenes import tag_stage
@@ -88,8 +88,8 @@ def _recording(folder):
 
 def _recoveries(bus, folder):
     """Each fault ends at its worst moment: just after a retry has run into it."""
-    with closing(borrow_frames(folder / "engine.sock")) as loan:
-        tap = Tap(loan.memories[1], loan.rig.shapes[1])
+    with closing(subscribe_to_frames(folder / "engine.sock")) as subscription:
+        reader = PassiveReader(subscription.memories[1], subscription.rig.shapes[1])
         for fault in ("unplugged", "hang", "refused", "unreadable", "frozen", "crash"):
             bus.set(1, "unplugged")  # an unreadable camera that is streaming already goes on
             time.sleep(0.1)
@@ -98,10 +98,10 @@ def _recoveries(bus, folder):
             seen = bus.starts
             wait_for(lambda seen=seen: bus.starts != seen)
             time.sleep(0.2)
-            list(tap.take())
+            list(reader.take())
             bus.set(1, "none")
             ended = time.monotonic()
-            wait_for(lambda: list(tap.take()))
+            wait_for(lambda: list(reader.take()))
             yield (
                 f"Frames again after a long fault: {fault}",
                 f"{time.monotonic() - ended:.1f} s",

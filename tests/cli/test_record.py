@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from appliance.devices.mailbox import Mailbox, Sender, Tap
+from appliance.devices.mailbox import Mailbox, PassiveReader, Sender
 from appliance.model.errors import UserError
 from appliance.model.headings import HeadingSample
 from appliance.replay.recorder import Recorder
@@ -121,10 +121,10 @@ def test_a_slower_recording_that_the_engine_plays_is_not_counted_as_lost(out, tm
 
 def test_frames_that_pass_between_two_looks_are_counted():
     with closing(Mailbox((16, 16))) as mailbox:
-        sender, tap = Sender(mailbox.address()), Tap(mailbox.readable_memory, (16, 16))
+        sender, reader = Sender(mailbox.address()), PassiveReader(mailbox.readable_memory, (16, 16))
         for t in range(5):
             sender.send(t, np.zeros((16, 16), np.uint16))
-        assert ([t for t, _ in tap.take()], tap.missed) == ([2, 3, 4], 2)
+        assert ([t for t, _ in reader.take()], reader.missed) == ([2, 3, 4], 2)
 
 
 def test_a_stalled_disk_holds_up_neither_frames_nor_headings(out, monkeypatch):

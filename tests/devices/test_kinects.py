@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from appliance.devices.kinect.serials import wait_for_serials
-from appliance.devices.mailbox import SharedFrames, Tap
-from appliance.devices.supervisor import Kinects
+from appliance.devices.mailbox import PassiveReader, SharedFrames
+from appliance.devices.supervisor import Cameras
 from appliance.model.frames import KINECT_SHAPE
 from tests.support.doubles.processes import (
     TAGFLOOR,
@@ -30,12 +30,12 @@ class Watcher:
 
     def __init__(self, stack, sensors):
         self._frames = stack.enter_context(closing(SharedFrames([KINECT_SHAPE] * len(sensors))))
-        self.kinects = stack.enter_context(closing(Kinects(sensors, self._frames.mailboxes)))
+        self.kinects = stack.enter_context(closing(Cameras(sensors, self._frames.mailboxes)))
         self._cameras = [SITE.sensors.index(one) if one.serial else 0 for one in sensors]
         self.pictures = {}
 
-    def tap(self, sensor):
-        return Tap(self._frames.mailboxes[sensor].readable_memory, KINECT_SHAPE)
+    def reader(self, sensor):
+        return PassiveReader(self._frames.mailboxes[sensor].readable_memory, KINECT_SHAPE)
 
     def until(self, condition):
         def look():
@@ -84,7 +84,7 @@ def test_each_camera_is_read_with_its_own_table_and_switched_off_at_the_end(bus,
         tables = [millimetres(floor_codes(camera, picture), shift) for picture in range(3)]
         assert min(np.abs(depth - table).max() for table in tables) <= 1
     assert [one.invalid_share for one in health] == [0.1] * 4
-    assert watcher.tap(0).intrinsics == (575.82, (314.5, 235.5))
+    assert watcher.reader(0).intrinsics == (575.82, (314.5, 235.5))
     watcher.kinects.close()
     assert not bus.cameras["streaming"].any()
 

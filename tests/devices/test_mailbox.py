@@ -7,7 +7,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from appliance.devices.mailbox import Mailbox, Sender, Tap
+from appliance.devices.mailbox import Mailbox, PassiveReader, Sender
 from appliance.model.frames import KINECT_SHAPE
 from appliance.system.workers import Child
 from tests.support.doubles.processes import wait_for
@@ -63,11 +63,11 @@ def test_the_newest_frame_wins_and_is_taken_once(mailbox):
 def test_a_tap_gets_every_frame_that_is_still_there_and_takes_none_away(mailbox):
     sender = Sender(mailbox.address())
     sender.send(1, picture(1))
-    tap = Tap(mailbox.readable_memory, mailbox.shape)
-    assert taken(tap) == []
+    reader = PassiveReader(mailbox.readable_memory, mailbox.shape)
+    assert taken(reader) == []
     for number in range(2, 7):
         sender.send(number, picture(number))
-    assert taken(tap) == [4, 5, 6]
+    assert taken(reader) == [4, 5, 6]
     assert taken(mailbox) == [6]
     with pytest.raises(OSError, match="Bad file descriptor"):
         os.write(mailbox.readable_memory, b"!")
@@ -75,7 +75,7 @@ def test_a_tap_gets_every_frame_that_is_still_there_and_takes_none_away(mailbox)
 
 @pytest.mark.parametrize("is_tap", [False, True])
 def test_frames_are_never_torn_by_a_writer_at_full_speed(mailbox, is_tap):
-    reader = Tap(mailbox.readable_memory, mailbox.shape) if is_tap else mailbox
+    reader = PassiveReader(mailbox.readable_memory, mailbox.shape) if is_tap else mailbox
     times = []
 
     def read_a_while():

@@ -3,7 +3,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from appliance.display.fault_notice import Notice
+from appliance.display.fault_notice import FaultNotice
 from appliance.display.gl.projection import projections
 from appliance.display.screen import grab, open_window
 from appliance.faults.table import FAULTS, Fault
@@ -21,7 +21,7 @@ def window():
 def pictures(window, steps, site=REFERENCE_SITE):
     """The brightness of each pixel, after each time and fault."""
     window.switch_to()
-    notice = Notice(window)
+    notice = FaultNotice(window)
     for now, fault in steps:
         window.clear()
         notice.step(fault, now)

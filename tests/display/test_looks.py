@@ -9,7 +9,7 @@ import pyglet
 import pytest
 
 from appliance.display.floor.announcer import Announcer
-from appliance.display.floor.picture import HEIGHT, WIDTH, Floor, find_stage
+from appliance.display.floor.picture import HEIGHT, WIDTH, FloorPicture, find_stage
 from appliance.display.gl.projection import projections
 from appliance.display.screen import grab, open_window
 from appliance.model.scene import Moment, MomentKind, Power, PowerUp, Role, Scene
@@ -78,11 +78,11 @@ def not_play(script):
 
 def test_only_a_long_run_sheds_particles_and_calm_has_none():
     def particles(streak, calm):
-        floor = Floor(site_with(calm=calm))
+        floor = FloorPicture(site_with(calm=calm))
         for tick in range(30):
             floor.show(Scene(tick / 20, (circle(1, 3, 3, streak=streak),)))
-            sketch = floor.sketch(tick / 20)
-        return len(sketch.stamps["sparkle"])
+            draw_list = floor.draw_list(tick / 20)
+        return len(draw_list.glyphs["sparkle"])
 
     assert particles(1, calm=False) > 3
     assert particles(0, calm=False) == particles(1, calm=True) == 0
@@ -160,14 +160,14 @@ def test_signs_keep_to_the_part_of_the_field_that_is_lit(turn):
 
 
 def test_new_ids_and_moments_do_not_pile_up():
-    floor, counts = Floor(site_with()), []
+    floor, counts = FloorPicture(site_with()), []
     for tick in range(200):
         scene = everything(tick / 20)
         floor.show(
             replace(scene, circles=tuple(replace(one, id=tick) for one in scene.circles[:2]))
         )
-        sketch = floor.sketch(tick / 20)
-        counts.append(sum(map(len, [*sketch.shapes.values(), *sketch.stamps.values()])))
+        draw_list = floor.draw_list(tick / 20)
+        counts.append(sum(map(len, [*draw_list.shapes.values(), *draw_list.glyphs.values()])))
     assert max(counts[100:]) < 1.3 * max(counts[:100])
 
 
@@ -198,10 +198,10 @@ def test_a_shorter_round_in_another_mode_starts_with_the_whole_border():
 
 
 def test_a_mode_that_was_chosen_in_a_pause_is_named_once_in_the_countdown():
-    floor = Floor(site_with())
+    floor = FloorPicture(site_with())
     for tick, phase in enumerate(["paused"] * 20 + ["countdown"] * 20):
         floor.show(Scene(tick / 20, phase=phase, mode="freeze" if tick else "classic"))
-        names = floor.sketch(tick / 20).stamps["Freeze tag"]
+        names = floor.draw_list(tick / 20).glyphs["Freeze tag"]
         assert tick not in (19, 39) or len(names) == 1
 
 

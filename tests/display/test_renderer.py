@@ -51,7 +51,7 @@ def picture(tmp_path_factory):
         with closing(Server(socket)) as engine:
 
             def is_lit():
-                engine.admit()
+                engine.poll()
                 engine.publish("scene", Scene(time.monotonic(), CIRCLES))
                 shot = screen.picture()
                 return light(shot, PROJECTORS[1], CIRCLES[2], 0.93)[:, 0].min() > 245 and [shot]

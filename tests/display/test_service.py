@@ -12,7 +12,7 @@ import pytest
 
 from appliance.display.fault_notice import ONSET_SECONDS
 from appliance.faults.table import Fault
-from appliance.hours.tracker import Doorkeeper
+from appliance.hours.tracker import HoursTracker
 from appliance.ipc.server import Server
 from appliance.model.scene import Guide, Moment, Scene
 from appliance.runtime.monitor import Monitor
@@ -21,8 +21,8 @@ from appliance.site.schema import Projector
 from appliance.storage.game_log.writer import GameLog
 from appliance.storage.site.calibration_file import save_calibration
 from appliance.storage.site.site_file import site_text
-from appliance.storage.site.watcher import SiteWatch
-from appliance.system.systemd import Supervision
+from appliance.storage.site.watcher import SiteWatcher
+from appliance.system.systemd import SystemdService
 from tests.support.display.hearing import captured, file_device, likeness
 from tests.support.display.studio import site_with
 from tests.support.doubles.processes import TAGFLOOR, started, wait_for
@@ -57,7 +57,7 @@ class Room:
     def until(self, condition):
         def look():
             assert self.display.poll() is None, self.display.stderr.read()
-            self.engine.admit()
+            self.engine.poll()
             self.engine.publish("faults", self.faults)
             if self.scene:
                 self.engine.publish("scene", replace(self.scene, t=time.monotonic()))
@@ -129,9 +129,9 @@ def test_the_picture_follows_a_screen_that_changes_size_and_the_engine_reports_i
         projectors=[whole], screen=(WIDTH, HEIGHT), lit_field=field, sought_field=field, error_cm=1
     )
     save_calibration(tmp_path, Calibration(picture=fit), "projector")
-    watch = SiteWatch(room.site, Supervision(lambda: False))
+    watch = SiteWatcher(room.site, SystemdService(lambda: False))
     monitor = Monitor(
-        room.engine, watch, Doorkeeper(room.site), GameLog(tmp_path, None, "recording")
+        room.engine, watch, HoursTracker(room.site), GameLog(tmp_path, None, "recording")
     )
     room.start_display()
     room.until(lambda health: health.size == (WIDTH, HEIGHT))
@@ -150,7 +150,7 @@ def test_the_picture_follows_a_screen_that_changes_size_and_the_engine_reports_i
 
 def test_keys_give_orders_and_none_closes_the_picture(room):
     orders = []
-    room.engine.obey = lambda order: orders.append(order) or {}
+    room.engine.handle = lambda order: orders.append(order) or {}
     room.write_site(sound=False)
     room.start_display()
     room.until(lambda health: health.frames)
@@ -165,7 +165,7 @@ def test_keys_give_orders_and_none_closes_the_picture(room):
     room.until(lambda _: len(orders) == 9)
     assert orders == ["toggle", "next", "pause", "resume", *["toggle"] * 3, "next", "pause"]
 
-    room.engine.obey = None
+    room.engine.handle = None
     room.screen.press("b")
     room.until_frames(5)
 

@@ -32,8 +32,8 @@ def test_the_table_has_just_the_faults_that_the_code_raises():
     sources = "".join(path.read_text() for path in (ROOT / "appliance").rglob("*.py"))
     calls = re.findall(r'\bFault(?:Error)?\(\s*("[^,)]*)', sources)
     raised = {code for call in calls for code in re.findall(r'(?:^|else )"([a-z-]+)"', call)}
-    raised |= {device_code("sensor", cause) for cause in get_args(health.Cause)}
-    raised |= {device_code("gyro", cause) for cause in get_args(headings.Cause)}
+    raised |= {device_code("sensor", cause) for cause in get_args(health.SensorCause)}
+    raised |= {device_code("gyro", cause) for cause in get_args(headings.DongleCause)}
     assert raised == set(FAULTS)
 
 

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from appliance.model.assessment import Breakdown, Insight
+from appliance.model.assessment import Breakdown, PlayAssessment
 from appliance.simulation.players import MIXED_AGES
 from appliance.site.game import UNSTEERED, SteeringSettings
 from tests.support.floor import REACH, in_play
@@ -13,7 +13,7 @@ RADIUS = REACH / 2
 
 
 def trouble(floor, kind, player):
-    floor.insight = Insight(None, (Breakdown(kind, player, floor.t),))
+    floor.assessment = PlayAssessment(None, (Breakdown(kind, player, floor.t),))
 
 
 def test_switched_off_nothing_is_steered():
@@ -161,7 +161,7 @@ def test_the_pace_rises_while_the_group_stands_about(speed, activity):
     floor = in_play(steering=["pace"])
 
     def carry_on(speed, activity):
-        floor.insight = Insight(activity)
+        floor.assessment = PlayAssessment(activity)
         for number, track in floor.tracks.items():
             floor.put(number, *track[1:3], velocity=(speed, 0))
         floor.play(9)
@@ -189,7 +189,9 @@ def test_an_escape_and_a_tag_glow_and_a_long_run_sparkles_unless_it_is_spent_sta
 def test_staff_are_told_once_of_a_breakdown_that_lasts_or_keeps_coming_back():
     floor = in_play(steering=["notice"])
     for player, seconds, is_told in ((1, 40, 0), (0, 10, 0), (2, 24, 0), (3, 5, 1), (0, 29, 1)):
-        floor.insight = Insight(None, (Breakdown("not_chasing", player, floor.t),) * bool(player))
+        floor.assessment = PlayAssessment(
+            None, (Breakdown("not_chasing", player, floor.t),) * bool(player)
+        )
         floor.play(seconds)
         assert floor.game.steering.notice.kinds == ({"not_chasing"} if is_told else set())
     floor.play(2)

@@ -9,11 +9,11 @@ import pytest
 
 from appliance.hours.override import new_override, override_path, write_override
 from appliance.hours.schedule import opening_at
-from appliance.hours.tracker import Doorkeeper
+from appliance.hours.tracker import HoursTracker
 from appliance.model.errors import UserError
 from appliance.site.hours import OpeningHours
+from appliance.site.schema import Projector
 from appliance.site.venue import ProjectorPower
-from appliance.venue.projector import Projector
 from tests.support.doubles.projector import ON, projector_double
 
 ZONE = "Europe/Amsterdam"  # in 2027 its clocks change on 28 March and 31 October
@@ -37,16 +37,18 @@ class Playground:
         self.boot()
 
     def boot(self):
-        self.door = Doorkeeper(self._site_file, lambda: None if self.is_clock_lost else self.now)
+        self.opening_hours = HoursTracker(
+            self._site_file, lambda: None if self.is_clock_lost else self.now
+        )
 
     def override(self, is_open, length=None, end=None):
         override = new_override(is_open, length, end, self.now, self.hours.zone)
         write_override(override_path(self._site_file), override)
 
-    def after(self, seconds, has_guide=False, has_borrower=False):
+    def after(self, seconds, has_guide=False, has_frame_reader=False):
         self.now, self.t = self.now + timedelta(seconds=seconds), self.t + seconds
-        self.door.look(self.hours, self.t, has_guide, has_borrower)
-        return self.door.opening
+        self.opening_hours.poll(self.hours, self.t, has_guide, has_frame_reader)
+        return self.opening_hours.opening
 
     def set_clock(self, text):
         self.now = utc(text) - timedelta(seconds=1)
@@ -66,8 +68,8 @@ def test_a_week_across_summer_time_and_power_cuts(tmp_path):
             if any(start <= box.now < end for start, end in cuts):
                 box.boot()
                 is_open, double.power = False, "0"
-            elif box.door.wants_light != (double.power == ON):
-                asyncio.run(projector.visit(box.door.wants_light, box.t))
+            elif box.opening_hours.wants_light != (double.power == ON):
+                asyncio.run(projector.visit(box.opening_hours.wants_light, box.t))
             doors += [f"{box.now:%a %H:%M}"] * (is_open != was_open)
             lights += [f"{box.now:%a %H:%M}"] * ((double.power == ON) != was_lit)
             was_open, was_lit = is_open, double.power == ON
@@ -128,11 +130,11 @@ def test_a_clock_that_is_lost_or_set_while_running(tmp_path):
     assert not box.after(1).is_open
     box.is_clock_lost = True
     assert box.after(1).is_open
-    assert [fault.code for fault in box.door.faults] == ["hours-ignored"]
+    assert [fault.code for fault in box.opening_hours.faults] == ["hours-ignored"]
     box.is_clock_lost = False
     settings = ("03-25 07:30", "03-25 07:29:58", "03-25 14:30", "03-24 09:00")
     assert [box.set_clock(text).is_open for text in settings] == [True, False, False, True]
-    assert not box.door.faults
+    assert not box.opening_hours.faults
 
 
 def test_an_override_given_on_a_clock_that_ran_ahead_does_not_last(tmp_path):
@@ -146,16 +148,16 @@ def test_a_damaged_override_is_reported_and_the_schedule_holds(tmp_path):
     box = Playground(tmp_path, SCHOOL, "03-25 09:00")
     (tmp_path / "override.json").write_text('{"format": 1, "is_open": fal')
     assert box.after(1).is_open
-    assert [fault.code for fault in box.door.faults] == ["override-damaged"]
+    assert [fault.code for fault in box.opening_hours.faults] == ["override-damaged"]
 
 
 def test_an_installer_keeps_it_open_until_a_minute_after_the_guide(tmp_path):
     box = Playground(tmp_path, SCHOOL, "03-25 20:00")
-    assert box.after(1, has_borrower=True).is_open
+    assert box.after(1, has_frame_reader=True).is_open
     assert not box.after(1).is_open
     assert box.after(1, has_guide=True).cause == "installer"
-    assert (box.after(59).is_open, box.door.wants_light) == (True, True)
-    assert (box.after(2).is_open, box.door.wants_light) == (False, False)
+    assert (box.after(59).is_open, box.opening_hours.wants_light) == (True, True)
+    assert (box.after(2).is_open, box.opening_hours.wants_light) == (False, False)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from appliance.model.tracks import Track
-from appliance.perception.gyro.corrector import Wearers
+from appliance.perception.gyro.corrector import IdentityCorrector
 from appliance.system.clock import TICK_SECONDS
 from tests.support.gyroscopes import RUNNING, Wear
 from tests.support.worn import WARM_UP, Filmed, Game, Score, corrected, filmed_tag
@@ -24,13 +24,13 @@ def calm_game(seed=0, sensors=8):
 
 
 def play(ticks):
-    wearers, corrections = Wearers(), []
+    corrector, corrections = IdentityCorrector(), []
     for t, tracks, samples in ticks:
-        shown, made = wearers.update(t, tracks, samples)
+        shown, made = corrector.update(t, tracks, samples)
         assert [one[1:] for one in shown] == [one[1:] for one in tracks]
         assert len({one.id for one in shown}) == len(shown)
         corrections += made
-    return wearers, corrections, [one.id for one in shown]
+    return corrector, corrections, [one.id for one in shown]
 
 
 def renamed(tracks, names):
@@ -51,15 +51,15 @@ def test_the_simulated_wear_is_as_stated():
 
 
 def test_without_samples_tracks_pass_through():
-    wearers = Wearers()
+    corrector = IdentityCorrector()
     for t, tracks, _ in calm_game().ticks():
-        assert wearers.update(t, tracks, []) == (tracks, [])
+        assert corrector.update(t, tracks, []) == (tracks, [])
 
 
 def test_sensors_find_their_wearers_among_players_with_none_and_follow_drift():
     game = Game(film(), 0, Wear(drift=math.radians(30) / 60), sensors=5, swaps_from=math.inf)
-    wearers, corrections, _ = play(game.ticks())
-    assert (wearers.players(), corrections) == ({n: n + 1 for n in range(5)}, [])
+    corrector, corrections, _ = play(game.ticks())
+    assert (corrector.players(), corrections) == ({n: n + 1 for n in range(5)}, [])
 
 
 def test_forced_swaps_are_undone():
@@ -116,8 +116,8 @@ def test_a_track_that_restarts_is_found_again_under_its_new_id():
         (t, renamed(tracks, {3: 30} if t > 100 else {}), samples)
         for t, tracks, samples in calm_game().ticks()
     )
-    wearers, corrections, _ = play(ticks)
-    assert (wearers.players(), corrections) == (EVERYONE | {2: 30}, [])
+    corrector, corrections, _ = play(ticks)
+    assert (corrector.players(), corrections) == (EVERYONE | {2: 30}, [])
 
 
 def test_corrected_ids_outlast_the_sensors_and_the_partners_track():
@@ -127,8 +127,8 @@ def test_corrected_ids_outlast_the_sensors_and_the_partners_track():
         (t, [one for one in tracks if t < 200 or one.id != gone + 1], samples if t < 150 else [])
         for t, tracks, samples in game.ticks()
     )
-    wearers, _, ids = play(ticks)
-    assert (wearers.players(), ids) == ({}, list(np.delete(game.bodies[-1], gone) + 1))
+    corrector, _, ids = play(ticks)
+    assert (corrector.players(), ids) == ({}, list(np.delete(game.bodies[-1], gone) + 1))
 
 
 def test_a_sensor_that_restarts_learns_its_new_offset():
@@ -139,8 +139,8 @@ def test_a_sensor_that_restarts_learns_its_new_offset():
         (t, tracks, [restarted(one) for one in samples if one.sensor or not 100 <= t < 103])
         for t, tracks, samples in calm_game().ticks()
     )
-    wearers, corrections, _ = play(ticks)
-    assert (wearers.players(), corrections) == (EVERYONE, [])
+    corrector, corrections, _ = play(ticks)
+    assert (corrector.players(), corrections) == (EVERYONE, [])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -154,8 +154,8 @@ def test_sensors_left_on_a_bench_let_go_and_swap_nobody(seed):
         )
         for t, tracks, samples in calm_game(seed, sensors=5).ticks()
     )
-    wearers, corrections, _ = play(ticks)
-    assert (wearers.players(), corrections) == ({}, [])
+    corrector, corrections, _ = play(ticks)
+    assert (corrector.players(), corrections) == ({}, [])
 
 
 def test_two_who_stop_to_trade_straps_keep_their_ids():
@@ -166,12 +166,12 @@ def test_two_who_stop_to_trade_straps_keep_their_ids():
     people = people.copy()
     people["id"][trading.stop :, :2] = 2, 1
     game.samples = Game(Filmed(people), 0, swaps_from=math.inf).samples
-    wearers, corrections, _ = play(game.ticks())
-    assert (wearers.players(), corrections) == (EVERYONE | {0: 2, 1: 1}, [])
+    corrector, corrections, _ = play(game.ticks())
+    assert (corrector.players(), corrections) == (EVERYONE | {0: 2, 1: 1}, [])
 
 
 def test_a_hall_full_of_spectators_passes_through():
     crowd = [Track(100 + n, 20.0 + 2 * n, 0.0, 0.0, 0.0, 1.7, True) for n in range(60)]
     ticks = ((t, tracks + crowd, samples) for t, tracks, samples in calm_game().ticks())
-    wearers, _, ids = play(ticks)
-    assert (wearers.players(), ids[8:]) == (EVERYONE, [one.id for one in crowd])
+    corrector, _, ids = play(ticks)
+    assert (corrector.players(), ids[8:]) == (EVERYONE, [one.id for one in crowd])

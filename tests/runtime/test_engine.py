@@ -46,7 +46,7 @@ def opened(folder, tracks=standing, clock=None, source="kinect", changes=(), **g
         closing(GameLog(folder / "games", site, source)) as log,
     ):
         engine = Engine(site, 0, inputs, server, log)
-        server.obey = engine.obey
+        server.handle = engine.handle
         yield engine
 
 
@@ -89,18 +89,20 @@ def test_keys_go_round_the_modes_and_never_undo_a_pause_that_began_by_itself(tmp
         return [*standing(t), Track(9, 3.0, 3.0, 0.0, 0.0, 1.4, True, 0.2)]
 
     with opened(tmp_path, one_down) as engine:
-        modes = [engine.obey("next")["mode"] for _ in range(4)]
+        modes = [engine.handle("next")["mode"] for _ in range(4)]
         assert (len(set(modes)), modes[-1]) == (4, "classic")
-        assert all("refused" in engine.obey(order) for order in ("", "mode", "mode x", "pause it"))
+        assert all(
+            "refused" in engine.handle(order) for order in ("", "mode", "mode x", "pause it")
+        )
         assert "lies still" in game_rows(play(engine, 4))[0][1]
-        assert [engine.obey("toggle")["pause_cause"] for _ in range(2)] == ["staff", None]
+        assert [engine.handle("toggle")["pause_cause"] for _ in range(2)] == ["staff", None]
 
 
 def test_orders_outlast_the_engine_until_the_site_file_names_another_mode(tmp_path):
     def restarted(*orders, **game):
         with opened(tmp_path, **game) as engine:
             for order in orders:
-                engine.obey(order)
+                engine.handle(order)
             status = play(engine, 4)
         return status["mode"], status["phase"]
 
@@ -134,9 +136,9 @@ def test_a_group_that_stands_about_is_seen_steered_logged_and_in_the_end_reporte
         assert [(fault.code, bool(fault.detail)) for fault in engine.faults] == [
             ("play-broken-down", True)
         ]
-        engine.obey("pause")
+        engine.handle("pause")
         assert play(engine, 31)["breakdowns"] == engine.faults == []
-        engine.obey("resume")
+        engine.handle("resume")
         assert play(engine, 5)["breakdowns"] == []
     events = logged(tmp_path)
     assert {("activity", "standing"), ("pace_raised", "standing")} <= set(events)
@@ -223,13 +225,13 @@ def test_a_pause_for_someone_who_lies_outlasts_a_restart_that_loses_their_track(
         assert play(engine, 4)["pause_cause"] == "someone_down"
     with opened(tmp_path) as engine:
         assert play(engine, 70)["pause_cause"] == "someone_down"
-        engine.obey("resume")
+        engine.handle("resume")
     with opened(tmp_path) as engine:
         assert play(engine, 4)["phase"] == "playing"
 
 
 def test_an_order_that_a_stalled_engine_did_not_answer_never_takes_effect(server, tmp_path):
-    server.obey = pytest.fail
+    server.handle = pytest.fail
     _, message = tagfloor("game", "resume", "--socket", tmp_path / "engine.sock", status=2)
     assert "The order is void" in message
-    server.admit()
+    server.poll()

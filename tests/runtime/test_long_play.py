@@ -12,15 +12,15 @@ import numpy as np
 import pytest
 
 from appliance.game.host import Game
-from appliance.hours.tracker import Doorkeeper
+from appliance.hours.tracker import HoursTracker
 from appliance.model.scene import Circle, Moment, Scene
 from appliance.model.tracks import Track
-from appliance.perception.gyro.corrector import Wearers
-from appliance.runtime.assessor import Observer
+from appliance.perception.gyro.corrector import IdentityCorrector
+from appliance.runtime.assessor import PlayAssessor
 from appliance.site.hours import OpeningHours
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.game_log.reader import TRACKS
-from tests.support.game_logs import staff_of
+from tests.support.game_logs import handler_of
 from tests.support.long_play import CountedLog, LongPlay
 from tests.support.onlookers import Onlookers
 from tests.support.visitors import film_of, visits
@@ -45,17 +45,23 @@ def test_every_row_of_several_games_is_read_back(tmp_path, films):
 
 def story(films, folder, start):
     """All that happens and is shown, with times from the start."""
-    game, observer, wearers = Game(REFERENCE_SITE, 0), Observer(REFERENCE_SITE), Wearers()
-    staff, onlookers = staff_of(game, folder), Onlookers()
+    game, assessor, corrector = (
+        Game(REFERENCE_SITE, 0),
+        PlayAssessor(REFERENCE_SITE),
+        IdentityCorrector(),
+    )
+    staff, onlookers = handler_of(game, folder), Onlookers()
     for number, tick in enumerate(itertools.islice(visits(films, 2, gaps=[1]), 1300)):
         t = start + number * EVEN_TICK
         if tick.order:
-            staff.obey(tick.order)
-        events = game.step(t, *wearers.update(t, tick.tracks, tick.samples(t)), observer.insight)
-        events += observer.watch_roles(game.scene, events) + observer.label_activity(game.scene)
+            staff.handle(tick.order)
+        events = game.step(
+            t, *corrector.update(t, tick.tracks, tick.samples(t)), assessor.assessment
+        )
+        events += assessor.watch_roles(game.scene, events) + assessor.label_activity(game.scene)
         _, sounds, packets = onlookers.see(game.scene, is_drawn=False)
         happened = [(*one[1:5], one.since and one.since - start) for one in events]
-        yield happened, replace(game.scene, t=0, moments=()), sounds, packets, wearers.players()
+        yield happened, replace(game.scene, t=0, moments=()), sounds, packets, corrector.players()
     staff.finish()
 
 
@@ -108,14 +114,16 @@ def test_jumps_of_the_date_change_only_what_the_hours_say(tmp_path, films, monke
 
     def scenes(name, dates):
         now, seen = dates[0], []
-        door = Doorkeeper(tmp_path / "site.toml", lambda: now if 2026 <= now.year < 2046 else None)
+        opening_hours = HoursTracker(
+            tmp_path / "site.toml", lambda: now if 2026 <= now.year < 2046 else None
+        )
         monkeypatch.setattr(time, "time", lambda: now.timestamp())
 
         def after_tick(scene, _):
             nonlocal now
             now = dates[len(seen) // 20 % len(dates)] + timedelta(seconds=len(seen) % 20 - 10)
-            door.look(hours, scene.t, False, False)
-            play.engine.wind_down(not door.opening.is_open)
+            opening_hours.poll(hours, scene.t, False, False)
+            play.engine.wind_down(not opening_hours.opening.is_open)
             seen.append(scene)
 
         with closing(CountedLog(tmp_path / name)) as log:

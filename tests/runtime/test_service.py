@@ -12,17 +12,17 @@ import pytest
 
 from appliance.diagnosis.status_text import status_text, watch_text
 from appliance.faults.table import Fault
-from appliance.ipc.frame_subscription import borrow_frames
+from appliance.ipc.frame_subscription import subscribe_to_frames
 from appliance.ipc.messages import DisplayHealth
 from appliance.ipc.status import read_status
 from appliance.ipc.subscriber import Subscriber
 from appliance.runtime import service
 from appliance.runtime.inputs import LiveFeed
-from appliance.runtime.scheduler import Pace
+from appliance.runtime.scheduler import TickLoad
 from appliance.storage.game_log.reader import logged_games
 from appliance.storage.images.png import encode_depth
 from appliance.storage.site.site_file import site_text
-from appliance.system.systemd import Supervision
+from appliance.system.systemd import SystemdService
 from tests.support.doubles.processes import (
     TAGFLOOR,
     codes,
@@ -108,10 +108,10 @@ def test_the_engine_follows_its_site_file_through_good_and_bad(tmp_path, socket,
         assert not any(path.stat().st_mode & 0o007 for path in (tracks, *tracks.parents[:2]))
         assert [bus.holder(camera) for camera in range(4)] == cameras
 
-        with closing(borrow_frames(socket)) as loan:
+        with closing(subscribe_to_frames(socket)) as subscription:
             fewer = site_text(SITE.model_copy(update={"sensors": SITE.sensors[:1]}))
             reload(f'{fewer}\n[gyroscopes]\nenabled = true\nport = "{tmp_path}/none"\n')
-            wait_for(loan.is_over)
+            wait_for(subscription.is_over)
         assert list(when("gyro-unplugged")["sensors"]) == ["south-west"]
         bus.set(0, "unplugged")
         blind = when("gyro-unplugged", "sensor-absent", "no-sensors")
@@ -184,8 +184,8 @@ def test_while_compiling_it_asks_for_time_answers_and_claims_nothing(tmp_path, s
     monkeypatch.setattr(service, "load_kernels", compile_slowly)
     monkeypatch.setattr("os.umask", lambda _: 0)
     (site := tmp_path / "site.toml").write_text(site_text(SITE))
-    orders = service.Orders(LiveFeed(), site, socket, tmp_path, 0, 60)
-    service.run_engine(orders, Supervision(lambda: len(notices) >= 3, notices.append))
+    orders = service.EngineOptions(LiveFeed(), site, socket, tmp_path, 0, 60)
+    service.run_engine(orders, SystemdService(lambda: len(notices) >= 3, notices.append))
     assert {notice.partition("=")[0] for notice in notices} == {"EXTEND_TIMEOUT_USEC"}
     assert "starting" in codes(answers[0])
 
@@ -196,7 +196,7 @@ def test_outside_a_service_a_missing_site_file_is_an_error(tmp_path, socket):
 
 
 def test_one_stall_is_no_fault_but_lasting_lateness_is():
-    pace, verdicts = Pace(), []
+    pace, verdicts = TickLoad(), []
     for ticks, late, missed in ((180, 1, 20), (380, 100, 20), (580, 101, 20)):
         pace.update({"ticks": ticks, "late": late, "missed": missed})
         verdicts.append([fault.code for fault in pace.faults])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from appliance.hours.override import read_override
 from appliance.storage.game_log.retention import Ledger
-from appliance.storage.game_log.saved_controls import NAME, load_orders
+from appliance.storage.game_log.saved_controls import NAME, load_controls
 
 HERE = Path(__file__).parent
 
@@ -21,7 +21,7 @@ def test_an_override_in_format_1():
 
 def test_standing_orders_in_format_1(tmp_path):
     shutil.copy(HERE / "staff-format-1.json", tmp_path / NAME)
-    orders = load_orders(tmp_path)
+    orders = load_controls(tmp_path)
     assert (orders.paused, orders.mode, orders.site_mode) == (True, "freeze", "classic")
 
 

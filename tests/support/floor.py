@@ -1,7 +1,7 @@
 """A game whose players stand where they were last put."""
 
 from appliance.game.host import Game
-from appliance.model.assessment import Insight
+from appliance.model.assessment import PlayAssessment
 from appliance.model.tracks import Track
 from appliance.site.game import UNSTEERED, GameSettings
 from appliance.site.schema import REFERENCE_SITE
@@ -17,7 +17,7 @@ class Floor:
             update={"game": GameSettings(**game), "steering": switches}
         )
         self.game, self.tick, self.events = Game(site, seed), 0, []
-        self.tracks, self.insight = {}, Insight()
+        self.tracks, self.assessment = {}, PlayAssessment()
 
     def put(self, number, x, y, stature=1.4, measured=True, velocity=(0.0, 0.0), height=1.4):
         self.tracks[number] = Track(number, x, y, *velocity, stature, measured, height)
@@ -32,7 +32,9 @@ class Floor:
         """Returns the tagger, if there is just one."""
         for _ in range(round(seconds / 0.05)):
             self.tick += 1
-            self.events += self.game.step(self.t, self.tracks.values(), corrections, self.insight)
+            self.events += self.game.step(
+                self.t, self.tracks.values(), corrections, self.assessment
+            )
         return self.tagger
 
     @property

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from appliance.model.events import Event
 from appliance.model.scene import Circle, Scene
-from appliance.runtime.commands import Staff
+from appliance.runtime.commands import CommandHandler
 from appliance.site.schema import REFERENCE_SITE, LogSettings
 from appliance.storage.game_log.reader import logged_games
 from appliance.storage.game_log.writer import GameLog
@@ -38,6 +38,6 @@ def log_game(folder, source="kinect", seconds=3, about=None, **settings):
     return game.folder
 
 
-def staff_of(game, folder):
-    (staff := Staff(folder)).follow(game)
+def handler_of(game, folder):
+    (staff := CommandHandler(folder)).follow(game)
     return staff

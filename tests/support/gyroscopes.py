@@ -7,7 +7,7 @@ import numpy as np
 
 from appliance.model.headings import MOST_SENSORS, HeadingSample
 from appliance.simulation.people import Crowd
-from native.compiling import Records
+from native.arrays import Records
 
 RUNNING = 2.0  # m/s, above which `resultant` holds
 

@@ -13,7 +13,7 @@ from appliance.commissioning import session as visit
 from appliance.display.gl.projection import projections
 from appliance.model.frames import KINECT_PERIOD, KINECT_SHAPE, Frame, Intrinsics
 from appliance.perception.coverage import ADULT_HEIGHT, seams_of
-from appliance.perception.drift.monitor import DriftWatch
+from appliance.perception.drift.monitor import DriftMonitor
 from appliance.perception.tracker import Tracker
 from appliance.simulation.bodies import body_capsules
 from appliance.simulation.kinect import Room, SimulatedKinect
@@ -122,8 +122,8 @@ class SimulatedHall:
     def tagfloor(self, *arguments, status=0, typed=None):
         options = ["--site", self.site_file, "--socket", self.site_file.with_name("none"), "--json"]
         with (
-            patch.object(visit, "live_hall", self._opened),
-            patch.object(visit, "hall_of_kinects", self._opened),
+            patch.object(visit, "live_io", self._opened),
+            patch.object(visit, "io_of_sensors", self._opened),
             patch.object(visit, "attached_serials", lambda: sorted(self.serials)),
             # No services run here, and their absence is no fault of a calibration's.
             patch("appliance.commissioning.handover._faults", lambda _: []),
@@ -143,7 +143,7 @@ class SimulatedHall:
         cameras = list(map(Camera.of, site.sensors))
         backgrounds = load_backgrounds(site, self.shapes)
         tracker = Tracker(cameras, backgrounds, site)
-        return tracker, DriftWatch.of(site, cameras, backgrounds, tracker)
+        return tracker, DriftMonitor.of(site, cameras, backgrounds, tracker)
 
     def play(self, players, seed):
         """Yields the drift watch's faults at each tick of a game."""

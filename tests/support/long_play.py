@@ -58,7 +58,7 @@ class LongPlay:
         )
         self.engine = Engine(SITE, 0, inputs, self, log)
 
-    def admit(self):
+    def poll(self):
         """It is the engine's only audience."""
 
     def wants(self, topic):
@@ -76,7 +76,7 @@ class LongPlay:
             nonlocal began
             self.tick = next(self._ticks)
             if self.tick.order:
-                self.engine.obey(self.tick.order)
+                self.engine.handle(self.tick.order)
             began = time.thread_time()
 
         def is_done(_):

@@ -2,7 +2,7 @@
 
 import pickle
 
-from appliance.display.floor.picture import Floor
+from appliance.display.floor.picture import FloorPicture
 from appliance.display.sound.soundtrack import Cues
 from appliance.site.schema import REFERENCE_SITE
 from appliance.venue.tuio import Cursors, bundles
@@ -10,14 +10,14 @@ from appliance.venue.tuio import Cursors, bundles
 
 class Onlookers:
     def __init__(self):
-        self._floor, self._cues, self._cursors = Floor(REFERENCE_SITE), Cues(), Cursors()
+        self._floor, self._cues, self._cursors = FloorPicture(REFERENCE_SITE), Cues(), Cursors()
 
     def see(self, scene, is_drawn=True):
         """The sketch, if it is drawn; the sounds; and the TUIO packets."""
         self._floor.show(scene)
         cursors = self._cursors.follow(scene, REFERENCE_SITE.field.size)
-        sketch = self._floor.sketch(scene.t + 1 / 64) if is_drawn else None
-        return sketch, self._cues.of(scene, False), bundles("tagfloor", cursors, 1)
+        draw_list = self._floor.draw_list(scene.t + 1 / 64) if is_drawn else None
+        return draw_list, self._cues.of(scene, False), bundles("tagfloor", cursors, 1)
 
     def size(self):
         """Bytes in everything that they hold."""

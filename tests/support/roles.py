@@ -7,7 +7,7 @@ import numpy as np
 from appliance.behaviour.breakdowns.episodes import find_breakdowns
 from appliance.behaviour.roles.offline import Method, recognise
 from appliance.behaviour.roles.paper import Bounds
-from appliance.behaviour.roles.scoring import Marker, total
+from appliance.behaviour.roles.scoring import Scorer, total
 from appliance.behaviour.roles.ticks import resample
 from appliance.game.host import Game
 from appliance.model.clips import ROLES, UNKNOWN, Clip
@@ -86,7 +86,7 @@ def scored(clips, **settings):
     scores = []
     for clip in clips:
         found = recognise(resample(clip), Method(**settings), Bounds(*clip.field))
-        scores.append(Marker(clip).score(found.is_tagger))
+        scores.append(Scorer(clip).score(found.is_tagger))
     return total(scores)
 
 

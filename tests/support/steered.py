@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from appliance.game.host import Game
-from appliance.runtime.assessor import Observer
+from appliance.runtime.assessor import PlayAssessor
 from appliance.simulation.players import MIXED_AGES, Players
 from appliance.site.game import GameSettings
 from appliance.site.schema import REFERENCE_SITE
@@ -27,13 +27,13 @@ def ticks(steering, count, seed, seconds, cast=MIXED_AGES, mode="classic"):
     """The scene, the players, and the processor's seconds in the game and in its observer."""
     site = REFERENCE_SITE.model_copy(update={"steering": steering, "game": GameSettings(mode=mode)})
     players = Players(site.field, count, seed, cast)
-    game, observer = Game(site, seed), Observer(site)
+    game, assessor = Game(site, seed), PlayAssessor(site)
     for t in np.arange(0, seconds, TICK_SECONDS).tolist():
         tracks, started = true_tracks(players.at(t)), process_time()
-        events = game.step(t, tracks, (), observer.insight)
+        events = game.step(t, tracks, (), assessor.assessment)
         played = process_time()
-        observer.watch_roles(game.scene, events)
-        observer.label_activity(game.scene)
+        assessor.watch_roles(game.scene, events)
+        assessor.label_activity(game.scene)
         work = played - started, process_time() - played
         players.watch(game.scene)
         yield game.scene, players, work

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.signal import lfilter
 
 from appliance.model.tracks import Track
-from appliance.perception.gyro.corrector import Wearers
+from appliance.perception.gyro.corrector import IdentityCorrector
 from appliance.site.schema import REFERENCE_SITE
 from appliance.system.clock import TICK_SECONDS
 from tests.support.gyroscopes import USUAL_WEAR, SimulatedGyroscopes
@@ -75,9 +75,9 @@ class Game:
 
 def corrected(game):
     """The product's corrections, as the tick and the two tracks whose ids were exchanged."""
-    wearers, exchanges = Wearers(), []
+    corrector, exchanges = IdentityCorrector(), []
     for tick, (t, tracks, samples) in enumerate(game.ticks()):
-        tracks, corrections = wearers.update(t, tracks, samples)
+        tracks, corrections = corrector.update(t, tracks, samples)
         for correction in corrections:
             ids = [track.id for track in tracks]
             exchanges.append((tick, ids.index(correction.player), ids.index(correction.other)))

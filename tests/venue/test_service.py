@@ -13,7 +13,7 @@ import pytest
 
 from appliance.diagnosis.status_text import status_text
 from appliance.faults.table import Fault
-from appliance.ipc.frame_subscription import borrow_frames
+from appliance.ipc.frame_subscription import subscribe_to_frames
 from appliance.ipc.messages import DisplayHealth, venue_socket
 from appliance.ipc.packets import ORDER, new_socket
 from appliance.ipc.status import read_status
@@ -84,7 +84,7 @@ def test_a_closed_day_with_an_override_a_crash_and_an_installer(tmp_path):
         assert not bus.starts
 
         wait_for(lambda: len(systemd.times("READY=1")) == 2, COMPILE_SECONDS)
-        with closing(borrow_frames(socket)):
+        with closing(subscribe_to_frames(socket)):
             wait_for(lambda: bus.cameras["streaming"].all() and projector.power == ON)
         wait_for(is_closed, 90)
 
@@ -143,19 +143,19 @@ def test_it_opens_a_network_socket_only_once_the_site_file_asks(tmp_path):
 @pytest.mark.parametrize("request_", [b"frames\n", ORDER + b"pause", b"guide\n[{}]"])
 def test_the_venues_socket_gives_no_frames_and_takes_no_orders(tmp_path, server, request_):
     orders = []
-    server.obey, server.is_resting = orders.append, True
+    server.handle, server.is_closed = orders.append, True
     with new_socket() as connection:
         connection.connect(str(venue_socket(tmp_path / "engine.sock")))
         connection.send(request_)
-        server.admit()
+        server.poll()
         assert connection.recv(100) == b""
-    assert (orders, server.guide, server.has_borrower) == ([], None, False)
+    assert (orders, server.guide, server.has_frame_reader) == ([], None, False)
 
 
 def test_the_venues_socket_gives_scenes_but_no_height_map(tmp_path, server):
     with closing(Subscriber(venue_socket(tmp_path / "engine.sock"), ["scene", "view"])) as venue:
         venue.messages()
-        server.admit()
+        server.poll()
         server.publish("view", SensorView(0, 0.03, (0, 0), 1, b"x"))
         server.publish("scene", Scene(0))
         assert list(venue.newest()) == ["scene"]

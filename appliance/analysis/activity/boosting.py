@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from appliance.behaviour.activity.play import Indices
 from native.activity.forest import DEPTH, FORKS, LEAVES
+from native.arrays import Indices
 
 
 class Forest(NamedTuple):

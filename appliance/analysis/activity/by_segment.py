@@ -8,11 +8,12 @@ from itertools import compress
 import numpy as np
 from sklearn.utils.parallel import Parallel, delayed
 
-from appliance.analysis.activity.splits import Mask, for_training, halved
+from appliance.analysis.activity.splits import for_training, halved
 from appliance.analysis.activity.training import train
 from appliance.behaviour.activity.labelling import classify
 from appliance.behaviour.activity.paper_features import first_settled
 from appliance.behaviour.activity.play import SLACK, Play
+from native.arrays import Flags
 
 FEWEST_SEGMENTS = 8
 PAPER_LENGTHS = tuple(frames / 100 for frames in range(100, 276, 25))  # in windows
@@ -65,7 +66,7 @@ class SegmentExperiment:
                 pools[length] = pool
         return pools
 
-    def _score(self, pool: Sequence[Play], is_training: Mask) -> list[float]:
+    def _score(self, pool: Sequence[Play], is_training: Flags) -> list[float]:
         learnt = list(compress(pool, is_training))
         tested = list(compress(pool, ~is_training))
         truth = [one.labels[0] for one in tested]

@@ -7,17 +7,18 @@ from typing import Any, Literal
 
 import numpy as np
 
-from appliance.analysis.activity.splits import Mask, for_training, halved
+from appliance.analysis.activity.splits import for_training, halved
 from appliance.analysis.activity.training import train
 from appliance.behaviour.activity.labelling import label
 from appliance.behaviour.activity.play import Labels, Play, class_names
 from appliance.model.errors import UserError
+from native.arrays import Flags
 
 
 @dataclass(frozen=True)
 class Tested:
     play: Play
-    is_scored: Mask
+    is_scored: Flags
     guesses: dict[str, Labels]  # by each kind of model
 
 
@@ -81,7 +82,9 @@ def label_continuously(
     return Continuous("session" if by_session else "segment", tested)
 
 
-def _split_segments(plays: Sequence[Play], seed: int) -> tuple[list[Play], list[tuple[Play, Mask]]]:
+def _split_segments(
+    plays: Sequence[Play], seed: int
+) -> tuple[list[Play], list[tuple[Play, Flags]]]:
     """Training segments that touch stay joined, which shows how one activity leads to another."""
     names = [play.labels[first] for play in plays for first, _ in play.segments()]
     chosen = halved(names, np.random.default_rng(seed))

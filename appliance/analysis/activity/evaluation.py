@@ -15,7 +15,7 @@ from appliance.model.errors import UserError
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class ActivityEvaluation:
     plays: Sequence[Play]
     settings: SegmentExperiment
     continuous: Continuous
@@ -54,7 +54,7 @@ def evaluate(
     settings: SegmentExperiment,
     jobs: int = 1,
     on_progress: Callable[[float], None] = lambda _: None,
-) -> Evaluation:
+) -> ActivityEvaluation:
     check_classes(plays)
     notes = [SIMULATED] * any(play.is_simulated for play in plays)
     problem = unequal_sizes([play for play in plays if play.labels.any()])
@@ -75,4 +75,4 @@ def evaluate(
             f"Too few segments last {min(missing):g} s and outlast the window to be split in two, "
             "so that length and any longer are left out. A shorter --window keeps more."
         )
-    return Evaluation(plays, settings, continuous, by_length, notes)
+    return ActivityEvaluation(plays, settings, continuous, by_length, notes)

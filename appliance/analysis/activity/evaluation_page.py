@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from appliance.analysis.activity.continuous import Tested
-from appliance.analysis.activity.evaluation import Evaluation
+from appliance.analysis.activity.evaluation import ActivityEvaluation
 from appliance.analysis.activity.projections import projections
 from appliance.analysis.activity.tables import continuous_table, length_table, recall_table
-from appliance.analysis.page import COLOURS, INK, Chart, Facts, Page, Section, Text
+from appliance.analysis.page import COLOURS, INK, Chart, Facts, Page, PageSection, Text
 from appliance.analysis.text import percent, shortened
 from appliance.storage.files.atomic import replace_file
 
@@ -26,7 +26,7 @@ _MARKERS = {"svm": "s", "dst": "o", "invariant": "D"}
 Colours = dict[str, Any]
 
 
-def evaluation_page(evaluation: Evaluation, source: str) -> Page:
+def evaluation_page(evaluation: ActivityEvaluation, source: str) -> Page:
     figures = evaluation.figures()
     classes, models = figures["classes"], figures["continuous"]["models"]
     palette = COLOURS if len(classes) <= len(COLOURS) else None
@@ -63,7 +63,7 @@ def save_charts(page: Page, folder: Path) -> None:
             replace_file(folder / f"{name}.svg", base64.b64decode(block.svg))
 
 
-def _add_timeline(section: Section, evaluation: Evaluation, colours: Colours) -> None:
+def _add_timeline(section: PageSection, evaluation: ActivityEvaluation, colours: Colours) -> None:
     tested, kinds = evaluation.continuous.tested, evaluation.settings.kinds
     total = max(sum(one.play.seconds for one in tested), 1.0)
     rows = min(int(np.ceil(total / _TIMELINE_SECONDS)), _TIMELINE_ROWS)
@@ -104,7 +104,7 @@ def _draw_bands(axes: Axes, tested: Tested, begins: float, colours: Colours) -> 
         axes.axvline(begins, color=INK, linewidth=0.8)
 
 
-def _add_lengths(section: Section, evaluation: Evaluation) -> None:
+def _add_lengths(section: PageSection, evaluation: ActivityEvaluation) -> None:
     lengths = [one.seconds for one in evaluation.by_length]
     caption = "Bands are one standard deviation over the splits."
     with section.chart("Accuracy against least length", caption, height=3.3) as figure:
@@ -121,7 +121,9 @@ def _add_lengths(section: Section, evaluation: Evaluation) -> None:
         figure.legend(loc="outside upper center", ncols=3)
 
 
-def _add_projections(section: Section, evaluation: Evaluation, colours: Colours) -> None:
+def _add_projections(
+    section: PageSection, evaluation: ActivityEvaluation, colours: Colours
+) -> None:
     texts = (
         ("Individuals", "A point is one player at one instant."),
         ("The group", "A point is all players at one instant, as one vector."),

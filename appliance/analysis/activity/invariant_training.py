@@ -19,10 +19,11 @@ from appliance.analysis.activity.variations import (
     mirrored,
 )
 from appliance.behaviour.activity.invariant import ANYWHERE, described, standardised
-from appliance.behaviour.activity.play import Floats, Indices, Play
+from appliance.behaviour.activity.play import Play
 from native.activity.features import NAMES, PLACELESS
 from native.activity.forest import forest_scores
 from native.activity.models import Invariant
+from native.arrays import Floats, Indices
 
 _ROUNDS, _TRIAL_ROUNDS = 100, 15
 _LINEAR_SHARE, _LINEAR_C = 0.3, 0.003

@@ -9,8 +9,9 @@ from sklearn.svm import SVC
 from appliance.analysis.activity.tree_learning import learn_tree
 from appliance.behaviour.activity.dst import stepped, window_steps
 from appliance.behaviour.activity.paper_features import paper_features
-from appliance.behaviour.activity.play import Floats, Play
+from appliance.behaviour.activity.play import Play
 from native.activity.models import Dst, Svm, Tree
+from native.arrays import Floats
 
 _C = 10.0  # the paper's
 _MOST_SVM_FRAMES = 15_000  # the paper's size. The time grows with the square of it

@@ -8,19 +8,22 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from appliance.behaviour.activity.paper_features import paper_features
-from appliance.behaviour.activity.play import Floats, Labels, Play
+from appliance.behaviour.activity.play import Labels, Play
+from native.arrays import Floats
 
 _MOST_POINTS = 4000
 
 
 @dataclass(frozen=True)
-class Projection:
+class PrincipalComponents:
     points: Floats  # a random sample
     labels: Labels
     shares: Floats  # of the variance, on each axis
 
 
-def projections(plays: Sequence[Play], window: float) -> tuple[Projection, Projection]:
+def projections(
+    plays: Sequence[Play], window: float
+) -> tuple[PrincipalComponents, PrincipalComponents]:
     """Of individuals and of the group, over the sessions with the commonest number of players."""
     plays = [play for play in plays if play.labels.any()]
     size = np.bincount([play.size for play in plays]).argmax()
@@ -33,9 +36,9 @@ def projections(plays: Sequence[Play], window: float) -> tuple[Projection, Proje
     )
 
 
-def _project(rows: Floats, labels: Labels) -> Projection:
+def _project(rows: Floats, labels: Labels) -> PrincipalComponents:
     rows, pca = StandardScaler().fit_transform(rows), PCA(2, random_state=0)
     shown = np.random.default_rng(0).permutation(len(rows))[:_MOST_POINTS]
     with np.errstate(invalid="ignore"):  # nobody may have moved
         points = pca.fit(rows).transform(rows[shown])
-    return Projection(points, labels[shown], pca.explained_variance_ratio_)
+    return PrincipalComponents(points, labels[shown], pca.explained_variance_ratio_)

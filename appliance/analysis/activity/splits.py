@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from appliance.behaviour.activity.paper_features import first_settled
 from appliance.behaviour.activity.play import Play, class_names
+from native.arrays import Flags
 
-Mask = NDArray[np.bool_]
 
-
-def halved(labels: Sequence[str], rng: np.random.Generator) -> Mask:
+def halved(labels: Sequence[str], rng: np.random.Generator) -> Flags:
     """Marks a random half of the segments for training, and as nearly half of each class."""
     order = np.lexsort((rng.random(len(labels)), np.array(labels)))
     is_training = np.zeros(len(labels), bool)

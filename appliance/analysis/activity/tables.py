@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from appliance.analysis.page import Table
+from appliance.analysis.page import PageTable
 from appliance.analysis.text import percent
 
 _SPLITS = {
@@ -11,7 +11,7 @@ _SPLITS = {
 }
 
 
-def continuous_table(figures: dict[str, Any]) -> Table:
+def continuous_table(figures: dict[str, Any]) -> PageTable:
     continuous = figures["continuous"]
     models = continuous["models"]
     baseline, frames = models.get("svm", {}).get("errors"), next(iter(models.values()))["frames"]
@@ -26,7 +26,7 @@ def continuous_table(figures: dict[str, Any]) -> Table:
         ]
         for kind, one in models.items()
     ]
-    return Table(
+    return PageTable(
         "Continuous labelling",
         ["Model", "Right", "Errors, of svm's", "Mean recall", "Median delay", "Changes a minute"],
         rows,
@@ -38,17 +38,17 @@ def continuous_table(figures: dict[str, Any]) -> Table:
     )
 
 
-def recall_table(figures: dict[str, Any]) -> Table:
+def recall_table(figures: dict[str, Any]) -> PageTable:
     recalls = {kind: one["recall"] for kind, one in figures["continuous"]["models"].items()}
     rows = [
         [name, *(percent(recall.get(name)) for recall in recalls.values())]
         for name in figures["classes"]
     ]
     caption = "The share of each activity's test instants that got its label."
-    return Table("Recall", ["Activity", *recalls], rows, caption, wide=True)
+    return PageTable("Recall", ["Activity", *recalls], rows, caption, wide=True)
 
 
-def length_table(figures: dict[str, Any]) -> Table:
+def length_table(figures: dict[str, Any]) -> PageTable:
     rows = [
         [
             f"{one['min_seconds']:g} s",
@@ -60,7 +60,7 @@ def length_table(figures: dict[str, Any]) -> Table:
         ]
         for one in figures["segments"]
     ]
-    return Table(
+    return PageTable(
         "Whole segments",
         ["At least", "Segments", *figures["continuous"]["models"]],
         rows,

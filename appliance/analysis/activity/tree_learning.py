@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 from scipy.stats import rankdata
 
-from appliance.behaviour.activity.play import Floats, Indices
 from appliance.behaviour.activity.tree import Posterior, infer
 from native.activity.mean_field import HIDDEN, JOINT
 from native.activity.models import Tree
+from native.arrays import Floats, Indices
 
 # Features are standardised. A sign is often constant, and would otherwise be fitted without limit.
 _LEAST_VIEW_NOISE, _LEAST_MOTION_NOISE, _LEAST_ODDS = 0.05, 0.01, 1e-3

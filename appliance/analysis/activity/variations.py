@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from appliance.behaviour.activity.play import Floats, Play
+from appliance.behaviour.activity.play import Play
+from native.arrays import Floats
 
 Mirror = tuple[int, int]
 """The sign of x and of y."""

@@ -8,9 +8,10 @@ import numpy as np
 from appliance.behaviour.roles.offline import Method, probabilities
 from appliance.behaviour.roles.paper import Bounds, PaperModel
 from appliance.behaviour.roles.recent import Median, centring
-from appliance.behaviour.roles.scoring import Marker, Score, likeliest, total, usual_taggers
-from appliance.behaviour.roles.ticks import Resampled, Values
+from appliance.behaviour.roles.scoring import Score, Scorer, likeliest, total, usual_taggers
+from appliance.behaviour.roles.ticks import Resampled
 from appliance.model.clips import Clip
+from native.arrays import Floats
 
 FALL_OFFS = (-0.01, -0.02, -0.05, -0.1, -0.2, -0.5, -1.0)
 THRESHOLDS = tuple(n / 20 for n in range(1, 20))
@@ -29,7 +30,7 @@ METHODS = {
 COMPARED = ("paper", "temporal")
 
 
-class Evaluation:
+class RoleEvaluation:
     def __init__(self) -> None:
         self.sessions: list[str] = []
         # Each clip's, by a method's name, by ("cues" or "a", value), or by (name, threshold).
@@ -42,7 +43,7 @@ class Evaluation:
     def total(self, key: Hashable) -> Score:
         return total(self.scores[key])
 
-    def around_tag(self, name: str) -> Values:
+    def around_tag(self, name: str) -> Floats:
         """The mean probabilities of the new tagger and of the former, at each of OFFSETS."""
         return self._around[name] / np.where(self._counted, self._counted, np.nan)
 
@@ -50,15 +51,15 @@ class Evaluation:
         self, clip: Clip, resampled: Resampled, bounds: Bounds, tags: list[tuple[float, int, int]]
     ) -> None:
         """Each tag is a time, and the players who became and ceased to be the tagger."""
-        (ticks, rows, _), marker, taggers = resampled, Marker(clip), usual_taggers(clip)
+        (ticks, rows, _), marker, taggers = resampled, Scorer(clip), usual_taggers(clip)
         self.sessions.append(clip.name)
         self.taggers.add(taggers)
 
-        def mark(key: Hashable, p_tagger: Values, cut: float | None = None) -> None:
+        def mark(key: Hashable, p_tagger: Floats, cut: float | None = None) -> None:
             guess = likeliest(ticks, p_tagger, taggers) if cut is None else p_tagger > cut
             self.scores[key].append(marker.score(guess[rows]))
 
-        found: dict[Method, Values] = {}
+        found: dict[Method, Floats] = {}
         for name, method in METHODS.items():
             uncut = method._replace(threshold=None)
             if uncut not in found:
@@ -77,7 +78,7 @@ class Evaluation:
             mark(("a", a), Median(slots).advance(ticks, seen.probability(a))[later])
 
     def _add_tags(
-        self, clip: Clip, tags: list[tuple[float, int, int]], p_tagger: dict[str, Values]
+        self, clip: Clip, tags: list[tuple[float, int, int]], p_tagger: dict[str, Floats]
     ) -> None:
         self.tags += len(tags)
         table = np.reshape(tags, (-1, 3))

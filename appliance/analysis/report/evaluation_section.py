@@ -4,14 +4,25 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from appliance.analysis.page import AMBER, BLUE, GREEN, GREY, INK, RED, Page, Section, Table, Text
+from appliance.analysis.page import (
+    AMBER,
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    RED,
+    Page,
+    PageSection,
+    PageTable,
+    Text,
+)
 from appliance.analysis.report.evaluation import (
     COMPARED,
     FALL_OFFS,
     METHODS,
     OFFSETS,
     THRESHOLDS,
-    Evaluation,
+    RoleEvaluation,
 )
 from appliance.analysis.text import percent, shortened
 from appliance.behaviour.roles.paper import FALL_OFF, tagging_intention
@@ -21,7 +32,7 @@ _COLOURS = {"pairwise": GREY, "paper": AMBER, "temporal": GREEN}
 _MOST_NAMED_SESSIONS = 45
 
 
-def add_evaluation(page: Page, evaluation: Evaluation) -> None:
+def add_evaluation(page: Page, evaluation: RoleEvaluation) -> None:
     section = page.section(
         "Role recognition",
         "Each model guesses roles from positions alone, and is scored against the assigned roles. "
@@ -61,9 +72,9 @@ def _rates(score: Score) -> list[str]:
 _RATES = ("Accuracy", "Tagger precision", "Tagger recall", "Runner precision", "Runner recall")
 
 
-def _comparison_table(evaluation: Evaluation) -> Table:
+def _comparison_table(evaluation: RoleEvaluation) -> PageTable:
     baselines = evaluation.total("paper").baselines
-    return Table(
+    return PageTable(
         "Model comparison",
         ("Model", "Looks ahead", *_RATES),
         [(name, _look_ahead(name), *_rates(evaluation.total(name))) for name in METHODS],
@@ -85,7 +96,7 @@ def _as_percent(axes: Axes) -> None:
     axes.grid(axis="y")
 
 
-def _errors(section: Section, evaluation: Evaluation) -> None:
+def _errors(section: PageSection, evaluation: RoleEvaluation) -> None:
     names = [name for name, method in METHODS.items() if method.cut is None]
     scores = [evaluation.total(name) for name in names]
     panels = {
@@ -104,13 +115,13 @@ def _errors(section: Section, evaluation: Evaluation) -> None:
         both[0].invert_yaxis()
 
 
-def _confusion_table(name: str, score: Score) -> Table:
+def _confusion_table(name: str, score: Score) -> PageTable:
     counts = [f"{count:,}" for count in score.confusion]
     rows = [("Guessed tagger", *counts[:2]), ("Guessed runner", *counts[2:])]
-    return Table(f"Confusion matrix: {name}", ("", "Is tagger", "Is runner"), rows)
+    return PageTable(f"Confusion matrix: {name}", ("", "Is tagger", "Is runner"), rows)
 
 
-def _sessions(section: Section, evaluation: Evaluation) -> None:
+def _sessions(section: PageSection, evaluation: RoleEvaluation) -> None:
     names, places = evaluation.sessions, np.arange(1, len(evaluation.sessions) + 1)
     caption = "A session far below the rest may be one whose players ignored the assigned roles."
     if len(names) > 1:
@@ -132,10 +143,10 @@ def _sessions(section: Section, evaluation: Evaluation) -> None:
         scores = zip(names, *(evaluation.scores[name] for name in COMPARED), strict=True)
         rows = [(name, *_rates(one)[:3], *_rates(other)[:3]) for name, one, other in scores]
         heads = [f"{name}: {rate.lower()}" for name in COMPARED for rate in _RATES[:3]]
-        section.add(Table("Results per session", ("Session", *heads), rows, wide=True))
+        section.add(PageTable("Results per session", ("Session", *heads), rows, wide=True))
 
 
-def _around_tag(section: Section, evaluation: Evaluation, name: str) -> None:
+def _around_tag(section: PageSection, evaluation: RoleEvaluation, name: str) -> None:
     new, former = evaluation.around_tag(name)
     caption = f"The mean over {evaluation.tags:,} tags. "
     if len(overtakes := np.flatnonzero((new > former) & (OFFSETS >= 0))):
@@ -151,7 +162,7 @@ def _around_tag(section: Section, evaluation: Evaluation, name: str) -> None:
         axes.grid(axis="y")
 
 
-def _ablation(section: Section, evaluation: Evaluation) -> None:
+def _ablation(section: PageSection, evaluation: RoleEvaluation) -> None:
     names = ["Boundary\nresponse", "Tagging\nintention", "Both"]
     keys = (("cues", "boundary"), ("cues", "intention"), "paper")
     accuracies = [_accuracy(evaluation.total(key)) for key in keys]
@@ -167,7 +178,7 @@ def _ablation(section: Section, evaluation: Evaluation) -> None:
         _as_percent(axes)
 
 
-def _thresholds(section: Section, evaluation: Evaluation) -> None:
+def _thresholds(section: PageSection, evaluation: RoleEvaluation) -> None:
     curves = {
         name: [_accuracy(evaluation.total((name, threshold))) for threshold in THRESHOLDS]
         for name in COMPARED
@@ -186,7 +197,7 @@ def _thresholds(section: Section, evaluation: Evaluation) -> None:
         _as_percent(axes)
 
 
-def _fall_off(section: Section, evaluation: Evaluation) -> None:
+def _fall_off(section: PageSection, evaluation: RoleEvaluation) -> None:
     accuracies = [_accuracy(evaluation.total(("a", a))) for a in FALL_OFFS]
     best = FALL_OFFS[int(np.argmax(accuracies))]
     caption = (
@@ -200,7 +211,7 @@ def _fall_off(section: Section, evaluation: Evaluation) -> None:
         _as_percent(axes)
 
 
-def _intention(section: Section) -> None:
+def _intention(section: PageSection) -> None:
     caption = "The curve that a shapes. It is the model's own, and does not depend on these tracks."
     with section.chart("Tagging intention", caption) as figure:
         axes, degrees = figure.subplots(), np.linspace(0, 180, 181)

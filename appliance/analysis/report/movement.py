@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 
 from appliance.behaviour.roles.paper import SLOWEST, Bounds
 from appliance.behaviour.roles.recent import FRAME_SECONDS, Velocities
-from appliance.behaviour.roles.ticks import Ticks, Values
+from appliance.behaviour.roles.ticks import Ticks
 from appliance.model.clips import RUNNER, TAGGER
+from native.arrays import Floats
 
 CELLS = 60  # along each side of the field
 
@@ -20,16 +21,16 @@ class Histogram:
         self.step, self._bins = step, round(top / step)
         self._counts, self._sums = np.zeros((2, self._bins + 1)), np.zeros(2)
 
-    def add(self, role: int, values: Values) -> None:
+    def add(self, role: int, values: Floats) -> None:
         bins = np.minimum(values / self.step, self._bins).astype(int)
         self._counts[role] += np.bincount(bins, minlength=self._bins + 1)
         self._sums[role] += values.sum()
 
     @property
-    def edges(self) -> Values:
+    def edges(self) -> Floats:
         return self.step * np.arange(self._bins + 1.0)
 
-    def shares(self, role: int) -> Values:
+    def shares(self, role: int) -> Floats:
         return np.asarray(self._counts[role, :-1] / max(self._counts[role].sum(), 1))
 
     def mean(self, role: int) -> float | None:

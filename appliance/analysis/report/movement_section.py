@@ -7,7 +7,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import PercentFormatter
 from scipy.ndimage import gaussian_filter
 
-from appliance.analysis.page import BLUE, GREY, RED, Page, Section
+from appliance.analysis.page import BLUE, GREY, RED, Page, PageSection
 from appliance.analysis.report.movement import CELLS, Histogram, Movement
 from appliance.analysis.text import percent
 from appliance.behaviour.roles.paper import CENTRE_DEGREES, SLOWEST, Bounds
@@ -40,7 +40,9 @@ def add_movement(page: Page, movement: Movement, bounds: Bounds, is_one_field: b
     )
 
 
-def _occupancy(section: Section, movement: Movement, bounds: Bounds, is_one_field: bool) -> None:
+def _occupancy(
+    section: PageSection, movement: Movement, bounds: Bounds, is_one_field: bool
+) -> None:
     width, depth, left, bottom = bounds
     caption = "Time spent at each place, blurred. 1 is what an even spread would give."
     if not is_one_field:
@@ -65,7 +67,9 @@ def _occupancy(section: Section, movement: Movement, bounds: Bounds, is_one_fiel
             axes.spines[:].set_visible(True)
 
 
-def _histogram(section: Section, histogram: Histogram, title: str, unit: str, caption: str) -> None:
+def _histogram(
+    section: PageSection, histogram: Histogram, title: str, unit: str, caption: str
+) -> None:
     with section.chart(title, caption) as figure:
         axes, last = figure.subplots(), 4
         for role, name, colour in _ROLES:
@@ -81,7 +85,7 @@ def _histogram(section: Section, histogram: Histogram, title: str, unit: str, ca
         axes.grid(axis="y")
 
 
-def _direction(section: Section, histogram: Histogram) -> None:
+def _direction(section: PageSection, histogram: Histogram) -> None:
     centres = histogram.edges[:-1] + histogram.step / 2
     is_toward = np.minimum(centres, 360 - centres) < CENTRE_DEGREES
     tagger, runner = (percent(histogram.shares(r)[is_toward].sum(), 0) for r, _, _ in _ROLES)

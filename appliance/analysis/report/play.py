@@ -14,9 +14,10 @@ from appliance.behaviour.breakdowns.episodes import (
     runs,
 )
 from appliance.behaviour.logged_roles import Episode, is_within, logged_spells, stoppages
-from appliance.behaviour.roles.scoring import Mask, role_changes
+from appliance.behaviour.roles.scoring import role_changes
 from appliance.model.clips import FROZEN, RUNNER, TAGGER, UNKNOWN, Clip
 from appliance.storage.models.breakdown import load_breakdown_weights
+from native.arrays import Flags
 from native.roles.motion import FORGET_SECONDS
 
 _HANDOVER_SECONDS = 0.5  # between one player's losing the role and another's gaining it
@@ -30,7 +31,7 @@ class Tag(NamedTuple):
     passes_role: bool = True  # which one that freezes does not
 
 
-class Player(NamedTuple):
+class PlayerSummary(NamedTuple):
     id: str
     seconds: float
     seconds_as_tagger: float
@@ -39,11 +40,11 @@ class Player(NamedTuple):
     metres: float | None  # None without tracks
 
 
-class Play(NamedTuple):
+class GameSummary(NamedTuple):
     name: str
     start: float
     end: float
-    players: list[Player]
+    players: list[PlayerSummary]
     tags: list[Tag]
     spells: list[Episode]  # each is "present", "tagger" or "frozen"
     breakdowns: list[Episode]
@@ -55,7 +56,7 @@ class Play(NamedTuple):
         return self.end - self.start - sum(one.end - one.start for one in self.stoppages)
 
 
-def play_of(clip: Clip, has_assigned_roles: bool) -> Play:
+def play_of(clip: Clip, has_assigned_roles: bool) -> GameSummary:
     """A log's own events are believed before anything worked out from its tracks."""
     times = [*clip.t[:1], *clip.t[-1:], *(event.t for event in clip.events)]
     start, end, stopped = min(times), max(times), stoppages(clip.events)
@@ -78,11 +79,15 @@ def play_of(clip: Clip, has_assigned_roles: bool) -> Play:
     made, taken = Counter(tag.tagger for tag in tags), Counter(tag.tagged for tag in tags)
     metres = dict(zip(clip.ids, _metres(clip, is_stopped), strict=True))
     players = [
-        Player(n, seconds["present", n], seconds["tagger", n], made[n], taken[n], metres.get(n))
+        PlayerSummary(
+            n, seconds["present", n], seconds["tagger", n], made[n], taken[n], metres.get(n)
+        )
         for n in clip.ids or dict.fromkeys(str(spell.player) for spell in whole)
     ]
     stopped = [one._replace(end=min(one.end, end)) for one in stopped if one.start < end]
-    return Play(clip.name, start, end, players, tags, spells, breakdowns, activities, stopped)
+    return GameSummary(
+        clip.name, start, end, players, tags, spells, breakdowns, activities, stopped
+    )
 
 
 def _in_play(spell: Episode, stopped: list[Episode]) -> Iterator[Episode]:
@@ -113,7 +118,7 @@ def _tracked_tags(clip: Clip) -> list[Tag]:
     return tags
 
 
-def _tracked_spells(clip: Clip, is_stopped: Mask) -> list[Episode]:
+def _tracked_spells(clip: Clip, is_stopped: Flags) -> list[Episode]:
     spells, names = [], {TAGGER: "tagger", FROZEN: "frozen"}
     for player, rows in zip(clip.ids, clip.player_rows, strict=True):
         for stay in np.split(rows, np.flatnonzero(np.diff(clip.t[rows]) > FORGET_SECONDS) + 1):
@@ -125,7 +130,7 @@ def _tracked_spells(clip: Clip, is_stopped: Mask) -> list[Episode]:
     return spells
 
 
-def _metres(clip: Clip, is_stopped: Mask) -> Iterator[float]:
+def _metres(clip: Clip, is_stopped: Flags) -> Iterator[float]:
     for rows in clip.player_rows:
         strides = np.floor((clip.t[rows] - clip.t[rows[0]]) / _STRIDE_SECONDS + 1e-6)
         rows = np.append(rows[np.diff(strides, prepend=-1) > 0], rows[-1])

@@ -10,8 +10,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from appliance.analysis import page as colours
-from appliance.analysis.page import Page, Section, Table, Text
-from appliance.analysis.report.play import Play
+from appliance.analysis.page import Page, PageSection, PageTable, Text
+from appliance.analysis.report.play import GameSummary
 from appliance.analysis.text import DASH, clock, percent, shortened
 from appliance.behaviour.logged_roles import Episode
 
@@ -40,7 +40,7 @@ Band = tuple[Episode, float, float]
 """An episode, and the middle and height of its bar."""
 
 
-def add_players(page: Page, plays: Sequence[Play]) -> None:
+def add_players(page: Page, plays: Sequence[GameSummary]) -> None:
     section = page.section("Players", "An id is a track, and belongs to one session.")
     players = [(play.name, one) for play in plays for one in play.players]
     is_several = len(plays) > 1
@@ -81,7 +81,7 @@ def add_players(page: Page, plays: Sequence[Play]) -> None:
     section.add(_table(title, ("Session",) * is_several + heads, rows, caption, 1 + is_several))
 
 
-def add_timelines(page: Page, plays: Sequence[Play], is_watched: bool) -> None:
+def add_timelines(page: Page, plays: Sequence[GameSummary], is_watched: bool) -> None:
     section = page.section(
         "Timeline and breakdowns",
         "Who was the tagger when, and when play broke down. A breakdown is drawn from the moment "
@@ -118,13 +118,13 @@ def add_timelines(page: Page, plays: Sequence[Play], is_watched: bool) -> None:
 
 def _table(
     title: str, heads: Sequence[str], rows: Sequence[Sequence[object]], caption: str, texts: int
-) -> Table:
+) -> PageTable:
     if len(rows) > _MOST_ROWS:
         caption += f" These are the first {_MOST_ROWS:,} of {len(rows):,}."
-    return Table(title, heads, rows[:_MOST_ROWS], caption, wide=True, text_columns=texts)
+    return PageTable(title, heads, rows[:_MOST_ROWS], caption, wide=True, text_columns=texts)
 
 
-def _overview(section: Section, plays: Sequence[Play], sessions: int) -> None:
+def _overview(section: PageSection, plays: Sequence[GameSummary], sessions: int) -> None:
     bands: list[Band] = []
     for lane, play in enumerate(plays):
         whole = Episode("present", None, play.start, play.end)
@@ -138,7 +138,7 @@ def _overview(section: Section, plays: Sequence[Play], sessions: int) -> None:
         _draw(figure.subplots(), bands, [play.name for play in plays])
 
 
-def _close_up(section: Section, play: Play, sessions: int) -> None:
+def _close_up(section: PageSection, play: GameSummary, sessions: int) -> None:
     longest = {one.id for one in sorted(play.players, key=lambda one: -one.seconds)[:_MOST_LANES]}
     lanes: list[str | None] = [one.id for one in play.players if one.id in longest]
     if play.activities or play.stoppages or any(one.player is None for one in play.breakdowns):
@@ -161,7 +161,7 @@ def _close_up(section: Section, play: Play, sessions: int) -> None:
             _draw(figure.subplots(), bands, ["Group" if one is None else one for one in lanes])
 
 
-def _from_start(episodes: Iterable[Episode], play: Play) -> list[Episode]:
+def _from_start(episodes: Iterable[Episode], play: GameSummary) -> list[Episode]:
     return [e._replace(start=e.start - play.start, end=e.end - play.start) for e in episodes]
 
 

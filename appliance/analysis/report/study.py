@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from appliance.analysis.page import Facts, Page, Text
-from appliance.analysis.report.evaluation import Evaluation
+from appliance.analysis.report.evaluation import RoleEvaluation
 from appliance.analysis.report.evaluation_section import add_evaluation
 from appliance.analysis.report.movement import Movement
 from appliance.analysis.report.movement_section import add_movement
-from appliance.analysis.report.play import Play, play_of
+from appliance.analysis.report.play import GameSummary, play_of
 from appliance.analysis.report.play_section import add_players, add_timelines
 from appliance.analysis.text import DASH, REPLAYED, SIMULATED, clock, percent
 from appliance.behaviour.roles.offline import Method, recognise
@@ -25,8 +25,8 @@ class Study:
     """It keeps counts, and not the tracks."""
 
     def __init__(self) -> None:
-        self._plays: list[Play] = []
-        self._movement, self._evaluation = Movement(), Evaluation()
+        self._plays: list[GameSummary] = []
+        self._movement, self._evaluation = Movement(), RoleEvaluation()
         self._fields: Counter[Bounds] = Counter()
         self._remarks: Counter[str] = Counter()
 

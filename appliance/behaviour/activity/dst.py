@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from appliance.behaviour.activity.paper_features import first_settled, paper_features
-from appliance.behaviour.activity.play import SLACK, Floats, Indices, Play
+from appliance.behaviour.activity.play import SLACK, Play
 from appliance.behaviour.activity.tree import infer
 from native.activity.models import Dst
+from native.arrays import Floats, Indices
 
 _SWEEPS = 3
 _LOOKS_A_WINDOW = 8  # between which the last label stands

@@ -8,10 +8,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.behaviour.activity.play import LONGEST_PERIOD, Indices, Labels, Play, class_names
+from appliance.behaviour.activity.play import LONGEST_PERIOD, Labels, Play, class_names
 from appliance.model.clips import TAGGER, Clip
 from appliance.model.errors import UserError
 from native.activity.motion import MOST_PLAYERS, SIGHTING
+from native.arrays import Indices
 
 _SEAT_KEPT_SECONDS = 1.0  # after its owner was last seen
 _NO_LABEL = ("", "na", "n/a", "#n/a", "nan")

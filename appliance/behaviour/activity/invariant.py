@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.behaviour.activity.play import Floats, Indices, Play
+from appliance.behaviour.activity.play import Play
 from native.activity.features import MEMORY, describe
 from native.activity.forest import filter_scores, forest_scores
 from native.activity.models import Invariant
 from native.activity.motion import MOST_PLAYERS, MOVER
-from native.compiling import Records
+from native.arrays import Floats, Indices, Records
 
 ANYWHERE = np.array([[-1e9, -1e9], [1e9, 1e9]])  # the area of a model that was told no places
 
@@ -19,7 +19,7 @@ _BATCH = 4096  # instants, which bounds the memory
 _MOST_DEVIATIONS = 4.0
 
 
-class Describer:
+class FeatureExtractor:
     """Features of one group, for any number of further instants at a time."""
 
     def __init__(self) -> None:
@@ -31,7 +31,7 @@ class Describer:
         return describe(times, starts, sightings, is_wanted, self._movers, self._memory)
 
 
-class Believer:
+class ActivityFilter:
     """The belief in each class, for any number of further instants at a time."""
 
     def __init__(self, model: Invariant) -> None:
@@ -55,14 +55,14 @@ def standardised(rows: NDArray[Any], mean: NDArray[Any], scale: NDArray[Any]) ->
 
 def described(play: Play, is_wanted: NDArray[np.bool_]) -> Iterator[tuple[slice, Floats]]:
     """Batches of instants, with the features of those that are wanted."""
-    describer = Describer()
+    describer = FeatureExtractor()
     for first in range(0, len(play.times), _BATCH):
         batch, starts = slice(first, first + _BATCH), play.starts[first : first + _BATCH + 1]
         yield batch, describer.rows(play.times[batch], starts, play.sightings, is_wanted[batch])
 
 
 def beliefs(model: Invariant, play: Play) -> Floats:
-    believer, batches = Believer(model), described(play, np.ones(len(play.times), bool))
+    believer, batches = ActivityFilter(model), described(play, np.ones(len(play.times), bool))
     return np.vstack([believer.beliefs(play.times[batch], rows) for batch, rows in batches])
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from appliance.behaviour.activity import dst, invariant, svm
 from appliance.behaviour.activity.from_clips import check_seconds, named
-from appliance.behaviour.activity.play import Floats, Indices, Labels, Play
+from appliance.behaviour.activity.play import Labels, Play
 from appliance.model.errors import UserError
 from native.activity.models import Invariant, Model
+from native.arrays import Floats, Indices
 
 _MODULES = {"invariant": invariant, "svm": svm, "dst": dst}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from appliance.behaviour.activity.invariant import ANYWHERE, Believer, Describer
+from appliance.behaviour.activity.invariant import ANYWHERE, ActivityFilter, FeatureExtractor
 from appliance.behaviour.activity.labelling import learnt_area
 from appliance.model.errors import UserError
 from appliance.model.events import Event
@@ -64,7 +64,7 @@ class LiveActivity:
 
     def _forget(self) -> None:
         self.activity = self._leader = None
-        self._describer, self._believer = Describer(), Believer(self._model)
+        self._describer, self._believer = FeatureExtractor(), ActivityFilter(self._model)
         self._leading_at = self._held_until = 0.0
 
     def _likeliest(self, scene: Scene) -> str:

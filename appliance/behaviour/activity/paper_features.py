@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from appliance.behaviour.activity.play import SLACK, Floats, Play
+from appliance.behaviour.activity.play import SLACK, Play
+from native.arrays import Floats
 
 
 def paper_features(play: Play, window: float) -> Floats:

@@ -9,10 +9,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import Records
+from native.arrays import Floats, Indices, Records
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
 Labels = NDArray[np.object_]
 
 SLACK = 2e-3  # seconds, for times that were rounded

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from appliance.behaviour.activity.paper_features import first_settled, paper_features
-from appliance.behaviour.activity.play import Floats, Indices, Play
+from appliance.behaviour.activity.play import Play
 from native.activity.models import Svm
+from native.arrays import Floats, Indices
 
 _BATCH = 256  # instants, which bounds the memory
 

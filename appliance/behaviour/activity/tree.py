@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.behaviour.activity.play import Floats, Indices
 from native.activity.mean_field import HIDDEN, JOINT, sweep
 from native.activity.models import Tree
+from native.arrays import Floats, Indices
 
 
 class Posterior(NamedTuple):

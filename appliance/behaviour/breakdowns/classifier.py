@@ -6,28 +6,28 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.behaviour.roles.scoring import Mask
+from native.arrays import Flags
 
-Table = NDArray[np.float32]
-Weights = Mapping[str, Table]
+_Matrix = NDArray[np.float32]
+Weights = Mapping[str, _Matrix]
 """The arrays of a Network, by name."""
 
 _FLOOR = 0.03  # differences far below this are noise
 
 
-def features(conduct: Table, is_tagger: Mask) -> Table:
+def features(conduct: _Matrix, is_tagger: Flags) -> _Matrix:
     return np.column_stack([np.log(conduct + _FLOOR), is_tagger])
 
 
 class Network(NamedTuple):
     """One hidden layer."""
 
-    hidden: Table
-    hidden_bias: Table
-    output: Table
-    output_bias: Table
+    hidden: _Matrix
+    hidden_bias: _Matrix
+    output: _Matrix
+    output_bias: _Matrix
 
-    def chances(self, conduct: Table, is_tagger: Mask) -> Table:
+    def chances(self, conduct: _Matrix, is_tagger: Flags) -> _Matrix:
         """A column for each kind in `native.roles.breakdown_rules`."""
         hidden = np.maximum(features(conduct, is_tagger) @ self.hidden + self.hidden_bias, 0)
         scores = hidden @ self.output + self.output_bias

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.behaviour.breakdowns.classifier import Network, Table, Weights
-from appliance.behaviour.roles.scoring import Mask
+from appliance.behaviour.breakdowns.classifier import Network, Weights, _Matrix
 from appliance.behaviour.roles.temporal import TemporalModel
-from appliance.behaviour.roles.ticks import Indices, Ticks, Values
+from appliance.behaviour.roles.ticks import Ticks
 from appliance.model.assessment import BreakdownKind
+from native.arrays import Flags, Floats, Indices
 from native.roles import breakdown_features, breakdown_rules
 
 PLAYER_KINDS: dict[int, BreakdownKind] = {
@@ -48,18 +48,18 @@ def activity_code(activity: str | None) -> int:
 class Assigned(NamedTuple):
     """What the game says of some ticks, which hold no frozen players."""
 
-    is_tagger: Mask  # for each row
-    catches: Mask  # for each tick, whether a runner has just been frozen or made a further tagger
+    is_tagger: Flags  # for each row
+    catches: Flags  # for each tick, whether a runner has just been frozen or made a further tagger
     activity: Indices  # for each tick
 
 
 class Verdict(NamedTuple):
-    p_tagger: Values
+    p_tagger: Floats
     kinds: NDArray[np.int8]  # for each row, 0 or a key of PLAYER_KINDS
-    is_astray: Mask  # for each tick, whether the group ignores its roles
+    is_astray: Flags  # for each tick, whether the group ignores its roles
 
 
-class Observer:
+class BreakdownFeatures:
     """Sums up each player's conduct in their assigned role."""
 
     def __init__(self, slots: int) -> None:
@@ -70,7 +70,7 @@ class Observer:
         )
         self._state[0]["seen"] = -np.inf
 
-    def advance(self, ticks: Ticks, is_tagger: Mask) -> tuple[Values, Values, Table]:
+    def advance(self, ticks: Ticks, is_tagger: Flags) -> tuple[Floats, Floats, _Matrix]:
         """Each tick's seconds, and each row's chance of being a tagger and its conduct."""
         steps, velocity, cues = evidence = self._model.observe(ticks)
         # The model is told how many taggers there are, and never who.
@@ -81,9 +81,9 @@ class Observer:
         return steps, p_tagger, breakdown_features.sum_up_conduct(*self._state, *ticks[:3], *seen)
 
 
-class Judge:
+class BreakdownDetector:
     def __init__(self, slots: int, weights: Weights) -> None:
-        self._observer, self._network = Observer(slots), Network(**weights)
+        self._features, self._network = BreakdownFeatures(slots), Network(**weights)
         self._state = (
             np.zeros(slots, breakdown_rules.PLAYER),
             np.zeros(1, breakdown_rules.GROUP),
@@ -91,7 +91,7 @@ class Judge:
         )
 
     def advance(self, ticks: Ticks, assigned: Assigned) -> Verdict:
-        steps, p_tagger, conduct = self._observer.advance(ticks, assigned.is_tagger)
+        steps, p_tagger, conduct = self._features.advance(ticks, assigned.is_tagger)
         chances = self._network.chances(conduct, assigned.is_tagger)
         seen = ticks.starts, ticks.slot, steps, conduct, chances
         return Verdict(p_tagger, *breakdown_rules.watch_play(*self._state, *seen, *assigned))

@@ -6,10 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.behaviour.breakdowns.classifier import Weights
-from appliance.behaviour.breakdowns.detector import PLAYER_KINDS, Assigned, Judge, activity_code
+from appliance.behaviour.breakdowns.detector import (
+    PLAYER_KINDS,
+    Assigned,
+    BreakdownDetector,
+    activity_code,
+)
 from appliance.behaviour.logged_roles import Episode
-from appliance.behaviour.roles.ticks import Indices, Values, resample
+from appliance.behaviour.roles.ticks import resample
 from appliance.model.clips import FROZEN, RUNNER, TAGGER, Clip
+from native.arrays import Floats, Indices
 
 
 def logged_breakdowns(clip: Clip) -> list[Episode]:
@@ -46,7 +52,7 @@ def find_breakdowns(clip: Clip, weights: Weights) -> list[Episode]:
         np.diff(np.searchsorted(catch_times, ticks.times, side="right"), prepend=0) > 0,
         _activity_codes(clip, ticks.times),
     )
-    judge = Judge(len(clip.ids), weights)
+    judge = BreakdownDetector(len(clip.ids), weights)
     verdicts = [
         judge.advance(block, Assigned(assigned[0][rows], assigned[1][span], assigned[2][span]))
         for block, span, rows in ticks.blocks()
@@ -72,13 +78,13 @@ def _has_catches(clip: Clip) -> bool:
     )
 
 
-def _activity_codes(clip: Clip, times: Values) -> Indices:
+def _activity_codes(clip: Clip, times: Floats) -> Indices:
     activities = logged_activities(clip)
     codes = np.array([activity_code(None), *(activity_code(one.what) for one in activities)])
     return np.asarray(codes[np.searchsorted([one.start for one in activities], times, "right")])
 
 
-def runs(times: Values, values: NDArray[Any]) -> list[tuple[int, float, float]]:
+def runs(times: Floats, values: NDArray[Any]) -> list[tuple[int, float, float]]:
     """Each stretch of one value other than 0."""
     edges = np.flatnonzero(np.diff(values.astype(int), prepend=0, append=0))
     at = times[np.minimum(edges, len(times) - 1)].tolist()

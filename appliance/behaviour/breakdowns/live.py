@@ -6,7 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from appliance.behaviour.breakdowns.classifier import Weights
-from appliance.behaviour.breakdowns.detector import PLAYER_KINDS, Assigned, Judge, activity_code
+from appliance.behaviour.breakdowns.detector import (
+    PLAYER_KINDS,
+    Assigned,
+    BreakdownDetector,
+    activity_code,
+)
 from appliance.behaviour.roles.ticks import Ticks
 from appliance.model.assessment import Breakdown, BreakdownKind
 from appliance.model.events import Event
@@ -15,12 +20,12 @@ from appliance.model.scene import Circle, Scene
 _SLOTS = 512  # so many that a slot's last owner is long forgotten
 
 
-class PlayWatch:
+class LiveBreakdowns:
     """Give it every tick's scene. While there is no tagger, or no runner, nothing is wrong."""
 
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
-        self._judge, self._t = Judge(_SLOTS, weights), -math.inf
+        self._detector, self._t = BreakdownDetector(_SLOTS, weights), -math.inf
         self._slots: dict[int, int] = {}  # the longest unseen first
         self._out_of_reach = 0
         self.breakdowns: tuple[Breakdown, ...] = ()
@@ -33,7 +38,7 @@ class PlayWatch:
                 assert event.player is not None and event.other is not None
                 self._follow_bodies(event.player, event.other)
             elif event.kind == "game_ended":
-                self._judge = Judge(_SLOTS, self._weights)
+                self._detector = BreakdownDetector(_SLOTS, self._weights)
         if scene.t <= self._t:
             return []
         self._t, found = scene.t, self._find(scene, activity)
@@ -65,7 +70,7 @@ class PlayWatch:
             np.array([(one.x, one.y) for one in circles], float),
         )
         doing = np.array([activity_code(activity)])
-        p_tagger, kinds, is_astray = self._judge.advance(
+        p_tagger, kinds, is_astray = self._detector.advance(
             ticks, Assigned(np.array(is_tagger), np.array([has_caught]), doing)
         )
         self.p_tagger = dict(zip(ids, p_tagger.tolist(), strict=True))
@@ -85,7 +90,7 @@ class PlayWatch:
         self._slots[one], self._slots[other] = self._slot(other), self._slot(one)
 
 
-def load_watch_kernels(weights: Weights) -> None:
+def load_breakdown_kernels(weights: Weights) -> None:
     """Call it before the first tick, which would otherwise wait for them."""
     circle = Circle(1, 0.0, 0.0, 0.0, 0.0, 1.0, "tagger", 0.0, True)
-    PlayWatch(weights).step(Scene(0.0, (circle,)), [], None)
+    LiveBreakdowns(weights).step(Scene(0.0, (circle,)), [], None)

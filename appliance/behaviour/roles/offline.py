@@ -7,9 +7,10 @@ import numpy as np
 from appliance.behaviour.roles import paper
 from appliance.behaviour.roles.paper import FALL_OFF, Bounds, PaperModel
 from appliance.behaviour.roles.recent import centring
-from appliance.behaviour.roles.scoring import Mask, likeliest
+from appliance.behaviour.roles.scoring import likeliest
 from appliance.behaviour.roles.temporal import FITTED, TemporalModel
-from appliance.behaviour.roles.ticks import Resampled, Ticks, Values
+from appliance.behaviour.roles.ticks import Resampled, Ticks
+from native.arrays import Flags, Floats
 
 
 class Method(NamedTuple):
@@ -34,8 +35,8 @@ class Method(NamedTuple):
 class Recognised(NamedTuple):
     """For each row of the clip."""
 
-    p_tagger: Values
-    is_tagger: Mask
+    p_tagger: Floats
+    is_tagger: Flags
 
 
 def recognise(resampled: Resampled, method: Method, bounds: Bounds) -> Recognised:
@@ -47,7 +48,7 @@ def recognise(resampled: Resampled, method: Method, bounds: Bounds) -> Recognise
     return Recognised(p_tagger[rows], likeliest(ticks, p_tagger, method.taggers)[rows])
 
 
-def probabilities(ticks: Ticks, method: Method, bounds: Bounds) -> Values:
+def probabilities(ticks: Ticks, method: Method, bounds: Bounds) -> Floats:
     slots, taggers = int(ticks.slot.max()) + 1, method.taggers
     model: TemporalModel | PaperModel | paper.PairwiseModel
     if method.model == "temporal":

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from appliance.behaviour.roles.recent import FRAME_SECONDS, Median, Velocities
-from appliance.behaviour.roles.ticks import Ticks, Values
+from appliance.behaviour.roles.ticks import Ticks
+from native.arrays import Floats
 from native.roles.cues import closest_chases, nearest_angles
 
 FALL_OFF, CENTRE_DEGREES = -0.1, 60.0  # a and c (section 4.1.2)
@@ -25,20 +26,20 @@ class Bounds(NamedTuple):
     bottom: float = 0.0
 
 
-def boundary_response(xy: Values, bounds: Bounds) -> Values:
+def boundary_response(xy: Floats, bounds: Bounds) -> Floats:
     """1 at the centre, falling in a straight line to 0 at the nearest side."""
     across = np.abs(2 * (xy[:, 0] - bounds.left) / bounds.width - 1)
     along = np.abs(2 * (xy[:, 1] - bounds.bottom) / bounds.depth - 1)
     return np.asarray(np.maximum(1 - np.maximum(across, along), 0.0))
 
 
-def tagging_intention(degrees: Values, speed: Values, fall_off: float = FALL_OFF) -> Values:
+def tagging_intention(degrees: Floats, speed: Floats, fall_off: float = FALL_OFF) -> Floats:
     """Equation 3. It falls with the angle, so the smallest angle gives its maximum over players."""
     theta = 1 / (1 + np.exp(-fall_off * (degrees - CENTRE_DEGREES)))
     return np.where(speed < SLOWEST, 0.5, theta)
 
 
-def posterior(prior: Values, boundary: Values | float, intention: Values | float) -> Values:
+def posterior(prior: Floats, boundary: Floats | float, intention: Floats | float) -> Floats:
     """Equations 1 and 2. A cue of 0.5 has no say."""
     tagger = prior * boundary * intention
     either = tagger + (1 - prior) * (1 - boundary) * (1 - intention)
@@ -46,12 +47,12 @@ def posterior(prior: Values, boundary: Values | float, intention: Values | float
 
 
 class Observations(NamedTuple):
-    prior: Values
-    boundary: Values
-    degrees: Values
-    speed: Values
+    prior: Floats
+    boundary: Floats
+    degrees: Floats
+    speed: Floats
 
-    def probability(self, fall_off: float = FALL_OFF, cues: str = "both") -> Values:
+    def probability(self, fall_off: float = FALL_OFF, cues: str = "both") -> Floats:
         """`cues` may also be boundary or intention, for that one alone."""
         intention = tagging_intention(self.degrees, self.speed, fall_off)
         return posterior(
@@ -78,7 +79,7 @@ class PaperModel:
             np.hypot(*velocity.T),
         )
 
-    def advance(self, ticks: Ticks, taggers: int = 1) -> Values:
+    def advance(self, ticks: Ticks, taggers: int = 1) -> Floats:
         """Each row's probability of being a tagger, which the median makes MEDIAN_DELAY late."""
         return self._median.advance(ticks, self.observe(ticks, taggers).probability(*self._variant))
 
@@ -87,7 +88,7 @@ class PairwiseModel:
     def __init__(self, slots: int) -> None:
         self._velocities, self._median = Velocities(slots, FRAME_SECONDS), Median(slots)
 
-    def advance(self, ticks: Ticks, taggers: int = 1) -> Values:
+    def advance(self, ticks: Ticks, taggers: int = 1) -> Floats:
         """A score from 0 to 1 for each row. It makes no use of the number of taggers."""
         velocity = self._velocities.advance(ticks)[:, 0]
         chases = closest_chases(ticks.starts, ticks.xy, velocity, SLOWEST, _NEAR, _FAR)

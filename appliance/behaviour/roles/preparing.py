@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.behaviour.logged_roles import refereed
+from appliance.behaviour.logged_roles import with_logged_roles
 from appliance.behaviour.roles.paper import Bounds
-from appliance.behaviour.roles.ticks import HOLD_SECONDS, Indices, Values
+from appliance.behaviour.roles.ticks import HOLD_SECONDS
 from appliance.model.clips import UNKNOWN, Clip
 from appliance.model.errors import UserError
+from native.arrays import Floats, Indices
 from native.roles.motion import FORGET_SECONDS
 
 MOST_PLAYERS = 200
@@ -46,7 +47,7 @@ def prepare(
                 f"{low[1]:.1f} to {high[1]:.1f}, which is not a field of {field[0]:g} x "
                 f"{field[1]:g} m with a corner at 0, 0. Correct --field, or leave it out."
             )
-    clips = [refereed(cleaned(clip) if clean else clip) for clip in clips]
+    clips = [with_logged_roles(cleaned(clip) if clean else clip) for clip in clips]
     sizes = [field or clip.field for clip in clips]
     return [
         Prepared(clip, Bounds(*size) if size else box, bool(size))
@@ -86,7 +87,7 @@ def _most_at_once(clip: Clip) -> int:
     return int(np.bincount(np.unique(stretch * len(clip.ids) + clip.player) // len(clip.ids)).max())
 
 
-def _strides(clip: Clip) -> tuple[Values, Values]:
+def _strides(clip: Clip) -> tuple[Floats, Floats]:
     """The seconds and metres from each row to the same player's next."""
     rows = np.concatenate(clip.player_rows)
     same = np.diff(clip.player[rows]) == 0
@@ -115,7 +116,7 @@ def cleaned(clip: Clip) -> Clip:
 
 def _cleaned_path(
     clip: Clip, rows: Indices, step: float
-) -> tuple[Values, Values, Indices, Indices]:
+) -> tuple[Floats, Floats, Indices, Indices]:
     """Times and positions, with the rows before and after each."""
     from scipy.ndimage import median_filter  # slow to import, and seldom needed
 
@@ -129,7 +130,7 @@ def _cleaned_path(
     return t, xy, rows[np.searchsorted(seen, t, "right") - 1], rows[np.searchsorted(seen, t)]
 
 
-def _within(clip: Clip, start: float, end: float, step: float) -> Values:
+def _within(clip: Clip, start: float, end: float, step: float) -> Floats:
     """Instants in a gap: those of the other players, or even ones where they have too few."""
     shared = clip.times[np.searchsorted(clip.times, start) + 1 : np.searchsorted(clip.times, end)]
     even = np.linspace(start, end, round((end - start) / step) + 1)[1:-1].round(6)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from appliance.behaviour.roles.ticks import Indices, Ticks, Values
+from appliance.behaviour.roles.ticks import Ticks
+from native.arrays import Floats, Indices
 from native.roles.motion import PAST, running_median, velocities
 
 FRAME_SECONDS = 0.05  # the tag paper's
@@ -14,7 +15,7 @@ class Velocities:
     def __init__(self, slots: int, *spans: float) -> None:
         self._pasts, self._spans = np.zeros(slots, PAST), np.array(spans)
 
-    def advance(self, ticks: Ticks) -> Values:
+    def advance(self, ticks: Ticks) -> Floats:
         """For each row and span, the velocity over that many seconds."""
         return velocities(self._pasts, *ticks, self._spans)
 
@@ -23,7 +24,7 @@ class Median:
     def __init__(self, slots: int) -> None:
         self._pasts = np.zeros(slots, PAST)
 
-    def advance(self, ticks: Ticks, values: Values) -> Values:
+    def advance(self, ticks: Ticks, values: Floats) -> Floats:
         span = MEDIAN_SECONDS - FRAME_SECONDS / 2
         return running_median(self._pasts, ticks.times, ticks.starts, ticks.slot, values, span)
 

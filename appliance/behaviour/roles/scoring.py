@@ -3,17 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from appliance.behaviour.roles.ticks import Indices, Ticks, Values
+from appliance.behaviour.roles.ticks import Ticks
 from appliance.model.clips import RUNNER, TAGGER, Clip
+from native.arrays import Flags, Floats, Indices
 
 REACTION_SECONDS = 1.2  # after a tag, in which players have not yet taken up their new roles
 
-Mask = NDArray[np.bool_]
 
-
-def likeliest(ticks: Ticks, p_tagger: Values, taggers: Indices | int = 1) -> Mask:
+def likeliest(ticks: Ticks, p_tagger: Floats, taggers: Indices | int = 1) -> Flags:
     """The most probable players of each tick. A tie goes to the earlier id."""
     firsts, tick = ticks.starts[:-1], ticks.tick
     chosen, rows = np.zeros(len(tick), bool), np.arange(len(tick))
@@ -36,7 +34,7 @@ def role_changes(clip: Clip) -> tuple[Indices, Indices]:
     return np.sort(rows[1:][changed & is_tagger[1:]]), np.sort(rows[1:][changed & ~is_tagger[1:]])
 
 
-def settled(clip: Clip) -> Mask:
+def settled(clip: Clip) -> Flags:
     """Which frames are outside the REACTION_SECONDS after each new tagger."""
     changes = np.append(-np.inf, clip.t[role_changes(clip)[0]])
     latest = changes[np.searchsorted(changes, clip.times, side="right") - 1]
@@ -56,7 +54,7 @@ class Confusion(NamedTuple):
     runner_as_runner: int
 
     @classmethod
-    def of(cls, guess: Mask, is_tagger: Mask) -> "Confusion":
+    def of(cls, guess: Flags, is_tagger: Flags) -> "Confusion":
         return cls(*np.bincount(3 - 2 * guess - is_tagger, minlength=4).tolist())
 
     @property
@@ -105,7 +103,7 @@ class Score(NamedTuple):
         }
 
 
-class Marker:
+class Scorer:
     """Scores any number of guesses at one clip. Blank and frozen roles are left out."""
 
     def __init__(self, clip: Clip) -> None:
@@ -118,7 +116,7 @@ class Marker:
         right = (taggers**2 + (players - taggers) ** 2) / np.maximum(players, 1)
         self._right_by_chance = float(right.sum())
 
-    def score(self, guess: Mask) -> Score:
+    def score(self, guess: Flags) -> Score:
         guess, wrong = guess[self._known], np.zeros(len(self._scored), bool)
         wrong[self._frame[guess != self._is_tagger]] = True
         frames = (self._scored, wrong, self._settled, wrong & self._settled)

@@ -7,8 +7,8 @@ import numpy as np
 
 from appliance.behaviour.roles import fitted
 from appliance.behaviour.roles.recent import Velocities
-from appliance.behaviour.roles.ticks import Indices, Ticks, Values
-from native.compiling import Records
+from appliance.behaviour.roles.ticks import Ticks
+from native.arrays import Floats, Indices, Records
 from native.roles.cues import CUES, chase_cues
 from native.roles.filter import HABIT, PHASES, filter_roles, smooth_roles
 
@@ -32,11 +32,11 @@ _LINGERING = {"most_players": 2, "tag": 0.7, "pass_on": 0.01, "miss": 0.2, "noti
 
 
 class Parameters(NamedTuple):
-    weights: Values  # a row for each of CUES, and a column for each of PHASES
+    weights: Floats  # a row for each of CUES, and a column for each of PHASES
     habits: Records
 
     @classmethod
-    def of(cls, weights: Values, dynamics: dict[str, float]) -> "Parameters":
+    def of(cls, weights: Floats, dynamics: dict[str, float]) -> "Parameters":
         habits = np.zeros(len(_MEETINGS), HABIT)
         for name, value in (dynamics | {"meeting": _MEETINGS, "most_players": np.inf}).items():
             habits[name] = value
@@ -56,19 +56,19 @@ FITTED = Parameters.of(np.array([fitted.WEIGHTS[cue] for cue in CUES]), fitted.D
 
 
 class Evidence(NamedTuple):
-    steps: Values  # for each tick, the seconds since the one before
-    velocity: Values
-    cues: Values
+    steps: Floats  # for each tick, the seconds since the one before
+    velocity: Floats
+    cues: Floats
 
 
 class Belief(NamedTuple):
     """For each row and state, the chance that this player is a tagger in that state."""
 
-    foreseen: Values
-    found: Values
+    foreseen: Floats
+    found: Floats
 
     @property
-    def p_tagger(self) -> Values:
+    def p_tagger(self) -> Floats:
         return np.asarray(np.minimum(self.found @ np.ones(self.found.shape[1]), 1.0))
 
 
@@ -79,7 +79,7 @@ class TemporalModel:
         self._kept = np.zeros((slots, len(self._habits) * len(PHASES)))
         self._seen = np.full(slots, -np.inf)
 
-    def advance(self, ticks: Ticks, taggers: int = 1) -> Values:
+    def advance(self, ticks: Ticks, taggers: int = 1) -> Floats:
         """Each row's probability of being a tagger, from its tick and those before."""
         return self.believe(ticks, self.observe(ticks), taggers).p_tagger
 
@@ -97,7 +97,7 @@ class TemporalModel:
             *filter_roles(kept, seen, ticks.times, steps, *ticks[1:], scores, self._habits, counts)
         )
 
-    def with_hindsight(self, ticks: Ticks, taggers: int = 1) -> Values:
+    def with_hindsight(self, ticks: Ticks, taggers: int = 1) -> Floats:
         """As `advance`, for a whole clip, but resting on later ticks too."""
         blocks = list(ticks.blocks(1 + _SMOOTHED_ROWS * len(ticks.times) // len(ticks.slot)))
         # Only the state before each block is kept, and its beliefs are found again going back.

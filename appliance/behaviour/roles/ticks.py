@@ -4,26 +4,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from appliance.model.clips import Clip
+from native.arrays import Floats, Indices
 
 HOLD_SECONDS = 0.3  # for so long, a player without a row is taken to move on as before
 
 _SHORTEST = 0.03  # faster tracks are thinned to a tick in each such span
 _BLOCK_TICKS = 2000
 
-Values = NDArray[np.float64]
-Indices = NDArray[np.intp]
-
 
 class Ticks(NamedTuple):
     """One tick in play, or all of a clip's. Tick k has rows `starts[k]` to `starts[k + 1]`."""
 
-    times: Values
+    times: Floats
     starts: Indices
     slot: Indices  # where a model keeps what it knows of this row's player
-    xy: Values
+    xy: Floats
 
     @property
     def tick(self) -> Indices:
@@ -66,7 +63,7 @@ def resample(clip: Clip) -> Resampled:
     return Resampled(Ticks(times, starts, slot, xy), answers, origins)
 
 
-def _held(clip: Clip, rows: Indices, times: Values) -> tuple[Indices, Indices, Values]:
+def _held(clip: Clip, rows: Indices, times: Floats) -> tuple[Indices, Indices, Floats]:
     t, xy = clip.t[rows], clip.xy[rows]
     # Each row is the newest for a run of ticks, of which those soon after it count.
     firsts = np.searchsorted(times, t)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.devices.driver import CaptureFailure, Cause
+from appliance.devices.driver import CaptureFailure, SensorCause
 from appliance.devices.kinect.serials import open_camera
 from appliance.devices.mailbox import Address, Sender
 from appliance.model.frames import KINECT_CENTRE, KINECT_SHAPE, KINECT_TICKS
-from native.kinect.disparity import Table
+from native.kinect.disparity import DepthTable
 from native.kinect.freenect import Codes, Freenect, FreenectError
 
 _FIRST_FRAME_SECONDS, _NEXT_FRAME_SECONDS = 3.0, 1.5
@@ -51,32 +51,34 @@ def capture(serial: str | None, address: Address, supervisor: Connection) -> Non
 def _stream(usb: Freenect, sender: Sender, supervisor: Connection) -> None:
     millimetres, focal = usb.optics()
     sender.describe(focal, KINECT_CENTRE)
-    sieve = _Sieve(millimetres, sender)
-    usb.start(sieve.take)
+    validator = _FrameValidator(millimetres, sender)
+    usb.start(validator.take)
     started, report_at = monotonic(), 0.0
     while usb.pump():
         if (now := monotonic()) < report_at:
             continue
         report_at = now + _REPORT_SECONDS
-        supervisor.send(sieve.report())
-        if now > (sieve.next_due or started + _FIRST_FRAME_SECONDS):
+        supervisor.send(validator.report())
+        if now > (validator.next_due or started + _FIRST_FRAME_SECONDS):
             is_refused = "submit" in usb.complaint
-            raise CaptureFailure("refused" if is_refused else sieve.trouble, usb.complaint)
-    supervisor.send(sieve.report())
+            raise CaptureFailure("refused" if is_refused else validator.trouble, usb.complaint)
+    supervisor.send(validator.report())
     raise CaptureFailure("unplugged")
 
 
-class _Sieve:
+class _FrameValidator:
     """Passes on sound frames only, so that a sick sensor never shows an empty or a still room."""
 
-    def __init__(self, millimetres: Table, sender: Sender) -> None:
+    def __init__(self, millimetres: DepthTable, sender: Sender) -> None:
         self._millimetres, self._sender = millimetres, sender
         self._depth, self._previous = np.zeros((2, *KINECT_SHAPE), np.uint16)
         self._ticks: int | None = None
         self._sent = self._lost = 0
         self._invalid_share: float | None = None
         self.next_due: float | None = None
-        self.trouble: Cause = "no_frames"  # why nothing has been sent since the last sound frame
+        self.trouble: SensorCause = (
+            "no_frames"  # why nothing has been sent since the last sound frame
+        )
 
     def take(self, codes: Codes, ticks: int, missing: int) -> None:
         arrived = monotonic()
@@ -96,7 +98,7 @@ class _Sieve:
         self._sent = self._lost = 0
         return report
 
-    def _convert(self, codes: Codes) -> Cause | None:
+    def _convert(self, codes: Codes) -> SensorCause | None:
         """Returns what is wrong with the frame."""
         self._depth, self._previous = self._previous, self._depth
         self._millimetres.take(codes, out=self._depth, mode="wrap")  # the quickest mode

@@ -11,7 +11,7 @@ from appliance.model.headings import MOST_SENSORS
 _NOBODY = "00000000"
 
 
-class Glance(NamedTuple):
+class SensorReading(NamedTuple):
     battery: int
     heading: float | None
 
@@ -36,12 +36,12 @@ def unpair(dongle: Dongle, serial: str) -> int:
     return sensor
 
 
-def glance(dongle: Dongle, sensor: int) -> Glance | None:
+def read_sensor(dongle: Dongle, sensor: int) -> SensorReading | None:
     """None if the sensor does not answer."""
     if dongle.tell(sensor, {Command.SET_AXES: AXES, Command.SET_SLOTS: SLOTS}) and (
         reading := read(dongle.ask(sensor, Command.POLL) or b"")
     ):
-        return Glance(reading.battery, chest_heading(reading.orientation))
+        return SensorReading(reading.battery, chest_heading(reading.orientation))
     return None
 
 

@@ -8,14 +8,14 @@ from serial import Serial, SerialException
 from serial.tools import list_ports
 
 from appliance.faults.table import FaultError, device_code
-from appliance.model.headings import Cause
+from appliance.model.headings import DongleCause
 
 USB_ID = (0x2476, 0x1020)
 
 _BAUD = 115_200
 _READ_SECONDS = 0.01  # readings are taken in batches this far apart
 _WRITE_SECONDS = 1.0
-_CAUSES: dict[int | None, Cause] = {
+_CAUSES: dict[int | None, DongleCause] = {
     errno.ENOENT: "unplugged",
     errno.EACCES: "no_permission",
     errno.EAGAIN: "in_use",
@@ -26,9 +26,9 @@ _CAUSES: dict[int | None, Cause] = {
 
 
 class DongleFault(FaultError):
-    def __init__(self, cause: Cause, port: str | None = None) -> None:
+    def __init__(self, cause: DongleCause, port: str | None = None) -> None:
         super().__init__(device_code("gyro", cause), port or "")
-        self.cause: Cause = cause
+        self.cause: DongleCause = cause
 
 
 def open_port(named: Path | None) -> Serial:

@@ -11,7 +11,7 @@ from pathlib import Path
 from appliance.devices.yei.dongle import connected
 from appliance.devices.yei.port import DongleFault
 from appliance.devices.yei.streaming import Streaming
-from appliance.faults.log import Ration, log_fault
+from appliance.faults.log import RateLimiter, log_fault
 from appliance.model.headings import NO_GYROSCOPES, DongleHealth, Gyroscopes, HeadingSample
 from appliance.site.schema import GyroscopeSettings
 
@@ -28,7 +28,7 @@ class DongleReader:
         self._port = port
         self._queue: deque[HeadingSample] = deque(maxlen=_QUEUED)
         self._health = DongleHealth("starting")
-        self._ration = Ration()
+        self._limiter = RateLimiter()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="gyroscopes", daemon=True)
         self._thread.start()
@@ -49,7 +49,7 @@ class DongleReader:
                 self._stream()
             except DongleFault as error:
                 now = time.monotonic()
-                if error.cause != self._health.cause and self._ration.take(now):
+                if error.cause != self._health.cause and self._limiter.take(now):
                     log_fault(error.fault)
                 self._health = DongleHealth("down", error.cause, since=self._health.since or now)
                 self._closing.wait(_RETRY_SECONDS)
@@ -60,7 +60,7 @@ class DongleReader:
             while not self._closing.is_set():
                 streaming.step()
                 is_news = streaming.health.state != self._health.state
-                if is_news and self._ration.take(time.monotonic()):
+                if is_news and self._limiter.take(time.monotonic()):
                     logger.info("the gyroscopes' dongle is %s", streaming.health.state)
                 self._health = streaming.health
             streaming.stop()

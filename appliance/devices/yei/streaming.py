@@ -12,9 +12,9 @@ from appliance.model.headings import (
     MOST_SENSORS,
     SILENT_SECONDS,
     DongleHealth,
+    DongleState,
+    GyroHealth,
     HeadingSample,
-    SensorHealth,
-    State,
 )
 
 INTERVAL = 0.04  # seconds between a sensor's readings
@@ -138,6 +138,6 @@ class Streaming:
         for one in self._sensors.values():
             rate, one.readings = one.readings / seconds, 0
             loss, heard = max(1 - rate * INTERVAL, 0.0), now - one.heard_at < SILENT_SECONDS
-            sensors.append(SensorHealth(one.number, one.serial, heard, one.battery, rate, loss))
-        state: State = "streaming" if self._is_proven else "starting"
+            sensors.append(GyroHealth(one.number, one.serial, heard, one.battery, rate, loss))
+        state: DongleState = "streaming" if self._is_proven else "starting"
         self.health = DongleHealth("polling" if self._is_polling else state, None, tuple(sensors))

@@ -3,8 +3,8 @@
 import math
 
 from appliance.display.floor import palette
-from appliance.display.floor.draw_list import Sketch
-from appliance.display.floor.easing import Fades, Steady
+from appliance.display.floor.draw_list import DrawList
+from appliance.display.floor.easing import Debounce, Fades
 from appliance.display.floor.signs import (
     Sign,
     draw_clock,
@@ -24,7 +24,7 @@ class Announcer:
     def __init__(self, is_calm: bool) -> None:
         self._is_calm = is_calm
         self._before: Scene | None = None
-        self._sign: Steady[Sign | None] = Steady(None)
+        self._sign: Debounce[Sign | None] = Debounce(None)
         self._signs: Fades[Sign] = Fades(0.4)
         self._numbers: Fades[int] = Fades(0.2)
         self._clocks: Fades[int] = Fades(0.2)
@@ -54,7 +54,7 @@ class Announcer:
         left, whole = self._timers.get(phase, (0.0, 0.0))
         return left / whole if whole > 0 else 0.0
 
-    def draw(self, stage: Sketch, scene: Scene | None, now: float, elapsed: float) -> None:
+    def draw(self, stage: DrawList, scene: Scene | None, now: float, elapsed: float) -> None:
         """With no scene, all fades away."""
         wanted = number = clock = banner = None
         if scene:
@@ -72,4 +72,4 @@ class Announcer:
         for shown, opacity in self._clocks.toward([clock], elapsed):
             draw_clock(stage, shown, opacity)
         for (words, at, height), opacity in self._banners.toward([banner], elapsed):
-            stage.stamp(words, at, height, palette.GOLD, opacity)
+            stage.glyph(words, at, height, palette.GOLD, opacity)

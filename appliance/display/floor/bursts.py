@@ -4,7 +4,7 @@ import cmath
 import math
 
 from appliance.display.floor import palette
-from appliance.display.floor.draw_list import Sketch
+from appliance.display.floor.draw_list import DrawList
 from appliance.display.floor.easing import HOLD_SECONDS, smooth
 from appliance.model.scene import Moment, MomentKind, Scene
 
@@ -37,12 +37,12 @@ class Bursts:
             ):
                 self._moments.append(new)
 
-    def draw(self, sketch: Sketch, now: float) -> None:
+    def draw(self, draw_list: DrawList, now: float) -> None:
         for moment in self._moments:
             place, life = complex(moment.x, moment.y), (now - moment.t) / _SECONDS
             inward = (self._middle - place) / self._upright
             inward = inward / abs(inward) if abs(inward) > 0.1 else 1j
-            part, word = sketch.part(place, self._upright), self._word_opacity(moment, now)
+            part, word = draw_list.part(place, self._upright), self._word_opacity(moment, now)
             _draw_burst(part, moment.kind, life, inward, word, self._is_calm)
 
     def _word_opacity(self, moment: Moment, now: float) -> float:
@@ -58,7 +58,7 @@ class Bursts:
 
 
 def _draw_burst(
-    sketch: Sketch,
+    draw_list: DrawList,
     kind: MomentKind,
     life: float,
     inward: complex,
@@ -71,12 +71,12 @@ def _draw_burst(
     if opacity <= 0:
         return
     radius = 0.9 if is_calm else 0.4 + (reach - 0.4) * (1 - (1 - life) ** 2.5)
-    sketch.arc(0, radius, 0.12 - 0.07 * life, colour, opacity)
+    draw_list.arc(0, radius, 0.12 - 0.07 * life, colour, opacity)
     if word:
         at = inward * ((radius if is_calm else reach) + 0.3) + 0.65 * inward.real
-        sketch.stamp(word, at, 0.46, palette.WHITE, opacity * word_opacity)
+        draw_list.glyph(word, at, 0.46, palette.WHITE, opacity * word_opacity)
     if not is_calm:
-        sketch.arc(0, radius - 0.08, 0.4, colour, 0.4 * opacity, softness=1)
+        draw_list.arc(0, radius - 0.08, 0.4, colour, 0.4 * opacity, softness=1)
         for step in range(10):
             at, tint = cmath.rect(radius + 0.1, math.tau * step / 10), palette.FESTIVE[step % 5]
-            sketch.stamp(confetti, at, 0.3 - 0.1 * life, tint, opacity, life - 0.5, halo=0)
+            draw_list.glyph(confetti, at, 0.3 - 0.1 * life, tint, opacity, life - 0.5, halo=0)

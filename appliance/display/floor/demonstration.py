@@ -1,7 +1,7 @@
 """Two pictures that play side by side: a hand does not tag, and a circle does."""
 
 from appliance.display.floor import palette
-from appliance.display.floor.draw_list import Sketch
+from appliance.display.floor.draw_list import DrawList
 from appliance.display.floor.easing import smooth, swell
 
 _SECONDS = 4.5
@@ -10,7 +10,7 @@ _WAITING = 0.48  # where the one stands who is about to be touched
 _TOUCH = 1.7  # seconds into the loop
 
 
-def draw_demonstration(sketch: Sketch, t: float, has_rescue: bool) -> None:
+def draw_demonstration(draw_list: DrawList, t: float, has_rescue: bool) -> None:
     """It leaves the middle of the stage free. A rescue takes turns with the hand."""
     turn = swell(t % (2 * _SECONDS), 0, _SECONDS, 0.35) if has_rescue else 0.0
     other = swell(t % (2 * _SECONDS), _SECONDS, 2 * _SECONDS, 0.35) if has_rescue else 1.0
@@ -20,46 +20,46 @@ def draw_demonstration(sketch: Sketch, t: float, has_rescue: bool) -> None:
         (-2.1, turn, "Free friends", "heart", palette.MINT, _draw_rescue),
         (2.1, 1.0, "Circles tag!", "tick", palette.MINT, _draw_tag),
     ):
-        panel = sketch.part(at, opacity=opacity)
+        panel = draw_list.part(at, opacity=opacity)
         panel.frame(2.3, 0.04, colour, fill=0.1)
-        panel.stamp(words, -0.78j, 0.22, palette.WHITE, halo=0)
-        panel.stamp(mark, 0.72j, 0.42 + 0.12 * swell(t, _TOUCH, _SECONDS, 0.4), colour)
+        panel.glyph(words, -0.78j, 0.22, palette.WHITE, halo=0)
+        panel.glyph(mark, 0.72j, 0.42 + 0.12 * swell(t, _TOUCH, _SECONDS, 0.4), colour)
         draw(panel.part(-0.03j), t)
 
 
-def _draw_reach(sketch: Sketch, t: float) -> None:
+def _draw_reach(draw_list: DrawList, t: float) -> None:
     hand = -0.08 + 0.26 * swell(t, 0.5, _SECONDS - 0.6, 1.2)
-    _draw_player(sketch, -0.62, 1.0)
-    _draw_player(sketch, 0.68, 0.0)
-    sketch.line((-0.4, hand - 0.1), 0.12, palette.WHITE)
-    sketch.stamp("hand", hand, 0.62, palette.WHITE, halo=0)
+    _draw_player(draw_list, -0.62, 1.0)
+    _draw_player(draw_list, 0.68, 0.0)
+    draw_list.line((-0.4, hand - 0.1), 0.12, palette.WHITE)
+    draw_list.glyph("hand", hand, 0.62, palette.WHITE, halo=0)
 
 
-def _draw_tag(sketch: Sketch, t: float) -> None:
-    sketch, comer, touched = _meet(sketch, t)
-    _draw_player(sketch, comer, 1 - touched)
-    _draw_player(sketch, _WAITING, touched)
+def _draw_tag(draw_list: DrawList, t: float) -> None:
+    draw_list, comer, touched = _meet(draw_list, t)
+    _draw_player(draw_list, comer, 1 - touched)
+    _draw_player(draw_list, _WAITING, touched)
 
 
-def _draw_rescue(sketch: Sketch, t: float) -> None:
-    sketch, comer, touched = _meet(sketch, t)
-    _draw_player(sketch, comer, 0.0)
-    _draw_player(sketch.part(opacity=touched), _WAITING, 0.0)
-    sketch.stamp("snowflake", _WAITING, 2.2 * _RADIUS, palette.ICE, 1 - touched)
+def _draw_rescue(draw_list: DrawList, t: float) -> None:
+    draw_list, comer, touched = _meet(draw_list, t)
+    _draw_player(draw_list, comer, 0.0)
+    _draw_player(draw_list.part(opacity=touched), _WAITING, 0.0)
+    draw_list.glyph("snowflake", _WAITING, 2.2 * _RADIUS, palette.ICE, 1 - touched)
 
 
-def _meet(sketch: Sketch, t: float) -> tuple[Sketch, float, float]:
+def _meet(draw_list: DrawList, t: float) -> tuple[DrawList, float, float]:
     """Draws the touch. Gives the fading picture, where the comer is, and how done the change is."""
-    sketch = sketch.part(opacity=swell(t, 0, _SECONDS, 0.35))
+    draw_list = draw_list.part(opacity=swell(t, 0, _SECONDS, 0.35))
     for side in (0.36j, -0.36j):
         opacity = swell(t, _TOUCH - 0.1, _TOUCH + 1.1, 0.3)
-        sketch.stamp("star", _WAITING - _RADIUS + side, 0.22, palette.GOLD, opacity)
+        draw_list.glyph("star", _WAITING - _RADIUS + side, 0.22, palette.GOLD, opacity)
     away = 1 - smooth((t - 0.5) / (_TOUCH - 0.5)) + smooth((t - 2.7) / 1.2)
-    return sketch, _WAITING - 2 * _RADIUS - 0.5 * away, smooth((t - _TOUCH) / 0.3)
+    return draw_list, _WAITING - 2 * _RADIUS - 0.5 * away, smooth((t - _TOUCH) / 0.3)
 
 
-def _draw_player(sketch: Sketch, at: complex, tagger: float) -> None:
-    sketch.runner(at, _RADIUS, smooth(6 - 6 * tagger))
-    sketch.stamp("pawn", at + 0.01j, 0.3, palette.WHITE, 1 - tagger, halo=0)
-    sketch.tagger(at, _RADIUS * tagger, smooth(3 * tagger))
-    sketch.silhouette("pawn", at + 0.01j, 0.3, tagger)
+def _draw_player(draw_list: DrawList, at: complex, tagger: float) -> None:
+    draw_list.runner(at, _RADIUS, smooth(6 - 6 * tagger))
+    draw_list.glyph("pawn", at + 0.01j, 0.3, palette.WHITE, 1 - tagger, halo=0)
+    draw_list.tagger(at, _RADIUS * tagger, smooth(3 * tagger))
+    draw_list.silhouette("pawn", at + 0.01j, 0.3, tagger)

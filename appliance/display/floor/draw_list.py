@@ -13,20 +13,20 @@ _UNSEEN = 0.004
 
 
 @dataclass(frozen=True, slots=True)
-class Sketch:
+class DrawList:
     """Its parts add to the same lists, each from its own origin, turn, scale and opacity."""
 
     shapes: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
-    stamps: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
+    glyphs: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
     silhouettes: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
     origin: complex = 0
     axis: complex = 1  # where a step of one along x leads
     opacity: float = 1.0
 
-    def part(self, at: complex = 0, axis: complex = 1, opacity: float = 1.0) -> "Sketch":
+    def part(self, at: complex = 0, axis: complex = 1, opacity: float = 1.0) -> "DrawList":
         origin = self.origin + self.axis * at
-        lists = self.shapes, self.stamps, self.silhouettes
-        return Sketch(*lists, origin, self.axis * axis, self.opacity * opacity)
+        lists = self.shapes, self.glyphs, self.silhouettes
+        return DrawList(*lists, origin, self.axis * axis, self.opacity * opacity)
 
     def runner(
         self, at: complex, radius: float, opacity: float = 1.0, glow: float = 0.0, wake: complex = 0
@@ -83,7 +83,7 @@ class Sketch:
         look = (*colour, self.opacity, cmath.phase(self.axis), width * abs(self.axis), fill, 0)
         self._add(self.shapes["frame"], 0, side / 2, side / 2, 1.0, look)
 
-    def stamp(
+    def glyph(
         self,
         name: str,
         at: complex,
@@ -95,7 +95,7 @@ class Sketch:
     ) -> None:
         """An icon by its name, or any other words."""
         look = (*colour, opacity * self.opacity, angle + cmath.phase(self.axis), halo, 0, 0)
-        self._add(self.stamps[name], at, height / 2, height / 2, opacity, look)
+        self._add(self.glyphs[name], at, height / 2, height / 2, opacity, look)
 
     def silhouette(self, name: str, at: complex, height: float, opacity: float = 1.0) -> None:
         """Dark, over everything else."""

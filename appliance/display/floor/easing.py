@@ -25,7 +25,7 @@ def approach(elapsed: float, seconds: float) -> float:
     return -math.expm1(-elapsed / seconds)
 
 
-class Steady(Generic[Value]):
+class Debounce(Generic[Value]):
     """Takes a change at once, but the next one only after a hold."""
 
     def __init__(self, value: Value) -> None:

@@ -13,7 +13,7 @@ _UNIT = 128  # pixels from an icon's middle to its edge
 _SPREAD = 24  # pixels of distance kept on either side of an outline
 _FONT, _FONT_WEIGHT, _CAPITAL = cv2.FONT_HERSHEY_DUPLEX, 9, 100  # pixels
 
-Path = Sequence[complex]
+_Stroke = Sequence[complex]
 """Points from -1 to 1, with the imaginary axis upward."""
 
 
@@ -22,10 +22,10 @@ class _Pen:
         self.mask = np.zeros((2 * (_UNIT + _SPREAD),) * 2, np.uint8)
         self.ink = 255
 
-    def stroke(self, path: Path, width: float) -> None:
+    def stroke(self, path: _Stroke, width: float) -> None:
         cv2.polylines(self.mask, [self._pixels(path)], False, self.ink, round(width * _UNIT), 8, 4)
 
-    def fill(self, path: Path, rounding: float = 0.08) -> None:
+    def fill(self, path: _Stroke, rounding: float = 0.08) -> None:
         cv2.fillPoly(self.mask, [self._pixels(path)], self.ink, 8, 4)
         self.stroke([*path, path[0]], rounding)
 
@@ -37,7 +37,7 @@ class _Pen:
         self.stroke([tail, tip + back], width)
         self.fill([tip, tip + back * (1 + 0.9j), tip + back * (1 - 0.9j)])
 
-    def _pixels(self, path: Path) -> NDArray[np.int32]:
+    def _pixels(self, path: _Stroke) -> NDArray[np.int32]:
         points = np.conj(path) * _UNIT + (_UNIT + _SPREAD) * (1 + 1j)
         return np.array(np.round(np.c_[points.real, points.imag] * 16), np.int32)  # in sixteenths
 
@@ -120,7 +120,7 @@ def _moon(pen: _Pen) -> None:
     pen.dot(0.45 + 0.3j, 0.74)
 
 
-def _strokes(width: float, *paths: Path) -> Callable[[_Pen], None]:
+def _strokes(width: float, *paths: _Stroke) -> Callable[[_Pen], None]:
     def draw(pen: _Pen) -> None:
         for path in paths:
             pen.stroke(path, width)

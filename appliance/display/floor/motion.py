@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from appliance.display.floor.easing import Steady, approach, smooth
+from appliance.display.floor.easing import Debounce, approach, smooth
 from appliance.model.scene import Circle, Scene
 
 STALE_SECONDS = 0.5  # without a scene, after which the circles fade away
@@ -47,7 +47,7 @@ class _Follower:
         self.circle, self.t, self._delay = circle, t, delay
         self.sprite = Sprite(circle.id, circle.x, circle.y, circle.radius)
         self.sprite.tagger, self.sprite.frozen = circle.role == "tagger", circle.role == "frozen"
-        self._role, self._is_measured = Steady(circle.role), Steady(circle.measured)
+        self._role, self._is_measured = Debounce(circle.role), Debounce(circle.measured)
         self._offset = self._correction = 0j  # still to blend in, and the sum of recent ones
         self._shake = 0.0
 

@@ -10,10 +10,10 @@ import numpy as np
 from appliance.display.floor import palette
 from appliance.display.floor.announcer import Announcer
 from appliance.display.floor.bursts import Bursts
-from appliance.display.floor.draw_list import Sketch
+from appliance.display.floor.draw_list import DrawList
 from appliance.display.floor.easing import Fades, approach
 from appliance.display.floor.motion import STALE_SECONDS, Motion
-from appliance.display.floor.players import Players
+from appliance.display.floor.players import PlayerPainter
 from appliance.model.scene import Point, Power, PowerUp, Scene
 from appliance.site.schema import PlayField, Site
 
@@ -35,12 +35,12 @@ _CELLS = 48  # along either side of that
 _LARGEST = 1.3
 
 
-class Floor:
+class FloorPicture:
     def __init__(self, site: Site) -> None:
         self.site, self._is_calm = site, site.display.calm
         self._middle, self._axis = find_stage(site)
         self._upright = self._axis / abs(self._axis)
-        self._motion, self._players = Motion(site.display.delay), Players(self._is_calm)
+        self._motion, self._players = Motion(site.display.delay), PlayerPainter(self._is_calm)
         self._bursts = Bursts(self._is_calm, self._middle, self._upright)
         self._scene, self._drawn_at = _NOTHING, -math.inf
         self._announcer = Announcer(self._is_calm)
@@ -53,44 +53,46 @@ class Floor:
         self._bursts.show(scene)
         self._announcer.show(scene)
 
-    def sketch(self, now: float, brightness: float = 1.0, has_signs: bool = True) -> Sketch:
+    def draw_list(self, now: float, brightness: float = 1.0, has_signs: bool = True) -> DrawList:
         """Without signs there are only circles and the border, to leave room for other words."""
         elapsed, self._drawn_at = now - self._drawn_at, now
         is_told = has_signs and now - self._scene.t < STALE_SECONDS
         scene = self._scene if is_told else _NOTHING
-        sketch = Sketch(opacity=brightness * (_CALM_BRIGHTNESS if self._is_calm else 1.0))
+        draw_list = DrawList(opacity=brightness * (_CALM_BRIGHTNESS if self._is_calm else 1.0))
         lively = 0.0 if self._is_calm else now
-        self._draw_border(sketch, scene, lively, elapsed)
-        stage = sketch.part(self._middle, self._axis)
+        self._draw_border(draw_list, scene, lively, elapsed)
+        stage = draw_list.part(self._middle, self._axis)
         self._announcer.draw(stage, scene if is_told else None, now, elapsed)
-        self._draw_pickups(sketch, scene, lively, elapsed)
-        self._bursts.draw(sketch.part(opacity=has_signs), now)
+        self._draw_pickups(draw_list, scene, lively, elapsed)
+        self._bursts.draw(draw_list.part(opacity=has_signs), now)
         opacity = 1.0 if scene.phase in ("idle", "playing") else _RESTING_OPACITY
         self._circles_opacity += approach(elapsed, 0.2) * (opacity - self._circles_opacity)
-        players = sketch.part(opacity=self._circles_opacity)
+        players = draw_list.part(opacity=self._circles_opacity)
         self._players.draw(players, self._motion.sprites(now), scene.arrows, now, elapsed)
-        return sketch
+        return draw_list
 
-    def _draw_border(self, sketch: Sketch, scene: Scene, t: float, elapsed: float) -> None:
+    def _draw_border(self, draw_list: DrawList, scene: Scene, t: float, elapsed: float) -> None:
         is_timed = scene.seconds_left is not None and scene.phase in ("playing", "paused")
         pace = 0.0 if self._is_calm or scene.phase != "playing" else scene.pace
         drift = approach(elapsed, 0.4)
         self._pace += drift * (pace - self._pace)
         self._fuse += drift * (is_timed * self._announcer.share_left("playing") - self._fuse)
-        draw_border(sketch, self.site.field, self._pace, self._fuse, t)
+        draw_border(draw_list, self.site.field, self._pace, self._fuse, t)
 
-    def _draw_pickups(self, sketch: Sketch, scene: Scene, t: float, elapsed: float) -> None:
+    def _draw_pickups(self, draw_list: DrawList, scene: Scene, t: float, elapsed: float) -> None:
         present = [*scene.power_ups, scene.spark]
         for pickup, opacity in self._pickups.toward(present, elapsed):
             axis = self._upright * (0.6 + 0.4 * opacity)
             if isinstance(pickup, PowerUp):
                 at = complex(pickup.x, pickup.y)
-                draw_power_up(sketch.part(at, axis, opacity), pickup.kind, t)
+                draw_power_up(draw_list.part(at, axis, opacity), pickup.kind, t)
             else:
-                draw_spark(sketch.part(complex(*pickup), axis, opacity), t)
+                draw_solo_target(draw_list.part(complex(*pickup), axis, opacity), t)
 
 
-def draw_border(sketch: Sketch, field: PlayField, pace: float, time_left: float, t: float) -> None:
+def draw_border(
+    draw_list: DrawList, field: PlayField, pace: float, time_left: float, t: float
+) -> None:
     """`time_left` is a share of the round, and 0 outside one."""
     width, depth = field.size
     fuse = time_left * 2 * (width + depth)
@@ -98,25 +100,25 @@ def draw_border(sketch: Sketch, field: PlayField, pace: float, time_left: float,
         burnt_to = start + (end - start) * min(max(fuse / abs(end - start), 0.0), 1.0)
         fuse -= abs(end - start)
         if burnt_to != end:
-            sketch.line((burnt_to, end), 0.07, palette.BLUE, 0.9)
+            draw_list.line((burnt_to, end), 0.07, palette.BLUE, 0.9)
         if burnt_to != start:
-            sketch.line((start, burnt_to), 0.11, palette.GOLD, min(time_left * 100, 1.0))
-        sketch.line((start, end), 0.16, palette.PINK, pace, run=t * _DASHES_A_SECOND)
+            draw_list.line((start, burnt_to), 0.11, palette.GOLD, min(time_left * 100, 1.0))
+        draw_list.line((start, end), 0.16, palette.PINK, pace, run=t * _DASHES_A_SECOND)
 
 
-def draw_power_up(sketch: Sketch, kind: Power, t: float) -> None:
+def draw_power_up(draw_list: DrawList, kind: Power, t: float) -> None:
     """In a square, so that nobody takes it for a player."""
-    badge = sketch.part(axis=cmath.rect(1, 0.1 * math.sin(2 * t)))
+    badge = draw_list.part(axis=cmath.rect(1, 0.1 * math.sin(2 * t)))
     badge.frame(0.8, 0.055, _COLOURS[kind], fill=0.28)
-    badge.stamp(kind, 0, 0.52, _COLOURS[kind], halo=0)
+    badge.glyph(kind, 0, 0.52, _COLOURS[kind], halo=0)
 
 
-def draw_spark(sketch: Sketch, t: float) -> None:
-    sketch.arc(0, 0.3, 0.6, palette.ORANGE, 0.3, softness=1)
-    sketch.stamp("star", 0, 0.72 + 0.04 * math.sin(3 * t), palette.GOLD, angle=0.2 * math.sin(t))
+def draw_solo_target(draw_list: DrawList, t: float) -> None:
+    draw_list.arc(0, 0.3, 0.6, palette.ORANGE, 0.3, softness=1)
+    draw_list.glyph("star", 0, 0.72 + 0.04 * math.sin(3 * t), palette.GOLD, angle=0.2 * math.sin(t))
     for step in range(5):
         at = cmath.rect(0.55, 0.5 * t + math.tau * step / 5)
-        sketch.stamp("sparkle", at, 0.16, palette.GOLD, halo=0)
+        draw_list.glyph("sparkle", at, 0.16, palette.GOLD, halo=0)
 
 
 def find_stage(site: Site) -> tuple[complex, complex]:

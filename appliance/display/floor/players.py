@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from appliance.display.floor import palette
-from appliance.display.floor.draw_list import Sketch
+from appliance.display.floor.draw_list import DrawList
 from appliance.display.floor.easing import Fades, smooth, swell
 from appliance.display.floor.motion import Sprite
 
@@ -25,7 +25,7 @@ class _Particle(NamedTuple):
     colour: palette.Colour
 
 
-class Players:
+class PlayerPainter:
     def __init__(self, is_calm: bool) -> None:
         self._is_calm = is_calm
         self._arrows: Fades[tuple[int, int]] = Fades(0.4)
@@ -34,7 +34,7 @@ class Players:
 
     def draw(
         self,
-        sketch: Sketch,
+        draw_list: DrawList,
         sprites: Sequence[Sprite],
         arrows: Sequence[tuple[int, int]],
         now: float,
@@ -42,17 +42,17 @@ class Players:
     ) -> None:
         angle = 0.0 if self._is_calm else -now * _SUN_TURN % math.tau
         for sprite in sprites:
-            _draw_player(sketch.part(sprite.place, opacity=sprite.opacity), sprite, angle)
+            _draw_player(draw_list.part(sprite.place, opacity=sprite.opacity), sprite, angle)
         by_id = {sprite.id: sprite for sprite in sprites}
         for (tagger, runner), opacity in self._arrows.toward(arrows, elapsed):
             if tagger in by_id and runner in by_id:
-                _draw_arrow(sketch.part(opacity=opacity), by_id[tagger], by_id[runner])
+                _draw_arrow(draw_list.part(opacity=opacity), by_id[tagger], by_id[runner])
         if not self._is_calm:
             self._shed_particles(sprites, now, min(elapsed, 0.1))
             for born, place, velocity, colour in self._particles:
                 life = (now - born) / _PARTICLE_SECONDS
                 at, opacity = place + velocity * life, swell(life, 0, 1, 0.3)
-                sketch.stamp("sparkle", at, 0.24 - 0.12 * life, colour, opacity, life, halo=0)
+                draw_list.glyph("sparkle", at, 0.24 - 0.12 * life, colour, opacity, life, halo=0)
 
     def _shed_particles(self, sprites: Sequence[Sprite], now: float, elapsed: float) -> None:
         self._particles = [one for one in self._particles if now - one.born < _PARTICLE_SECONDS]
@@ -65,27 +65,27 @@ class Players:
                 self._particles.append(_Particle(now, place, 0.3 * outward, colour))
 
 
-def _draw_player(sketch: Sketch, sprite: Sprite, angle: float) -> None:
+def _draw_player(draw_list: DrawList, sprite: Sprite, angle: float) -> None:
     radius, wake = sprite.radius, sprite.wake
-    sketch.runner(
+    draw_list.runner(
         0, radius, smooth(6 * (1 - sprite.tagger)) * (1 - sprite.frozen), sprite.glow, wake
     )
     # The sun grows from the middle, since orange faded over blue is mud.
-    sketch.tagger(0, radius * sprite.tagger**0.7, smooth(3 * sprite.tagger), angle)
-    sketch.stamp("snowflake", 0, 2.5 * radius, palette.ICE, sprite.frozen, halo=0.36)
+    draw_list.tagger(0, radius * sprite.tagger**0.7, smooth(3 * sprite.tagger), angle)
+    draw_list.glyph("snowflake", 0, 2.5 * radius, palette.ICE, sprite.frozen, halo=0.36)
     # Bands touch the rim: a dark gap between them would make two flashes of one.
     band = radius + _BAND / 2 - 0.01
     for share, colour in ((sprite.protection, palette.WHITE), (sprite.shield, palette.MINT)):
-        sketch.arc(0, band, _BAND, colour, smooth(share * 12), share / 0.97, wake=wake)
+        draw_list.arc(0, band, _BAND, colour, smooth(share * 12), share / 0.97, wake=wake)
     for third in range(3 * (sprite.shield > 0.001)):
         out = cmath.rect(1, math.tau * (third / 3 + 0.25))
         turn, opacity = cmath.phase(out / 1j), smooth(sprite.shield * 12)
-        sketch.stamp("shield", out * (radius + 0.15), 0.32, palette.MINT, opacity, turn, halo=0)
+        draw_list.glyph("shield", out * (radius + 0.15), 0.32, palette.MINT, opacity, turn, halo=0)
 
 
-def _draw_arrow(sketch: Sketch, tagger: Sprite, runner: Sprite) -> None:
+def _draw_arrow(draw_list: DrawList, tagger: Sprite, runner: Sprite) -> None:
     """It stays by the tagger. A mark on the runner would show them up."""
     distance, angle = cmath.polar(runner.place - tagger.place)
     opacity = smooth((distance - tagger.radius - runner.radius - 0.6) / 0.5) * tagger.opacity
     at = tagger.place + cmath.rect(1.24 * tagger.radius + 0.42, angle)
-    sketch.stamp("pointer", at, 0.85, palette.ORANGE, opacity, angle)
+    draw_list.glyph("pointer", at, 0.85, palette.ORANGE, opacity, angle)

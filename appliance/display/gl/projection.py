@@ -5,8 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from appliance.site.camera import Floats
 from appliance.site.schema import PICTURE_CORNERS, Corners, PlayField, Site
+from native.arrays import Floats
 
 Viewport = tuple[int, int, int, int]
 """Left, top, width and height, in pixels."""

@@ -10,7 +10,7 @@ import pyglet
 from numpy.typing import NDArray
 from pyglet import gl
 
-from appliance.display.floor.draw_list import Row, Sketch
+from appliance.display.floor.draw_list import DrawList, Row
 from appliance.display.floor.icons import distance_field
 from appliance.display.floor.palette import WHITE
 from appliance.display.gl.projection import Projection
@@ -49,7 +49,7 @@ class _Shapes:
             gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, self._corners, len(data))
 
 
-class _Stamp:
+class _Glyph:
     def __init__(self, name: str) -> None:
         distances, height = distance_field(name)
         rows, columns = distances.shape
@@ -72,12 +72,14 @@ class FloorRenderer:
             self._shapes[kind].program["is_round"] = True
         self._shapes["arc"] = _Shapes("arc.vert", "arc.frag", 2 * _HOOP_SIDES + 2)
         self._shapes["arc"].program["sides"] = _HOOP_SIDES
-        self._stamps: dict[str, _Stamp] = {}
+        self._glyphs: dict[str, _Glyph] = {}
         self._is_warm = False
 
-    def draw(self, sketch: Sketch, projections: Sequence[Projection], screen_height: int) -> None:
+    def draw(
+        self, draw_list: DrawList, projections: Sequence[Projection], screen_height: int
+    ) -> None:
         if not self._is_warm:
-            _add_a_speck_of_each(sketch)
+            _add_a_speck_of_each(draw_list)
             self._is_warm = True
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
@@ -87,34 +89,34 @@ class FloorRenderer:
                 shapes.aim(projection)
             gl.glBlendEquation(gl.GL_MAX)  # so that no circle hides or darkens another
             for kind in ("line", "frame", "runner", "arc"):
-                self._shapes[kind].draw(sketch.shapes[kind])
-            for name, rows in sketch.stamps.items():
+                self._shapes[kind].draw(draw_list.shapes[kind])
+            for name, rows in draw_list.glyphs.items():
                 self._draw_stamps(name, rows)
             gl.glBlendEquation(gl.GL_FUNC_ADD)  # but the tagger lies over everything
-            self._shapes["tagger"].draw(sketch.shapes["tagger"])
-            for name, rows in sketch.silhouettes.items():
+            self._shapes["tagger"].draw(draw_list.shapes["tagger"])
+            for name, rows in draw_list.silhouettes.items():
                 self._draw_stamps(name, rows)
 
     def _draw_stamps(self, name: str, rows: list[Row]) -> None:
         if not rows:
             return
-        stamp = self._stamps.pop(name) if name in self._stamps else _Stamp(name)
-        self._stamps[name] = stamp  # last, as the most recently used
-        if len(self._stamps) > _MOST_STAMPS:
-            self._stamps.pop(next(iter(self._stamps))).texture.delete()
-        stamp.texture.bind(0)
+        glyph = self._glyphs.pop(name) if name in self._glyphs else _Glyph(name)
+        self._glyphs[name] = glyph  # last, as the most recently used
+        if len(self._glyphs) > _MOST_STAMPS:
+            self._glyphs.pop(next(iter(self._glyphs))).texture.delete()
+        glyph.texture.bind(0)
         data = np.array(rows, np.float32)
-        data[:, 2:4] *= stamp.stretch
+        data[:, 2:4] *= glyph.stretch
         self._shapes["stamp"].draw(data)
 
 
-def _add_a_speck_of_each(sketch: Sketch) -> None:
+def _add_a_speck_of_each(draw_list: DrawList) -> None:
     """A driver compiles a shader at its first use, which would otherwise stall play."""
-    specks = replace(sketch, origin=0, axis=1e-5, opacity=0.01)
+    specks = replace(draw_list, origin=0, axis=1e-5, opacity=0.01)
     specks.runner(0, 1)
     specks.tagger(0, 1)
     specks.arc(0, 1, 1, WHITE, opacity=0.5)
     specks.line((0, 1), 1, WHITE)
     specks.frame(1, 1, WHITE, 0)
-    specks.stamp("star", 0, 1, WHITE)
+    specks.glyph("star", 0, 1, WHITE)
     specks.silhouette("star", 0, 1)

@@ -60,9 +60,9 @@ class Freeze(Classic):
         events = []
         runners = [one for one in players if one.role == "runner"]
         for player in players:
-            if player.role == "frozen" and player.spell >= _SETTING_SECONDS:
+            if player.role == "frozen" and player.seconds_in_role >= _SETTING_SECONDS:
                 rescuer = next((one.id for one in runners if one.touches(player) is not None), None)
-                if rescuer is not None or player.spell >= _MELTING_SECONDS:
+                if rescuer is not None or player.seconds_in_role >= _MELTING_SECONDS:
                     player.become("runner", t)
                     cause = "melted" if rescuer is None else "rescued"
                     events.append(Event(t, "thawed", cause, player.id, rescuer))

@@ -15,7 +15,7 @@ def inner_place(field: PlayField, rng: random.Random) -> Point:
     return x, y
 
 
-class Spark:
+class SoloTarget:
     def __init__(self, field: PlayField, rng: random.Random) -> None:
         self._field, self._rng = field, rng
         self.place: Point = (field.size[0] / 2, field.size[1] / 2)

@@ -20,7 +20,7 @@ class _Vacancy(NamedTuple):
     since: float
     owner: Player
     cause: str
-    spell: float
+    seconds_in_role: float
     runners: frozenset[Player]  # seen beside the owner, so none of them is the owner
 
 
@@ -43,9 +43,11 @@ class Taggers:
         for owner, cause in self._roster.departures:
             if owner.role == "tagger":
                 known = (one for one in self._roster.everyone if one.joined_at <= owner.seen_at)
-                vacancy = _Vacancy(t, owner, f"tagger_{cause}", owner.spell, frozenset(known))
+                vacancy = _Vacancy(
+                    t, owner, f"tagger_{cause}", owner.seconds_in_role, frozenset(known)
+                )
                 self._vacancies.append(vacancy)
-                owner.role, owner.spell = "runner", 0.0
+                owner.role, owner.seconds_in_role = "runner", 0.0
 
     def fill(self, t: float, wanted: int) -> list[Event]:
         events, cause = [], "more_players" if self.count else "first"
@@ -53,7 +55,7 @@ class Taggers:
             if owner := self._returning_owner(t, vacancy):
                 self._vacancies.remove(vacancy)
                 events.append(self._appoint(t, owner, "returned", vacancy.owner))
-                owner.spell = vacancy.spell
+                owner.seconds_in_role = vacancy.seconds_in_role
             elif t - vacancy.since >= ROLE_WAIT_SECONDS:
                 self._vacancies.remove(vacancy)
                 if self.count < wanted:
@@ -83,7 +85,9 @@ class Taggers:
         ]
         if not choices:
             return []
-        chosen = min(choices, key=lambda one: (one.form.is_idle, one.as_tagger, self._rng.random()))
+        chosen = min(
+            choices, key=lambda one: (one.stats.is_idle, one.as_tagger, self._rng.random())
+        )
         return [self._appoint(t, chosen, cause, before)]
 
     def _appoint(self, t: float, player: Player, cause: str, before: Player | None) -> Event:

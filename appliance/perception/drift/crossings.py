@@ -10,8 +10,8 @@ import numpy as np
 from appliance.model.frames import Frame
 from appliance.model.tracks import Track
 from appliance.perception.coverage import whole_heads
-from appliance.site.camera import Camera, Floats
-from native.compiling import Records
+from appliance.site.camera import Camera
+from native.arrays import Floats, Records
 
 _REACH_SECONDS, _BATCH_SECONDS = 0.35, 0.25  # a path is fitted this far to each side of a jump
 _SAME_HEAD, _SAME_HEIGHT, _LONGEST_JUMP = 0.15, 0.1, 0.7

@@ -14,7 +14,7 @@ _TAILS = 5  # degrees of freedom; paths are sometimes mismatched
 _CONVICTING, _CLEAR_LEAD, _MOST = 20.0, 5.0, 40.0  # log likelihood ratios
 
 
-class Blame:
+class DriftCusum:
     def __init__(self, cameras: Sequence[Camera]) -> None:
         self._feet = [complex(*camera.position[:2]) for camera in cameras]
         self._evidence = np.zeros((len(cameras), len(_YAWS) + len(_SLIDES)))

@@ -4,26 +4,26 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from appliance.faults.table import Fault
-from appliance.model.frames import Depth, Frame
+from appliance.model.frames import Frame
 from appliance.model.tracks import Track
 from appliance.perception.coverage import ADULT_HEIGHT, seams_of
 from appliance.perception.drift.crossings import Crossings
-from appliance.perception.drift.cusum import Blame
-from appliance.perception.drift.tilt import TiltWatch
+from appliance.perception.drift.cusum import DriftCusum
+from appliance.perception.drift.tilt import TiltMonitor
 from appliance.perception.tracker import Tracker
 from appliance.site.calibration import CalibratedSite
 from appliance.site.camera import Camera
-from native.compiling import Records
+from native.arrays import Depth, Records
 
 
 @dataclass
-class DriftWatch:
+class DriftMonitor:
     """With no arguments it watches nothing."""
 
     names: Sequence[str] = ()
-    floors: Sequence[TiltWatch] = ()
+    floors: Sequence[TiltMonitor] = ()
     crossings: Crossings = field(default_factory=lambda: Crossings((), ()))
-    blame: Blame = field(default_factory=lambda: Blame(()))
+    cusum: DriftCusum = field(default_factory=lambda: DriftCusum(()))
     tracks: Callable[[float], list[Track]] = lambda _: []
     faults: list[Fault] = field(default_factory=list)
 
@@ -34,16 +34,16 @@ class DriftWatch:
         cameras: Sequence[Camera],
         backgrounds: Sequence[Depth | None],
         tracker: Tracker,
-    ) -> "DriftWatch":
+    ) -> "DriftMonitor":
         """Only calibrated seams are watched: a tape measure's poses disagree from the start."""
         is_aligned = [site.measured(sensor).is_aligned for sensor in site.sensors]
         seams = [seam.sensors for seam in seams_of(cameras, site.field, ADULT_HEIGHT)]
         seams = [(one, other) for one, other in seams if is_aligned[one] and is_aligned[other]]
         names, floors = (
             [one.name for one in site.sensors],
-            list(map(TiltWatch, cameras, backgrounds)),
+            list(map(TiltMonitor, cameras, backgrounds)),
         )
-        return cls(names, floors, Crossings(cameras, seams), Blame(cameras), tracker.tracks)
+        return cls(names, floors, Crossings(cameras, seams), DriftCusum(cameras), tracker.tracks)
 
     def see(self, frame: Frame, heads: Records) -> None:
         if self.floors:
@@ -55,10 +55,10 @@ class DriftWatch:
         if not self.floors:
             return
         min(self.floors, key=lambda floor: floor.sampled_at).review()
-        self.blame.excuse({number for number, one in enumerate(self.floors) if one.is_suspect})
+        self.cusum.excuse({number for number, one in enumerate(self.floors) if one.is_suspect})
         for crossing in self.crossings.review(t, self.tracks(t)):
-            self.blame.weigh(crossing)
-        findings = dict.fromkeys(self.blame.culprits, "its neighbours see players elsewhere")
+            self.cusum.weigh(crossing)
+        findings = dict.fromkeys(self.cusum.culprits, "its neighbours see players elsewhere")
         findings |= {number: one.finding for number, one in enumerate(self.floors) if one.finding}
         self.faults = [
             Fault("sensor-moved", text, self.names[one]) for one, text in findings.items()

@@ -4,16 +4,17 @@ import math
 
 import numpy as np
 
-from appliance.model.frames import Depth, Frame
+from appliance.model.frames import Frame
 from appliance.perception.floor import floor_pixels, noise_margin
 from appliance.site.camera import Camera
+from native.arrays import Depth
 
 _SAMPLE_SECONDS, _COLUMNS, _FEWEST_SAMPLES = 1.0, 32, 60
 _TILT, _RISE = math.radians(1.3), 0.2  # mats over half a view lean it by 1 degree
 _LOOKS = 5  # in a row, to find a change or to take it back
 
 
-class TiltWatch:
+class TiltMonitor:
     """It compares each pixel with its own stored depth, so the sensor's warp cancels."""
 
     def __init__(self, camera: Camera, background: Depth | None) -> None:

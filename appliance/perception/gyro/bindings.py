@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.model.headings import MOST_SENSORS
-from appliance.perception.gyro.movement import PLACES, STEP_SECONDS, Chests, Courses
-from appliance.site.camera import Floats
+from appliance.perception.gyro.movement import PLACES, STEP_SECONDS, TrackMotion, WornHeadings
+from native.arrays import Floats
 
 NOBODY = -1
 
@@ -29,7 +29,7 @@ class Bindings:
         offsets: Floats = np.angle(self._angles[sensors, self.places[sensors]])
         return offsets
 
-    def learn(self, chests: Chests, courses: Courses) -> NDArray[np.bool_]:
+    def learn(self, chests: WornHeadings, courses: TrackMotion) -> NDArray[np.bool_]:
         """Bind the sensors that have found their track. Returns those that have lost theirs."""
         worn = STEP_SECONDS * chests.fresh * np.exp(-1j * chests.heading)
         angles = worn[:, None] * (courses.pace * np.exp(1j * courses.course))

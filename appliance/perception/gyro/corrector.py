@@ -9,8 +9,14 @@ from numpy.typing import NDArray
 from appliance.model.headings import MOST_SENSORS, SILENT_SECONDS, HeadingSample
 from appliance.model.tracks import Correction, Track
 from appliance.perception.gyro.bindings import NOBODY, Bindings
-from appliance.perception.gyro.hypotheses import Caution, Lineups
-from appliance.perception.gyro.movement import PLACES, STEP_SECONDS, Chests, Courses, Meetings
+from appliance.perception.gyro.hypotheses import EvidenceDiscount, IdentityHypotheses
+from appliance.perception.gyro.movement import (
+    PLACES,
+    STEP_SECONDS,
+    CloseEncounters,
+    TrackMotion,
+    WornHeadings,
+)
 from appliance.perception.gyro.turning import Turning
 
 _PAPER_SECONDS = 2.25  # the tag paper, section 5.3: 45 frames of disagreement
@@ -23,11 +29,19 @@ _LEAST_STIR = 0.002  # radians in a step; a worn sensor is hardly ever so still
 _AGREES, _DISAGREES, _ASTRAY = 1.5, 5.0, 20.0
 
 
-class Wearers:
+class IdentityCorrector:
     def __init__(self) -> None:
-        self._courses, self._chests, self._meetings = Courses(), Chests(), Meetings()
-        self._bindings, self._turning, self._lineups = Bindings(), Turning(), Lineups()
-        self._caution = Caution()
+        self._courses, self._chests, self._meetings = (
+            TrackMotion(),
+            WornHeadings(),
+            CloseEncounters(),
+        )
+        self._bindings, self._turning, self._hypotheses = (
+            Bindings(),
+            Turning(),
+            IdentityHypotheses(),
+        )
+        self._discount = EvidenceDiscount()
         self._doubt, self._agreed_at = np.zeros(MOST_SENSORS), np.zeros(MOST_SENSORS)
         self._shown: dict[int, int] = {}  # by the tracker's id, for those that were corrected
         self._heard_at = self._stepped_at = -math.inf
@@ -67,9 +81,9 @@ class Wearers:
         bindings, courses = self._bindings, self._courses
         for place in courses.seat(tracks):
             # The body that vanished may have been the wearer of another track's sensor.
-            vanished = self._lineups.likeliest(bindings.places) == place
+            vanished = self._hypotheses.likeliest(bindings.places) == place
             self._release((bindings.places != NOBODY) & (vanished | (bindings.places == place)))
-            self._lineups.settle(place)
+            self._hypotheses.settle(place)
             bindings.forget_place(place)
             self._shown = {n: shown for n, shown in self._shown.items() if n in courses.places}
 
@@ -81,7 +95,7 @@ class Wearers:
         self._chests.step(t)
         astray = bindings.learn(self._chests, courses) | (self._doubt > _ASTRAY)
         for place in bindings.places[astray]:
-            self._lineups.settle(place)  # what such a sensor said lately cannot be trusted
+            self._hypotheses.settle(place)  # what such a sensor said lately cannot be trusted
         # A strap that changes hands would look just like a swap.
         handed = self._meetings.could_hand_over[bindings.places] & (bindings.places != NOBODY)
         self._release(astray | handed | self._chests.silent)
@@ -96,20 +110,22 @@ class Wearers:
             return []
         places, doubt = self._bindings.places[sensors], self._doubt[sensors]
         self._allow_swaps(sensors, places)
-        whereabouts = self._lineups.likeliest(places)
+        whereabouts = self._hypotheses.likeliest(places)
         offsets = self._bindings.offsets(sensors)
         evidence = self._turning.evidence(
             self._chests, self._courses, sensors, offsets, whereabouts, doubt < _DISAGREES
         )
-        evidence = self._caution.discount(evidence, sensors, whereabouts)
-        doubt = self._doubt[sensors] = np.maximum(doubt - self._lineups.weigh(places, evidence), 0)
+        evidence = self._discount.discount(evidence, sensors, whereabouts)
+        doubt = self._doubt[sensors] = np.maximum(
+            doubt - self._hypotheses.weigh(places, evidence), 0
+        )
         self._agreed_at[self._doubt == 0] = t
-        whereabouts = self._lineups.likeliest(places)
+        whereabouts = self._hypotheses.likeliest(places)
         limits = np.where(np.isin(whereabouts, places), _SURELY_WRONG, _SURELY_WRONG_ALONE)
         is_clear = (
-            (self._lineups.chances(places, places) < limits)
-            & (self._lineups.chances(places, whereabouts) > _LIKELY_RIGHT)
-            & (self._lineups.chances(whereabouts, whereabouts) < _SURELY_WRONG)
+            (self._hypotheses.chances(places, places) < limits)
+            & (self._hypotheses.chances(places, whereabouts) > _LIKELY_RIGHT)
+            & (self._hypotheses.chances(whereabouts, whereabouts) < _SURELY_WRONG)
         )
         # One that has just been put down seems to follow whoever is not turning.
         resting = places[np.abs(self._chests.turn[sensors]) < _LEAST_STIR]
@@ -118,7 +134,7 @@ class Wearers:
         return [self._correct(t, int(places[row]), int(whereabouts[row])) for row in rows[:1]]
 
     def _allow_swaps(self, sensors: NDArray[np.intp], places: NDArray[np.intp]) -> None:
-        whereabouts = self._lineups.likeliest(places)
+        whereabouts = self._hypotheses.likeliest(places)
         is_worn = np.zeros(PLACES, bool)
         is_worn[places] = is_worn[whereabouts] = True
         chances = self._meetings.swap_chances * (is_worn[:, None] | is_worn)
@@ -131,11 +147,11 @@ class Wearers:
             since[among] = self._agreed_at[sensors[doubted]].min() - _PAPER_SECONDS
         ones, others = np.nonzero(chances)
         if len(ones):
-            self._lineups.allow_swaps(ones, others, chances[ones, others], since[ones, others])
+            self._hypotheses.allow_swaps(ones, others, chances[ones, others], since[ones, others])
 
     def _correct(self, t: float, one: int, other: int) -> Correction:
         numbers = {place: number for number, place in self._courses.places.items()}
         ids = self._id(numbers[one]), self._id(numbers[other])
         self._shown[numbers[other]], self._shown[numbers[one]] = ids
         self._bindings.swap(one, other)
-        return Correction(t, *ids, since=self._lineups.swap(one, other))
+        return Correction(t, *ids, since=self._hypotheses.swap(one, other))

@@ -5,9 +5,7 @@ from numpy.typing import NDArray
 
 from appliance.model.headings import MOST_SENSORS
 from appliance.perception.gyro.movement import PLACES
-from appliance.site.camera import Floats
-
-Places = NDArray[np.intp]
+from native.arrays import Floats, Indices
 
 _MOST = 96
 _NEGLIGIBLE = 1e-7
@@ -19,7 +17,7 @@ _USUALLY_MISLED = 0.012  # the share of pairs at any time; about what simulated 
 _GAIN, _LEAST_CREDIT = 0.15, 0.4
 
 
-class Lineups:
+class IdentityHypotheses:
     """In each line-up, the owner of the id now shown at place p is really at `_where[p]`.
 
     Whole line-ups, unlike pairs, stay right when a third player joins a mix-up.
@@ -30,7 +28,7 @@ class Lineups:
         self._since = np.full((1, PLACES), np.inf)  # when each id left its owner
         self._odds = np.ones(1)
 
-    def allow_swaps(self, ones: Places, others: Places, chances: Floats, since: Floats) -> None:
+    def allow_swaps(self, ones: Indices, others: Indices, chances: Floats, since: Floats) -> None:
         """Add the line-ups in which the tracks at one of these pairs of places changed bodies."""
         count = len(self._odds)
         odds = np.outer(np.append(1.0, chances), self._odds).ravel()
@@ -50,7 +48,7 @@ class Lineups:
         earliest = np.minimum(self._since[parents[kept]], moved_at)
         self._since = np.where(self._where == _HOME, np.inf, earliest)
 
-    def weigh(self, places: Places, evidence: Floats) -> Floats:
+    def weigh(self, places: Indices, evidence: Floats) -> Floats:
         """Take a row of evidence for each of these ids. Returns how well each row was foreseen."""
         fits = evidence[np.arange(len(places)), self._where[:, places]]
         foreseen: Floats = np.log(self._odds @ np.exp(fits))
@@ -58,12 +56,12 @@ class Lineups:
         self._odds = odds / odds.sum()
         return foreseen
 
-    def likeliest(self, places: Places) -> Places:
+    def likeliest(self, places: Indices) -> Indices:
         """Where the owners of the ids at these places are, in the best line-up."""
-        best: Places = self._where[self._odds.argmax(), places]
+        best: Indices = self._where[self._odds.argmax(), places]
         return best
 
-    def chances(self, places: Places, whereabouts: Places) -> Floats:
+    def chances(self, places: Indices, whereabouts: Indices) -> Floats:
         """That the owners of the ids at these places are at those."""
         chances: Floats = self._odds @ (self._where[:, places] == whereabouts)
         return chances
@@ -82,7 +80,7 @@ class Lineups:
         self._where[:, place], self._since[:, place] = place, np.inf
 
 
-class Caution:
+class EvidenceDiscount:
     """Other wearers' tracks are decoys. Evidence is discounted until they seldom win."""
 
     def __init__(self) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from appliance.model.headings import MOST_SENSORS, SILENT_SECONDS, HeadingSample
 from appliance.model.tracks import Track
-from appliance.site.camera import Floats
+from native.arrays import Floats
 
 STEP_SECONDS = 0.2  # long enough for a turn to show above the tracker's noise
 PLACES = 32  # tracks beyond this wait for a place, and keep their ids meanwhile
@@ -27,7 +27,7 @@ def wrapped(angles: Floats) -> Floats:
     return (angles + np.pi) % (2 * np.pi) - np.pi
 
 
-class Courses:
+class TrackMotion:
     """Which way each track's body should face, going by its path."""
 
     def __init__(self) -> None:
@@ -70,7 +70,7 @@ class Courses:
         self.course = wrapped(self.course + self.turn)
 
 
-class Chests:
+class WornHeadings:
     """Each sensor's heading."""
 
     def __init__(self) -> None:
@@ -99,7 +99,7 @@ class Chests:
         self.heading = self._newest.copy()
 
 
-class Meetings:
+class CloseEncounters:
     def __init__(self) -> None:
         self.swap_chances = np.zeros((PLACES, PLACES))  # each pair once
         self.apart_at = np.zeros((PLACES, PLACES))
@@ -107,7 +107,7 @@ class Meetings:
         self._lingered = np.zeros(PLACES)
         self._before = np.full(PLACES, np.nan, complex)
 
-    def step(self, t: float, courses: Courses) -> None:
+    def step(self, t: float, courses: TrackMotion) -> None:
         # Runners pass each other within a step, so its middle counts as well as its end.
         positions = courses.positions
         middles, self._before = (positions + self._before) / 2, positions

@@ -10,8 +10,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.perception.gyro.movement import Chests, Courses, wrapped
-from appliance.site.camera import Floats
+from appliance.perception.gyro.movement import TrackMotion, WornHeadings, wrapped
+from native.arrays import Floats
 
 # A turn is a weighted sum of: the track's turn, its turn before, the pull towards its course when
 # striding and when standing, and the sensor's own turn before.
@@ -36,8 +36,8 @@ class Turning:
 
     def evidence(
         self,
-        chests: Chests,
-        courses: Courses,
+        chests: WornHeadings,
+        courses: TrackMotion,
         sensors: NDArray[np.intp],
         offsets: Floats,
         places: NDArray[np.intp],

@@ -24,7 +24,7 @@ _BLOCK_ROWS = 500  # so few that they are gone before the garbage collector look
 _NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
 
 
-class Table:
+class CsvTable:
     """A number is NaN where it has no value. Text is a code for each row, into `words`."""
 
     def __init__(

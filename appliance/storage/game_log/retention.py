@@ -35,18 +35,18 @@ logger = logging.getLogger(__name__)
 _Days = Annotated[FiniteFloat, Field(ge=0)]
 
 
-class Rules(BaseModel, frozen=True):
+class Limits(BaseModel, frozen=True):
     keep_days: Annotated[FiniteFloat, Field(ge=1)]
     keep_megabytes: Annotated[FiniteFloat, Field(ge=1)]
     days_ahead: _Days = 0.0  # by which the date makes games older than they were counted
 
-    def loosened_to(self, other: "Rules") -> "Rules":
-        return Rules(
+    def loosened_to(self, other: "Limits") -> "Limits":
+        return Limits(
             keep_days=max(self.keep_days, other.keep_days),
             keep_megabytes=max(self.keep_megabytes, other.keep_megabytes),
         )
 
-    def changes_from(self, before: "Rules") -> list[str]:
+    def changes_from(self, before: "Limits") -> list[str]:
         """Those that erase more."""
         changes = [
             f"log.{key} went from {getattr(before, key):g} to {getattr(self, key):g}"
@@ -62,8 +62,8 @@ class Ledger(BaseModel):
     format: Literal[1] = 1
     date: AwareDatetime | None = None  # of the last review
     ages: dict[int, _Days] = {}  # by game
-    in_force: Rules
-    asked: Rules  # by the site file and the date
+    in_force: Limits
+    asked: Limits  # by the site file and the date
     waited_days: _Days = 0.0
 
 
@@ -92,7 +92,7 @@ class Review:
             ages[game.number] = round(max(age, by_date * is_regular), 6)
         ledger.date, ledger.ages = now or ledger.date, ages
 
-    def ask(self, limits: Rules, ran_days: float) -> None:
+    def ask(self, limits: Limits, ran_days: float) -> None:
         """The notice starts again whenever more is asked."""
         ledger = self.ledger
         ahead = max((self._by_date[game] - age for game, age in ledger.ages.items()), default=0)
@@ -122,7 +122,7 @@ class Review:
     def _ages_by_date(self) -> dict[int, float]:
         return {game: max(age, self._by_date[game]) for game, age in self.ledger.ages.items()}
 
-    def _beyond(self, rules: Rules, ages: dict[int, float]) -> list[LoggedGame]:
+    def _beyond(self, rules: Limits, ages: dict[int, float]) -> list[LoggedGame]:
         """The room goes to the newest games first, and to practice games last."""
         room, beyond = rules.keep_megabytes * 10**6, []
         for game in sorted(self._games, key=lambda one: (one.source == "recording", -one.number)):
@@ -166,7 +166,7 @@ class Retention:
         self._settings, self._reviewed_at, self._date_offset = settings, running, offset
 
     def _review(self, settings: LogSettings, ran_days: float, spared: Path | None) -> None:
-        limits, games = Rules(**dict(settings)), _prunable(self._folder)
+        limits, games = Limits(**dict(settings)), _prunable(self._folder)
         if self._is_practice:
             own = self._begun | set(self._ledger.ages if self._ledger else ())
             games = [game for game in games if game.number in own]
@@ -211,12 +211,12 @@ def _prunable(folder: Path) -> list[LoggedGame]:
     return [game for game in logged_games(folder) if game.source != "simulation"]
 
 
-def _first(games: Sequence[LoggedGame], limits: Rules) -> Ledger:
+def _first(games: Sequence[LoggedGame], limits: Limits) -> Ledger:
     """Without a ledger, the limits in force are those that the last real game was played with."""
     for game in reversed(games):
         with suppress(ValidationError, LookupError, TypeError):
             if game.source != "recording":
-                return Ledger(in_force=Rules(**game.about["site"]["log"]), asked=limits)
+                return Ledger(in_force=Limits(**game.about["site"]["log"]), asked=limits)
     return Ledger(in_force=limits, asked=limits)
 
 

@@ -13,7 +13,7 @@ NAME = "staff.json"
 _BOOT = Path("/proc/sys/kernel/random/boot_id")
 
 
-class StandingOrders(BaseModel, frozen=True):
+class SavedControls(BaseModel, frozen=True):
     format: Literal[1] = 1
     paused: bool = False
     someone_down: bool = False
@@ -23,29 +23,29 @@ class StandingOrders(BaseModel, frozen=True):
     uptime: FiniteFloat = 0.0
 
 
-def load_orders(logs: Path) -> StandingOrders:
+def load_controls(logs: Path) -> SavedControls:
     try:
-        return StandingOrders.model_validate_json((logs / NAME).read_bytes())
+        return SavedControls.model_validate_json((logs / NAME).read_bytes())
     except OSError:  # none given yet, or a fault of the log's
-        return StandingOrders()
+        return SavedControls()
     except ValidationError:
-        return StandingOrders(paused=True)  # it may have said so
+        return SavedControls(paused=True)  # it may have said so
 
 
-def dated(orders: StandingOrders, age: float) -> StandingOrders:
+def dated(controls: SavedControls, age: float) -> SavedControls:
     given = {"boot": _BOOT.read_text().strip(), "uptime": time.monotonic() - age}
-    return orders.model_copy(update=given)
+    return controls.model_copy(update=given)
 
 
-def save_orders(logs: Path, orders: StandingOrders) -> None:
-    replace_json(logs / NAME, orders.model_dump())
+def save_controls(logs: Path, controls: SavedControls) -> None:
+    replace_json(logs / NAME, controls.model_dump())
 
 
-def age_of(orders: StandingOrders, logs: Path) -> float:
+def age_of(controls: SavedControls, logs: Path) -> float:
     """In seconds. The date may be set at any time, so it counts only across a reboot."""
     try:
-        if orders.boot == _BOOT.read_text().strip():
-            return max(time.monotonic() - orders.uptime, 0.0)
+        if controls.boot == _BOOT.read_text().strip():
+            return max(time.monotonic() - controls.uptime, 0.0)
         return max(time.time() - (logs / NAME).stat().st_mtime, 0.0)
     except OSError:
         return 0.0

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_SHAPE, Depth
+from appliance.model.frames import KINECT_SHAPE
 from appliance.storage.files.text import read_text
-from native.kinect.disparity import CODES, Optics, Table, nominal_millimetres
+from native.arrays import Depth
+from native.kinect.disparity import CODES, DepthTable, Optics, nominal_millimetres
 
 SUFFIX = ".pgm"
 
@@ -64,7 +65,7 @@ def read_dump_frame(path: Path) -> Depth:
     return _millimetres(path.parent).take(codes)
 
 
-def _millimetres(folder: Path) -> Table:
+def _millimetres(folder: Path) -> DepthTable:
     """Newer versions of fakenect-record save the camera's own calibration."""
     path = folder / _DEVICE
     if not path.exists():

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_SHAPE, Depth, Shape
+from appliance.model.frames import KINECT_SHAPE, Shape
 from appliance.storage.images import fakenect
+from native.arrays import Depth
 
 SIDES = (16, 4096)  # pixels
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from appliance.model.errors import UserError
-from appliance.model.frames import Depth, Frame, Shape
+from appliance.model.frames import Frame, Shape
 from appliance.site.calibration import CalibratedSite
 from appliance.site.schema import Site
 from appliance.storage.files.text import read_text
@@ -22,6 +22,7 @@ from appliance.storage.images.fakenect import dump_entries, is_dump
 from appliance.storage.images.png import image_shape, read_depth
 from appliance.storage.recordings import gyro_file
 from appliance.storage.site.calibration_file import BACKGROUNDS, NAME, load_calibrated
+from native.arrays import Depth
 
 MOST_FRAMES = 3_000_000  # 27 hours of a Kinect, which fill 300 GB
 

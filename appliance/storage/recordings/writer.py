@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_PERIOD, Depth
+from appliance.model.frames import KINECT_PERIOD
 from appliance.model.headings import HeadingSample
 from appliance.site.schema import Site
 from appliance.site.venue import VENUE_TABLES
@@ -20,6 +20,7 @@ from appliance.storage.recordings.gyro_file import NAME as HEADINGS
 from appliance.storage.recordings.gyro_file import append_samples
 from appliance.storage.recordings.reader import ABOUT, FORMAT, SITE
 from appliance.storage.site.site_file import site_text
+from native.arrays import Depth
 
 RESERVE_BYTES = 250_000_000  # left free for the game logs and the system
 

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from appliance.faults.table import FaultError
 from appliance.model.errors import UserError
-from appliance.model.frames import Depth, Shape
+from appliance.model.frames import Shape
 from appliance.site.calibration import CalibratedSite
 from appliance.storage.files.atomic import replace_file
 from appliance.storage.images.png import encode_depth, read_depth
 from appliance.storage.site.calibration_file import BACKGROUNDS, background_name
+from native.arrays import Depth
 
 
 def load_backgrounds(site: CalibratedSite, shapes: Sequence[Shape]) -> list[Depth | None]:

@@ -10,31 +10,31 @@ from appliance.model.errors import UserError
 from appliance.site.calibration import CalibratedSite
 from appliance.storage.files.folders import file_stamp
 from appliance.storage.site.calibration_file import NAME, calibration_folder, load_calibrated
-from appliance.system.systemd import Supervision
+from appliance.system.systemd import SystemdService
 
 _LONGEST_DETAIL = 4000  # so that it fits a packet
 
 logger = logging.getLogger(__name__)
 
 
-class SiteWatch:
+class SiteWatcher:
     def __init__(
         self,
         path: Path,
-        supervision: Supervision,
+        systemd: SystemdService,
         load: Callable[[Path], CalibratedSite] = load_calibrated,
     ) -> None:
         """Outside a service, a bad first file raises its error."""
-        self.path, self._supervision, self._load = path, supervision, load
+        self.path, self._systemd, self._load = path, systemd, load
         self._calibration = calibration_folder(path) / NAME
         self.site: CalibratedSite | None = None
         self.faults: list[Fault] = []
         self._read()
 
-    def look(self) -> CalibratedSite | None:
+    def poll(self) -> CalibratedSite | None:
         """It is read again on request, on a new calibration, and when a refused file changes."""
         if (
-            self._supervision.take_reload_request()
+            self._systemd.take_reload_request()
             or file_stamp(self._calibration) != self._seen_calibration
             or (self.faults and file_stamp(self.path) != self._seen)
         ):
@@ -48,7 +48,7 @@ class SiteWatch:
         try:
             self.site, self.faults = self._load(self.path), []
         except (UserError, OSError) as error:
-            if not (self._supervision.is_service or self.site):
+            if not (self._systemd.is_service or self.site):
                 raise
             self.faults = [replace(site_fault(self.path, error), is_survived=bool(self.site))]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from appliance.model.errors import UserError
 from appliance.model.events import Event, Kind
-from appliance.storage.files.csv_table import Table
+from appliance.storage.files.csv_table import CsvTable
 
 _LARGEST = 1e9
 _OF_TWO = ("tag", "identities_swapped")
@@ -19,7 +19,7 @@ _OF_ONE = (*_OF_TWO, "joined", "left", "tagger_chosen", "tagger_released", "thaw
 def parse_events(path: Path, text: str, skipped: int = 0) -> dict[str, tuple[Event, ...]]:
     """Each session's, in order of time. Without that column there is one, named ""."""
     numbers, texts = ("t", "player", "other", "since"), ("kind", "cause", "session")
-    table = Table(path, text, Event._fields[:5], set(numbers), set(texts), skipped)
+    table = CsvTable(path, text, Event._fields[:5], set(numbers), set(texts), skipped)
     t, player, other, since = (table.numbers.get(n, np.full(table.rows, np.nan)) for n in numbers)
     kind, cause, session = map(table.texts, texts)
     needed = {"t": True, "player": np.isin(kind, _OF_ONE), "other": np.isin(kind, _OF_TWO)}

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from appliance.model.clips import Clip
 from appliance.model.errors import UserError
 from appliance.storage.files.atomic import replacing
-from appliance.storage.files.csv_table import Table, folded, text_cell
+from appliance.storage.files.csv_table import CsvTable, folded, text_cell
 from appliance.storage.files.text import read_text
+from native.arrays import Indices
 
 SPAN_COLUMNS = ("start", "end", "activity")
 
@@ -22,7 +23,6 @@ _MOST_BYTES = 16 << 20
 
 logger = logging.getLogger(__name__)
 
-Rows = NDArray[np.intp]
 Labelled = tuple[str, NDArray[np.float64], NDArray[np.object_]]
 """A session's name, its times, and the activity at each."""
 
@@ -30,7 +30,7 @@ Labelled = tuple[str, NDArray[np.float64], NDArray[np.object_]]
 def with_labels(clips: Sequence[Clip], path: Path) -> list[Clip]:
     """The clips with the activities of a start,end,activity file in place of their own."""
     text = read_text(path, _MOST_BYTES)
-    table = Table(path, text, SPAN_COLUMNS, {"start", "end"}, {"activity", "session"})
+    table = CsvTable(path, text, SPAN_COLUMNS, {"start", "end"}, {"activity", "session"})
     _check_spans(table)
     activities, spans = table.texts("activity"), _spans(table, clips, path)
     labelled = [
@@ -54,7 +54,7 @@ def write_labels(path: Path, sessions: Iterable[Labelled]) -> None:
             file.write("".join(f"{cells[name]},{t},{cells[one]}\n" for t, one in instants).encode())
 
 
-def _check_spans(table: Table) -> None:
+def _check_spans(table: CsvTable) -> None:
     for name in ("start", "end"):
         if len(wrong := np.flatnonzero(~np.isfinite(table.numbers[name]))):
             raise table.not_a_number(wrong[0], name)
@@ -62,7 +62,7 @@ def _check_spans(table: Table) -> None:
         raise UserError(f"{table.where(wrong[0])} ends before it starts. Give both in seconds.")
 
 
-def _spans(table: Table, clips: Sequence[Clip], path: Path) -> list[Rows]:
+def _spans(table: CsvTable, clips: Sequence[Clip], path: Path) -> list[Indices]:
     """For each clip, the rows that may hold some of it, in order of time."""
     order = np.lexsort((table.numbers["end"], table.numbers["start"]))
     if not any(table.words.get("session", ())):
@@ -85,7 +85,7 @@ def _spans(table: Table, clips: Sequence[Clip], path: Path) -> list[Rows]:
 
 
 def _held(
-    table: Table, activities: NDArray[np.object_], rows: Rows, times: NDArray[np.float64]
+    table: CsvTable, activities: NDArray[np.object_], rows: Indices, times: NDArray[np.float64]
 ) -> NDArray[np.object_]:
     """A span holds both its ends, but gives way to one that starts where it ends."""
     start, end, names = table.numbers["start"][rows], table.numbers["end"][rows], activities[rows]

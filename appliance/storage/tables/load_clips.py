@@ -14,7 +14,7 @@ import numpy as np
 
 from appliance.model.clips import Clip
 from appliance.model.errors import UserError
-from appliance.storage.files.csv_table import Table, folded
+from appliance.storage.files.csv_table import CsvTable, folded
 from appliance.storage.files.text import read_text
 from appliance.storage.game_log.export import GAMES, SEAL
 from appliance.storage.game_log.reader import (
@@ -116,7 +116,7 @@ def _exported(folder: Path, with_roles: bool) -> list[Clip]:
 def _exported_games(path: Path) -> list[tuple[str, tuple[float, float] | None, str]]:
     """Each one's session, field and source."""
     columns = "session", "source", "width", "depth"
-    table = Table(path, read_text(path, 16 << 20), columns, {*columns[2:]}, {*columns[:2]})
+    table = CsvTable(path, read_text(path, 16 << 20), columns, {*columns[2:]}, {*columns[:2]})
     sizes = np.column_stack([table.numbers["width"], table.numbers["depth"]])
     is_field = ((sizes >= SHORTEST_SIDE) & (sizes <= LONGEST_SIDE)).all(axis=1)
     if len(wrong := np.flatnonzero(~is_field & ~np.isnan(sizes).all(axis=1))):

@@ -11,8 +11,9 @@ from appliance.model.clips import ROLES, UNKNOWN, Clip
 from appliance.model.errors import UserError
 from appliance.model.scene import Circle
 from appliance.model.tracks import Track
-from appliance.storage.files.csv_table import Table, one_spelling, without_point
+from appliance.storage.files.csv_table import CsvTable, one_spelling, without_point
 from appliance.storage.files.text import read_text
+from native.arrays import Indices
 
 COLUMNS = ("t", "id", "x", "y", "vx", "vy", "measured")
 
@@ -21,8 +22,6 @@ _MOST_SESSIONS = 20_000
 _SAME_INSTANT = 1e-7  # seconds, so that 0.1 + 0.2 is 0.3
 _LARGEST = {"t": 1e11, "x": 1e7, "y": 1e7}  # room for a Unix time, and for a map's metres
 _NO_ROLE = ("", "na", "n/a", "nan")
-
-Rows = NDArray[np.intp]
 
 
 def track_row(t: float, track: Track | Circle) -> str:
@@ -38,7 +37,7 @@ def read_clips(path: Path, with_roles: bool = False) -> list[Clip]:
 def parse_clips(path: Path, text: str, with_roles: bool, skipped: int = 0) -> list[Clip]:
     """Roles are read only on request, since another sport's file has roles of its own."""
     texts = {"id", "session", "activity", "team"} | ({"role"} if with_roles else set())
-    table = Table(path, text, COLUMNS[:4], {"t", "x", "y"}, texts, skipped)
+    table = CsvTable(path, text, COLUMNS[:4], {"t", "x", "y"}, texts, skipped)
     del text
     rows = _sightings(table)
     if not len(rows):
@@ -77,7 +76,7 @@ def parse_clips(path: Path, text: str, with_roles: bool, skipped: int = 0) -> li
     return clips
 
 
-def _sightings(table: Table) -> Rows:
+def _sightings(table: CsvTable) -> Indices:
     """A row with neither x nor y is a gap in a track."""
     seen = ~(np.isnan(table.numbers["x"]) & np.isnan(table.numbers["y"]))
     for name, largest in _LARGEST.items():
@@ -91,7 +90,7 @@ def _sightings(table: Table) -> Rows:
     return np.flatnonzero(seen)
 
 
-def _instants(t: NDArray[np.float64], rows: Rows) -> NDArray[np.float64]:
+def _instants(t: NDArray[np.float64], rows: Indices) -> NDArray[np.float64]:
     """Times that differ only by a program's rounding are one."""
     times = np.unique(t[rows])
     times = times[np.diff(times, prepend=-np.inf) > _SAME_INSTANT]
@@ -102,16 +101,18 @@ def _naturally(word: str) -> tuple[list[str], str]:
     return [part.zfill(20) for part in re.split(r"([0-9]+)", word)], word
 
 
-def _filled(table: Table, name: str, words: list[str], order: list[str], rows: Rows) -> Rows:
+def _filled(
+    table: CsvTable, name: str, words: list[str], order: list[str], rows: Indices
+) -> Indices:
     """The column as indices into `order`. None of these rows may be blank."""
     index = {word: n for n, word in enumerate(order)}
-    codes: Rows = np.array([index[word] for word in words])[table.codes[name]]
+    codes: Indices = np.array([index[word] for word in words])[table.codes[name]]
     if len(blank := rows[codes[rows] == index.get("", -1)]):
         raise UserError(f"{table.where(blank[0])} has no {name}. Fill it in, or delete the row.")
     return codes
 
 
-def _sessions(table: Table, rows: Rows) -> tuple[list[str], Rows]:
+def _sessions(table: CsvTable, rows: Indices) -> tuple[list[str], Indices]:
     if not any(table.words.get("session", ())):
         return [""], np.zeros(table.rows, np.intp)
     words = one_spelling(table.words["session"])
@@ -119,7 +120,7 @@ def _sessions(table: Table, rows: Rows) -> tuple[list[str], Rows]:
     return names, _filled(table, "session", words, names, rows)
 
 
-def _roles(table: Table) -> NDArray[np.int8] | None:
+def _roles(table: CsvTable) -> NDArray[np.int8] | None:
     known = dict.fromkeys(_NO_ROLE, UNKNOWN) | {role: n for n, role in enumerate(ROLES)}
     words = [word.lower() for word in table.words.get("role", ())]
     for code, word in enumerate(words):
@@ -140,16 +141,16 @@ def _roles(table: Table) -> NDArray[np.int8] | None:
     return np.array([known[word] for word in words], np.int8).take(table.codes["role"])
 
 
-def _labels(table: Table, name: str) -> NDArray[np.object_] | None:
+def _labels(table: CsvTable, name: str) -> NDArray[np.object_] | None:
     return table.texts(name) if any(table.words.get(name, ())) else None
 
 
 def _once_each(
-    table: Table,
-    rows: Rows,
+    table: CsvTable,
+    rows: Indices,
     keys: list[NDArray[np.generic]],
     values: list[NDArray[np.generic] | None],
-) -> Rows:
+) -> Indices:
     """A repeated row is dropped, and one that contradicts another is refused."""
     same = np.all([key[rows[1:]] == key[rows[:-1]] for key in keys], axis=0)
     earlier, later = rows[:-1][same], rows[1:][same]

@@ -7,7 +7,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from appliance.ipc.frame_subscription import borrow_frames
+from appliance.ipc.frame_subscription import subscribe_to_frames
 from appliance.ipc.status import read_status
 
 TAGFLOOR = Path(sys.executable).with_name("tagfloor")
@@ -47,7 +47,7 @@ def running_engine(bus, folder):
         # The first run compiles its kernels.
         wait_for(lambda: bus.cameras["streaming"].all() or engine.poll() is not None, 300)
         assert engine.poll() is None, engine.stderr.read()
-        borrow_frames(socket).close()  # answered from within a tick
+        subscribe_to_frames(socket).close()  # answered from within a tick
         yield engine
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from appliance.game.player import Player
 from appliance.game.tag.steering.stats import troubled
-from appliance.model.assessment import Insight
+from appliance.model.assessment import PlayAssessment
 from appliance.model.events import Event
 
 _UNCHASED_SECONDS = 2.0
@@ -37,7 +37,7 @@ class Arrows:
     def clear(self) -> None:
         self._arrow = None
 
-    def step(self, t: float, players: list[Player], insight: Insight) -> list[Event]:
+    def step(self, t: float, players: list[Player], assessment: PlayAssessment) -> list[Event]:
         if arrow := self._arrow:
             self._last_runner, self._ended_at = arrow.runner, t
             taggers = _followers(players, arrow.cause)
@@ -45,28 +45,33 @@ class Arrows:
                 self._arrow = None
             elif arrow.tagger not in taggers:
                 self._arrow = arrow._replace(tagger=min(taggers, key=arrow.runner.gap_to))
-        elif t - self._ended_at >= _BETWEEN_SECONDS and (arrow := self._aim(t, players, insight)):
+        elif t - self._ended_at >= _BETWEEN_SECONDS and (
+            arrow := self._aim(t, players, assessment)
+        ):
             self._arrow = arrow
             return [Event(t, "arrow", arrow.cause, arrow.runner.id, arrow.tagger.id)]
         return []
 
-    def _aim(self, t: float, players: list[Player], insight: Insight) -> _Arrow | None:
+    def _aim(self, t: float, players: list[Player], assessment: PlayAssessment) -> _Arrow | None:
         spared = self._last_runner if t - self._ended_at < _RESPITE_SECONDS else None
         runners = [one for one in _targets(t, players) if one is not spared]
-        left_out, chased = troubled(insight, "left_out"), sum(one.form.chased for one in players)
+        left_out, chased = (
+            troubled(assessment, "left_out"),
+            sum(one.stats.chased for one in players),
+        )
         rarely_chased = [
             one
             for one in runners
-            if one.form.chased < _RARELY * chased / len(players)
-            and one.form.unchased >= _UNCHASED_SECONDS
+            if one.stats.chased < _RARELY * chased / len(players)
+            and one.stats.unchased >= _UNCHASED_SECONDS
         ]
         for cause, choices in (
             ("left_out", [one for one in runners if one.id in left_out]),
-            ("not_chasing", runners if troubled(insight, "not_chasing") else []),
+            ("not_chasing", runners if troubled(assessment, "not_chasing") else []),
             ("rarely_chased", rarely_chased),
         ):
             if choices and (taggers := _followers(players, cause)):
-                runner = min(choices, key=lambda one: one.form.chased)
+                runner = min(choices, key=lambda one: one.stats.chased)
                 return _Arrow(min(taggers, key=runner.gap_to), runner, cause, t + _SHOWN_SECONDS)
         return None
 
@@ -77,4 +82,4 @@ def _targets(t: float, players: list[Player]) -> list[Player]:
 
 def _followers(players: list[Player], cause: str) -> list[Player]:
     longest = _FRESH_SECONDS if cause == "rarely_chased" else math.inf
-    return [one for one in players if one.role == "tagger" and one.spell < longest]
+    return [one for one in players if one.role == "tagger" and one.seconds_in_role < longest]

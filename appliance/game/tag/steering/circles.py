@@ -4,7 +4,7 @@ import math
 
 from appliance.game.player import Player
 from appliance.game.tag.steering.stats import troubled
-from appliance.model.assessment import Insight
+from appliance.model.assessment import PlayAssessment
 from appliance.model.events import Event, Kind
 from appliance.site.schema import Site
 
@@ -30,11 +30,11 @@ class Circles:
     def clear(self) -> None:
         self._scales, self._logged = {}, {}
 
-    def balance(self, t: float, players: list[Player], insight: Insight) -> list[Event]:
+    def balance(self, t: float, players: list[Player], assessment: PlayAssessment) -> list[Event]:
         """Choose each circle's size, so that everyone is tagger about as long."""
-        events, struggling = [], troubled(insight, "cannot_catch")
+        events, struggling = [], troubled(assessment, "cannot_catch")
         logged, self._logged, self._scales = self._logged, {}, {}
-        longest = max((one.spell for one in players if one.role == "tagger"), default=0.0)
+        longest = max((one.seconds_in_role for one in players if one.role == "tagger"), default=0.0)
         for player in players:
             scale, cause = _scale(player, player.id in struggling, longest)
             self._scales[player], before = scale, logged.get(player)
@@ -52,9 +52,9 @@ class Circles:
         largest = self._largest(len(players))
         for player in players:
             scale = self._scales.get(player, 1.0) + _PACE_GROWTH * pace * (player.role == "tagger")
-            if player.form.power == "smaller":
+            if player.stats.power == "smaller":
                 scale = min(scale, 1.0)
-            scale *= _POWERS.get(player.form.power or "", 1.0)
+            scale *= _POWERS.get(player.stats.power or "", 1.0)
             change = min(max(scale, _SMALLEST) * self._radius, largest) - player.radius
             player.radius += min(max(change, -_SHRINKING_SPEED * dt), _GROWING_SPEED * dt)
 
@@ -66,7 +66,7 @@ class Circles:
 
 def _scale(player: Player, is_struggling: bool, longest_spell: float) -> tuple[float, str]:
     """And the reason for it."""
-    burden = min(max(player.form.burden / _FULL_BURDEN_SECONDS, -1.0), 1.0)
+    burden = min(max(player.stats.burden / _FULL_BURDEN_SECONDS, -1.0), 1.0)
     if player.role == "frozen":
         return 1.0, "even"
     if player.role == "runner":
@@ -76,7 +76,7 @@ def _scale(player: Player, is_struggling: bool, longest_spell: float) -> tuple[f
         return 1 - (_HANDICAP + _RUNNER_GROWTH * overdue) * burden, "strong_runner"
     if is_struggling:
         return _LARGEST, "cannot_catch"
-    growth = _TAGGER_GROWTH * max(player.spell - _PATIENCE_SECONDS, 0.0)
+    growth = _TAGGER_GROWTH * max(player.seconds_in_role - _PATIENCE_SECONDS, 0.0)
     if burden > 0:
         return 1 + _HELP * burden + growth, "long_spell" if growth else "often_tagger"
     scale = 1 + (1 - _SMALLEST) * burden + growth

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from appliance.game.player import Player
 from appliance.game.tag.solo_target import inner_place
 from appliance.game.tag.steering.stats import troubled
-from appliance.model.assessment import Insight
+from appliance.model.assessment import PlayAssessment
 from appliance.model.events import Event
 from appliance.model.scene import Point, Power, PowerUp
 from appliance.site.schema import PlayField
@@ -39,26 +39,26 @@ class PowerUps:
         self._lying = []
 
     def step(
-        self, t: float, dt: float, players: list[Player], insight: Insight, pace: float
+        self, t: float, dt: float, players: list[Player], assessment: PlayAssessment, pace: float
     ) -> list[Event]:
         for player in players:
-            if (form := player.form).power:
-                form.power_left -= dt / _LASTS_SECONDS[form.power]
-                form.power = form.power if form.power_left > 0 else None
+            if (stats := player.stats).power:
+                stats.power_left -= dt / _LASTS_SECONDS[stats.power]
+                stats.power = stats.power if stats.power_left > 0 else None
         events = []
         for lying in self._lying:
             lying.seconds_left -= dt
             if taker := _taker(lying.power_up, players):
-                taker.form.power, taker.form.power_left = lying.power_up.kind, 1.0
+                taker.stats.power, taker.stats.power_left = lying.power_up.kind, 1.0
                 lying.seconds_left = 0.0
                 events.append(Event(t, "power_up_taken", lying.power_up.kind, taker.id))
         self._lying = [one for one in self._lying if one.seconds_left > 0]
         self._wait -= dt * (1 + 2 * pace)
         if self._wait <= 0 and len(self._lying) < _MOST and players:
-            events += self._place(t, players, insight)
+            events += self._place(t, players, assessment)
         return events
 
-    def _place(self, t: float, players: list[Player], insight: Insight) -> list[Event]:
+    def _place(self, t: float, players: list[Player], assessment: PlayAssessment) -> list[Event]:
         places = [inner_place(self._field, self._rng) for _ in range(_PLACES_TRIED)]
         free = [
             place
@@ -69,12 +69,14 @@ class PowerUps:
         self._wait = _EVERY_SECONDS if free else 1.0
         if not free:
             return []
-        named = troubled(insight, "idle")
+        named = troubled(assessment, "idle")
         idle = [
-            one for one in players if one.role != "frozen" and (one.id in named or one.form.is_idle)
+            one
+            for one in players
+            if one.role != "frozen" and (one.id in named or one.stats.is_idle)
         ]
         if idle:
-            idler = max(idle, key=lambda one: (one.id in named, one.form.still))
+            idler = max(idle, key=lambda one: (one.id in named, one.stats.still))
             place = min(free, key=lambda to: abs(math.dist(to, idler.place) - _LURE))
             kinds = [kind for kind in _LASTS_SECONDS if _helps(kind, idler)]
             event = Event(t, "power_up_placed", "idle", idler.id)

@@ -9,7 +9,7 @@ _CLOSE_GAP, _SAFE_GAP = 0.25, 1.5  # metres between circles, before and after an
 _RUN_SECONDS, _FULL_RUN_SECONDS = 20.0, 40.0
 
 
-class Stories:
+class Rewards:
     def __init__(self) -> None:
         self._pressed_by: dict[Player, Player] = {}
         self._runs: dict[Player, float] = {}  # seconds on the move: hiding earns nothing
@@ -28,16 +28,16 @@ class Stories:
         feats |= dict.fromkeys(self._escapes(t, players), "escape")
         events, runs, self._runs = [], self._runs, {}
         for player in players:
-            form = player.form
+            stats = player.stats
             if player.id in feats:
-                form.glow = 1.0
+                stats.glow = 1.0
                 events.append(Event(t, "glow", feats[player.id], player.id))
             run = runs.get(player, 0.0) + dt * (player.speed >= STANDING_SPEED)
             self._runs[player] = run = run if player.role == "runner" else 0.0
             streak = min(max(run - _RUN_SECONDS, 0.0) / (_FULL_RUN_SECONDS - _RUN_SECONDS), 1.0)
-            if streak and not form.streak:
+            if streak and not stats.streak:
                 events.append(Event(t, "streak", "untagged", player.id))
-            form.streak = streak
+            stats.streak = streak
         return events
 
     def _escapes(self, t: float, players: list[Player]) -> list[int]:
@@ -56,4 +56,4 @@ class Stories:
 
 def _dim(dt: float, players: list[Player]) -> None:
     for player in players:
-        player.form.glow = max(player.form.glow - dt / _GLOW_SECONDS, 0.0)
+        player.stats.glow = max(player.stats.glow - dt / _GLOW_SECONDS, 0.0)

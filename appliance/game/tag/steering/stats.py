@@ -3,7 +3,7 @@
 import math
 
 from appliance.game.player import Player
-from appliance.model.assessment import BreakdownKind, Insight
+from appliance.model.assessment import BreakdownKind, PlayAssessment
 
 STANDING_SPEED = 0.4
 
@@ -13,26 +13,28 @@ _CHASING_SPEED = 0.5
 _CHASING_COSINE = math.cos(math.radians(45))
 
 
-def follow_form(t: float, dt: float, players: list[Player], pointed_to: set[int]) -> None:
+def update_stats(t: float, dt: float, players: list[Player], pointed_to: set[int]) -> None:
     taggers = [one for one in players if one.role == "tagger"]
     runners = [one for one in players if one.is_fair_game(t)]
     chased = [
-        _prey_of(one, runners, pointed_to) for one in taggers if one.spell >= _TURNING_SECONDS
+        _prey_of(one, runners, pointed_to)
+        for one in taggers
+        if one.seconds_in_role >= _TURNING_SECONDS
     ]
     kept = 1 - dt / _MEMORY_SECONDS
     for player in players:
-        form, is_chased = player.form, player in chased
-        form.burden = kept * form.burden + dt * (
+        stats, is_chased = player.stats, player in chased
+        stats.burden = kept * stats.burden + dt * (
             (player.role == "tagger") - len(taggers) / len(players)
         )
-        form.chased = kept * form.chased + dt * is_chased
+        stats.chased = kept * stats.chased + dt * is_chased
         is_runner = player.role == "runner"
-        form.unchased = form.unchased + dt if is_runner and not is_chased else 0.0
-        form.still = form.still + dt if is_runner and player.speed < STANDING_SPEED else 0.0
+        stats.unchased = stats.unchased + dt if is_runner and not is_chased else 0.0
+        stats.still = stats.still + dt if is_runner and player.speed < STANDING_SPEED else 0.0
 
 
-def troubled(insight: Insight, kind: BreakdownKind) -> set[int | None]:
-    return {one.player for one in insight.breakdowns if one.kind == kind}
+def troubled(assessment: PlayAssessment, kind: BreakdownKind) -> set[int | None]:
+    return {one.player for one in assessment.breakdowns if one.kind == kind}
 
 
 def _prey_of(tagger: Player, runners: list[Player], pointed_to: set[int]) -> Player | None:

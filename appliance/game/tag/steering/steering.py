@@ -9,10 +9,10 @@ from appliance.game.roster import Roster
 from appliance.game.tag.steering.arrows import Arrows
 from appliance.game.tag.steering.circles import Circles
 from appliance.game.tag.steering.power_ups import PowerUps
-from appliance.game.tag.steering.rewards import Stories
-from appliance.game.tag.steering.stats import STANDING_SPEED, follow_form
+from appliance.game.tag.steering.rewards import Rewards
+from appliance.game.tag.steering.stats import STANDING_SPEED, update_stats
 from appliance.game.tag.taggers import Taggers
-from appliance.model.assessment import Breakdown, BreakdownKind, Insight
+from appliance.model.assessment import Breakdown, BreakdownKind, PlayAssessment
 from appliance.model.events import Event
 from appliance.site.schema import Site
 
@@ -28,30 +28,32 @@ _FORGETTING = 0.5  # seconds for each second without it
 class Steering:
     def __init__(self, site: Site, roster: Roster, taggers: Taggers, rng: random.Random) -> None:
         self._switches, self._roster, self._taggers = site.steering, roster, taggers
-        self._circles, self._stories = Circles(site), Stories()
-        self.arrows, self.power_ups, self.pace = Arrows(), PowerUps(site.field, rng), Tempo()
-        self.notice = Notice()
+        self._circles, self._rewards = Circles(site), Rewards()
+        self.arrows, self.power_ups, self.pace = Arrows(), PowerUps(site.field, rng), Pace()
+        self.notice = StaffAlert()
 
-    def step(self, t: float, dt: float, played: list[Event], insight: Insight) -> list[Event]:
+    def step(
+        self, t: float, dt: float, played: list[Event], assessment: PlayAssessment
+    ) -> list[Event]:
         """A tick of play, in which `played` happened."""
         switches, players, events = self._switches, self._roster.everyone, []
-        follow_form(t, dt, players, {runner for _, runner in self.arrows.shown})
+        update_stats(t, dt, players, {runner for _, runner in self.arrows.shown})
         if switches.handover:
             for tagger in self._roster.having("tagger"):
-                if tagger.spell >= LONGEST_SPELL_SECONDS:
+                if tagger.seconds_in_role >= LONGEST_SPELL_SECONDS:
                     events += self._taggers.relieve(t, tagger, "long_spell")
         if switches.pace:
-            events += self.pace.step(t, dt, players, insight)
+            events += self.pace.step(t, dt, players, assessment)
         if switches.arrows:
-            events += self.arrows.step(t, players, insight)
+            events += self.arrows.step(t, players, assessment)
         if switches.power_ups:
-            events += self.power_ups.step(t, dt, players, insight, self.pace.level)
+            events += self.power_ups.step(t, dt, players, assessment, self.pace.level)
         if switches.stories:
-            events += self._stories.step(t, dt, players, played)
+            events += self._rewards.step(t, dt, players, played)
         if switches.notice:
-            events += self.notice.step(t, dt, insight.breakdowns)
+            events += self.notice.step(t, dt, assessment.breakdowns)
         if switches.circles:
-            events += self._circles.balance(t, players, insight)
+            events += self._circles.balance(t, players, assessment)
         self._circles.resize(dt, players, self.pace.level)
         return events
 
@@ -60,11 +62,11 @@ class Steering:
         self.notice.step(t, dt, ())
         for part in (self.arrows, self.power_ups, self.pace, self._circles):
             part.clear()
-        self._stories.rest(dt, self._roster.everyone)
+        self._rewards.rest(dt, self._roster.everyone)
         self._circles.resize(dt, self._roster.everyone, 0.0)
 
 
-class Tempo:
+class Pace:
     def __init__(self) -> None:
         self._slack = 0.0  # seconds of standing about, less those of play since
 
@@ -75,12 +77,14 @@ class Tempo:
     def clear(self) -> None:
         self._slack = 0.0
 
-    def step(self, t: float, dt: float, players: list[Player], insight: Insight) -> list[Event]:
+    def step(
+        self, t: float, dt: float, players: list[Player], assessment: PlayAssessment
+    ) -> list[Event]:
         """Speeds count too, since a site's own model may have other names for activities."""
         speeds = [one.speed for one in players if one.role != "frozen"]
         cause = "slow" if sum(speeds) < STANDING_SPEED * len(speeds) else None
-        if insight.activity in _SLACK_ACTIVITIES:
-            cause = insight.activity
+        if assessment.activity in _SLACK_ACTIVITIES:
+            cause = assessment.activity
         before, slack = self.level, self._slack + (dt if cause else -dt)
         self._slack = min(max(slack, 0.0), _PATIENCE_SECONDS + _RISING_SECONDS)
         if cause and self.level and not before:
@@ -88,7 +92,7 @@ class Tempo:
         return [Event(t, "pace_settled", "moving")] if before and not self.level else []
 
 
-class Notice:
+class StaffAlert:
     """Time adds up by kind, since a trouble may pass from player to player, or span rounds."""
 
     def __init__(self) -> None:
