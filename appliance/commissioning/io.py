@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from appliance.devices.mailbox import PassiveReader
-from appliance.devices.readers import own_readers, readers_of
+from appliance.devices.readers import new_frames, own_readers, readers_of
 from appliance.devices.supervisor import check_setup
 from appliance.ipc.frame_subscription import FrameSubscription, subscribe_to_frames
 from appliance.ipc.packets import STATUS, ask
@@ -20,7 +20,7 @@ from appliance.site.schema import Sensor, identities
 from appliance.storage.recordings.reader import Recording
 from native.arrays import Depth
 
-_POLL_SECONDS, _SILENCE_SECONDS, _ENGINE_SECONDS = 0.01, 20.0, 30.0
+_SILENCE_SECONDS, _ENGINE_SECONDS = 20.0, 30.0
 _REPEAT_SECONDS = 0.2
 
 FrameFilter = Callable[[int, float], bool]
@@ -132,8 +132,7 @@ class LiveIO:
         heard_at = dict.fromkeys(sensors, start)
         while True:
             looked_at = time.monotonic()
-            batch = [Frame(one, *taken) for one in sensors for taken in self._readers[one].take()]
-            for frame in sorted(batch, key=lambda frame: frame.t):
+            for frame in new_frames((sensor, self._readers[sensor]) for sensor in sensors):
                 heard_at[frame.sensor] = frame.t
                 if frame.t >= start and is_wanted(frame.sensor, frame.t):
                     yield frame
@@ -143,7 +142,6 @@ class LiveIO:
                         f"sensor {self._sensors[sensor].name} gives no frames. "
                         "`tagfloor status` says why."
                     )
-            time.sleep(_POLL_SECONDS)
 
     def samples(self, sensor: int) -> list[Depth]:
         return []

@@ -8,25 +8,27 @@ from string import ascii_uppercase
 import numpy as np
 
 from appliance.model.errors import UserError
+from appliance.model.sensors import KINECT_V1, SensorModel
 from appliance.perception.coverage import ADULT_HEIGHT
 from appliance.site.camera import Camera
 from appliance.site.schema import MAX_SENSORS, PICTURE_CORNERS, PlayField, Projector, Sensor
 
 SEAM_OVERLAP = 0.4  # metres, at an adult's head
-HIGHEST_MOUNT = 5.3  # from higher up a child's head is past a Kinect's range
 MOST_PROJECTORS = 16
 
 _SPARE = 0.02  # for positions being rounded
 _PICTURE_OVERLAP = 0.1
 
 
-def propose_sensors(field: PlayField, ceiling: float) -> tuple[Sensor, ...]:
+def propose_sensors(
+    field: PlayField, ceiling: float, model: SensorModel = KINECT_V1
+) -> tuple[Sensor, ...]:
     """The smallest grid that looks straight down and sees every head on the field."""
-    height = min(ceiling, HIGHEST_MOUNT)
+    height = min(ceiling, model.highest_mount)
     grids = []
     for yaw in (0.0, 90.0):
-        model = Sensor(name="model", position=(0.0, 0.0, height), rotation=(0.0, 0.0, yaw))
-        view = Camera.of(model).footprint(ADULT_HEIGHT)
+        trial = Sensor(name="trial", position=(0.0, 0.0, height), rotation=(0.0, 0.0, yaw))
+        view = Camera.of(trial).footprint(ADULT_HEIGHT)
         lines = [
             _tiled(side, span - _SPARE, SEAM_OVERLAP) - middle
             for side, span, middle in zip(

@@ -10,7 +10,7 @@ from appliance.commissioning.io import CalibrationIO, Prompter, RecordedIO, live
 from appliance.commissioning.marks import calibrate_projectors
 from appliance.commissioning.naming import find_kinect, io_of_sensors, unnamed, with_serials
 from appliance.commissioning.walk import calibrate_sensors
-from appliance.devices.kinect.serials import attached_serials, wait_for_serials
+from appliance.devices.supervisor import attached_serials, wait_for_serials
 from appliance.model.errors import UserError
 from appliance.model.scene import Guide
 from appliance.site.calibration import CalibratedSite, Calibration, calibrated

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from appliance.commissioning.lit_field import fit_field, raster
-from appliance.commissioning.plan import HIGHEST_MOUNT, SEAM_OVERLAP
+from appliance.commissioning.plan import SEAM_OVERLAP
 from appliance.model.errors import UserError
 from appliance.perception.coverage import ADULT_HEIGHT, CHILD_HEIGHT, seams_of
 from appliance.site.camera import Camera
@@ -45,7 +45,9 @@ def survey(site: Site) -> dict[str, Any]:
         "sensors": [
             one.model_dump(include={"name", "position", "rotation"}) for one in site.sensors
         ],
-        "too_high": [one.name for one in site.sensors if one.position[2] > HIGHEST_MOUNT + 0.2],
+        "too_high": [
+            one.name for one in site.sensors if one.position[2] > one.model.highest_mount + 0.2
+        ],
         "seams": seams,
         "coverage": {
             who: _gaps(site.field, [camera.footprint(height) for camera in cameras])

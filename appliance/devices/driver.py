@@ -1,8 +1,10 @@
-"""How a Kinect is doing."""
+"""What a camera's driver must do, and what it reports."""
 
 from dataclasses import dataclass
-from typing import Literal
+from multiprocessing.connection import Connection
+from typing import Literal, NamedTuple, Protocol
 
+from appliance.devices.mailbox import Address
 from appliance.faults.table import Fault, device_code
 
 SensorState = Literal["starting", "streaming", "dead"]
@@ -29,6 +31,31 @@ class CaptureFailure(Exception):
     def __init__(self, cause: SensorCause, detail: str = "") -> None:
         super().__init__(cause, detail)
         self.cause, self.detail = cause, detail
+
+
+class Report(NamedTuple):
+    """A sign of life, with what happened since the last."""
+
+    sent: int = 0
+    lost: int = 0
+    invalid_share: float | None = None
+    delay: float = 0.0  # by which the next may be late
+
+
+class Driver(Protocol):
+    """A module with these functions is one. It imports little, since each capture starts afresh."""
+
+    def require_library(self) -> None:
+        """Raises FaultError if the makers' library is missing."""
+
+    def attached_serials(self) -> list[str | None]:
+        """An entry for each camera, None where its serial cannot be read."""
+
+    def capture(self, serial: str | None, address: Address, supervisor: Connection) -> None:
+        """Runs in a process of its own, and fills the mailbox until the supervisor hangs up.
+
+        It sends Reports at least every 3 s. At the first fault it sends a CaptureFailure, and ends.
+        """
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from contextlib import suppress
 from ctypes import c_double
 
 from appliance.devices.mailbox import Address, Sender
-from appliance.model.frames import KINECT_PERIOD
 from appliance.model.headings import HeadingSample
 from appliance.storage.recordings.gyro_file import RecordedHeadings
 from appliance.storage.recordings.reader import Recording
@@ -60,7 +59,7 @@ def _play(recording: Recording, addresses: Sequence[Address], loop: bool, shared
         for sensor, t, depth in recording.frames(report_once, is_in_time):
             clock.sleep_until(t + shift)
             senders[sensor].send(t + shift, depth)
-        shift += recording.end - recording.start + KINECT_PERIOD
+        shift += recording.end - recording.start + recording.site.sensors[0].model.period
         clock.sleep_until(recording.start + shift)
         if not loop:
             return

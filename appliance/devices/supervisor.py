@@ -1,23 +1,35 @@
-"""A site's Kinects, each with a capture process and a thread that keeps one running."""
+"""A site's cameras, each with a capture process and a thread that keeps one running."""
 
 import logging
 import multiprocessing
 import signal
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from multiprocessing.connection import Connection
 from time import monotonic
 
-from appliance.devices.driver import CaptureFailure, SensorCause, SensorHealth, SensorState
-from appliance.devices.kinect.capture import Report, capture
-from appliance.devices.kinect.serials import attached_serials, require_library, require_serials
+from appliance.devices.driver import (
+    CaptureFailure,
+    Driver,
+    Report,
+    SensorCause,
+    SensorHealth,
+    SensorState,
+)
+from appliance.devices.kinect import driver as kinect
 from appliance.devices.mailbox import Mailbox
 from appliance.faults.log import RateLimiter, log_fault
+from appliance.faults.table import FaultError
+from appliance.model.sensors import KINECT_V1
 from appliance.site.schema import Sensor
 from appliance.system.workers import Child
 
+DRIVERS: dict[str, Driver] = {KINECT_V1.name: kinect}
+
+_BLANK_SECONDS = 15.0
 _LAUNCH_SECONDS = 30.0  # for Python to start on a busy box
 _SILENCE_SECONDS = 3.0
 _TURN_SECONDS = 1.0  # a camera that hangs while opening holds up the others no longer
@@ -30,8 +42,30 @@ logger = logging.getLogger(__name__)
 
 def check_setup(sensors: Sequence[Sensor]) -> None:
     """Refuses what no retry can cure."""
-    require_library()
+    for sensor in sensors:
+        DRIVERS[sensor.model.name].require_library()
     require_serials(sensors, attached_serials)
+
+
+def attached_serials() -> list[str | None]:
+    return [serial for driver in DRIVERS.values() for serial in driver.attached_serials()]
+
+
+def wait_for_serials(list_serials: Callable[[], list[str | None]]) -> list[str | None]:
+    """Waits for blank ones. Later Kinects lose their serial for about 10 s after each open."""
+    deadline = time.monotonic() + _BLANK_SECONDS
+    while None in (serials := list_serials()) and time.monotonic() < deadline:
+        time.sleep(0.5)
+    return serials
+
+
+def require_serials(sensors: Sequence[Sensor], on_usb: Callable[[], Sequence[str | None]]) -> None:
+    lacking = [sensor.name for sensor in sensors if sensor.serial is None]
+    if lacking and len(sensors) > 1:
+        found = ", ".join(serial or "one unreadable" for serial in on_usb()) or "none"
+        raise FaultError(
+            "not-named", f"the site gives no serial for {', '.join(lacking)}. On USB now: {found}"
+        )
 
 
 class Cameras:
@@ -63,6 +97,7 @@ class _Supervisor(threading.Thread):
     ) -> None:
         super().__init__(name=sensor.name, daemon=True)
         self._serial, self._mailbox = sensor.serial, mailbox
+        self._driver = DRIVERS[sensor.model.name]
         self._turn, self._stopping = turn, stopping
         self._health = SensorHealth("starting", monotonic())
         self._logged: tuple[SensorState, SensorCause | None] = ("starting", None)
@@ -96,7 +131,9 @@ class _Supervisor(threading.Thread):
                 turn.callback(self._turn.release)
             reports, their_end = multiprocessing.Pipe(duplex=False)
             with their_end:
-                child = Child(capture, self._serial, self._mailbox.address(), their_end)
+                child = Child(
+                    self._driver.capture, self._serial, self._mailbox.address(), their_end
+                )
             stack.enter_context(closing(child))
             stack.callback(child.wait, _PARTING_SECONDS)
             stack.enter_context(reports)

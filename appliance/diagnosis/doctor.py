@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from appliance.devices.kinect.serials import require_library, require_serials, wait_for_serials
 from appliance.devices.kinect.usb_tree import kinect_parts, wiring_faults
+from appliance.devices.supervisor import DRIVERS, require_serials, wait_for_serials
 from appliance.devices.yei.port import find_port
 from appliance.diagnosis.status_text import display_text, tick_text, work_text
 from appliance.display.connectors import connectors, lacks_projector
@@ -185,10 +185,11 @@ class Doctor:
 
 def _libraries() -> Finding:
     faults = []
-    try:
-        require_library()
-    except FaultError as error:
-        faults.append(error.fault)
+    for driver in DRIVERS.values():
+        try:
+            driver.require_library()
+        except FaultError as error:
+            faults.append(error.fault)
     for name in _DRAWING_LIBRARIES:
         try:
             ctypes.CDLL(name)

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from appliance.model.frames import Frame
 from appliance.perception.detector import Detector
-from appliance.perception.floor import noise_margin
 from appliance.site.camera import Camera
 from native.arrays import Depth, Flags
 from native.tracking.lifecycle import starters
@@ -48,7 +47,7 @@ def steady_room(camera: Camera, readings: Sequence[Depth], chances: Depth | int)
     """What stays in view. `chances` is how often each pixel could have been read."""
     ordered = np.stack(readings, axis=-1)
     ordered.sort(axis=-1)
-    room = _farthest_surface(ordered, _floor(camera))
+    room = _farthest_surface(ordered, camera)
     # On a floor that gives no reading, the few readings are of passers-by.
     room[np.count_nonzero(ordered, axis=-1) < _LEAST_READ_SHARE * chances] = 0
     return room
@@ -58,11 +57,11 @@ def _floor(camera: Camera) -> NDArray[np.float64]:
     return np.minimum(camera.depth_at_height(0.0), 60.0)
 
 
-def _farthest_surface(ordered: Depth, floor: NDArray[np.float64]) -> Depth:
+def _farthest_surface(ordered: Depth, camera: Camera) -> Depth:
     """The median reading of what was behind all else, even if seen only twice."""
     count = ordered.shape[-1]
-    farthest = np.minimum(ordered[..., -min(2, count)] / 1000, floor)
-    nearest = (1000 * (farthest - noise_margin(farthest))).clip(1).astype(np.uint16)
+    farthest = np.minimum(ordered[..., -min(2, count)] / 1000, _floor(camera))
+    nearest = (1000 * (farthest - camera.model.noise_margin(farthest))).clip(1).astype(np.uint16)
     rank = count - 1 - np.count_nonzero(ordered >= nearest[..., None], axis=-1) // 2
     return np.take_along_axis(ordered, rank[..., None], axis=-1)[..., 0]
 

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.model.frames import KINECT_PERIOD, Frame
-from appliance.perception.floor import noise_margin, warp_margin, warp_of
+from appliance.model.frames import Frame
+from appliance.perception.floor import warp_of
 from appliance.site.camera import Camera
 from appliance.site.schema import Mask
 from native.arrays import Depth, Flags, Record, Records
@@ -22,7 +22,6 @@ Masks = NDArray[np.float64]
 
 _NO_PREDICTIONS: Predictions = np.zeros((0, 5), np.float32)
 
-_FARTHEST = 9.0  # metres; a Kinect's readings mean little beyond
 _SEEN_TO_CENTRE = 0.038  # metres along the optical axis; measured on simulated heads
 _SAMPLED_AT_HEIGHT = 1.0  # samples are a cell apart at the smallest player's head
 
@@ -79,18 +78,19 @@ class Detector:
 
 
 def _describe(view: Record, camera: Camera) -> None:
-    farthest = min(camera.depth_at_height(_SAMPLED_AT_HEIGHT, 8).max(), _FARTHEST)
+    farthest = min(camera.depth_at_height(_SAMPLED_AT_HEIGHT, 8).max(), camera.model.farthest)
     view["position"], view["axes"] = camera.position, camera.axes.T
     view["focal"], view["centre"] = camera.focal, camera.centre
     view["window"] = camera.window
     view["stride"] = max(1, int(1.05 * CELL * camera.focal / farthest))
-    view["t"], view["period"] = -np.inf, KINECT_PERIOD
+    view["t"], view["period"] = -np.inf, camera.model.period
 
 
 def _empty_room(camera: Camera, background: Depth | None, stride: int) -> tuple[Depth, Flags, Warp]:
     """For each sample: the depth up to which it is foreground, if the room reads, and the warp."""
-    floor = np.minimum(camera.depth_at_height(0.0, stride), _FARTHEST)
-    limits = floor - noise_margin(floor) - warp_margin(floor)
+    model = camera.model
+    floor = np.minimum(camera.depth_at_height(0.0, stride), model.farthest)
+    limits = floor - model.noise_margin(floor) - model.warp_margin(floor)
     # Unmeasured, holes near the picture's edge are more often a wall's than a head's.
     readable = np.zeros(floor.shape, bool)
     rows, columns = (side // 8 for side in floor.shape)
@@ -101,8 +101,8 @@ def _empty_room(camera: Camera, background: Depth | None, stride: int) -> tuple[
         readable = background[::stride, ::stride] > 0
         # Outlines flicker by a pixel or two, so take the nearest surface round each sample.
         nearby = cv2.erode(background - np.uint16(1), np.ones((3, 3), np.uint8))
-        room = np.minimum(nearby[::stride, ::stride] / 1000, _FARTHEST)
-        limits = np.where(room < _FARTHEST, room - noise_margin(room), limits)
+        room = np.minimum(nearby[::stride, ::stride] / 1000, model.farthest)
+        limits = np.where(room < model.farthest, room - model.noise_margin(room), limits)
     padding = ((0, 0), (0, -limits.shape[1] % SEGMENT))
     millimetres = (1000 * limits.clip(0)).astype(np.uint16)
     return np.pad(millimetres, padding), np.pad(readable, padding), np.pad(warp, padding)

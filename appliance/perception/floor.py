@@ -30,16 +30,6 @@ class FloorFit(NamedTuple):
     roughness: float  # metres, RMS: mostly the sensor's warp
 
 
-def noise_margin(depth: Floats) -> Floats:
-    """How far before a surface its readings may fall. Errors grow with the square of depth."""
-    return 0.04 + 0.0025 * depth**2
-
-
-def warp_margin(depth: Floats) -> Floats:
-    """What to add to that where the surface was not measured, for the warp and the pose."""
-    return 0.04 + 0.0055 * depth**2
-
-
 def sensor_above_floor(depth: Depth, sensor: Sensor = _AT_ORIGIN) -> Sensor:
     """Posed so that the floor in this picture is level."""
     if floor := find_floor(depth, sensor):
@@ -99,7 +89,7 @@ def levelled(sensor: Sensor, up: Floats, height: float) -> Sensor:
 def floor_pixels(camera: Camera, background: Depth, stride: int) -> NDArray[np.bool_]:
     """Which of every stride-th pixel show the floor."""
     metres, floor = background[::stride, ::stride] / 1000, camera.depth_at_height(0.0, stride)
-    is_floor = np.abs(metres - floor) < warp_margin(metres)
+    is_floor = np.abs(metres - floor) < camera.model.warp_margin(metres)
     if is_floor.mean() < _LEAST_SHARE:
         return np.zeros_like(is_floor)
     points = (camera.rays(stride) @ camera.axes * metres[..., None])[metres > 0]

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_SHAPE
 from appliance.perception.floor import sensor_above_floor
-from appliance.site.camera import KINECT_FOCAL
 from appliance.site.schema import REFERENCE_SITE, PlayField, Sensor, Site
 from native.arrays import Depth
 
@@ -31,7 +29,7 @@ def guessed_site(sensors: Sequence[Sensor], pictures: Sequence[Depth | None]) ->
             with suppress(UserError):
                 pose = sensor_above_floor(picture, sensor)
         height = pose.position[2]
-        along, across = (height * side / KINECT_FOCAL for side in KINECT_SHAPE)
+        along, across = (height * side / sensor.model.focal for side in sensor.model.shape)
         position = tuple(round(metres, 2) for metres in (width + across / 2, along / 2, height))
         rotation = tuple(round(degrees, 1) for degrees in pose.rotation)
         placed.append(sensor.model_copy(update={"position": position, "rotation": rotation}))

@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from appliance.devices.kinect.serials import attached_serials, wait_for_serials
 from appliance.devices.mailbox import PassiveReader
-from appliance.devices.readers import own_readers, readers_of
-from appliance.devices.supervisor import check_setup
+from appliance.devices.readers import new_frames, own_readers, readers_of
+from appliance.devices.supervisor import attached_serials, check_setup, wait_for_serials
 from appliance.devices.yei.reader import site_gyroscopes
 from appliance.ipc.frame_subscription import FrameSubscription
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_PERIOD, Frame
+from appliance.model.frames import Frame
 from appliance.model.headings import Headings
 from appliance.replay.guessed_site import guessed_site, unposed_sensors
 from appliance.site.calibration import CalibratedSite, Calibration, calibrated
@@ -26,13 +25,9 @@ from appliance.storage.site.restore import copy_calibration
 from appliance.system.systemd import stop_requests
 from native.arrays import Depth
 
-_POLL_SECONDS = 0.01
 _WARM_UP_SECONDS = 8.0
 
 logger = logging.getLogger(__name__)
-
-_Batches = Iterator[list[Frame]]
-"""The new frames, if any, every few milliseconds."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +56,7 @@ class Recorder:
             writer, recorded, readers_of(subscription), subscription.headings, subscription.is_over
         )
 
-    def from_kinects(self, given: CalibratedSite | None) -> dict[str, Any]:
+    def from_cameras(self, given: CalibratedSite | None) -> dict[str, Any]:
         """Without a site, from all that are attached."""
         site = given or calibrated(_site_of_attached(), Calibration())
         check_setup(site.sensors)
@@ -77,12 +72,11 @@ class Recorder:
         headings: Headings,
         is_over: Callable[[], bool] = lambda: False,
     ) -> dict[str, Any]:
-        feed = _feed(readers, is_over)
         pictures: dict[int, Depth] = {}
         elapsed, limit = 0.0, self.seconds or math.inf
         with stop_requests() as is_told_to_stop:
             try:
-                for start, now, frames in _timed(feed, len(site.sensors), is_told_to_stop):
+                for start, now, frames in _timed(readers, is_over, is_told_to_stop):
                     elapsed = now - start
                     for sensor, t, depth in frames:
                         if t - start < limit:
@@ -109,32 +103,25 @@ class Recorder:
                 f"{self.folder}. Make room before recording more."
             )
         seconds = min(elapsed, limit)
-        return _figures(site, writer.frames, _lost(writer, readers, seconds), seconds)
-
-
-def _feed(readers: Sequence[PassiveReader], is_over: Callable[[], bool]) -> _Batches:
-    while not is_over():
-        yield [
-            Frame(sensor, *taken)
-            for sensor, reader in enumerate(readers)
-            for taken in reader.take()
-        ]
-        time.sleep(_POLL_SECONDS)
-    logger.warning("the engine stopped, so the recording ends here")
+        return _figures(site, writer.frames, _lost(writer, site, readers, seconds), seconds)
 
 
 def _timed(
-    feed: _Batches, sensors: int, is_told_to_stop: Callable[[], bool]
+    readers: Sequence[PassiveReader],
+    is_over: Callable[[], bool],
+    is_told_to_stop: Callable[[], bool],
 ) -> Iterator[tuple[float, float, list[Frame]]]:
     """The start, the time and new frames, from when all sensors deliver or have had time to."""
     heard: set[int] = set()
     start, deadline = None, time.monotonic() + _WARM_UP_SECONDS
     while not is_told_to_stop():
         now = time.monotonic()  # every frame from before now is in the next batch
-        if (frames := next(feed, None)) is None:
+        if is_over():
+            logger.warning("the engine stopped, so the recording ends here")
             return
+        frames = new_frames(enumerate(readers))
         heard.update(frame.sensor for frame in frames)
-        if start is None and frames and (len(heard) == sensors or now > deadline):
+        if start is None and frames and (len(heard) == len(readers) or now > deadline):
             start = min(frame.t for frame in frames)
         if start is not None:
             yield start, now, frames
@@ -164,9 +151,12 @@ def _as_recorded(site: Site, pictures: dict[int, Depth], is_guess: bool) -> Site
     return site.model_copy(update={"sensors": sensors})
 
 
-def _lost(writer: RecordingWriter, readers: Sequence[PassiveReader], seconds: float) -> list[int]:
+def _lost(
+    writer: RecordingWriter, site: Site, readers: Sequence[PassiveReader], seconds: float
+) -> list[int]:
     if writer.source == "kinect":  # its steady rate takes in every way of losing a frame
-        return [max(int(seconds / KINECT_PERIOD) - count, 0) for count in writer.frames]
+        made = (int(seconds / sensor.model.period) for sensor in site.sensors)
+        return [max(each - count, 0) for each, count in zip(made, writer.frames, strict=True)]
     return [
         reader.missed + dropped for reader, dropped in zip(readers, writer.dropped, strict=True)
     ]

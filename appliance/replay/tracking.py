@@ -10,7 +10,7 @@ from time import perf_counter
 import numpy as np
 
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_CENTRE, Frame
+from appliance.model.frames import Frame
 from appliance.model.tracks import Track
 from appliance.perception.background import learn_background
 from appliance.perception.floor import require_millimetres
@@ -61,7 +61,7 @@ def open_recording(folder: Path, site_file: Path | None) -> Recording:
 
 def _bare_site(picture: Depth | None) -> CalibratedSite:
     (sensor,) = unposed_sensors([None])
-    kinect = sensor.model_copy(update={"centre": KINECT_CENTRE})
+    kinect = sensor.model_copy(update={"centre": sensor.model.centre})
     return calibrated(guessed_site([kinect], [picture]), Calibration())
 
 

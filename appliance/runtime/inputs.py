@@ -1,4 +1,4 @@
-"""What the engine plays from: live Kinects, a recording or a simulation."""
+"""What the engine plays from: live cameras, a recording or a simulation."""
 
 import signal
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from appliance.devices.playback import Playback
 from appliance.devices.supervisor import Cameras, check_setup
 from appliance.devices.yei.reader import site_gyroscopes
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_CENTRE, KINECT_SHAPE, FrameSource, Intrinsics
+from appliance.model.frames import FrameSource, Intrinsics
 from appliance.model.headings import NO_GYROSCOPES, Gyroscopes
 from appliance.perception.drift.monitor import DriftMonitor
 from appliance.perception.tracker import Tracker
@@ -33,7 +33,7 @@ class Inputs:
     frames: FrameSource
     clock: Clock = field(default_factory=MonotonicClock)
     gyroscopes: Gyroscopes = NO_GYROSCOPES
-    sensors: Callable[[], dict[str, SensorHealth]] = dict  # by name, for live Kinects only
+    sensors: Callable[[], dict[str, SensorHealth]] = dict  # by name, for live cameras only
     is_over: Callable[[], bool] = lambda: False
     drift: DriftMonitor = field(default_factory=DriftMonitor)
 
@@ -49,24 +49,24 @@ class LiveFeed:
     def load_site(self, path: Path) -> CalibratedSite:
         site = load_calibrated(path)
         check_setup(site.sensors)
-        self._backgrounds = load_backgrounds(site, [KINECT_SHAPE] * len(site.sensors))
-        return site.with_intrinsics([Intrinsics(centre=KINECT_CENTRE)] * len(site.sensors))
+        self._backgrounds = load_backgrounds(site, [one.model.shape for one in site.sensors])
+        return site.with_intrinsics([Intrinsics(centre=one.model.centre) for one in site.sensors])
 
     @contextmanager
     def opened(self, site: CalibratedSite) -> Iterator[tuple[Inputs, SharedFrames]]:
         sensors, (tracker, drift) = site.sensors, self._perception(site)
         with (
-            closing(SharedFrames([KINECT_SHAPE] * len(sensors))) as frames,
-            closing(Cameras(sensors, frames.mailboxes)) as kinects,
+            closing(SharedFrames([one.model.shape for one in sensors])) as frames,
+            closing(Cameras(sensors, frames.mailboxes)) as cameras,
             site_gyroscopes(site.gyroscopes) as gyroscopes,
         ):
             yield (
-                Inputs(tracker, frames, gyroscopes=gyroscopes, sensors=kinects.health, drift=drift),
+                Inputs(tracker, frames, gyroscopes=gyroscopes, sensors=cameras.health, drift=drift),
                 frames,
             )
 
     def reposed(self, inputs: Inputs, site: CalibratedSite) -> Inputs:
-        """For new poses, backgrounds or masks. The Kinects stream on."""
+        """For new poses, backgrounds or masks. The cameras stream on."""
         tracker, drift = self._perception(site)
         return replace(inputs, tracker=tracker, drift=drift)
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.special import ndtr
 
-from appliance.model.frames import KINECT_BLIND_SHARE, Shape
+from appliance.model.frames import Shape
 from appliance.site.camera import Camera
 from native.arrays import Depth, Floats
 from native.kinect.disparity import CODE_OF_DEPTH, CODES, nominal_millimetres
@@ -36,7 +36,7 @@ class SimulatedKinect:
     def __init__(self, camera: Camera, room: Room, rng: np.random.Generator) -> None:
         self._camera, self._rng = camera, rng
         self._millimetres = nominal_millimetres()
-        self._blank_from = round(camera.shape[1] * (1 - KINECT_BLIND_SHARE))
+        self._blank_from = round(camera.shape[1] * (1 - camera.model.blind_share))
         larger = (camera.shape[0] + _SLACK, camera.shape[1] + _SLACK)
         self._warp = _blotches(camera.shape, _WARP, rng)
         self._noise = _blotches(larger, _NOISE, rng)

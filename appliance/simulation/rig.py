@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from appliance.model.frames import KINECT_PERIOD, KINECT_SHAPE, Frame, Shape
+from appliance.model.frames import Frame, Shape
 from appliance.simulation.bodies import body_capsules
 from appliance.simulation.kinect import Room, SimulatedKinect
 from appliance.simulation.people import Crowd
@@ -27,7 +27,7 @@ class SimulatedRig:
         seed: int,
         room: Room | None = None,
         props: Props = lambda _: _NOTHING,
-        shape: Shape = KINECT_SHAPE,
+        shape: Shape | None = None,
     ) -> None:
         rng = np.random.default_rng(seed)
         self._crowd, self._props = crowd, props
@@ -35,7 +35,8 @@ class SimulatedRig:
         self._kinects = [
             SimulatedKinect(camera, room or Room(), *rng.spawn(1)) for camera in self.cameras
         ]
-        self._due = rng.uniform(0, KINECT_PERIOD, len(site.sensors))
+        self._periods = np.array([sensor.model.period for sensor in site.sensors])
+        self._due = rng.uniform(0, self._periods)
 
     @property
     def next_due(self) -> float:
@@ -48,10 +49,10 @@ class SimulatedRig:
     def frames_until(self, deadline: float) -> Iterator[Frame]:
         while (t := self.next_due) <= deadline:
             sensor = int(self._due.argmin())
-            self._due[sensor] += KINECT_PERIOD
+            self._due[sensor] += self._periods[sensor]
             capsules = np.vstack([body_capsules(self._crowd.at(t)), self._props(t)])
             yield Frame(sensor, t, self._kinects[sensor].capture(capsules))
 
     def skip_to(self, t: float) -> None:
         """Lose the frames that were due before t, as a busy USB bus would."""
-        self._due += np.ceil(np.maximum(t - self._due, 0.0) / KINECT_PERIOD) * KINECT_PERIOD
+        self._due += np.ceil(np.maximum(t - self._due, 0.0) / self._periods) * self._periods

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-from appliance.model.frames import KINECT_BLIND_SHARE, KINECT_SHAPE, Shape
+from appliance.model.frames import Shape
+from appliance.model.sensors import SensorModel
 from appliance.site.schema import Sensor
 from native.arrays import Floats
 
-KINECT_FOCAL = 575.8  # pixels, at 640 columns
 _LOOKING_DOWN = np.diag([1.0, -1.0, -1.0])
 
 
@@ -21,25 +21,28 @@ class Camera:
     focal: float
     centre: tuple[float, float]
     shape: Shape
+    model: SensorModel
 
     @classmethod
-    def of(cls, sensor: Sensor, shape: Shape = KINECT_SHAPE) -> "Camera":
-        """What the site leaves out is taken from a Kinect v1, scaled to the image."""
-        rows, columns = shape
+    def of(cls, sensor: Sensor, shape: Shape | None = None) -> "Camera":
+        """What the site leaves out is taken from the sensor's model, scaled to the image."""
+        model = sensor.model
+        rows, columns = shape or model.shape
         turn = Rotation.from_euler("xyz", sensor.rotation, degrees=True).as_matrix()
         return cls(
             position=np.array(sensor.position),
             axes=turn @ _LOOKING_DOWN,
-            focal=sensor.focal or KINECT_FOCAL * columns / KINECT_SHAPE[1],
+            focal=sensor.focal or model.focal * columns / model.shape[1],
             centre=sensor.centre or ((columns - 1) / 2, (rows - 1) / 2),
-            shape=shape,
+            shape=(rows, columns),
+            model=model,
         )
 
     @property
     def window(self) -> Floats:
         """Left, right, top and bottom of the view, at unit depth."""
         rows, columns = self.shape
-        edges = np.array([0, columns * (1 - KINECT_BLIND_SHARE), 0, rows]) - 0.5
+        edges = np.array([0, columns * (1 - self.model.blind_share), 0, rows]) - 0.5
         return np.asarray((edges - np.repeat(self.centre, 2)) / self.focal)
 
     def clearance(self, points: ArrayLike) -> Floats:

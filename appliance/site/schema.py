@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, Strict
 
+from appliance.model.sensors import KINECT_V1, SensorModel
 from appliance.site.display import DisplaySettings
 from appliance.site.game import GameSettings, SteeringSettings
 from appliance.site.hours import OpeningHours
@@ -95,6 +96,10 @@ class Sensor(Section):
     centre: Centre | None = Field(
         default=None, description="the optical centre in pixels, as in [314.5, 235.5]"
     )
+
+    @property
+    def model(self) -> SensorModel:
+        return KINECT_V1
 
 
 class Projector(Section):

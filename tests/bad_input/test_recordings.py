@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from appliance.devices.kinect.driver import TICKS_A_FRAME
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_TICKS
 from appliance.model.headings import MOST_SENSORS, HeadingSample
 from appliance.perception.floor import find_floor
 from appliance.perception.stills import heads_in
@@ -138,7 +138,7 @@ def test_the_wrap_of_a_kinects_stamp_changes_nothing(tmp_path):
     def frames(name, start):
         files = write_dump(tmp_path / name, [floor_codes(0, picture) for picture in range(4)])
         names = [
-            f"{file.name.rpartition('-')[0]}-{(start + number * KINECT_TICKS) % 2**32}.pgm"
+            f"{file.name.rpartition('-')[0]}-{(start + number * TICKS_A_FRAME) % 2**32}.pgm"
             for number, file in enumerate(files)
         ]
         for file, new in zip(files, names, strict=True):
@@ -149,7 +149,7 @@ def test_the_wrap_of_a_kinects_stamp_changes_nothing(tmp_path):
 
     plain = frames("plain", 0)
     assert len(set(plain)) == 4
-    assert frames("wrapped", 2**32 - KINECT_TICKS - 1) == plain
+    assert frames("wrapped", 2**32 - TICKS_A_FRAME - 1) == plain
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from unittest.mock import patch
 import numpy as np
 
 from appliance.commissioning import empty_room, marks, walk
-from appliance.model.frames import KINECT_PERIOD
 from appliance.model.scene import Guide
+from appliance.model.sensors import KINECT_V1
 from appliance.perception.tracker import Tracker
 from appliance.storage.site.backgrounds import load_backgrounds
 from tests.support.doubles.processes import TAGFLOOR
@@ -50,14 +50,14 @@ def score_tracking(hall, fitted, true):
     )
     turn = np.exp(1j * np.angle(np.vdot(own - own.mean(), real - real.mean())))
     hall.crowd, start = Later(SelfRefereed(hall.truth, 8, hall.seed), hall.t), hall.t
-    due = start + KINECT_PERIOD
+    due = start + KINECT_V1.period
     fitted.new_scene()
     true.new_scene()
     for frame in hall.frames():
         tracker.update(frame)
         ideal.update(frame)
         if frame.t >= due:
-            due, people = due + KINECT_PERIOD, hall.crowd.at(frame.t)
+            due, people = due + KINECT_V1.period, hall.crowd.at(frame.t)
             tracks = tracker.tracks(frame.t)
             places = [turn * (complex(one.x, one.y) - own.mean()) + real.mean() for one in tracks]
             fitted.add(

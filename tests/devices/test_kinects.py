@@ -10,10 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from appliance.devices.kinect.serials import wait_for_serials
 from appliance.devices.mailbox import PassiveReader, SharedFrames
-from appliance.devices.supervisor import Cameras
-from appliance.model.frames import KINECT_SHAPE
+from appliance.devices.supervisor import Cameras, wait_for_serials
+from appliance.model.sensors import KINECT_V1
 from tests.support.doubles.processes import (
     TAGFLOOR,
     is_alive,
@@ -29,13 +28,13 @@ class Watcher:
     """Takes frames as the engine does, and checks that each is whole and from the right camera."""
 
     def __init__(self, stack, sensors):
-        self._frames = stack.enter_context(closing(SharedFrames([KINECT_SHAPE] * len(sensors))))
+        self._frames = stack.enter_context(closing(SharedFrames([KINECT_V1.shape] * len(sensors))))
         self.kinects = stack.enter_context(closing(Cameras(sensors, self._frames.mailboxes)))
         self._cameras = [SITE.sensors.index(one) if one.serial else 0 for one in sensors]
         self.pictures = {}
 
     def reader(self, sensor):
-        return PassiveReader(self._frames.mailboxes[sensor].readable_memory, KINECT_SHAPE)
+        return PassiveReader(self._frames.mailboxes[sensor].readable_memory, KINECT_V1.shape)
 
     def until(self, condition):
         def look():

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from appliance.devices.mailbox import Mailbox, PassiveReader, Sender
-from appliance.model.frames import KINECT_SHAPE
+from appliance.model.sensors import KINECT_V1
 from appliance.system.workers import Child
 from tests.support.doubles.processes import wait_for
 
 
 def picture(value):
-    return np.full(KINECT_SHAPE, value % 2**16, np.uint16)
+    return np.full(KINECT_V1.shape, value % 2**16, np.uint16)
 
 
 def write_for_ever(address):
@@ -46,7 +46,7 @@ def taken(reader):
 
 @pytest.fixture
 def mailbox():
-    with closing(Mailbox(KINECT_SHAPE)) as mailbox:
+    with closing(Mailbox(KINECT_V1.shape)) as mailbox:
         yield mailbox
 
 

@@ -12,8 +12,8 @@ from appliance.hours.schedule import opening_at
 from appliance.hours.tracker import HoursTracker
 from appliance.model.errors import UserError
 from appliance.site.hours import OpeningHours
-from appliance.site.schema import Projector
 from appliance.site.venue import ProjectorPower
+from appliance.venue.projector import ProjectorLink
 from tests.support.doubles.projector import ON, projector_double
 
 ZONE = "Europe/Amsterdam"  # in 2027 its clocks change on 28 March and 31 October
@@ -60,7 +60,7 @@ def test_a_week_across_summer_time_and_power_cuts(tmp_path):
     cuts = [(utc("03-25 07:00"), utc("03-25 08:10")), (utc("03-26 17:30"), utc("03-26 17:45"))]
     was_open = was_lit = False
     with projector_double(is_instant=True) as double:
-        projector = Projector(ProjectorPower(address=double.address))
+        projector = ProjectorLink(ProjectorPower(address=double.address))
         while box.now < utc("04-01 00:00"):
             if box.now == utc("03-26 17:00"):
                 box.override(True, end="20:00")
@@ -69,7 +69,7 @@ def test_a_week_across_summer_time_and_power_cuts(tmp_path):
                 box.boot()
                 is_open, double.power = False, "0"
             elif box.opening_hours.wants_light != (double.power == ON):
-                asyncio.run(projector.visit(box.opening_hours.wants_light, box.t))
+                asyncio.run(projector.poll(box.opening_hours.wants_light, box.t))
             doors += [f"{box.now:%a %H:%M}"] * (is_open != was_open)
             lights += [f"{box.now:%a %H:%M}"] * ((double.power == ON) != was_lit)
             was_open, was_lit = is_open, double.power == ON

@@ -11,7 +11,8 @@ from click.testing import CliRunner
 from appliance.cli import main
 from appliance.commissioning import session as visit
 from appliance.display.gl.projection import projections
-from appliance.model.frames import KINECT_PERIOD, KINECT_SHAPE, Frame, Intrinsics
+from appliance.model.frames import Frame, Intrinsics
+from appliance.model.sensors import KINECT_V1
 from appliance.perception.coverage import ADULT_HEIGHT, seams_of
 from appliance.perception.drift.monitor import DriftMonitor
 from appliance.perception.tracker import Tracker
@@ -63,8 +64,8 @@ class SimulatedHall:
         self.rng.shuffle(self.serials)
         self._makes = list(range(len(site.sensors)))
         self.kinects = [self._kinect(number) for number in self._makes]
-        self.shapes = [KINECT_SHAPE] * len(self.kinects)
-        self._due = self.rng.uniform(0, KINECT_PERIOD, len(self.kinects))
+        self.shapes = [KINECT_V1.shape] * len(self.kinects)
+        self._due = self.rng.uniform(0, KINECT_V1.period, len(self.kinects))
         self._order, self.guides = self._makes.copy(), []
 
     def _kinect(self, number):
@@ -90,7 +91,7 @@ class SimulatedHall:
     def frames(self, sensors=None, is_wanted=lambda *_: True):
         while True:
             kinect, t = int(self._due.argmin()), self.t
-            self._due[kinect] += KINECT_PERIOD
+            self._due[kinect] += KINECT_V1.period
             number = self._order.index(kinect) if kinect in self._order else None
             if (sensors is None or number in sensors) and is_wanted(number, t):
                 yield Frame(number, t, self.kinects[kinect].capture(self.capsules(t)))
@@ -162,7 +163,9 @@ class SimulatedHall:
         for folder in folders:
             folder.mkdir(exist_ok=True)
         end, step = self.t + seconds, round(30 / rate)
-        for sensor, t, depth in self.frames(None, lambda _, t: int(t / KINECT_PERIOD) % step == 0):
+        for sensor, t, depth in self.frames(
+            None, lambda _, t: int(t / KINECT_V1.period) % step == 0
+        ):
             if t > end:
                 break
             (folders[sensor] / f"{t:.4f}.png").write_bytes(encode_depth(depth))

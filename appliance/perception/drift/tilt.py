@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from appliance.model.frames import Frame
-from appliance.perception.floor import floor_pixels, noise_margin
+from appliance.perception.floor import floor_pixels
 from appliance.site.camera import Camera
 from native.arrays import Depth
 
@@ -19,7 +19,7 @@ class TiltMonitor:
 
     def __init__(self, camera: Camera, background: Depth | None) -> None:
         self._stride, self._height = max(camera.shape[1] // _COLUMNS, 1), camera.position[2]
-        rays = camera.rays(self._stride)
+        self._model, rays = camera.model, camera.rays(self._stride)
         self._is_floor = np.zeros(rays.shape[:2], bool)
         self._stored = np.zeros(0)
         if background is not None:
@@ -66,7 +66,7 @@ class TiltMonitor:
             return None
         rays, stored = self._rays[is_read], self._stored[is_read]
         change = 1 / self._newest[is_read] - 1 / stored
-        tolerance = noise_margin(stored) / stored**2
+        tolerance = self._model.noise_margin(stored) / stored**2
         is_floor = np.abs(change - np.median(change)) <= 3 * np.median(
             np.abs(change - np.median(change))
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_SHAPE
+from appliance.model.sensors import KINECT_V1
 from appliance.storage.files.text import read_text
 from native.arrays import Depth
 from native.kinect.disparity import CODES, DepthTable, Optics, nominal_millimetres
@@ -20,7 +20,7 @@ _MOST_INDEX_BYTES = 256 << 20
 _ENTRY = re.compile(r"([dra])-(\d{1,12}(?:\.\d+)?)-\d+\.\w+")  # depth, colour or accelerometer
 _FILLED_LINE = re.compile(r"\S[^\r\n]*")
 _HEADER = b"P5 640 480 65535\n"
-_PIXEL_BYTES = 2 * KINECT_SHAPE[0] * KINECT_SHAPE[1]
+_PIXEL_BYTES = 2 * KINECT_V1.shape[0] * KINECT_V1.shape[1]
 _WANTED = "Give a depth frame from fakenect-record, or a 16-bit grey PNG in millimetres."
 
 
@@ -59,7 +59,7 @@ def read_dump_frame(path: Path) -> Depth:
         raise UserError(f"{path} is not a depth frame of a dump. {_WANTED}")
     if len(pixels) < _PIXEL_BYTES:
         raise UserError(f"{path} is truncated. Copy it again from its source.")
-    codes = np.frombuffer(pixels, "<u2").reshape(KINECT_SHAPE)  # a standard PGM is big-endian
+    codes = np.frombuffer(pixels, "<u2").reshape(KINECT_V1.shape)  # a standard PGM is big-endian
     if codes.max() >= CODES:
         raise UserError(f"{path} holds {codes.max()}, which is no 11-bit code. {_WANTED}")
     return _millimetres(path.parent).take(codes)

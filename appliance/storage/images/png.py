@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_SHAPE, Shape
+from appliance.model.frames import Shape
+from appliance.model.sensors import KINECT_V1
 from appliance.storage.images import fakenect
 from native.arrays import Depth
 
@@ -25,7 +26,7 @@ _WANTED = "Give a 16-bit grey PNG of depths in millimetres."
 def image_shape(path: Path) -> Shape:
     """From the header alone, so that an oversized image is refused before it is unpacked."""
     if path.suffix == fakenect.SUFFIX:
-        return KINECT_SHAPE
+        return KINECT_V1.shape
     with path.open("rb") as file:
         header = file.read(_HEADER.size)
     if not header or not _SIGNATURE.startswith(header[:8]):

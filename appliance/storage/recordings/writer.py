@@ -9,7 +9,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 from appliance.model.errors import UserError
-from appliance.model.frames import KINECT_PERIOD
 from appliance.model.headings import HeadingSample
 from appliance.site.schema import Site
 from appliance.site.venue import VENUE_TABLES
@@ -44,7 +43,7 @@ class RecordingWriter:
         self._folder, self.source, self.is_guess = folder, source, is_guess
         self._is_new = not folder.exists()
         require_empty(folder)
-        self._require_room(len(site.sensors), seconds)
+        self._require_room(site, seconds)
         self._names = [sensor.name for sensor in site.sensors]
         for name in self._names:
             (folder / name).mkdir(parents=True)
@@ -109,8 +108,10 @@ class RecordingWriter:
         text = _GUESS * self.is_guess + site_text(site, leaving_out=set(VENUE_TABLES))
         replace_file(self._folder / SITE, text.encode())
 
-    def _require_room(self, sensors: int, seconds: float | None) -> None:
-        fitting = max(_spare_bytes(self._folder), 0) / (sensors * _FRAME_BYTES / KINECT_PERIOD)
+    def _require_room(self, site: Site, seconds: float | None) -> None:
+        fitting = max(_spare_bytes(self._folder), 0) / sum(
+            _FRAME_BYTES / one.model.period for one in site.sensors
+        )
         if fitting < (seconds or 1):
             raise UserError(
                 f"the disk of {self._folder} has room for about {int(fitting)} s, keeping "

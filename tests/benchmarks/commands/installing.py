@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager
 from itertools import cycle
 
 from appliance.commissioning.plan import propose_sensors
-from appliance.model.frames import KINECT_PERIOD
 from appliance.model.scene import Guide
+from appliance.model.sensors import KINECT_V1
 from appliance.site.schema import REFERENCE_SITE, PlayField, Site
 from appliance.storage.site.calibration_file import KEPT_VERSIONS, load_calibrated, save_calibration
 from appliance.storage.site.site_file import load_site
@@ -37,7 +37,7 @@ def rows(folder):
         shutil.rmtree(folder / job.__name__)
 
 
-def stretched(short, seconds, period=KINECT_PERIOD):
+def stretched(short, seconds, period=KINECT_V1.period):
     """Links to its frames, played forth and back so that nobody jumps."""
     long = short.with_name(f"{short.name}-{seconds}")
     long.mkdir()

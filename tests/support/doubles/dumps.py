@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from appliance.model.frames import KINECT_PERIOD, KINECT_TICKS
+from appliance.devices.kinect.driver import TICKS_A_FRAME
+from appliance.model.sensors import KINECT_V1
 from native.kinect.disparity import CODE_OF_DEPTH
 
 START = 1318125160.0
@@ -13,7 +14,7 @@ def write_dump(folder, pictures):
     folder.mkdir(parents=True)
     names = []
     for number, codes in enumerate(pictures):
-        stamp = f"{START + number * KINECT_PERIOD:.6f}-{number * KINECT_TICKS}"
+        stamp = f"{START + number * KINECT_V1.period:.6f}-{number * TICKS_A_FRAME}"
         names += [f"d-{stamp}.pgm", f"r-{stamp}.ppm", f"a-{stamp}.dump"]
         contents = (b"P5 640 480 65535\n" + codes.astype("<u2").tobytes(), b"P6\n", bytes(12))
         for name, content in zip(names[-3:], contents, strict=True):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.model.frames import KINECT_SHAPE
+from appliance.model.sensors import KINECT_V1
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.site.site_file import site_text
 from tests.support.doubles.dumps import codes_of
@@ -87,7 +87,7 @@ class Bus:
 
 def floor_codes(camera, picture):
     """Every pixel differs from one picture to the next. The right-hand tenth gives no reading."""
-    codes = np.full(KINECT_SHAPE, _FLOOR_CODE - 20 * camera - picture, np.uint16)
+    codes = np.full(KINECT_V1.shape, _FLOOR_CODE - 20 * camera - picture, np.uint16)
     codes[:, 576:608], codes[:, 608:] = _OVERFLOWING_CODE, 2047
     return codes
 
