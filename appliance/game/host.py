@@ -1,46 +1,37 @@
-"""A game of tag: tracks and orders in, a scene and events out."""
+"""The host of every game: tracks and commands in, a scene and events out."""
 
 import math
 import random
-from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from appliance.game.pauses import Pauses
+from appliance.game.protocol import Game
 from appliance.game.roster import Roster
 from appliance.game.rounds import Rounds
+from appliance.game.tag.game import Tag
 from appliance.game.tag.modes import RULES
-from appliance.game.tag.solo_target import SoloTarget
-from appliance.game.tag.steering.steering import Steering
-from appliance.game.tag.taggers import Taggers
 from appliance.model.assessment import PlayAssessment
 from appliance.model.events import Event
-from appliance.model.scene import Moment, MomentKind, PauseCause, Phase, Scene
+from appliance.model.scene import PauseCause, Phase, Scene
 from appliance.model.tracks import Correction, Track
 from appliance.site.schema import Site
 
+GAMES: dict[str, type[Game]] = dict.fromkeys(RULES, Tag)  # by mode
+
 EMPTY_SECONDS = 10.0  # with nobody on the field, after which the game is over
-CLOSING_SECONDS = 30.0  # without tags, so that nobody is running when the floor goes dark
+CLOSING_SECONDS = 30.0  # without play, so that nobody is running when the floor goes dark
 
 _LONGEST_STEP = 0.25  # a stall is not counted as play
-_REMEMBERED_TAGS = 100
-_MOMENT_SECONDS = 1.0
-_MOMENTS: dict[str, MomentKind] = {
-    "tag": "tag",
-    "thawed": "rescue",
-    "power_up_taken": "power_up",
-    "spark_caught": "spark",
-}
 _NO_ASSESSMENT = PlayAssessment()
 
 
-class Game:
+class Host:
     """Staff act by setting `mode`, `is_closing` and `pauses`, which the next step takes up."""
 
     def __init__(self, site: Site, seed: int) -> None:
         self._site, self.pauses = site, Pauses(site)
         self.mode, self.is_closing = site.game.mode, False
         self._closes_at = math.inf
-        self._tags: deque[Event] = deque(maxlen=_REMEMBERED_TAGS)
         self._occupied_at: float | None = None
         self._prepare(seed)
         self.scene = Scene(-math.inf, phase="idle", mode=self.mode)
@@ -49,22 +40,18 @@ class Game:
         self,
         t: float,
         tracks: Iterable[Track],
-        corrections: Iterable[Correction] = (),
+        corrections: Sequence[Correction] = (),
         assessment: PlayAssessment = _NO_ASSESSMENT,
     ) -> list[Event]:
-        """Move the game on to time t, and its scene with it."""
+        """Move the game on to time t, and the scene with it."""
         dt, is_closed = min(t - self.scene.t, _LONGEST_STEP), self._is_closed(t)
         tracks = [] if is_closed else list(tracks)
-        swaps = [event for correction in corrections for event in self._correct(correction)]
-        changes = self._roster.update(t, tracks)
-        if is_closed:
-            changes = [event._replace(cause="closed") for event in changes]
-        self._taggers.notice_departures(t)
+        changes = self._update_roster(t, tracks, corrections, is_closed)
         start = self._start(t)
-        events = [*start, *swaps, *changes, *self._take_up_mode(t, bool(start))]
+        events = [*start, *changes, *self._take_up_mode(t, bool(start))]
         # Two groups are on the field while they swap.
-        is_swapping = self._rounds.phase == "round_over"
-        self.pauses.update(t, tracks, 0 if is_swapping else len(self._roster.players))
+        players, is_swapping = len(self._roster.players), self._rounds.phase == "round_over"
+        self.pauses.update(t, tracks, 0 if is_swapping else players)
         pause = None if is_closed else self.pauses.cause
         if pause != (None if start else self.scene.pause_cause):
             cause = pause or str(self.scene.pause_cause)
@@ -72,26 +59,32 @@ class Game:
         if pause or self.is_closing:
             self._rounds.hold(t)
         else:
-            events += [*self._rounds.step(t, dt), *self._solo(t)]
-        if self._rounds.phase == "playing":
-            events += self.steering.step(t, dt, events, assessment)
-        else:
-            self.steering.rest(t, dt)
-        self._tags.extend(event for event in events if event.kind == "tag")
-        events += self._role_changes(t, events) + self._end(t, is_closed)
-        self.scene = self._scene(t, events, pause, is_closed)
-        return events
+            events += self._rounds.step(t, dt, players)
+        events += self.game.steer(t, dt, self._scene(t, pause, is_closed).phase, events, assessment)
+        end = self._end(t, is_closed)
+        before, self.scene = self.scene, self.game.draw(self._scene(t, pause, is_closed), events)
+        return events + _role_changes(before, self.scene, events) + end
 
     def _prepare(self, seed: int) -> None:
         """Each game has a seed of its own, so that it can be replayed alone."""
-        self.seed, rng = seed, random.Random(seed)
-        self._roster, self._solo_target = Roster(self._site), SoloTarget(self._site.field, rng)
-        self._taggers = Taggers(self._roster, rng)
-        self.steering = Steering(self._site, self._roster, self._taggers, rng)
-        self._rounds = self._new_referee()
+        self.seed, kind = seed, GAMES[self.mode]
+        self._roster = Roster(self._site, kind.player_type)
+        self.game = kind(self._site, self._roster, random.Random(seed))
+        self._rounds = Rounds(self.game, self.mode, self._site.game.countdown)
 
-    def _new_referee(self) -> Rounds:
-        return Rounds(RULES[self.mode](self._site.game), self._roster, self._taggers)
+    def _update_roster(
+        self, t: float, tracks: list[Track], corrections: Sequence[Correction], is_closed: bool
+    ) -> list[Event]:
+        events = []
+        if type(self.game) is not GAMES[self.mode]:  # everyone joins the other game afresh
+            events += [event._replace(cause="mode") for event in self._roster.update(t, [])]
+            self._prepare(self.seed)
+        for _, one, other, since in corrections:
+            events.append(Event(t, "identities_swapped", "gyroscopes", one, other, since))
+            events += self._roster.exchange_ids(one, other, t)
+        for event in self._roster.update(t, tracks):
+            events.append(event._replace(cause="closed") if is_closed else event)
+        return events + self.game.follow(t, corrections)
 
     def _is_closed(self, t: float) -> bool:
         is_occupied = self._roster.players or self.scene.pause_cause == "someone_down"
@@ -114,42 +107,12 @@ class Game:
 
     def _take_up_mode(self, t: float, is_new_game: bool) -> list[Event]:
         if self.mode != self.scene.mode:
-            self._rounds = self._new_referee()
+            self._rounds = Rounds(self.game, self.mode, self._site.game.countdown)
         elif not is_new_game:
             return []
         return [Event(t, "mode", self.mode)]
 
-    def _correct(self, correction: Correction) -> list[Event]:
-        t, one, other, since = correction
-        moves = self._roster.exchange_ids(one, other, t)
-        pair = [player for number in (one, other) if (player := self._roster.players.get(number))]
-        self._taggers.give_back(t, pair, since)
-        return [Event(t, "identities_swapped", "gyroscopes", one, other, since), *moves] + [
-            Event(t, "tag_flagged", "identities_swapped", tag.player, tag.other, since=tag.t)
-            for tag in self._tags
-            if tag.t >= since and {tag.player, tag.other} & {one, other}
-        ]
-
-    def _role_changes(self, t: float, events: list[Event]) -> list[Event]:
-        """By id, whatever caused them. Whoever joins is a runner until one says otherwise."""
-        joined = {event.player for event in events if event.kind == "joined"}
-        before = {one.id: one.role for one in self.scene.circles if one.id not in joined}
-        return [
-            Event(t, "role_changed", player.role, player.id)
-            for player in self._roster.everyone
-            if player.role != before.get(player.id, "runner")
-        ]
-
-    def _solo(self, t: float) -> list[Event]:
-        for player in self._roster.everyone if self._rounds.phase == "idle" else ():
-            if self._solo_target.is_caught_by(player.track, player.radius):
-                self._solo_target.jump()
-                return [Event(t, "spark_caught", "stepped_on", player.id)]
-        return []
-
-    def _scene(
-        self, t: float, events: list[Event], pause: PauseCause | None, is_closed: bool
-    ) -> Scene:
+    def _scene(self, t: float, pause: PauseCause | None, is_closed: bool) -> Scene:
         phase: Phase = self._rounds.phase
         seconds_left = self._rounds.seconds_left(t)
         if is_closed:
@@ -158,24 +121,15 @@ class Game:
             phase, seconds_left = "paused", self._rounds.round_left
         elif self.is_closing:
             phase, seconds_left = "closing", self._closes_at - t
-        return Scene(
-            t,
-            tuple(player.circle(t) for player in self._roster.everyone),
-            self._solo_target.place if phase == "idle" else None,
-            phase,
-            self.mode,
-            seconds_left,
-            pause,
-            self.steering.arrows.shown,
-            self.steering.power_ups.shown,
-            self._moments(t, events),
-            self.steering.pace.level,
-        )
+        return Scene(t, phase=phase, mode=self.mode, seconds_left=seconds_left, pause_cause=pause)
 
-    def _moments(self, t: float, events: list[Event]) -> tuple[Moment, ...]:
-        moments = [one for one in self.scene.moments if t - one.t < _MOMENT_SECONDS]
-        for event in events:
-            if event.kind in _MOMENTS and event.player is not None:
-                place = self._roster.players[event.player].place
-                moments.append(Moment(t, _MOMENTS[event.kind], *place))
-        return tuple(moments)
+
+def _role_changes(before: Scene, scene: Scene, events: list[Event]) -> list[Event]:
+    """By id, whatever caused them. Whoever joins is a runner until one says otherwise."""
+    joined = {event.player for event in events if event.kind == "joined"}
+    roles = {circle.id: circle.role for circle in before.circles if circle.id not in joined}
+    return [
+        Event(scene.t, "role_changed", circle.role, circle.id)
+        for circle in scene.circles
+        if circle.role != roles.get(circle.id, "runner")
+    ]

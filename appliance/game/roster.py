@@ -1,10 +1,10 @@
 """Who is playing: the tracks that are on the field, and not watching from its edge."""
 
 from collections.abc import Iterable
+from typing import Generic, TypeVar
 
-from appliance.game.player import PROTECTION_SECONDS, Player
+from appliance.game.player import Player
 from appliance.model.events import Event
-from appliance.model.scene import Role
 from appliance.model.tracks import Track
 from appliance.site.schema import Site
 
@@ -13,30 +13,27 @@ _AWAY_SECONDS = 10.0  # whoever is back by then is no newcomer
 _WATCHING_SECONDS, _STANDING_SPEED = 10.0, 0.5
 
 
-class Roster:
-    def __init__(self, site: Site) -> None:
+P = TypeVar("P", bound=Player)
+
+
+class Roster(Generic[P]):
+    def __init__(self, site: Site, player_type: type[P]) -> None:
+        self._player_type = player_type
         self._field, self._radius = site.field, site.game.radius
         self._edge = min(site.game.edge, min(site.field.size) / 4)
-        self.players: dict[int, Player] = {}
-        self._away: dict[int, Player] = {}
-        self._active_at: dict[Player, float] = {}
-        self.departures: list[tuple[Player, str]] = []  # of the last update, with the cause
+        self.players: dict[int, P] = {}
+        self.away: dict[int, P] = {}  # who may be back soon
+        self._active_at: dict[P, float] = {}
+        self.departures: list[tuple[P, str]] = []  # of the last update, with the cause
 
     @property
-    def everyone(self) -> list[Player]:
+    def everyone(self) -> list[P]:
         return list(self.players.values())
-
-    def having(self, role: Role) -> list[Player]:
-        return [player for player in self.players.values() if player.role == role]
-
-    def clear_roles(self) -> None:
-        for player in (*self.players.values(), *self._away.values()):
-            player.role, player.seconds_in_role, player.stats.power = "runner", 0.0, None
 
     def exchange_ids(self, one: int, other: int, t: float) -> list[Event]:
         """Everything else stays with each body, so that no circle seems to cross the field."""
         before = set(self.players)
-        for known in (self.players, self._away):
+        for known in (self.players, self.away):
             moved = {new: known.pop(old, None) for old, new in ((one, other), (other, one))}
             known.update({number: player for number, player in moved.items() if player})
         return [
@@ -52,20 +49,20 @@ class Roster:
         present = {track.id: track for track in tracks}
         for number, player in list(self.players.items()):
             if cause := self._follow(t, player, present.pop(number, None)):
-                self._away[number] = self.players.pop(number)
+                self.away[number] = self.players.pop(number)
                 self.departures.append((player, cause))
                 events.append(Event(t, "left", cause, number))
-        for number, player in list(self._away.items()):
+        for number, player in list(self.away.items()):
             if t - self._active_at[player] >= _AWAY_SECONDS:
-                del self._away[number], self._active_at[player]
+                del self.away[number], self._active_at[player]
         for track in present.values():
-            edge = 0.0 if track.id in self._away else self._edge
+            edge = 0.0 if track.id in self.away else self._edge
             if track.measured and self._field.contains(track.x, track.y, -edge):
                 self._admit(t, track)
                 events.append(Event(t, "joined", "on_field", track.id))
         return events
 
-    def _follow(self, t: float, player: Player, track: Track | None) -> str | None:
+    def _follow(self, t: float, player: P, track: Track | None) -> str | None:
         """Returns why they no longer play, if so."""
         if not track:
             return "lost"
@@ -76,15 +73,15 @@ class Roster:
             player.seen_at, player.seen = t, track
         if (
             self._field.contains(track.x, track.y, -self._edge)
-            or player.role == "frozen"
+            or player.must_stand
             or player.speed > _STANDING_SPEED
         ):
             self._active_at[player] = t
         return "watching" if t - self._active_at[player] >= _WATCHING_SECONDS else None
 
     def _admit(self, t: float, track: Track) -> None:
-        player = self._away.pop(track.id, None) or Player(
-            track, t, self._radius, t, track, protected_until=t + PROTECTION_SECONDS
+        player = self.away.pop(track.id, None) or self._player_type(
+            track, t, self._radius, t, track
         )
         player.before, player.track, player.seen_at, player.seen = None, track, t, track
         self.players[track.id], self._active_at[player] = player, t

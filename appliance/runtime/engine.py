@@ -8,9 +8,9 @@ from time import perf_counter
 from typing import Any
 
 from appliance.faults.table import Fault
-from appliance.game.host import Game
+from appliance.game.host import Host
 from appliance.ipc.server import Publisher
-from appliance.model.events import TROUBLES, Event
+from appliance.model.events import Event
 from appliance.model.headings import DongleHealth
 from appliance.model.tracks import Correction, Track
 from appliance.perception.gyro.corrector import IdentityCorrector
@@ -41,12 +41,12 @@ class Engine:
         commands: CommandHandler | None = None,
     ) -> None:
         self._site, self.inputs, self._publisher, self.log = site, inputs, publisher, log
-        self._game, self._corrector = Game(site, seed), IdentityCorrector()
+        self._host, self._corrector = Host(site, seed), IdentityCorrector()
         self._commands, self._assessor = commands or CommandHandler(log.folder), PlayAssessor(site)
-        self._commands.follow(self._game)
+        self._commands.follow(self._host)
         if log.source == "simulation":
             # A demo plays with as many as it is given, and has no status to show faults in.
-            self._game.pauses.player_limit = site.game.player_limit or MAX_TRACKS
+            self._host.pauses.player_limit = site.game.player_limit or MAX_TRACKS
             for fault in self._assessor.faults:
                 logger.warning("%s", fault.detail)
         self.projectors = site.projectors  # they may change without a new game
@@ -74,13 +74,11 @@ class Engine:
 
     @property
     def seed(self) -> int:
-        return self._game.seed
+        return self._host.seed
 
     @property
     def faults(self) -> list[Fault]:
-        troubles = sorted(TROUBLES[kind] for kind in self._game.steering.notice.kinds)
-        notice = [Fault("play-broken-down", "; ".join(troubles))] if troubles else []
-        return [*self.inputs.drift.faults, *self._assessor.faults, *notice]
+        return [*self.inputs.drift.faults, *self._assessor.faults, *self._host.game.faults]
 
     def handle(self, order: str) -> dict[str, Any]:
         """An order from staff, and the answer to it."""
@@ -88,8 +86,8 @@ class Engine:
 
     def wind_down(self, is_closing: bool) -> bool:
         """Called each tick. Says whether play has ended, so that the floor may go dark."""
-        self._game.is_closing = is_closing
-        return is_closing and self._game.scene.phase == "closed"
+        self._host.is_closing = is_closing
+        return is_closing and self._host.scene.phase == "closed"
 
     def run(self, is_done: Callable[[float], bool]) -> None:
         """Tick until `is_done`, which is given the seconds played after each tick, says so."""
@@ -124,7 +122,7 @@ class Engine:
 
     def field(self) -> dict[str, Any]:
         """Where the sensors hang and the players are, and how play goes."""
-        scene = self._game.scene
+        scene = self._host.scene
         return {
             **self._commands.state(),
             "phase": scene.phase,
@@ -146,7 +144,7 @@ class Engine:
             "late": self._scheduler.late,
             "missed": self._scheduler.missed,
             "frames": self._frames,
-            "players": len(self._game.scene.circles),
+            "players": len(self._host.scene.circles),
             "tags": self._tags,
         }
 
@@ -170,7 +168,7 @@ class Engine:
 
     def _play(self, t: float) -> None:
         tracks = list(filter(self._is_lit, self._tracks))
-        self._events = self._game.step(t, tracks, self._corrections, self._assessor.assessment)
+        self._events = self._host.step(t, tracks, self._corrections, self._assessor.assessment)
         self._commands.poll()
         self._tags += sum(event.kind == "tag" for event in self._events)
 
@@ -180,17 +178,17 @@ class Engine:
         return any(lights) or not lights
 
     def _show_scene(self, _: float) -> None:
-        self._publisher.publish("scene", self._game.scene)
+        self._publisher.publish("scene", self._host.scene)
 
     def _watch_roles(self, _: float) -> None:
-        self._events += self._assessor.watch_roles(self._game.scene, self._events)
+        self._events += self._assessor.watch_roles(self._host.scene, self._events)
 
     def _label_activity(self, _: float) -> None:
-        self._events += self._assessor.label_activity(self._game.scene)
+        self._events += self._assessor.label_activity(self._host.scene)
 
     def _write_log(self, _: float) -> None:
         events = sorted(self._events, key=lambda event: event.kind == "game_ended")  # that last
-        self.log.add(self._game.scene, events, self._game.seed)
+        self.log.add(self._host.scene, events, self._host.seed)
 
     def _show_view(self, t: float) -> None:
         if self._publisher.wants("view"):

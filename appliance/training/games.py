@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.game.player import HANDOVER_SECONDS, PROTECTION_SECONDS
+from appliance.game.tag.player import HANDOVER_SECONDS, PROTECTION_SECONDS
 from appliance.model.assessment import BreakdownKind
 from appliance.model.clips import Clip
 from appliance.simulation.people import CLOSEST

@@ -2,12 +2,12 @@
 
 import sys
 
-from appliance.game.host import Game
+from appliance.game.host import Host
 from appliance.site.game import UNSTEERED, GameSettings
 from appliance.site.schema import Site
 
 
-class PlainTag(Game):
+class PlainTag(Host):
     def __init__(self, site: Site, seed: int) -> None:
         plain = GameSettings(radius=site.game.radius, countdown=1, edge=0, player_limit=sys.maxsize)
         super().__init__(site.model_copy(update={"game": plain, "steering": UNSTEERED}), seed)

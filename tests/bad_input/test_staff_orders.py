@@ -8,7 +8,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from appliance.game.host import Game
+from appliance.game.host import Host
 from appliance.hours.override import LONGEST_OVERRIDE
 from appliance.hours.tracker import HoursTracker
 from appliance.model.modes import MODES
@@ -59,7 +59,7 @@ def test_spoilt_standing_orders_start_a_game_and_none_that_is_cut_short_ends_a_p
     folder, spoilt
 ):
     (folder / NAME).write_bytes(spoilt)
-    handler_of(game := Game(REFERENCE_SITE, 0), folder)
+    handler_of(game := Host(REFERENCE_SITE, 0), folder)
     game.step(1.0, [])
     assert game.scene.mode in MODES
     assert game.scene.pause_cause == "staff" or spoilt.rstrip().endswith(b"}")
@@ -67,7 +67,7 @@ def test_spoilt_standing_orders_start_a_game_and_none_that_is_cut_short_ends_a_p
 
 @given(st.text() | mistyped(*ORDERS) | st.just("mode " + "x" * 30_000))
 def test_what_is_no_order_changes_nothing_and_gets_a_short_refusal(folder, order):
-    staff = handler_of(Game(REFERENCE_SITE, 0), folder / "none")
+    staff = handler_of(Host(REFERENCE_SITE, 0), folder / "none")
     before = staff.state()
     if order not in ORDERS:
         refusal = staff.handle(order)["refused"]

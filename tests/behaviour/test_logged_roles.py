@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from appliance.behaviour.logged_roles import is_within, logged_spells, stoppages
-from appliance.game.host import Game
+from appliance.game.host import Host
 from appliance.model.modes import MODES
 from appliance.model.tracks import Correction
 from appliance.simulation.players import Players
@@ -12,7 +12,7 @@ from tests.support.scenes import true_tracks
 
 def eventful(mode, swaps_the_absent):
     """Players are lost for a while and confused, and staff pause and change the mode."""
-    crowd, game = Players(REFERENCE_SITE.field, 8, 0), Game(REFERENCE_SITE, 0)
+    crowd, game = Players(REFERENCE_SITE.field, 8, 0), Host(REFERENCE_SITE, 0)
     rng, scenes, events = np.random.default_rng(0), [], []
     names = {number: number for number in range(1, 10)}
     for tick in range(900):

@@ -8,9 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 from appliance.cli import main
+from appliance.cli.health import doctor as access
 from appliance.devices.kinect import usb_tree
 from appliance.devices.kinect.usb_tree import kinect_parts, wiring_faults
-from appliance.diagnosis import doctor as access
 from appliance.display import connectors
 from appliance.storage.site.site_file import site_text
 from tests.support.doubles.processes import codes

@@ -65,9 +65,9 @@ def test_when_all_are_frozen_a_new_round_has_another_tagger(frozen):
 def test_a_round_runs_by_a_clock_that_a_pause_stops_and_groups_swap_in_the_break():
     floor = started(mode="rounds", round_seconds=10, break_seconds=8, player_limit=3)
     floor.play(floor.scene.seconds_left - 4)
-    floor.game.pauses.is_held = True
+    floor.host.pauses.is_held = True
     floor.play(20)
-    floor.game.pauses.resume()
+    floor.host.pauses.resume()
     floor.play(3.1)
     assert floor.scene.seconds_left == pytest.approx(4, abs=0.11)
     floor.play(4.1)

@@ -5,11 +5,11 @@ from tests.support.floor import Floor, in_play
 
 def test_a_pause_stops_tags_and_ends_with_a_countdown():
     floor = in_play()
-    floor.game.pauses.is_held = True
+    floor.host.pauses.is_held = True
     floor.put(2, 1.5, 1)
     assert floor.play(5) == 1
     assert (floor.scene.phase, floor.scene.pause_cause) == ("paused", "staff")
-    floor.game.pauses.resume()
+    floor.host.pauses.resume()
     floor.play(2.8)
     assert floor.scene.phase == "countdown"
     assert (floor.play(2), floor.scene.phase) == (1, "playing")  # they touched from before
@@ -18,7 +18,7 @@ def test_a_pause_stops_tags_and_ends_with_a_countdown():
 
 def test_a_staff_pause_outlasts_the_game_and_opens_the_log_of_the_next():
     floor = in_play()
-    floor.game.pauses.is_held, tracks, floor.tracks = True, floor.tracks, {}
+    floor.host.pauses.is_held, tracks, floor.tracks = True, floor.tracks, {}
     floor.play(11)
     floor.tracks = tracks
     assert floor.play(5) is None
@@ -31,7 +31,7 @@ def test_a_field_over_its_limit_pauses_but_not_for_a_stray_track():
     for seconds, cause in ((1.5, None), (2.1, "crowded")):
         floor.put(9, 6, 5)
         floor.play(seconds)
-        floor.game.pauses.resume()
+        floor.host.pauses.resume()
         del floor.tracks[9]
         floor.play(1.5)
         assert floor.scene.pause_cause == cause
@@ -89,7 +89,7 @@ def test_getting_up_under_a_new_id_ends_the_pause(down):
 
 
 def test_staff_can_overrule_it_until_they_lie_down_again(down):
-    down.game.pauses.resume()
+    down.host.pauses.resume()
     down.play(10)
     assert down.scene.phase == "playing"
     for height in (1.4, 0.2):
@@ -110,34 +110,34 @@ def test_crawling_sitting_and_lying_beside_the_field_do_not_pause():
 
 def test_closing_stops_tags_and_leaves_time_to_go_and_can_be_called_off():
     floor = in_play()
-    floor.game.is_closing = True
+    floor.host.is_closing = True
     floor.put(2, 1.5, 1)
     assert floor.play(29) == 1
     assert (floor.scene.phase, floor.scene.seconds_left) == ("closing", pytest.approx(1.05))
     floor.play(1.2)
     assert (floor.scene.phase, floor.scene.circles) == ("closed", ())
     assert floor.events[-1][1:3] == ("game_ended", "closed")
-    floor.game.is_closing = False
+    floor.host.is_closing = False
     floor.play(3.2)
     assert floor.scene.phase == "playing"
 
 
 def test_an_empty_floor_closes_at_once():
     floor = Floor()
-    floor.game.is_closing = True
+    floor.host.is_closing = True
     floor.play()
     assert (floor.scene.phase, floor.scene.spark) == ("closed", None)
 
 
 @pytest.mark.parametrize("is_held", [False, True])
 def test_a_pause_that_nobody_comes_back_to_ends_before_the_morning(down, is_held):
-    down.game.pauses.is_held = is_held
+    down.host.pauses.is_held = is_held
     down.tick += round(5.99 * 3600 * 20)
     down.play(5)
     assert down.scene.phase == "paused"
     down.tick += round(0.01 * 3600 * 20)
     down.play(5)
     assert down.scene.phase == "playing"
-    down.game.pauses.is_held = True
+    down.host.pauses.is_held = True
     down.play(5)
     assert down.scene.phase == "paused"

@@ -11,7 +11,6 @@ from appliance.game.tag.modes import RULES
 from appliance.model.modes import MODES
 from appliance.model.tracks import Correction
 from appliance.site.game import SteeringSettings
-from appliance.site.schema import REFERENCE_SITE
 from tests.support.floor import APART, Floor, started
 
 EVERY_PART = tuple(SteeringSettings.model_fields)
@@ -25,7 +24,7 @@ every_mode = pytest.mark.parametrize("mode", MODES)
 
 def wanted_taggers(floor):
     players = len(floor.scene.circles)
-    return RULES[floor.scene.mode](REFERENCE_SITE.game).taggers(players) if players >= 2 else 0
+    return RULES[floor.scene.mode]().taggers(players) if players >= 2 else 0
 
 
 def mayhem(floor, seed, crowd):
@@ -43,11 +42,11 @@ def mayhem(floor, seed, crowd):
             floor.tracks |= {number: two._replace(id=number), other: one._replace(id=other)}
             corrections = [Correction(floor.t, number, other, floor.t - 2)]
         elif act == "pause":
-            floor.game.pauses.is_held = True
+            floor.host.pauses.is_held = True
         elif act == "resume":
-            floor.game.pauses.resume()
+            floor.host.pauses.resume()
         elif act == "mode":
-            floor.game.mode = rng.choice(list(MODES))
+            floor.host.mode = rng.choice(list(MODES))
         else:
             floor.put(number, *place, measured=act != "coast", height=0.2 if act == "lie" else 1.4)
         for tick in range(rng.choice([1, 1, 8, 8, 30, 70])):
@@ -93,7 +92,7 @@ def test_the_rules_hold_through_mayhem_and_play_goes_on_after_it(mode, seed, cro
     floor.tracks = {}
     for number, place in enumerate(APART[:4], 1):
         floor.put(number, *place)
-    floor.game.pauses.resume()
+    floor.host.pauses.resume()
     assert_a_tag_can_be_made(floor)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from appliance.model.assessment import Breakdown, PlayAssessment
+from appliance.model.events import TROUBLES
 from appliance.simulation.players import MIXED_AGES
 from appliance.site.game import UNSTEERED, SteeringSettings
 from tests.support.floor import REACH, in_play
@@ -193,9 +194,9 @@ def test_staff_are_told_once_of_a_breakdown_that_lasts_or_keeps_coming_back():
             None, (Breakdown("not_chasing", player, floor.t),) * bool(player)
         )
         floor.play(seconds)
-        assert floor.game.steering.notice.kinds == ({"not_chasing"} if is_told else set())
+        assert [one.detail for one in floor.host.game.faults] == [TROUBLES["not_chasing"]] * is_told
     floor.play(2)
-    assert not floor.game.steering.notice.kinds
+    assert not floor.host.game.faults
     assert floor.causes("staff_told") == ["not_chasing"]
 
 

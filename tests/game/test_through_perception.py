@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from appliance.game.host import Game
+from appliance.game.host import Host
 from tests.support.play import DEEP, Observed
 from tests.support.scenes import Scripted, Stage, tag_stage, through
 
@@ -23,7 +23,7 @@ def test_an_adult_who_lies_pauses_play_and_a_small_child_who_sits_does_not(pose,
         people[pose] = through(t, (0.4, 0), (0.8, 1), (4.2, 1), (4.7, 0))
 
     stage = Stage(Scripted([stature], go_down))
-    tracker, game, kinds = stage.tracker(), Game(stage.site, 0), []
+    tracker, game, kinds = stage.tracker(), Host(stage.site, 0), []
     for t in np.arange(0, 5, 0.05):
         for frame in stage.rig.frames_until(t):
             tracker.update(frame)

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from appliance.game.host import Game
+from appliance.game.host import Host
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.game_log.saved_controls import NAME, load_controls
 from tests.support.game_logs import handler_of
@@ -41,17 +41,17 @@ def pauses_of(game, *hours):
     ],
 )
 def test_a_pause_lasts_six_hours_in_all(tmp_path, is_rebooted, run, by_the_date, causes):
-    order(handler_of(Game(REFERENCE_SITE, 0), tmp_path), "mode freeze", "pause")
+    order(handler_of(Host(REFERENCE_SITE, 0), tmp_path), "mode freeze", "pause")
     stored = json.loads((path := tmp_path / NAME).read_text())
     stored["uptime"] -= run
     path.write_text(json.dumps(stored | ({"boot": "an earlier one"} if is_rebooted else {})))
     os.utime(path, (0, time.time() - by_the_date))
-    handler_of(game := Game(REFERENCE_SITE, 0), tmp_path)
+    handler_of(game := Host(REFERENCE_SITE, 0), tmp_path)
     assert (pauses_of(game, 0, 1.9, 2.1), game.mode) == (causes, "freeze")
 
 
 def test_pausing_again_gives_six_hours_more(tmp_path):
-    staff = handler_of(game := Game(REFERENCE_SITE, 0), tmp_path)
+    staff = handler_of(game := Host(REFERENCE_SITE, 0), tmp_path)
     order(staff, "pause")
     pauses_of(game, 0, 5)
     order(staff, "pause")
@@ -61,8 +61,8 @@ def test_pausing_again_gives_six_hours_more(tmp_path):
 def test_a_pause_outlasts_a_new_game_on_a_full_disk_and_is_stored_later(tmp_path, monkeypatch):
     monkeypatch.setattr("appliance.runtime.commands._RETRY_SECONDS", 0)
     (tmp_path / "games").touch()  # so that nothing can be stored there
-    order(staff := handler_of(Game(REFERENCE_SITE, 0), tmp_path / "games"), "pause")
-    staff.follow(game := Game(REFERENCE_SITE, 1))
+    order(staff := handler_of(Host(REFERENCE_SITE, 0), tmp_path / "games"), "pause")
+    staff.follow(game := Host(REFERENCE_SITE, 1))
     assert pauses_of(game, 0) == ["staff"]
     (tmp_path / "games").unlink()
     staff.poll()

@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from appliance.game.host import Game
+from appliance.game.host import Host
 from appliance.hours.tracker import HoursTracker
 from appliance.model.scene import Circle, Moment, Scene
 from appliance.model.tracks import Track
@@ -46,7 +46,7 @@ def test_every_row_of_several_games_is_read_back(tmp_path, films):
 def story(films, folder, start):
     """All that happens and is shown, with times from the start."""
     game, assessor, corrector = (
-        Game(REFERENCE_SITE, 0),
+        Host(REFERENCE_SITE, 0),
         PlayAssessor(REFERENCE_SITE),
         IdentityCorrector(),
     )
@@ -83,7 +83,7 @@ def passing(t, number):
 
 
 def test_a_game_that_never_ends_forgets_those_who_have_left():
-    game, sizes = Game(REFERENCE_SITE, 0), []
+    game, sizes = Host(REFERENCE_SITE, 0), []
     for tick in range(6000):
         game.step(tick / 4, passing(tick / 4, 1000 + tick // 4))
         if tick % 100 == 0:

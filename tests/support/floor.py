@@ -1,6 +1,6 @@
 """A game whose players stand where they were last put."""
 
-from appliance.game.host import Game
+from appliance.game.host import Host
 from appliance.model.assessment import PlayAssessment
 from appliance.model.tracks import Track
 from appliance.site.game import UNSTEERED, GameSettings
@@ -16,7 +16,7 @@ class Floor:
         site = REFERENCE_SITE.model_copy(
             update={"game": GameSettings(**game), "steering": switches}
         )
-        self.game, self.tick, self.events = Game(site, seed), 0, []
+        self.host, self.tick, self.events = Host(site, seed), 0, []
         self.tracks, self.assessment = {}, PlayAssessment()
 
     def put(self, number, x, y, stature=1.4, measured=True, velocity=(0.0, 0.0), height=1.4):
@@ -32,7 +32,7 @@ class Floor:
         """Returns the tagger, if there is just one."""
         for _ in range(round(seconds / 0.05)):
             self.tick += 1
-            self.events += self.game.step(
+            self.events += self.host.step(
                 self.t, self.tracks.values(), corrections, self.assessment
             )
         return self.tagger
@@ -43,7 +43,7 @@ class Floor:
 
     @property
     def scene(self):
-        return self.game.scene
+        return self.host.scene
 
     @property
     def tagger(self):

@@ -9,7 +9,7 @@ from appliance.behaviour.roles.offline import Method, recognise
 from appliance.behaviour.roles.paper import Bounds
 from appliance.behaviour.roles.scoring import Scorer, total
 from appliance.behaviour.roles.ticks import resample
-from appliance.game.host import Game
+from appliance.game.host import Host
 from appliance.model.clips import ROLES, UNKNOWN, Clip
 from appliance.model.scene import Circle, Scene
 from appliance.simulation.paths import Followers
@@ -48,7 +48,7 @@ def demo_game(players, seconds, seed, size=(7.0, 6.0), is_steered=False):
     site = REFERENCE_SITE.model_copy(update={"field": PlayField(size=size)})
     crowd, rows = SelfRefereed(site, players, seed), []
     if is_steered:
-        crowd.game = Game(site, seed)
+        crowd.game = Host(site, seed)
     for t in np.arange(0, seconds, TICK_SECONDS + 1e-9):
         crowd.at(t)
         circles = crowd.game.scene.circles

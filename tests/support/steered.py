@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.game.host import Game
+from appliance.game.host import Host
 from appliance.runtime.assessor import PlayAssessor
 from appliance.simulation.players import MIXED_AGES, Players
 from appliance.site.game import GameSettings
@@ -27,7 +27,7 @@ def ticks(steering, count, seed, seconds, cast=MIXED_AGES, mode="classic"):
     """The scene, the players, and the processor's seconds in the game and in its observer."""
     site = REFERENCE_SITE.model_copy(update={"steering": steering, "game": GameSettings(mode=mode)})
     players = Players(site.field, count, seed, cast)
-    game, assessor = Game(site, seed), PlayAssessor(site)
+    game, assessor = Host(site, seed), PlayAssessor(site)
     for t in np.arange(0, seconds, TICK_SECONDS).tolist():
         tracks, started = true_tracks(players.at(t)), process_time()
         events = game.step(t, tracks, (), assessor.assessment)

@@ -24,7 +24,7 @@ _HANDOVER_SECONDS = 0.5  # between one player's losing the role and another's ga
 _STRIDE_SECONDS = 0.2  # over shorter steps, a tracker's noise would add to the distance run
 
 
-class Tag(NamedTuple):
+class LoggedTag(NamedTuple):
     t: float
     tagged: str
     tagger: str
@@ -45,7 +45,7 @@ class GameSummary(NamedTuple):
     start: float
     end: float
     players: list[PlayerSummary]
-    tags: list[Tag]
+    tags: list[LoggedTag]
     spells: list[Episode]  # each is "present", "tagger" or "frozen"
     breakdowns: list[Episode]
     activities: list[Episode]
@@ -64,7 +64,7 @@ def play_of(clip: Clip, has_assigned_roles: bool) -> GameSummary:
     whole = _tracked_spells(clip, is_stopped) if len(clip.t) else logged_spells(clip.events, end)
     spells = [part for spell in whole for part in _in_play(spell, stopped)]
     logged = [
-        Tag(t, str(player), str(other), cause != "frozen")
+        LoggedTag(t, str(player), str(other), cause != "frozen")
         for t, kind, cause, player, other, _ in clip.events
         if kind == "tag"
     ]
@@ -100,7 +100,7 @@ def _in_play(spell: Episode, stopped: list[Episode]) -> Iterator[Episode]:
         yield spell._replace(start=start)
 
 
-def _tracked_tags(clip: Clip) -> list[Tag]:
+def _tracked_tags(clip: Clip) -> list[LoggedTag]:
     """As in the paper, a tag is a change of roles between two players who are both there."""
     if clip.role is None:
         return []
@@ -114,7 +114,7 @@ def _tracked_tags(clip: Clip) -> list[Tag]:
             gaps = np.hypot(*(clip.xy[rows] - clip.xy[row]).T)
             former = rows[np.lexsort((gaps, np.abs(clip.t[rows] - clip.t[row])))[0]]
             tagged, tagger = clip.ids[clip.player[row]], clip.ids[clip.player[former]]
-            tags.append(Tag(float(clip.t[row]), tagged, tagger))
+            tags.append(LoggedTag(float(clip.t[row]), tagged, tagger))
     return tags
 
 

@@ -1,6 +1,7 @@
 """The modes of tag. Each changes what differs from `Classic`."""
 
-from appliance.game.player import Player
+from appliance.game.protocol import RoundTimes
+from appliance.game.tag.player import TagPlayer
 from appliance.model.events import Event
 from appliance.site.game import GameSettings
 
@@ -11,27 +12,24 @@ _MELTING_SECONDS = 15.0
 class Classic:
     """As in section 5 of the tag paper: one tagger, and roles that swap at a tag."""
 
-    round_seconds: float | None = None  # of play, after which the round ends
-    break_seconds = 4.0  # between rounds
-
-    def __init__(self, settings: GameSettings) -> None:
-        self.settings = settings
+    def times(self, settings: GameSettings) -> RoundTimes:
+        return RoundTimes()
 
     def taggers(self, players: int) -> int:
         """How many a group of two or more has."""
         return 1
 
-    def tag(self, t: float, tagger: Player, runner: Player) -> str:
+    def tag(self, t: float, tagger: TagPlayer, runner: TagPlayer) -> str:
         """What a tag does. Returns its cause, for the log."""
         tagger.become("runner", t)
         runner.become("tagger", t)
         return "circles_touched"
 
-    def step(self, t: float, players: list[Player]) -> list[Event]:
+    def step(self, t: float, players: list[TagPlayer]) -> list[Event]:
         """Whatever else happens in a tick of play, after its tags."""
         return []
 
-    def ending(self, players: list[Player]) -> str | None:
+    def ending(self, players: list[TagPlayer]) -> str | None:
         """Why the round is over before its time, if it is."""
         return None
 
@@ -47,16 +45,17 @@ class Several(Classic):
 class Freeze(Classic):
     """Freeze tag. The tagged freeze until a runner frees them, and nobody is out for long."""
 
-    round_seconds = 45.0
+    def times(self, settings: GameSettings) -> RoundTimes:
+        return RoundTimes(45.0)
 
     def taggers(self, players: int) -> int:
         return 1 + players // 7
 
-    def tag(self, t: float, tagger: Player, runner: Player) -> str:
+    def tag(self, t: float, tagger: TagPlayer, runner: TagPlayer) -> str:
         runner.become("frozen", t)
         return "frozen"
 
-    def step(self, t: float, players: list[Player]) -> list[Event]:
+    def step(self, t: float, players: list[TagPlayer]) -> list[Event]:
         events = []
         runners = [one for one in players if one.role == "runner"]
         for player in players:
@@ -68,7 +67,7 @@ class Freeze(Classic):
                     events.append(Event(t, "thawed", cause, player.id, rescuer))
         return events
 
-    def ending(self, players: list[Player]) -> str | None:
+    def ending(self, players: list[TagPlayer]) -> str | None:
         roles = {player.role for player in players}
         return "all_frozen" if "frozen" in roles and "runner" not in roles else None
 
@@ -76,9 +75,8 @@ class Freeze(Classic):
 class TimedRounds(Classic):
     """Timed rounds, for a class that takes turns."""
 
-    def __init__(self, settings: GameSettings) -> None:
-        super().__init__(settings)
-        self.round_seconds, self.break_seconds = settings.round_seconds, settings.break_seconds
+    def times(self, settings: GameSettings) -> RoundTimes:
+        return RoundTimes(settings.round_seconds, settings.break_seconds)
 
 
 RULES = {"classic": Classic, "several": Several, "freeze": Freeze, "rounds": TimedRounds}

@@ -4,8 +4,8 @@ import math
 import random
 from typing import NamedTuple
 
-from appliance.game.player import Player
 from appliance.game.roster import Roster
+from appliance.game.tag.player import TagPlayer
 from appliance.model.events import Event
 
 ROLE_WAIT_SECONDS = 3.0
@@ -18,25 +18,30 @@ class _Vacancy(NamedTuple):
     """A tagger's role, waiting for its owner."""
 
     since: float
-    owner: Player
+    owner: TagPlayer
     cause: str
     seconds_in_role: float
-    runners: frozenset[Player]  # seen beside the owner, so none of them is the owner
+    runners: frozenset[TagPlayer]  # seen beside the owner, so none of them is the owner
 
 
 class Taggers:
-    def __init__(self, roster: Roster, rng: random.Random) -> None:
+    def __init__(self, roster: Roster[TagPlayer], rng: random.Random) -> None:
         self._roster, self._rng = roster, rng
         self._vacancies: list[_Vacancy] = []
         self._needed_at = -math.inf
 
     @property
+    def playing(self) -> list[TagPlayer]:
+        return [player for player in self._roster.everyone if player.role == "tagger"]
+
+    @property
     def count(self) -> int:
         """With those who are waited for."""
-        return len(self._roster.having("tagger")) + len(self._vacancies)
+        return len(self.playing) + len(self._vacancies)
 
     def clear(self) -> None:
-        self._roster.clear_roles()
+        for player in (*self._roster.everyone, *self._roster.away.values()):
+            player.role, player.seconds_in_role, player.stats.power = "runner", 0.0, None
         self._vacancies.clear()
 
     def notice_departures(self, t: float) -> None:
@@ -64,12 +69,12 @@ class Taggers:
             events += self._draw(t, cause)
         return events + self._release_spare(t, wanted)
 
-    def relieve(self, t: float, tagger: Player, cause: str) -> list[Event]:
+    def relieve(self, t: float, tagger: TagPlayer, cause: str) -> list[Event]:
         if events := self._draw(t, cause, tagger):
             tagger.become("runner", t)
         return events
 
-    def give_back(self, t: float, pair: list[Player], since: float) -> None:
+    def give_back(self, t: float, pair: list[TagPlayer], since: float) -> None:
         """A role won since two were confused stands, for the players saw it. An older one moves."""
         taggers = [one for one in pair if one.role == "tagger"]
         others = [one for one in pair if one.role != "tagger"]
@@ -78,7 +83,7 @@ class Taggers:
             others[0].become("tagger", t)
             others[0].set_off(t, self._roster.everyone)
 
-    def _draw(self, t: float, cause: str, before: Player | None = None) -> list[Event]:
+    def _draw(self, t: float, cause: str, before: TagPlayer | None = None) -> list[Event]:
         """From those who join in, and of them from those who have been tagger least."""
         choices = [
             one for one in self._roster.everyone if one.role != "tagger" and one.track.measured
@@ -90,16 +95,14 @@ class Taggers:
         )
         return [self._appoint(t, chosen, cause, before)]
 
-    def _appoint(self, t: float, player: Player, cause: str, before: Player | None) -> Event:
+    def _appoint(self, t: float, player: TagPlayer, cause: str, before: TagPlayer | None) -> Event:
         player.become("tagger", t)
         player.set_off(t, self._roster.everyone)
         return Event(t, "tagger_chosen", cause, player.id, before.id if before else None)
 
     def _release_spare(self, t: float, wanted: int) -> list[Event]:
         """A runner too gets time to come back. Then those who have been tagger longest go free."""
-        taggers = sorted(
-            self._roster.having("tagger"), key=lambda one: one.role_since, reverse=True
-        )
+        taggers = sorted(self.playing, key=lambda one: one.role_since, reverse=True)
         if len(taggers) <= wanted:
             self._needed_at = t
         spare = taggers[wanted:] if t - self._needed_at >= ROLE_WAIT_SECONDS else []
@@ -108,7 +111,7 @@ class Taggers:
         cause = "fewer_players" if wanted else "alone"
         return [Event(t, "tagger_released", cause, tagger.id) for tagger in spare]
 
-    def _returning_owner(self, t: float, vacancy: _Vacancy) -> Player | None:
+    def _returning_owner(self, t: float, vacancy: _Vacancy) -> TagPlayer | None:
         choices = [one for one in self._roster.everyone if one.role != "tagger"]
         if vacancy.owner in choices:
             return vacancy.owner

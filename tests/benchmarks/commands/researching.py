@@ -4,7 +4,7 @@ import os
 import shutil
 from dataclasses import replace
 
-from appliance.game.host import Game
+from appliance.game.host import Host
 from appliance.simulation.players import Players
 from appliance.site.schema import REFERENCE_SITE
 from appliance.training.games import play_games
@@ -54,7 +54,7 @@ def activity_rows(folder):
 
 
 def logged_game(folder, seconds=120, players=8):
-    crowd, game = Players(REFERENCE_SITE.field, players, SEED), Game(REFERENCE_SITE, SEED)
+    crowd, game = Players(REFERENCE_SITE.field, players, SEED), Host(REFERENCE_SITE, SEED)
     with open_log(folder, "simulation", tracks=True) as log:
         for tick in range(20 * seconds):
             events = game.step(tick / 20, true_tracks(crowd.at(tick / 20)))

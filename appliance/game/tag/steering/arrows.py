@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from appliance.game.player import Player
+from appliance.game.tag.player import TagPlayer
 from appliance.game.tag.steering.stats import troubled
 from appliance.model.assessment import PlayAssessment
 from appliance.model.events import Event
@@ -16,8 +16,8 @@ _RESPITE_SECONDS = 7.0  # before the same runner gets another, so that nobody is
 
 
 class _Arrow(NamedTuple):
-    tagger: Player
-    runner: Player
+    tagger: TagPlayer
+    runner: TagPlayer
     cause: str
     until: float
 
@@ -27,7 +27,7 @@ class Arrows:
 
     def __init__(self) -> None:
         self._arrow: _Arrow | None = None
-        self._last_runner: Player | None = None
+        self._last_runner: TagPlayer | None = None
         self._ended_at = -math.inf
 
     @property
@@ -37,7 +37,7 @@ class Arrows:
     def clear(self) -> None:
         self._arrow = None
 
-    def step(self, t: float, players: list[Player], assessment: PlayAssessment) -> list[Event]:
+    def step(self, t: float, players: list[TagPlayer], assessment: PlayAssessment) -> list[Event]:
         if arrow := self._arrow:
             self._last_runner, self._ended_at = arrow.runner, t
             taggers = _followers(players, arrow.cause)
@@ -52,7 +52,7 @@ class Arrows:
             return [Event(t, "arrow", arrow.cause, arrow.runner.id, arrow.tagger.id)]
         return []
 
-    def _aim(self, t: float, players: list[Player], assessment: PlayAssessment) -> _Arrow | None:
+    def _aim(self, t: float, players: list[TagPlayer], assessment: PlayAssessment) -> _Arrow | None:
         spared = self._last_runner if t - self._ended_at < _RESPITE_SECONDS else None
         runners = [one for one in _targets(t, players) if one is not spared]
         left_out, chased = (
@@ -76,10 +76,10 @@ class Arrows:
         return None
 
 
-def _targets(t: float, players: list[Player]) -> list[Player]:
+def _targets(t: float, players: list[TagPlayer]) -> list[TagPlayer]:
     return [one for one in players if one.is_fair_game(t)]
 
 
-def _followers(players: list[Player], cause: str) -> list[Player]:
+def _followers(players: list[TagPlayer], cause: str) -> list[TagPlayer]:
     longest = _FRESH_SECONDS if cause == "rarely_chased" else math.inf
     return [one for one in players if one.role == "tagger" and one.seconds_in_role < longest]

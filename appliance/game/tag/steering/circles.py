@@ -2,7 +2,7 @@
 
 import math
 
-from appliance.game.player import Player
+from appliance.game.tag.player import TagPlayer
 from appliance.game.tag.steering.stats import troubled
 from appliance.model.assessment import PlayAssessment
 from appliance.model.events import Event, Kind
@@ -24,13 +24,15 @@ _NOTABLE, _PLAIN = 0.2, 0.05  # departures from the usual size that begin and en
 class Circles:
     def __init__(self, site: Site) -> None:
         self._radius, self._size = site.game.radius, site.field.size
-        self._scales: dict[Player, float] = {}
-        self._logged: dict[Player, tuple[Kind, str]] = {}
+        self._scales: dict[TagPlayer, float] = {}
+        self._logged: dict[TagPlayer, tuple[Kind, str]] = {}
 
     def clear(self) -> None:
         self._scales, self._logged = {}, {}
 
-    def balance(self, t: float, players: list[Player], assessment: PlayAssessment) -> list[Event]:
+    def balance(
+        self, t: float, players: list[TagPlayer], assessment: PlayAssessment
+    ) -> list[Event]:
         """Choose each circle's size, so that everyone is tagger about as long."""
         events, struggling = [], troubled(assessment, "cannot_catch")
         logged, self._logged, self._scales = self._logged, {}, {}
@@ -48,7 +50,7 @@ class Circles:
                 events.append(Event(t, "circle_restored", "even", player.id))
         return events
 
-    def resize(self, dt: float, players: list[Player], pace: float) -> None:
+    def resize(self, dt: float, players: list[TagPlayer], pace: float) -> None:
         largest = self._largest(len(players))
         for player in players:
             scale = self._scales.get(player, 1.0) + _PACE_GROWTH * pace * (player.role == "tagger")
@@ -64,7 +66,7 @@ class Circles:
         return max(min(_LARGEST * self._radius, min(self._size) / 4, own_share), self._radius)
 
 
-def _scale(player: Player, is_struggling: bool, longest_spell: float) -> tuple[float, str]:
+def _scale(player: TagPlayer, is_struggling: bool, longest_spell: float) -> tuple[float, str]:
     """And the reason for it."""
     burden = min(max(player.stats.burden / _FULL_BURDEN_SECONDS, -1.0), 1.0)
     if player.role == "frozen":

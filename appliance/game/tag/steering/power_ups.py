@@ -4,7 +4,7 @@ import math
 import random
 from dataclasses import dataclass
 
-from appliance.game.player import Player
+from appliance.game.tag.player import TagPlayer
 from appliance.game.tag.solo_target import inner_place
 from appliance.game.tag.steering.stats import troubled
 from appliance.model.assessment import PlayAssessment
@@ -39,7 +39,7 @@ class PowerUps:
         self._lying = []
 
     def step(
-        self, t: float, dt: float, players: list[Player], assessment: PlayAssessment, pace: float
+        self, t: float, dt: float, players: list[TagPlayer], assessment: PlayAssessment, pace: float
     ) -> list[Event]:
         for player in players:
             if (stats := player.stats).power:
@@ -58,7 +58,7 @@ class PowerUps:
             events += self._place(t, players, assessment)
         return events
 
-    def _place(self, t: float, players: list[Player], assessment: PlayAssessment) -> list[Event]:
+    def _place(self, t: float, players: list[TagPlayer], assessment: PlayAssessment) -> list[Event]:
         places = [inner_place(self._field, self._rng) for _ in range(_PLACES_TRIED)]
         free = [
             place
@@ -87,15 +87,15 @@ class PowerUps:
         return [event]
 
 
-def _farthest(place: Point, players: list[Player]) -> float:
+def _farthest(place: Point, players: list[TagPlayer]) -> float:
     return max(math.dist(place, one.place) for one in players)
 
 
-def _helps(kind: Power, player: Player) -> bool:
+def _helps(kind: Power, player: TagPlayer) -> bool:
     return player.role == ("tagger" if kind == "bigger" else "runner")
 
 
-def _taker(power_up: PowerUp, players: list[Player]) -> Player | None:
+def _taker(power_up: PowerUp, players: list[TagPlayer]) -> TagPlayer | None:
     place = power_up.x, power_up.y
     takers = [
         one

@@ -1,6 +1,6 @@
 """What circles tell of their players. It is only ever praise."""
 
-from appliance.game.player import Player
+from appliance.game.tag.player import TagPlayer
 from appliance.game.tag.steering.stats import STANDING_SPEED
 from appliance.model.events import Event
 
@@ -11,14 +11,16 @@ _RUN_SECONDS, _FULL_RUN_SECONDS = 20.0, 40.0
 
 class Rewards:
     def __init__(self) -> None:
-        self._pressed_by: dict[Player, Player] = {}
-        self._runs: dict[Player, float] = {}  # seconds on the move: hiding earns nothing
+        self._pressed_by: dict[TagPlayer, TagPlayer] = {}
+        self._runs: dict[TagPlayer, float] = {}  # seconds on the move: hiding earns nothing
 
-    def rest(self, dt: float, players: list[Player]) -> None:
+    def rest(self, dt: float, players: list[TagPlayer]) -> None:
         self._pressed_by = {}
         _dim(dt, players)
 
-    def step(self, t: float, dt: float, players: list[Player], played: list[Event]) -> list[Event]:
+    def step(
+        self, t: float, dt: float, players: list[TagPlayer], played: list[Event]
+    ) -> list[Event]:
         _dim(dt, players)
         feats = {
             event.other: "tag" if event.kind == "tag" else "rescue"
@@ -40,7 +42,7 @@ class Rewards:
             stats.streak = streak
         return events
 
-    def _escapes(self, t: float, players: list[Player]) -> list[int]:
+    def _escapes(self, t: float, players: list[TagPlayer]) -> list[int]:
         taggers = [one for one in players if one.role == "tagger"]
         escaped, pressed_by, self._pressed_by = [], self._pressed_by, {}
         for runner in (one for one in players if one.is_fair_game(t)):
@@ -54,6 +56,6 @@ class Rewards:
         return escaped
 
 
-def _dim(dt: float, players: list[Player]) -> None:
+def _dim(dt: float, players: list[TagPlayer]) -> None:
     for player in players:
         player.stats.glow = max(player.stats.glow - dt / _GLOW_SECONDS, 0.0)

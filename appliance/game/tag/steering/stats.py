@@ -2,7 +2,7 @@
 
 import math
 
-from appliance.game.player import Player
+from appliance.game.tag.player import TagPlayer
 from appliance.model.assessment import BreakdownKind, PlayAssessment
 
 STANDING_SPEED = 0.4
@@ -13,7 +13,7 @@ _CHASING_SPEED = 0.5
 _CHASING_COSINE = math.cos(math.radians(45))
 
 
-def update_stats(t: float, dt: float, players: list[Player], pointed_to: set[int]) -> None:
+def update_stats(t: float, dt: float, players: list[TagPlayer], pointed_to: set[int]) -> None:
     taggers = [one for one in players if one.role == "tagger"]
     runners = [one for one in players if one.is_fair_game(t)]
     chased = [
@@ -37,7 +37,7 @@ def troubled(assessment: PlayAssessment, kind: BreakdownKind) -> set[int | None]
     return {one.player for one in assessment.breakdowns if one.kind == kind}
 
 
-def _prey_of(tagger: Player, runners: list[Player], pointed_to: set[int]) -> Player | None:
+def _prey_of(tagger: TagPlayer, runners: list[TagPlayer], pointed_to: set[int]) -> TagPlayer | None:
     """Of those whom the tagger runs toward, the one with an arrow, or else the nearest."""
     track, speed = tagger.track, tagger.speed
     ahead = []

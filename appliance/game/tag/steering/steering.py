@@ -4,8 +4,8 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 
-from appliance.game.player import Player
 from appliance.game.roster import Roster
+from appliance.game.tag.player import TagPlayer
 from appliance.game.tag.steering.arrows import Arrows
 from appliance.game.tag.steering.circles import Circles
 from appliance.game.tag.steering.power_ups import PowerUps
@@ -26,7 +26,9 @@ _FORGETTING = 0.5  # seconds for each second without it
 
 
 class Steering:
-    def __init__(self, site: Site, roster: Roster, taggers: Taggers, rng: random.Random) -> None:
+    def __init__(
+        self, site: Site, roster: Roster[TagPlayer], taggers: Taggers, rng: random.Random
+    ) -> None:
         self._switches, self._roster, self._taggers = site.steering, roster, taggers
         self._circles, self._rewards = Circles(site), Rewards()
         self.arrows, self.power_ups, self.pace = Arrows(), PowerUps(site.field, rng), Pace()
@@ -39,7 +41,7 @@ class Steering:
         switches, players, events = self._switches, self._roster.everyone, []
         update_stats(t, dt, players, {runner for _, runner in self.arrows.shown})
         if switches.handover:
-            for tagger in self._roster.having("tagger"):
+            for tagger in self._taggers.playing:
                 if tagger.seconds_in_role >= LONGEST_SPELL_SECONDS:
                     events += self._taggers.relieve(t, tagger, "long_spell")
         if switches.pace:
@@ -78,7 +80,7 @@ class Pace:
         self._slack = 0.0
 
     def step(
-        self, t: float, dt: float, players: list[Player], assessment: PlayAssessment
+        self, t: float, dt: float, players: list[TagPlayer], assessment: PlayAssessment
     ) -> list[Event]:
         """Speeds count too, since a site's own model may have other names for activities."""
         speeds = [one.speed for one in players if one.role != "frozen"]
