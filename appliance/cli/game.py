@@ -8,7 +8,7 @@ import click
 
 from appliance.cli.options import json_option, socket_option
 from appliance.diagnosis.status_text import pause_text
-from appliance.ipc.packets import give_order
+from appliance.ipc.commands import Command, send_command
 from appliance.model.errors import UserError
 from appliance.model.modes import MODES
 
@@ -25,7 +25,7 @@ def game() -> None:
 @json_option
 def pause(socket: Path, as_json: bool) -> None:
     """Stop play until it is resumed, or for six hours after the last order."""
-    _order("pause", socket, as_json)
+    _send(Command("pause"), socket, as_json)
 
 
 @game.command(epilog="Example: tagfloor game resume")
@@ -36,7 +36,7 @@ def resume(socket: Path, as_json: bool) -> None:
 
     This also ends a pause for someone who lies on the field, so look first.
     """
-    _order("resume", socket, as_json)
+    _send(Command("resume"), socket, as_json)
 
 
 @game.command(
@@ -47,7 +47,7 @@ def resume(socket: Path, as_json: bool) -> None:
 @socket_option
 @json_option
 def mode(name: str, socket: Path, as_json: bool) -> None:
-    _order(f"mode {name}", socket, as_json)
+    _send(Command("mode", name), socket, as_json)
 
 
 @game.command("next", epilog="Example: tagfloor game next")
@@ -55,18 +55,16 @@ def mode(name: str, socket: Path, as_json: bool) -> None:
 @json_option
 def next_mode(socket: Path, as_json: bool) -> None:
     """Start afresh in the next mode."""
-    _order("next", socket, as_json)
+    _send(Command("next"), socket, as_json)
 
 
-def _order(order: str, socket: Path, as_json: bool) -> None:
+def _send(command: Command, socket: Path, as_json: bool) -> None:
     try:
-        answer = give_order(socket, order, time.monotonic())
+        answer = send_command(socket, command, time.monotonic())
     except OSError as error:
-        cause = error.strerror or error
         raise UserError(
-            f"no answer on {socket}: {cause}. The order is void. `tagfloor status` says why."
+            f"no answer on {socket}: {error.strerror or error}. The order is void. "
+            "`tagfloor status` says why."
         ) from None
-    if "refused" in answer:
-        raise UserError(f"the engine refused: {answer['refused']}.")
-    state = pause_text(answer) if answer["pause_cause"] else "not paused"
+    state = pause_text(answer["pause_cause"], answer["player_limit"]) or "not paused"
     click.echo(json.dumps(answer, indent=2) if as_json else f"Mode {answer['mode']}, {state}.")

@@ -1,11 +1,13 @@
 """Results on standard output; progress and messages on standard error."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import click
+
+_Figures = TypeVar("_Figures")
 
 
 @contextmanager
@@ -24,13 +26,11 @@ def tell(message: str) -> None:
     click.echo(message, err=True)
 
 
-def print_text(
-    figures: dict[str, Any], as_json: bool, text: Callable[[dict[str, Any]], str]
-) -> None:
+def print_text(figures: _Figures, as_json: bool, text: Callable[[_Figures], str]) -> None:
     click.echo(json.dumps(figures, indent=2) if as_json else text(figures))
 
 
-def print_figures(figures: dict[str, Any], as_json: bool, sentence: str) -> None:
+def print_figures(figures: Mapping[str, Any], as_json: bool, sentence: str) -> None:
     print_text(figures, as_json, sentence.format_map)
 
 

@@ -11,7 +11,7 @@ from appliance.devices.mailbox import PassiveReader
 from appliance.devices.readers import new_frames, own_readers, readers_of
 from appliance.devices.supervisor import check_setup
 from appliance.ipc.frame_subscription import FrameSubscription, subscribe_to_frames
-from appliance.ipc.packets import STATUS, ask
+from appliance.ipc.status import read_status
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
 from appliance.model.frames import Frame, Intrinsics, Shape
@@ -104,10 +104,7 @@ class Prompter:
         self._words = words
 
     def screen(self) -> tuple[int, int] | None:
-        try:
-            display = ask(self._socket, STATUS, _SILENCE_SECONDS)["display"]
-        except OSError:
-            return None
+        display = read_status(self._socket, _SILENCE_SECONDS)["display"]
         return (display["size"][0], display["size"][1]) if display and display["size"] else None
 
     def close(self) -> None:

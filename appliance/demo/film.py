@@ -11,6 +11,7 @@ from appliance.display.screen import grab, open_window
 from appliance.display.split_screen import SIZE, SplitScreen
 from appliance.faults.table import FaultError
 from appliance.ipc.messages import Topic
+from appliance.ipc.status import Status
 from appliance.model.errors import UserError
 from appliance.model.frames import Frame, FrameSource
 from appliance.model.scene import Scene, SensorView
@@ -96,7 +97,7 @@ def film_demo(
     recording: Path | None,
     on_scene: Callable[[Scene], None],
     on_progress: Callable[[float], None],
-) -> dict[str, Any]:
+) -> Status:
     site = playground.site
     with ExitStack() as stack:
         crowd, rig = playground.populate()
@@ -114,7 +115,7 @@ def film_demo(
             on_progress(played)
             return played >= seconds
 
-        inputs = Inputs(commissioned_tracker(rig), frames, VirtualClock())
+        inputs = Inputs(commissioned_tracker(rig), frames, VirtualClock(), is_demo=True)
         engine = Engine(site, playground.seed, inputs, onlookers, log)
         engine.run(after_each_tick)
     for fault in log.faults:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from appliance.demo.window import show_in_window
 from appliance.devices.mailbox import Address, Sender, SharedFrames
 from appliance.ipc.server import Server
+from appliance.ipc.status import Status
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
 from appliance.model.scene import Scene
@@ -30,7 +30,7 @@ def live_demo(
     has_window: bool,
     on_scene: Callable[[Scene], None],
     on_progress: Callable[[float], None],
-) -> dict[str, Any]:
+) -> Status:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="tagfloor-")))
         site, socket = playground.site, folder / "engine.sock"
@@ -52,7 +52,7 @@ def live_demo(
         server = stack.enter_context(closing(Server(socket)))
         log = stack.enter_context(closing(GameLog(folder, site, "simulation")))
         is_stopped = stack.enter_context(stop_requests())
-        engine = Engine(site, playground.seed, Inputs(tracker, frames), server, log)
+        engine = Engine(site, playground.seed, Inputs(tracker, frames, is_demo=True), server, log)
         server.handle = engine.handle
         floor = stack.enter_context(closing(Subscriber(socket, ["scene"])))
 

@@ -16,7 +16,7 @@ from appliance.diagnosis.status_text import display_text, tick_text, work_text
 from appliance.display.connectors import connectors, lacks_projector
 from appliance.display.sound import alsa
 from appliance.faults.table import Fault, FaultError
-from appliance.ipc.status import Status, faults_of, verdict_of
+from appliance.ipc.status import Status, faults_of, is_closed, verdict_of
 from appliance.model.errors import UserError
 from appliance.runtime.scheduler import ON_TIME_SECONDS
 from appliance.site.calibration import CalibratedSite
@@ -103,7 +103,7 @@ class Doctor:
         if not self.site:
             return Finding("not known without a site file")
         known, display = self.site.calibration, self._status["display"]
-        screen = tuple(display["size"]) if display and display["size"] else None
+        screen = display["size"] if display else None
         faults = calibration_faults(self.site, screen, self._is_live)
         faults += [fault for fault in faults_of(self._status) if fault.code == "sensor-moved"]
         try:
@@ -152,8 +152,8 @@ class Doctor:
         plugged = ", ".join(name for name, is_connected in found.items() if is_connected)
         outputs = f"{plugged or 'nothing'} connected" if found else "no video outputs found"
         faults = [one for one in faults_of(self._status) if one.code.startswith("display-")]
-        is_closed = bool(self._status["opening"]) and not self._status["opening"]["is_open"]
-        faults += [Fault("no-projector")] * (lacks_projector(found) and not is_closed)
+        if lacks_projector(found) and not is_closed(self._status):
+            faults.append(Fault("no-projector"))
         if not self._status["answered"]:
             return Finding(f"not known without the engine; {outputs}", faults or None)
         return Finding(f"{display_text(self._status['display'])}; {outputs}", faults)

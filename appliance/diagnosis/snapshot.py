@@ -8,13 +8,13 @@ from typing import Any
 import cv2
 import numpy as np
 
-from appliance.diagnosis.status_text import fault_label
+from appliance.diagnosis.status_text import fault_labels
 from appliance.display.screen import Picture, grab, open_window
 from appliance.display.sensor_picture import write
 from appliance.display.split_screen import SIZE, SplitScreen
 from appliance.hours.text import opening_text
 from appliance.ipc.frame_subscription import subscribe_to_frames
-from appliance.ipc.status import read_status
+from appliance.ipc.status import Status, read_status
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
 
@@ -56,9 +56,9 @@ def _scene_and_view(socket: Path) -> dict[str, Any]:
     return newest
 
 
-def _with_footer(picture: Picture, status: dict[str, Any]) -> Picture:
+def _with_footer(picture: Picture, status: Status) -> Picture:
     """Circles here are no proof that they reach the floor, so the faults go with them."""
     framed = np.pad(picture, ((0, _FOOTER_HEIGHT), (0, 0), (0, 0)))
-    text = "   ".join([status["verdict"].upper(), *map(fault_label, status["faults"])])
+    text = "   ".join([status["verdict"].upper(), *fault_labels(status)])
     write(framed, text, (44, len(framed) - 12), _FOOTER_COLOURS[status["verdict"]])
     return framed

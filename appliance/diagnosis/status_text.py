@@ -1,9 +1,17 @@
 """A status in words: the verdict, each fault, and then the chain from sensors to disk."""
 
-from typing import Any
-
+from appliance.faults.table import fault_label
 from appliance.hours.text import opening_text
-from appliance.ipc.status import Status
+from appliance.ipc.status import (
+    DiskStatus,
+    DisplayStatus,
+    DongleStatus,
+    FaultStatus,
+    ProjectorStatus,
+    Status,
+    Timings,
+    is_closed,
+)
 from appliance.model.events import TROUBLES
 from appliance.system.terminal import COLUMNS, counted, duration, format_megabytes, row
 
@@ -35,7 +43,7 @@ def watch_text(status: Status) -> str:
     """Short enough for the map to fit a small terminal."""
     if not status["playing"]:
         return status_text(status)
-    faults = ", ".join(map(fault_label, status["faults"]))
+    faults = ", ".join(fault_labels(status))
     chain = [row(name, text.partition("\n")[0]) for name, text in _chain(status)]
     return "\n".join([_verdict(status), row("faults", faults or "none"), *chain, field_map(status)])
 
@@ -47,7 +55,10 @@ def field_map(status: Status) -> str:
     rows, columns = max(round(depth * scale), 1), max(round(2 * width * scale), 1)
     cells = [[" "] * columns for _ in range(rows)]
     dead = {fault["sensor"] for fault in status["faults"]}
-    marks = [(*place, "X" if name in dead else "+") for name, place in status["mounts"].items()]
+    marks = [
+        (place[0], place[1], "X" if name in dead else "+")
+        for name, place in status["mounts"].items()
+    ]
     for circle in status["circles"]:
         marks.append((circle["x"], circle["y"], "@" if circle["role"] == "tagger" else "o"))
     for x, y, mark in sorted(marks, key=lambda one: "+oX@".index(one[2])):  # the last on top
@@ -62,7 +73,7 @@ def field_map(status: Status) -> str:
 
 
 def _verdict(status: Status) -> str:
-    if status["verdict"] == "fine" and not status["opening"]["is_open"]:
+    if status["verdict"] == "fine" and status["opening"] and is_closed(status):
         return f"FINE: {opening_text(status['opening'], status['playing'])}."
     if status["verdict"] == "fine":
         return f"FINE: running for {duration(status['running_seconds'])}."
@@ -71,14 +82,17 @@ def _verdict(status: Status) -> str:
     return f"{status['verdict'].upper()}{since}: {worst['cause']}"
 
 
-def fault_label(fault: dict[str, Any]) -> str:
-    return f"{fault['code']} ({fault['sensor']})" if fault["sensor"] else str(fault["code"])
+def fault_labels(status: Status) -> list[str]:
+    return [fault_label(fault["code"], fault["sensor"]) for fault in status["faults"]]
 
 
-def _fault(fault: dict[str, Any]) -> str:
+def _fault(fault: FaultStatus) -> str:
     since = "" if fault["seconds"] is None else f", for {duration(fault['seconds'])}"
     rows = {
-        "note" if fault["severity"] == "note" else "fault": fault_label(fault) + since,
+        "note" if fault["severity"] == "note" else "fault": fault_label(
+            fault["code"], fault["sensor"]
+        )
+        + since,
         "  cause": fault["cause"],
         "  seen": fault["detail"],
         "  remedy": fault["remedy"],
@@ -116,7 +130,7 @@ def _sensors(status: Status) -> str:
     return "\n".join(lines)
 
 
-def _gyroscopes(dongle: dict[str, Any] | None) -> str:
+def _gyroscopes(dongle: DongleStatus | None) -> str:
     if not dongle:
         return "no dongle in use"
     heard = [one for one in dongle["sensors"] if one["heard"]]
@@ -124,7 +138,7 @@ def _gyroscopes(dongle: dict[str, Any] | None) -> str:
     if dongle["sensors"]:
         text += f", {len(heard)} of {len(dongle['sensors'])} heard"
     if heard:
-        text += f", lowest battery {min(one['battery'] for one in heard)} %"
+        text += f", lowest battery {min(one['battery'] or 0 for one in heard)} %"
     return text
 
 
@@ -133,24 +147,24 @@ def tick_text(status: Status) -> str:
     return f"{work_text(status['work'])}; {counts}"
 
 
-def work_text(work: dict[str, float]) -> str:
+def work_text(work: Timings) -> str:
     return "{median_ms:.1f} ms of work, {p99_ms:.1f} at 99 %".format(**work)
 
 
-def display_text(display: dict[str, Any] | None) -> str:
+def display_text(display: DisplayStatus | None) -> str:
     if not (display and display["size"]):
         return "not drawing"
     return "{size[0]} x {size[1]}, {rate:.0f} frames a second, {frames} drawn".format(**display)
 
 
-def _disk(disk: dict[str, Any]) -> str:
+def _disk(disk: DiskStatus) -> str:
     if disk["free_megabytes"] is None:
         return f"no folder {disk['logs']} yet"
     return f"{format_megabytes(disk['free_megabytes'])} free for {disk['logs']}"
 
 
 def game_rows(status: Status) -> list[tuple[str, str]]:
-    state = pause_text(status) if status["pause_cause"] else _PHASES[status["phase"]]
+    state = pause_text(status["pause_cause"], status["player_limit"]) or _PHASES[status["phase"]]
     if status["seconds_left"] is not None:
         state += f", {duration(status['seconds_left'])} left"
     counts = f"{counted(status['players'], 'player')}, {counted(status['tags'], 'tag')}"
@@ -162,22 +176,26 @@ def game_rows(status: Status) -> list[tuple[str, str]]:
     return [*rows, ("play", "\n".join(lines))] if lines else rows
 
 
-def pause_text(state: Status) -> str:
-    return _PAUSES[state["pause_cause"]].format(**state)
+def pause_text(cause: str | None, player_limit: int) -> str:
+    return _PAUSES[cause].format(player_limit=player_limit) if cause else ""
 
 
 def venue_rows(status: Status) -> list[tuple[str, str]]:
     """None for what the site does not use."""
     rows = []
-    if status["opening"]["cause"] != "always":
+    if status["opening"] and status["opening"]["cause"] != "always":
         rows.append(("hours", opening_text(status["opening"], status["playing"])))
     if venue := status["venue"]:
         rows += [("projector", _projector(one)) for one in venue["projectors"]]
-        rows += [(job, f"to {venue[job]}") for job in ("tuio", "metrics") if venue[job]]
+        rows += [
+            (job, f"to {to}")
+            for job, to in (("tuio", venue["tuio"]), ("metrics", venue["metrics"]))
+            if to
+        ]
     return rows
 
 
-def _projector(projector: dict[str, Any]) -> str:
+def _projector(projector: ProjectorStatus) -> str:
     facts = [projector["power"] or "power not known"]
     if hours := projector["lamp_hours"]:
         facts.append(f"lamp {' and '.join(map(str, hours))} h")

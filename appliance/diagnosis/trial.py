@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from appliance.ipc.server import Server
+from appliance.ipc.status import Timings
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
 from appliance.simulation.playground import Playground, commissioned_tracker
@@ -16,10 +17,10 @@ PLAYERS = 8
 _SECONDS, _SEED = 3.0, 1
 
 
-def trial(site: Site) -> dict[str, float]:
+def trial(site: Site) -> Timings:
     """The work of a tick. The clock is virtual, since making the frames takes far longer."""
     _, rig = Playground(site, _SEED, PLAYERS).populate()
-    inputs = Inputs(commissioned_tracker(rig), rig, VirtualClock())
+    inputs = Inputs(commissioned_tracker(rig), rig, VirtualClock(), is_demo=True)
     with (
         TemporaryDirectory(prefix="tagfloor-") as name,
         closing(Server(Path(name) / "engine.sock")) as server,
@@ -27,5 +28,4 @@ def trial(site: Site) -> dict[str, float]:
     ):
         engine = Engine(site, _SEED, inputs, server, log)
         engine.run(lambda played: played >= _SECONDS)
-    work: dict[str, float] = engine.figures()["work"]
-    return work
+    return engine.figures()["work"]

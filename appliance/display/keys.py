@@ -9,14 +9,14 @@ from pathlib import Path
 
 from appliance.display.screen import Window
 from appliance.faults.log import RateLimiter
-from appliance.ipc.packets import give_order
+from appliance.ipc.commands import Command, Refused, send_command
 
 # By pyglet's names. A presenter's start button sends F5 and Escape by turns.
 _KEYS = {
-    "toggle": ("B", "PERIOD", "SPACE", "F5", "ESCAPE"),
-    "pause": ("PAGEUP", "LEFT", "UP"),
-    "next": ("PAGEDOWN", "RIGHT", "DOWN"),
-    "resume": ("RETURN", "NUM_ENTER"),
+    Command("toggle"): ("B", "PERIOD", "SPACE", "F5", "ESCAPE"),
+    Command("pause"): ("PAGEUP", "LEFT", "UP"),
+    Command("next"): ("PAGEDOWN", "RIGHT", "DOWN"),
+    Command("resume"): ("RETURN", "NUM_ENTER"),
 }
 
 logger = logging.getLogger(__name__)
@@ -27,31 +27,34 @@ class Keys:
 
     def __init__(self, socket: Path) -> None:
         self._socket, self._limiter = socket, RateLimiter()
-        self._orders: queue.Queue[tuple[str, float]] = queue.Queue(maxsize=8)
+        self._commands: queue.Queue[tuple[Command, float]] = queue.Queue(maxsize=8)
         threading.Thread(target=self._send, name="keys", daemon=True).start()
 
     def listen_to(self, window: Window, closes_at_escape: bool = False) -> None:
         from pyglet.window import key  # not before the window is open, or it picks a platform
 
-        orders = {getattr(key, name): order for order, names in _KEYS.items() for name in names}
+        commands = {
+            getattr(key, name): command for command, names in _KEYS.items() for name in names
+        }
 
         def on_key_press(symbol: int, modifiers: int) -> bool:
             if closes_at_escape and symbol == key.ESCAPE:
                 return False  # which leaves it to pyglet
             # With these, some presenters repeat a press as another program's shortcut.
-            if symbol in orders and not modifiers & (key.MOD_CTRL | key.MOD_ALT | key.MOD_WINDOWS):
+            if symbol in commands and not modifiers & (
+                key.MOD_CTRL | key.MOD_ALT | key.MOD_WINDOWS
+            ):
                 with suppress(queue.Full):
-                    self._orders.put_nowait((orders[symbol], time.monotonic()))
+                    self._commands.put_nowait((commands[symbol], time.monotonic()))
             return True
 
         window.push_handlers(on_key_press=on_key_press)
 
     def _send(self) -> None:
         while True:
-            order, pressed_at = self._orders.get()
+            command, pressed_at = self._commands.get()
             try:
-                refusal = give_order(self._socket, order, pressed_at).get("refused")
-            except OSError as error:
-                refusal = f"the engine does not answer ({error})"
-            if refusal and self._limiter.take(time.monotonic()):
-                logger.warning("the key for %s did nothing: %s", order, refusal)
+                send_command(self._socket, command, pressed_at)
+            except (OSError, Refused) as error:
+                if self._limiter.take(time.monotonic()):
+                    logger.warning("the key for %s did nothing: %s", command.kind, error)

@@ -15,7 +15,7 @@ from appliance.display.painter import Painter
 from appliance.display.screen import Window, desktop_size, open_window, screen_frames
 from appliance.display.sound.soundtrack import Soundtrack
 from appliance.faults.log import FaultLog
-from appliance.faults.table import Fault, worst_first
+from appliance.faults.table import Fault, Shown, worst_first
 from appliance.ipc.messages import DisplayHealth
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
@@ -29,8 +29,6 @@ _ENGINE_SILENCE_SECONDS = 2.0
 _GUIDE_SECONDS = 2.0  # outlasts the engine's taking up of a new calibration
 _RETRY_SECONDS = 1.0
 _FIRST_SCENE_SECONDS = 1.0  # the floor waits for it in the dark, in case it says "closed"
-_UNTRUE_IF_READ = ("display-down", "display-no-screen", "no-projector")
-_FOR_STAFF_ALONE = ("play-broken-down",)  # on the floor it would show the players up
 
 logger = logging.getLogger(__name__)
 
@@ -123,8 +121,7 @@ class Display:
         is_heard = now - self._heard_at < _ENGINE_SILENCE_SECONDS
         engines = self._engine_faults if is_heard else [Fault("engine-down")]
         faults = worst_first([*self._health.faults, *engines])
-        hidden = _UNTRUE_IF_READ + _FOR_STAFF_ALONE
-        return next((fault for fault in faults if fault.code not in hidden), None)
+        return next((fault for fault in faults if Shown.FLOOR in fault.advice.shown), None)
 
     def _review(self, now: float, size: tuple[int, int] | None, faults: list[Fault]) -> None:
         site = self._watcher.poll()

@@ -1,265 +1,340 @@
 """Every fault, with its cause and remedy: for the journal, `status`, the floor and the manual."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from enum import Flag
+from typing import Literal, NamedTuple, cast
 
 from appliance.model.errors import UserError
 
 Severity = Literal["down", "degraded", "note"]
 SEVERITIES: tuple[Severity, ...] = ("down", "degraded", "note")  # the worst first
 
+FaultCode = Literal[
+    "engine-down", "engine-stuck", "engine-denied", "starting", "library-missing", "opengl-missing",
+    "no-permission", "site-missing", "site-wrong", "not-named", "field-masked",
+    "calibration-damaged", "no-sensors", "display-down", "display-no-screen", "no-projector",
+    "sensor-absent", "sensor-ambiguous", "sensor-unreadable", "sensor-open-failed",
+    "sensor-refused", "sensor-unplugged", "sensor-no-frames", "sensor-damaged", "sensor-frozen",
+    "sensor-empty", "sensor-hung", "sensor-crashed", "sensor-moved", "screen-changed",
+    "play-broken-down", "usb-no-power", "usb-crowded", "usb-slow", "usb-claimed", "gyro-unplugged",
+    "gyro-several", "gyro-not-a-dongle", "gyro-in-use", "gyro-no-permission", "gyro-no-answer",
+    "hours-ignored", "override-damaged", "venue-down", "projector-silent", "projector-password",
+    "projector-garbled", "projector-stuck", "projector-error", "tuio-unsent", "metrics-unwritten",
+    "tick-late", "disk-full", "log-failed", "not-calibrated", "no-sound", "projector-warning",
+    "erasure-pending", "date-wrong",
+]  # fmt: skip
+
 DRAWING_PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libfontconfig1 libxrender1"
+
+
+class Shown(Flag):
+    """A fault is kept off the floor if it could not be read there, or is of no use to players."""
+
+    WHEN_OPEN = 0  # in `status` while the playground is open, as every fault is
+    WHEN_CLOSED = 1  # and while it is closed, when the projector is off on purpose
+    FLOOR = 2
+    EVERYWHERE = WHEN_CLOSED | FLOOR
 
 
 class Advice(NamedTuple):
     severity: Severity
     cause: str  # short enough for the floor
     remedy: str
+    shown: Shown = Shown.EVERYWHERE
 
 
-_TABLE: dict[Severity, dict[str, tuple[str, str]]] = {
-    "down": {
-        "engine-down": (
-            "The engine is not running.",
-            "Run `sudo systemctl start tagfloor.target`; `journalctl -u tagfloor-engine` says "
-            "why it stopped.",
-        ),
-        "engine-stuck": (
-            "The engine does not answer.",
-            "Its watchdog will restart it. If this recurs, send `tagfloor doctor --bundle` to "
-            "support.",
-        ),
-        "engine-denied": (
-            "This user may not ask the engine.",
-            "Use sudo, or join the group tagfloor and log in again.",
-        ),
-        "starting": (
-            "The game is getting ready.",
-            "Wait. The first start after an upgrade compiles, which can take minutes.",
-        ),
-        "library-missing": (
-            "The Kinects' library did not load.",
-            "Run `sudo apt install libfreenect0.5`, and start tagfloor again.",
-        ),
-        "opengl-missing": (
-            "A library for drawing did not load.",
-            f"Run `sudo apt install {DRAWING_PACKAGES}`.",
-        ),
-        "no-permission": (
-            "The engine may not use a device or a folder.",
-            "For a Kinect, check the udev rules and replug it. Give a folder to the engine's user.",
-        ),
-        "site-missing": (
-            "There is no site file.",
-            "Write one. It is taken up as soon as it is saved.",
-        ),
-        "site-wrong": (
-            "The site file has a mistake.",
-            "Correct it. It is taken up as soon as it is saved.",
-        ),
-        "not-named": (
-            "It is not yet known which Kinect hangs where.",
-            "Run `tagfloor setup`, or give each sensor its `serial` in the site file.",
-        ),
-        "field-masked": (
-            "Masks hide nearly all of the field.",
-            "Correct `[[masks]]` in the site file. They mark where nobody is looked for.",
-        ),
-        "calibration-damaged": (
-            "The calibration cannot be read.",
-            "Run `tagfloor calibrate restore`, or `tagfloor setup --afresh`.",
-        ),
-        "no-sensors": ("No sensor sees the field.", "Put right the fault of each sensor."),
-        "display-down": (
-            "The display is not drawing.",
-            "Run `sudo systemctl restart tagfloor-display`; `journalctl -u tagfloor-display -u "
-            "tagfloor-xorg` says why it stopped.",
-        ),
-        "display-no-screen": (
-            "The display has no screen to draw on.",
-            "`journalctl -u tagfloor-xorg` says whether the X server runs.",
-        ),
-        "no-projector": (
-            "No projector is connected.",
-            "Switch the projector on, and check its cable.",
-        ),
-    },
-    "degraded": {
-        "sensor-absent": (
-            "The sensor is not on USB.",
-            "Check its cable, its 12 V supply and its serial.",
-        ),
-        "sensor-ambiguous": (
-            "Several Kinects could be this sensor.",
-            "Give it its own serial in the site file.",
-        ),
-        "sensor-unreadable": (
-            "The sensor may be a Kinect whose serial cannot be read.",
-            "Check the udev rules, also for its audio device, or replug it.",
-        ),
-        "sensor-open-failed": (
-            "The sensor would not open.",
-            "Stop any other program that uses it, or replug it. `tagfloor doctor` checks its "
-            "USB bandwidth.",
-        ),
-        "sensor-refused": (
-            "USB refused the sensor's stream.",
-            "Move it to a USB controller of its own.",
-        ),
-        "sensor-unplugged": ("The sensor left USB.", "Check its cable and its 12 V supply."),
-        "sensor-no-frames": ("The sensor sends no frames.", "Replug it."),
-        "sensor-damaged": (
-            "The sensor's frames arrive with parts missing.",
-            "Try a shorter cable or another USB controller.",
-        ),
-        "sensor-frozen": ("The sensor's picture does not change.", "Replug it."),
-        "sensor-empty": (
-            "The sensor's picture has no readings.",
-            "Uncover it, and keep sunlight out of its view.",
-        ),
-        "sensor-hung": ("The sensor stopped answering.", "Replug it, if this recurs."),
-        "sensor-crashed": ("The sensor's capture process died.", "Replug it, if this recurs."),
-        "sensor-moved": (
-            "The sensor has moved since it was calibrated.",
-            "Fasten it, and run `tagfloor setup --sensor NAME`.",
-        ),
-        "screen-changed": (
-            "The picture's resolution is not the one that was calibrated.",
-            "Set it back, or run `tagfloor calibrate projector`.",
-        ),
-        "play-broken-down": (
-            "Play has broken down, and steering has not mended it.",
-            "Have a look at the group: explain that circles tag, or try another mode.",
-        ),
-        "usb-no-power": (
-            "A Kinect's motor is on USB, but its camera is not.",
-            "Check its 12 V supply.",
-        ),
-        "usb-crowded": (
-            "A Kinect lacks USB bandwidth.",
-            "Give each Kinect a USB controller of its own, with no shared hub or extender.",
-        ),
-        "usb-slow": (
-            "A Kinect is connected below USB 2.0 speed.",
-            "Try another port, cable or extender.",
-        ),
-        "usb-claimed": (
-            "The kernel's webcam driver holds a Kinect.",
-            "Blacklist gspca_kinect, as the package does, and reboot.",
-        ),
-        "gyro-unplugged": (
-            "The gyroscopes' dongle is not plugged in.",
-            "Plug it in, or check its cable.",
-        ),
-        "gyro-several": (
-            "More than one 3-Space dongle is plugged in.",
-            "Unplug the others, or name the port.",
-        ),
-        "gyro-not-a-dongle": (
-            "The port is not a 3-Space dongle's.",
-            "Leave it out, and the dongle is found.",
-        ),
-        "gyro-in-use": (
-            "Another program holds the dongle.",
-            "Stop it, and try again. It is most likely the engine.",
-        ),
-        "gyro-no-permission": (
-            "This user may not open the dongle.",
-            "Join the group that owns its port.",
-        ),
-        "gyro-no-answer": ("The dongle does not answer.", "Replug it, and check for firmware 2.x."),
-        "hours-ignored": (
-            "The date is implausible, so the playground stays open.",
-            "Set it with `sudo timedatectl set-time`, and check the clock's battery.",
-        ),
-        "override-damaged": (
-            "The override of the opening hours cannot be read, and is ignored.",
-            "Give it again, or run `tagfloor hours auto`.",
-        ),
-        "venue-down": (
-            "Projector power, TUIO and metrics are not running.",
-            "Run `sudo systemctl restart tagfloor-venue`; `journalctl -u tagfloor-venue` says why "
-            "it stopped.",
-        ),
-        "projector-silent": (
-            "The projector does not answer on the network.",
-            "Check its mains, its network cable and its address. In its menu, switch on PJLink and "
-            "networking in standby.",
-        ),
-        "projector-password": (
-            "The projector wants another password.",
-            "Put its PJLink password in `/etc/credstore/tagfloor-pjlink`, and restart "
-            "tagfloor-venue.",
-        ),
-        "projector-garbled": (
-            "The projector's answer is not PJLink.",
-            "Check that the address and the port are the projector's.",
-        ),
-        "projector-stuck": (
-            "The projector does not switch on or off when told to.",
-            "Look at its lights, and try its remote control.",
-        ),
-        "projector-error": (
-            "The projector reports a failure.",
-            "See its manual for the part that is named.",
-        ),
-        "tuio-unsent": (
-            "TUIO cannot be sent.",
-            "Check the address in the site file, and the box's network.",
-        ),
-        "metrics-unwritten": (
-            "The metrics file cannot be written.",
-            "Leave `metrics.file` out, or let tagfloor-venue write to its folder.",
-        ),
-        "tick-late": (
-            "The computer is not keeping up with the game.",
-            "Stop other programs, and check the box's cooling.",
-        ),
-        "disk-full": (
-            "The disk is full, so games are not logged.",
-            "Make room, as with `tagfloor logs erase`. Logging resumes by itself.",
-        ),
-        "log-failed": (
-            "The game log cannot be written.",
-            "Check the folder's permissions and the disk. Logging resumes by itself.",
-        ),
-    },
-    "note": {
-        "not-calibrated": (
-            "The playground is not fully calibrated.",
-            "Run `tagfloor setup`. It goes on with what is left.",
-        ),
-        "no-sound": (
-            "Sound cannot be played.",
-            "Connect speakers or an HDMI projector that has some, or switch sound off in the site "
-            "file.",
-        ),
-        "projector-warning": (
-            "The projector asks for maintenance.",
-            "See its manual for the part that is named.",
-        ),
-        "erasure-pending": (
-            "A change of the date or of a limit is about to erase game logs.",
-            "If the date and `[log]` are right, wait, or confirm with `tagfloor logs prune`. If "
-            "not, correct them.",
-        ),
-        "date-wrong": (
-            "The date is implausible, so games are logged without one.",
-            "Set it with `sudo timedatectl set-time`, and check the clock's battery.",
-        ),
-    },
-}
-
-FAULTS = {
-    code: Advice(severity, *texts)
-    for severity, faults in _TABLE.items()
-    for code, texts in faults.items()
+FAULTS: dict[FaultCode, Advice] = {
+    "engine-down": Advice(
+        "down",
+        "The engine is not running.",
+        "Run `sudo systemctl start tagfloor.target`; `journalctl -u tagfloor-engine` says "
+        "why it stopped.",
+    ),
+    "engine-stuck": Advice(
+        "down",
+        "The engine does not answer.",
+        "Its watchdog will restart it. If this recurs, send `tagfloor doctor --bundle` to support.",
+    ),
+    "engine-denied": Advice(
+        "down",
+        "This user may not ask the engine.",
+        "Use sudo, or join the group tagfloor and log in again.",
+    ),
+    "starting": Advice(
+        "down",
+        "The game is getting ready.",
+        "Wait. The first start after an upgrade compiles, which can take minutes.",
+        Shown.FLOOR,
+    ),
+    "library-missing": Advice(
+        "down",
+        "The Kinects' library did not load.",
+        "Run `sudo apt install libfreenect0.5`, and start tagfloor again.",
+    ),
+    "opengl-missing": Advice(
+        "down", "A library for drawing did not load.", f"Run `sudo apt install {DRAWING_PACKAGES}`."
+    ),
+    "no-permission": Advice(
+        "down",
+        "The engine may not use a device or a folder.",
+        "For a Kinect, check the udev rules and replug it. Give a folder to the engine's user.",
+    ),
+    "site-missing": Advice(
+        "down", "There is no site file.", "Write one. It is taken up as soon as it is saved."
+    ),
+    "site-wrong": Advice(
+        "down", "The site file has a mistake.", "Correct it. It is taken up as soon as it is saved."
+    ),
+    "not-named": Advice(
+        "down",
+        "It is not yet known which Kinect hangs where.",
+        "Run `tagfloor setup`, or give each sensor its `serial` in the site file.",
+    ),
+    "field-masked": Advice(
+        "down",
+        "Masks hide nearly all of the field.",
+        "Correct `[[masks]]` in the site file. They mark where nobody is looked for.",
+    ),
+    "calibration-damaged": Advice(
+        "down",
+        "The calibration cannot be read.",
+        "Run `tagfloor calibrate restore`, or `tagfloor setup --afresh`.",
+    ),
+    "no-sensors": Advice(
+        "down", "No sensor sees the field.", "Put right the fault of each sensor."
+    ),
+    "display-down": Advice(
+        "down",
+        "The display is not drawing.",
+        "Run `sudo systemctl restart tagfloor-display`; `journalctl -u tagfloor-display -u "
+        "tagfloor-xorg` says why it stopped.",
+        Shown.WHEN_OPEN,
+    ),
+    "display-no-screen": Advice(
+        "down",
+        "The display has no screen to draw on.",
+        "`journalctl -u tagfloor-xorg` says whether the X server runs.",
+        Shown.WHEN_OPEN,
+    ),
+    "no-projector": Advice(
+        "down",
+        "No projector is connected.",
+        "Switch the projector on, and check its cable.",
+        Shown.WHEN_OPEN,
+    ),
+    "sensor-absent": Advice(
+        "degraded", "The sensor is not on USB.", "Check its cable, its 12 V supply and its serial."
+    ),
+    "sensor-ambiguous": Advice(
+        "degraded",
+        "Several Kinects could be this sensor.",
+        "Give it its own serial in the site file.",
+    ),
+    "sensor-unreadable": Advice(
+        "degraded",
+        "The sensor may be a Kinect whose serial cannot be read.",
+        "Check the udev rules, also for its audio device, or replug it.",
+    ),
+    "sensor-open-failed": Advice(
+        "degraded",
+        "The sensor would not open.",
+        "Stop any other program that uses it, or replug it. `tagfloor doctor` checks its "
+        "USB bandwidth.",
+    ),
+    "sensor-refused": Advice(
+        "degraded", "USB refused the sensor's stream.", "Move it to a USB controller of its own."
+    ),
+    "sensor-unplugged": Advice(
+        "degraded", "The sensor left USB.", "Check its cable and its 12 V supply."
+    ),
+    "sensor-no-frames": Advice("degraded", "The sensor sends no frames.", "Replug it."),
+    "sensor-damaged": Advice(
+        "degraded",
+        "The sensor's frames arrive with parts missing.",
+        "Try a shorter cable or another USB controller.",
+    ),
+    "sensor-frozen": Advice("degraded", "The sensor's picture does not change.", "Replug it."),
+    "sensor-empty": Advice(
+        "degraded",
+        "The sensor's picture has no readings.",
+        "Uncover it, and keep sunlight out of its view.",
+    ),
+    "sensor-hung": Advice(
+        "degraded", "The sensor stopped answering.", "Replug it, if this recurs."
+    ),
+    "sensor-crashed": Advice(
+        "degraded", "The sensor's capture process died.", "Replug it, if this recurs."
+    ),
+    "sensor-moved": Advice(
+        "degraded",
+        "The sensor has moved since it was calibrated.",
+        "Fasten it, and run `tagfloor setup --sensor NAME`.",
+    ),
+    "screen-changed": Advice(
+        "degraded",
+        "The picture's resolution is not the one that was calibrated.",
+        "Set it back, or run `tagfloor calibrate projector`.",
+        Shown.FLOOR,
+    ),
+    "play-broken-down": Advice(
+        "degraded",
+        "Play has broken down, and steering has not mended it.",
+        "Have a look at the group: explain that circles tag, or try another mode.",
+        Shown.WHEN_CLOSED,
+    ),
+    "usb-no-power": Advice(
+        "degraded", "A Kinect's motor is on USB, but its camera is not.", "Check its 12 V supply."
+    ),
+    "usb-crowded": Advice(
+        "degraded",
+        "A Kinect lacks USB bandwidth.",
+        "Give each Kinect a USB controller of its own, with no shared hub or extender.",
+    ),
+    "usb-slow": Advice(
+        "degraded",
+        "A Kinect is connected below USB 2.0 speed.",
+        "Try another port, cable or extender.",
+    ),
+    "usb-claimed": Advice(
+        "degraded",
+        "The kernel's webcam driver holds a Kinect.",
+        "Blacklist gspca_kinect, as the package does, and reboot.",
+    ),
+    "gyro-unplugged": Advice(
+        "degraded", "The gyroscopes' dongle is not plugged in.", "Plug it in, or check its cable."
+    ),
+    "gyro-several": Advice(
+        "degraded",
+        "More than one 3-Space dongle is plugged in.",
+        "Unplug the others, or name the port.",
+    ),
+    "gyro-not-a-dongle": Advice(
+        "degraded", "The port is not a 3-Space dongle's.", "Leave it out, and the dongle is found."
+    ),
+    "gyro-in-use": Advice(
+        "degraded",
+        "Another program holds the dongle.",
+        "Stop it, and try again. It is most likely the engine.",
+    ),
+    "gyro-no-permission": Advice(
+        "degraded", "This user may not open the dongle.", "Join the group that owns its port."
+    ),
+    "gyro-no-answer": Advice(
+        "degraded", "The dongle does not answer.", "Replug it, and check for firmware 2.x."
+    ),
+    "hours-ignored": Advice(
+        "degraded",
+        "The date is implausible, so the playground stays open.",
+        "Set it with `sudo timedatectl set-time`, and check the clock's battery.",
+    ),
+    "override-damaged": Advice(
+        "degraded",
+        "The override of the opening hours cannot be read, and is ignored.",
+        "Give it again, or run `tagfloor hours auto`.",
+    ),
+    "venue-down": Advice(
+        "degraded",
+        "Projector power, TUIO and metrics are not running.",
+        "Run `sudo systemctl restart tagfloor-venue`; `journalctl -u tagfloor-venue` says why "
+        "it stopped.",
+        Shown.WHEN_CLOSED,
+    ),
+    "projector-silent": Advice(
+        "degraded",
+        "The projector does not answer on the network.",
+        "Check its mains, its network cable and its address. In its menu, switch on PJLink and "
+        "networking in standby.",
+        Shown.WHEN_CLOSED,
+    ),
+    "projector-password": Advice(
+        "degraded",
+        "The projector wants another password.",
+        "Put its PJLink password in `/etc/credstore/tagfloor-pjlink`, and restart tagfloor-venue.",
+        Shown.WHEN_CLOSED,
+    ),
+    "projector-garbled": Advice(
+        "degraded",
+        "The projector's answer is not PJLink.",
+        "Check that the address and the port are the projector's.",
+        Shown.WHEN_CLOSED,
+    ),
+    "projector-stuck": Advice(
+        "degraded",
+        "The projector does not switch on or off when told to.",
+        "Look at its lights, and try its remote control.",
+        Shown.WHEN_CLOSED,
+    ),
+    "projector-error": Advice(
+        "degraded",
+        "The projector reports a failure.",
+        "See its manual for the part that is named.",
+        Shown.WHEN_CLOSED,
+    ),
+    "tuio-unsent": Advice(
+        "degraded",
+        "TUIO cannot be sent.",
+        "Check the address in the site file, and the box's network.",
+        Shown.WHEN_CLOSED,
+    ),
+    "metrics-unwritten": Advice(
+        "degraded",
+        "The metrics file cannot be written.",
+        "Leave `metrics.file` out, or let tagfloor-venue write to its folder.",
+        Shown.WHEN_CLOSED,
+    ),
+    "tick-late": Advice(
+        "degraded",
+        "The computer is not keeping up with the game.",
+        "Stop other programs, and check the box's cooling.",
+    ),
+    "disk-full": Advice(
+        "degraded",
+        "The disk is full, so games are not logged.",
+        "Make room, as with `tagfloor logs erase`. Logging resumes by itself.",
+    ),
+    "log-failed": Advice(
+        "degraded",
+        "The game log cannot be written.",
+        "Check the folder's permissions and the disk. Logging resumes by itself.",
+    ),
+    "not-calibrated": Advice(
+        "note",
+        "The playground is not fully calibrated.",
+        "Run `tagfloor setup`. It goes on with what is left.",
+        Shown.WHEN_CLOSED,
+    ),
+    "no-sound": Advice(
+        "note",
+        "Sound cannot be played.",
+        "Connect speakers or an HDMI projector that has some, or switch sound off in the site "
+        "file.",
+        Shown.WHEN_OPEN,
+    ),
+    "projector-warning": Advice(
+        "note",
+        "The projector asks for maintenance.",
+        "See its manual for the part that is named.",
+        Shown.WHEN_CLOSED,
+    ),
+    "erasure-pending": Advice(
+        "note",
+        "A change of the date or of a limit is about to erase game logs.",
+        "If the date and `[log]` are right, wait, or confirm with `tagfloor logs prune`. If "
+        "not, correct them.",
+        Shown.WHEN_CLOSED,
+    ),
+    "date-wrong": Advice(
+        "note",
+        "The date is implausible, so games are logged without one.",
+        "Set it with `sudo timedatectl set-time`, and check the clock's battery.",
+        Shown.WHEN_CLOSED,
+    ),
 }
 
 
 @dataclass(frozen=True)
 class Fault:
-    code: str
+    code: FaultCode
     detail: str = ""  # what was seen
     sensor: str | None = None
     since: float | None = None  # on the monotonic clock
@@ -279,7 +354,7 @@ class Fault:
 
     @property
     def label(self) -> str:
-        return f"{self.code} ({self.sensor})" if self.sensor else self.code
+        return fault_label(self.code, self.sensor)
 
     @property
     def journal_fields(self) -> dict[str, str]:
@@ -294,14 +369,18 @@ class Fault:
 class FaultError(UserError):
     """A fault that stops a command. A service reports it instead, and stays up."""
 
-    def __init__(self, code: str, detail: str = "") -> None:
+    def __init__(self, code: FaultCode, detail: str = "") -> None:
         self.fault = Fault(code, detail)
         advice = self.fault.advice
         super().__init__(f"{detail.rstrip('.')}{': ' * bool(detail)}{advice.cause} {advice.remedy}")
 
 
-def device_code(device: Literal["sensor", "gyro"], cause: str) -> str:
-    return f"{device}-{cause.replace('_', '-')}"
+def device_code(device: Literal["sensor", "gyro"], cause: str) -> FaultCode:
+    return cast(FaultCode, f"{device}-{cause.replace('_', '-')}")
+
+
+def fault_label(code: str, sensor: str | None) -> str:
+    return f"{code} ({sensor})" if sensor else code
 
 
 def worst_first(faults: list[Fault]) -> list[Fault]:

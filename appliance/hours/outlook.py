@@ -51,7 +51,7 @@ class Hours:
             return f"The engine follows another site file: {status['site']}"
         if status["hours"] != (self._hours and self._hours.to_json()):
             return "The engine follows earlier hours. Run `sudo systemctl reload tagfloor.target`."
-        if status["opening"]["cause"] == "installer":
+        if status["opening"] and status["opening"]["cause"] == "installer":
             return "It stays open while somebody sets up or records."
         return None
 

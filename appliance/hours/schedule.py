@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from typing import Any, Literal
+from typing import Literal
 
 from appliance.hours.override import Override
+from appliance.ipc.status import OpeningStatus
 from appliance.site.hours import OpeningHours, instant
 
 OpeningCause = Literal["always", "schedule", "override", "installer", "clock"]
@@ -19,7 +20,7 @@ class Opening:
     cause: OpeningCause
     until: datetime | None = None  # when it next closes or opens, if within a year; in its zone
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> OpeningStatus:
         until = self.until.isoformat(timespec="seconds") if self.until else None
         return {"is_open": self.is_open, "cause": self.cause, "until": until}
 

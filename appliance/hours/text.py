@@ -3,6 +3,8 @@
 from datetime import date, datetime
 from typing import Any
 
+from appliance.ipc.status import OpeningStatus
+
 _CAUSES = {
     "always": "at all hours",
     "schedule": "by schedule",
@@ -12,7 +14,7 @@ _CAUSES = {
 }
 
 
-def opening_text(opening: dict[str, Any], is_playing: bool = False) -> str:
+def opening_text(opening: OpeningStatus, is_playing: bool = False) -> str:
     state = "open" if opening["is_open"] else "closing" if is_playing else "closed"
     text = f"{state} {_CAUSES[opening['cause']]}"
     if opening["until"]:
@@ -25,7 +27,7 @@ def moment_text(iso: str) -> str:
     return f"{datetime.fromisoformat(iso):%a %-d %b at %H:%M}"
 
 
-def hours_text(outlook: dict[str, Any]) -> str:
+def hours_text(outlook: Any) -> str:
     opening = opening_text(outlook)
     lines = [f"{opening[0].upper()}{opening[1:]}."]
     if end := outlook["override_until"]:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict, TypeAdapter
 
 from appliance.faults.table import Fault
+from appliance.ipc.commands import CommandRequest
 from appliance.model.frames import Shape
 from appliance.model.headings import HeadingSample
 from appliance.model.scene import Guide, Scene, SensorView
@@ -73,6 +74,7 @@ _CONTENTS: dict[str, Any] = {
     "guide": Guide,
     "cue": VenueCue,
     "rig": FrameLayout,
+    "command": CommandRequest,
     "subscribe": frozenset[Topic],
     "display": DisplayHealth,
     "venue": VenueHealth,

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
+from appliance.ipc.commands import Command, CommandRequest, Refused
 from appliance.ipc.listener import Client, Listener
 from appliance.ipc.messages import (
     FRAMES,
@@ -18,7 +19,8 @@ from appliance.ipc.messages import (
     encode,
     venue_socket,
 )
-from appliance.ipc.packets import ORDER, STATUS
+from appliance.ipc.packets import COMMAND, PROTOCOL, STATUS
+from appliance.ipc.status import Controls, Status
 from appliance.model.errors import UserError
 from appliance.model.scene import Guide
 
@@ -42,8 +44,8 @@ class Publisher(Protocol):
 
 class Server:
     def __init__(self, path: Path) -> None:
-        self.status: Callable[[], dict[str, Any]] = dict  # the answer to a request for it
-        self.handle: Callable[[str], dict[str, Any]] | None = None  # while there is play
+        self.status: Callable[[], Status] = Status  # the answer to a request for it
+        self.handle: Callable[[Command], Controls] | None = None  # while there is play
         self.venue: VenueHealth | None = None  # the latest word from it
         self.is_closed = False  # closed, so that a request for frames waits for the sensors
         self._shared: tuple[Callable[[], FrameLayout], Sequence[int]] | None = None
@@ -113,16 +115,6 @@ class Server:
     def _handle(self, client: Client, request: bytes) -> None:
         if request == STATUS:
             self._send_status(client)
-        elif request.startswith(ORDER):
-            deadline, _, order = (
-                request.removeprefix(ORDER).decode(errors="replace").partition("\n")
-            )
-            refusal = {"refused": _CLOSED if self.is_closed else _NO_PLAY}
-            if not time.monotonic() <= float(deadline):
-                answer = {"refused": "the order came too late, so give it again"}
-            else:
-                answer = self.handle(order) if self.handle else refusal
-            client.send(ORDER + json.dumps(answer).encode())
         elif request == FRAMES and (self._shared or self.is_closed):
             client.reads_frames = True
             self._send_frames(client)
@@ -130,12 +122,26 @@ class Server:
             match decode(request):
                 case "subscribe", topics:
                     client.topics = topics
+                case "command", command:
+                    client.send(COMMAND + json.dumps(self._answer(command)).encode())
                 case "guide", guide:
                     client.guide = guide
                 case "display", health:
                     client.health = health
                 case _:
                     raise ValueError("not a request")
+
+    def _answer(self, request: CommandRequest) -> object:
+        try:
+            if request.protocol != PROTOCOL:
+                raise Refused("it is of another version, so restart it")
+            if time.monotonic() > request.deadline:
+                raise Refused("the command came too late, so give it again")
+            if not self.handle:
+                raise Refused(_CLOSED if self.is_closed else _NO_PLAY)
+            return self.handle(request.command)
+        except Refused as refusal:
+            return {"refused": str(refusal)}
 
     def _handle_venue(self, client: Client, request: bytes) -> None:
         if request == STATUS:

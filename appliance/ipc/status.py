@@ -1,29 +1,195 @@
-"""The appliance's health just now. Nothing is stored, so nothing can be stale."""
+"""The appliance's health just now, as every client gets it. Nothing in it is stored or stale."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
-from appliance.faults.table import Fault
-from appliance.ipc.packets import STATUS, ask
+from appliance.faults.table import Fault, FaultCode, Severity, worst_first
+from appliance.ipc.packets import PROTOCOL, STATUS, ask
 
 EXIT_STATUS = {"fine": 0, "degraded": 1, "down": 2}
 
 _ANSWER_SECONDS = 2.0
-_WITHOUT_PLAY = {"playing": False, "ticks": 0, "players": 0, "display": None, "opening": None}
-
-Status = dict[str, Any]
 
 
-def read_status(socket: Path) -> Status:
+class FaultStatus(TypedDict):
+    code: FaultCode
+    severity: Severity
+    sensor: str | None
+    cause: str
+    detail: str
+    remedy: str
+    seconds: float | None
+
+
+class Timings(TypedDict):
+    median_ms: float
+    p99_ms: float
+    worst_ms: float
+
+
+class StageStatus(Timings):
+    budget_ms: float
+    overruns: int
+    shed: int
+
+
+class SensorStatus(TypedDict):
+    """`SensorHealth` explains these."""
+
+    state: str
+    since: float
+    cause: str | None
+    detail: str
+    received: int
+    used: int
+    lost: int
+    invalid_share: float | None
+    restarts: int
+
+
+class GyroStatus(TypedDict):
+    sensor: int
+    serial: str
+    heard: bool
+    battery: int | None
+    rate: float
+    loss: float
+
+
+class DongleStatus(TypedDict):
+    state: str
+    cause: str | None
+    sensors: list[GyroStatus]
+    since: float | None
+
+
+class CircleStatus(TypedDict):
+    id: int
+    x: float
+    y: float
+    role: str
+
+
+class BreakdownStatus(TypedDict):
+    kind: str
+    player: int | None
+    seconds: float
+
+
+class DisplayStatus(TypedDict):
+    t: float
+    frames: int
+    rate: float
+    size: Sequence[int] | None
+    faults: list[FaultCode]
+
+
+class DiskStatus(TypedDict):
+    logs: str
+    free_megabytes: int | None
+
+
+class OpeningStatus(TypedDict):
+    is_open: bool
+    cause: str
+    until: str | None
+
+
+class ProjectorStatus(TypedDict):
+    name: str
+    power: str | None
+    lamp_hours: list[int]
+    troubles: dict[str, str]
+
+
+class VenueStatus(TypedDict):
+    t: float
+    projectors: list[ProjectorStatus]
+    tuio: str | None
+    metrics: str | None
+    faults: list[FaultCode]
+
+
+class Controls(TypedDict):
+    """The answer to a command."""
+
+    mode: str
+    pause_cause: str | None
+    player_limit: int
+
+
+class Status(TypedDict, total=False):
+    """What `status --json` prints. The manual's formats.md explains each key."""
+
+    verdict: str
+    faults: list[FaultStatus]
+    answered: bool
+    playing: bool
+    ticks: int
+    players: int
+    display: DisplayStatus | None
+    opening: OpeningStatus | None
+    # Where the engine has answered.
+    protocol: int
+    running_seconds: float
+    site: str
+    source: str
+    late: int
+    missed: int
+    disk: DiskStatus
+    hours: Mapping[str, object] | None
+    venue: VenueStatus | None
+    # During play.
+    frames: int
+    tags: int
+    work: Timings
+    perception: Timings
+    arrival_to_track: Timings
+    stages: dict[str, StageStatus]
+    sensors: dict[str, SensorStatus]
+    gyroscopes: DongleStatus | None
+    mode: str
+    pause_cause: str | None
+    player_limit: int
+    phase: str
+    seconds_left: float | None
+    pace: float
+    activity: str | None
+    breakdowns: list[BreakdownStatus]
+    field: Sequence[float]
+    mounts: dict[str, Sequence[float]]
+    tracks: int
+    circles: list[CircleStatus]
+
+
+def read_status(socket: Path, seconds: float | None = None) -> Status:
     try:
-        answer = ask(socket, STATUS, _ANSWER_SECONDS)
-        faults = [Fault(**fault) for fault in answer.pop("faults")]
+        status: Status = ask(socket, STATUS, seconds or _ANSWER_SECONDS)
     except OSError as error:
-        answer, faults = {}, [_silence(socket, error)]
-    head = {"verdict": verdict_of(faults), "faults": [explained(fault) for fault in faults]}
-    return {**head, "answered": bool(answer), **_WITHOUT_PLAY, **answer}
+        return new_status([_silence(socket, error)])
+    if status.get("protocol") != PROTOCOL:
+        return new_status([Fault("engine-stuck", "it is of another version, so restart it")])
+    return status
+
+
+def new_status(faults: list[Fault]) -> Status:
+    """As it is when the engine says nothing more."""
+    return Status(
+        verdict=verdict_of(faults),
+        faults=list(map(explained, worst_first(faults))),
+        answered=False,
+        playing=False,
+        ticks=0,
+        players=0,
+        display=None,
+        opening=None,
+    )
+
+
+def is_closed(status: Status) -> bool:
+    return bool(status["opening"] and not status["opening"]["is_open"])
 
 
 def verdict_of(faults: Iterable[Fault]) -> str:
@@ -46,7 +212,7 @@ def _silence(socket: Path, error: OSError) -> Fault:
     return Fault("engine-down", f"nothing listens on {socket}")
 
 
-def explained(fault: Fault) -> dict[str, Any]:
+def explained(fault: Fault) -> FaultStatus:
     return {
         "code": fault.code,
         "severity": fault.severity,

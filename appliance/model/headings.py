@@ -1,6 +1,7 @@
 """What the worn gyroscopes report, and the one interface by which it is delivered."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 MOST_SENSORS = 15  # on one dongle, numbered from 0
@@ -15,7 +16,8 @@ class HeadingSample(NamedTuple):
     heading: float  # radians, counter-clockwise from above, from a zero of the sensor's own
 
 
-class GyroHealth(NamedTuple):
+@dataclass(frozen=True)
+class GyroHealth:
     sensor: int
     serial: str
     heard: bool
@@ -30,7 +32,8 @@ DongleCause = Literal[
 ]
 
 
-class DongleHealth(NamedTuple):
+@dataclass(frozen=True)
+class DongleHealth:
     state: DongleState
     cause: DongleCause | None = None  # why it is down
     sensors: tuple[GyroHealth, ...] = ()

@@ -1,7 +1,6 @@
 """Role recognition and group activity, beside the game that they watch."""
 
 from functools import cache
-from typing import Any
 
 from appliance.behaviour.activity.live import LiveActivity, load_activity_kernels
 from appliance.behaviour.breakdowns.live import LiveBreakdowns, load_breakdown_kernels
@@ -42,16 +41,6 @@ class PlayAssessor:
         if self._model_stamp() != self._loaded:
             self._load_model()
         return self._activity.step(scene)
-
-    def status(self, t: float) -> dict[str, Any]:
-        activity, breakdowns = self.assessment
-        return {
-            "activity": activity,
-            "breakdowns": [
-                {"kind": kind, "player": player, "seconds": round(t - since, 1)}
-                for kind, player, since in breakdowns
-            ],
-        }
 
     def _model_stamp(self) -> object:
         return self._model_file and file_stamp(self._model_file)

@@ -1,4 +1,4 @@
-"""Orders from staff, by `tagfloor game` or a key."""
+"""Carrying out staff's commands, and keeping what they chose through a restart."""
 
 import logging
 import math
@@ -6,10 +6,11 @@ import reprlib
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 from appliance.game.host import Host
 from appliance.game.pauses import LONGEST_PAUSE_SECONDS
+from appliance.ipc.commands import Command, Refused
+from appliance.ipc.status import Controls
 from appliance.model.modes import MODES
 from appliance.storage.game_log.saved_controls import (
     SavedControls,
@@ -51,38 +52,37 @@ class CommandHandler:
             self._retry_at = math.inf
             self._writer.submit(self._save, is_retry=True)
 
-    def handle(self, order: str) -> dict[str, Any]:
+    def handle(self, command: Command) -> Controls:
         host, names = self._host, list(MODES)
-        match order.split(" ", 1):
+        match command.kind:
             # A press in alarm must not undo a pause that began by itself a moment before.
-            case ["toggle"]:
-                return self.handle("resume" if host.pauses.is_held else "pause")
-            case ["pause"]:
+            case "toggle":
+                return self.handle(Command("resume" if host.pauses.is_held else "pause"))
+            case "pause":
                 host.pauses.is_held = True
-            case ["resume"]:
+            case "resume":
                 host.pauses.resume()
-            case ["next"]:
-                host.mode = names[(names.index(host.mode) + 1) % len(names)]
-            case ["mode", name] if name in MODES:
-                host.mode = name
-            case ["mode", name]:
-                return {
-                    "refused": f"there is no mode {reprlib.repr(name)}, only {', '.join(MODES)}"
-                }
-            case _:
-                return {"refused": f"{reprlib.repr(order)} is not an order"}
+            case "next":
+                return self.handle(
+                    Command("mode", names[(names.index(host.mode) + 1) % len(names)])
+                )
+            case "mode":
+                if command.mode not in MODES:
+                    wanted = reprlib.repr(command.mode)
+                    raise Refused(f"there is no mode {wanted}, only {', '.join(MODES)}")
+                host.mode = command.mode
         host.pauses.unattended = 0.0
-        logger.info("staff ordered: %s", f"mode {host.mode}" if order == "next" else order)
+        logger.info("staff ordered: %s", f"mode {host.mode}" if command.mode else command.kind)
         self._keep()
         return self.state()
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> Controls:
         mode, pauses = self._host.mode, self._host.pauses
         return {"mode": mode, "pause_cause": pauses.cause, "player_limit": pauses.player_limit}
 
     def finish(self) -> None:
-        """Waits until the orders so far are stored."""
-        self._writer.submit(int).result()
+        """Waits until the commands so far are stored."""
+        self._writer.submit(lambda: None).result()
 
     def _keep(self) -> None:
         pauses = self._host.pauses

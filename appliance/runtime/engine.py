@@ -5,13 +5,14 @@ import logging
 from collections.abc import Callable
 from dataclasses import asdict
 from time import perf_counter
-from typing import Any
+from typing import cast
 
 from appliance.faults.table import Fault
 from appliance.game.host import Host
+from appliance.ipc.commands import Command
 from appliance.ipc.server import Publisher
+from appliance.ipc.status import Controls, DongleStatus, SensorStatus, Status
 from appliance.model.events import Event
-from appliance.model.headings import DongleHealth
 from appliance.model.tracks import Correction, Track
 from appliance.perception.gyro.corrector import IdentityCorrector
 from appliance.perception.sensor_view import sensor_view
@@ -44,12 +45,13 @@ class Engine:
         self._host, self._corrector = Host(site, seed), IdentityCorrector()
         self._commands, self._assessor = commands or CommandHandler(log.folder), PlayAssessor(site)
         self._commands.follow(self._host)
-        if log.source == "simulation":
+        if inputs.is_demo:
             # A demo plays with as many as it is given, and has no status to show faults in.
             self._host.pauses.player_limit = site.game.player_limit or MAX_TRACKS
             for fault in self._assessor.faults:
                 logger.warning("%s", fault.detail)
         self.projectors = site.projectors  # they may change without a new game
+        self.is_closing = False
         self._tracks: list[Track] = []
         self._corrections: list[Correction] = []
         self._events: list[Event] = []
@@ -80,55 +82,61 @@ class Engine:
     def faults(self) -> list[Fault]:
         return [*self.inputs.drift.faults, *self._assessor.faults, *self._host.game.faults]
 
-    def handle(self, order: str) -> dict[str, Any]:
-        """An order from staff, and the answer to it."""
-        return self._commands.handle(order)
+    def handle(self, command: Command) -> Controls:
+        return self._commands.handle(command)
 
-    def wind_down(self, is_closing: bool) -> bool:
-        """Called each tick. Says whether play has ended, so that the floor may go dark."""
-        self._host.is_closing = is_closing
-        return is_closing and self._host.scene.phase == "closed"
+    @property
+    def is_closed(self) -> bool:
+        """Whether play has ended since `is_closing` was set, so that the floor may go dark."""
+        return self.is_closing and self._host.scene.phase == "closed"
+
+    def tick(self) -> float:
+        """Takes frames until the next tick is due, and runs it. Returns the seconds played."""
+        scheduler = self._scheduler
+        perceiving = self._perceive(scheduler.due)
+        self._perception.recent.append(perceiving)
+        self._work.recent.append(perceiving + scheduler.tick())
+        if scheduler.ticks % _STATS_TICKS == 0 and not self.inputs.is_demo:
+            figures = {**self.counts(), **self._work.summary()}
+            logger.info(" ".join(f"{name}={value}" for name, value in figures.items()))
+        return (scheduler.ticks + scheduler.missed) * TICK_SECONDS
 
     def run(self, is_done: Callable[[float], bool]) -> None:
-        """Tick until `is_done`, which is given the seconds played after each tick, says so."""
-        scheduler = self._scheduler
-        while True:
-            perceiving = self._perceive(scheduler.due)
-            self._perception.recent.append(perceiving)
-            self._work.recent.append(perceiving + scheduler.tick())
-            if scheduler.ticks % _STATS_TICKS == 0 and self.log.source != "simulation":
-                figures = {**self.counts(), **self._work.summary()}
-                logger.info(" ".join(f"{name}={value}" for name, value in figures.items()))
-            if is_done((scheduler.ticks + scheduler.missed) * TICK_SECONDS):
-                self._commands.finish()
-                return
+        """Tick until `is_done`, which is given the seconds played, says so."""
+        while not is_done(self.tick()):
+            pass
+        self._commands.finish()
 
-    def figures(self) -> dict[str, Any]:
-        stages = {
-            stage.name: {
-                "budget_ms": 1000 * stage.budget,
-                **stage.timing.summary(),
-                "overruns": stage.overruns,
-                "shed": stage.shed,
-            }
-            for stage in self._scheduler.stages
-        }
-        timings = {"work": self._work.summary(), "perception": self._perception.summary()}
-        sensors = {name: asdict(health) for name, health in self.inputs.sensors().items()}
+    def figures(self) -> Status:
+        """What `run` and `demo` end with."""
+        sensors, dongle = self.inputs.sensors(), self.inputs.gyroscopes.health()
+        figures = self.counts() | Status(
+            work=self._work.summary(),
+            perception=self._perception.summary(),
+            stages={stage.name: stage.status() for stage in self._scheduler.stages},
+            sensors={name: cast(SensorStatus, asdict(one)) for name, one in sensors.items()},
+            gyroscopes=cast(DongleStatus, asdict(dongle)) if dongle else None,
+        )
         if sensors:
-            timings["arrival_to_track"] = self._arrival_to_track.summary()
-        devices = {"sensors": sensors, "gyroscopes": _plain(self.inputs.gyroscopes.health())}
-        return {**self.counts(), **timings, "stages": stages, **devices}
+            figures["arrival_to_track"] = self._arrival_to_track.summary()
+        return figures
 
-    def field(self) -> dict[str, Any]:
+    def play_status(self) -> Status:
         """Where the sensors hang and the players are, and how play goes."""
-        scene = self._host.scene
+        scene, (activity, breakdowns) = self._host.scene, self._assessor.assessment
+        controls = self._commands.state()
         return {
-            **self._commands.state(),
+            "mode": controls["mode"],
+            "pause_cause": controls["pause_cause"],
+            "player_limit": controls["player_limit"],
             "phase": scene.phase,
             "seconds_left": scene.seconds_left and round(scene.seconds_left, 1),
             "pace": round(scene.pace, 2),
-            **self._assessor.status(scene.t),
+            "activity": activity,
+            "breakdowns": [
+                {"kind": kind, "player": player, "seconds": round(scene.t - since, 1)}
+                for kind, player, since in breakdowns
+            ],
             "field": self._site.field.size,
             "mounts": {sensor.name: sensor.position[:2] for sensor in self._site.sensors},
             "tracks": len(self._tracks),
@@ -138,7 +146,7 @@ class Engine:
             ],
         }
 
-    def counts(self) -> dict[str, int]:
+    def counts(self) -> Status:
         return {
             "ticks": self._scheduler.ticks,
             "late": self._scheduler.late,
@@ -167,7 +175,7 @@ class Engine:
         )
 
     def _play(self, t: float) -> None:
-        tracks = list(filter(self._is_lit, self._tracks))
+        tracks, self._host.is_closing = list(filter(self._is_lit, self._tracks)), self.is_closing
         self._events = self._host.step(t, tracks, self._corrections, self._assessor.assessment)
         self._commands.poll()
         self._tags += sum(event.kind == "tag" for event in self._events)
@@ -195,9 +203,3 @@ class Engine:
             self._publisher.publish(
                 "view", sensor_view(self.inputs.tracker.detector, self._site.field, t)
             )
-
-
-def _plain(dongle: DongleHealth | None) -> dict[str, Any] | None:
-    if dongle is None:
-        return None
-    return {**dongle._asdict(), "sensors": [sensor._asdict() for sensor in dongle.sensors]}

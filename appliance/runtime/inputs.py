@@ -36,6 +36,7 @@ class Inputs:
     sensors: Callable[[], dict[str, SensorHealth]] = dict  # by name, for live cameras only
     is_over: Callable[[], bool] = lambda: False
     drift: DriftMonitor = field(default_factory=DriftMonitor)
+    is_demo: bool = False
 
 
 class LiveFeed:

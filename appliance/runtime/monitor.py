@@ -6,13 +6,15 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from typing import Any
+from typing import cast
 
 from appliance.faults.log import FaultLog
-from appliance.faults.table import Fault, device_code, worst_first
+from appliance.faults.table import Fault, Shown, device_code, worst_first
 from appliance.hours.tracker import HoursTracker
-from appliance.ipc.messages import DisplayHealth, VenueCue, VenueHealth
+from appliance.ipc.messages import DisplayHealth, VenueHealth
+from appliance.ipc.packets import PROTOCOL
 from appliance.ipc.server import Server
+from appliance.ipc.status import DiskStatus, DisplayStatus, Status, VenueStatus, new_status
 from appliance.runtime.engine import Engine
 from appliance.runtime.scheduler import TickLoad
 from appliance.site.checks import calibration_faults
@@ -24,19 +26,18 @@ _REVIEW_SECONDS = 0.25
 _DISPLAY_SILENCE_SECONDS = 3.0
 _DISPLAY_START_SECONDS = 15.0
 _VENUE_SILENCE_SECONDS = 5.0
-_ONLY_WHEN_OPEN = ("starting", "no-projector", "display-", "screen-changed", "no-sound")
 
 
 class Monitor:
     def __init__(
         self, server: Server, watcher: SiteWatcher, opening_hours: HoursTracker, log: GameLog
     ) -> None:
-        self._hours, self._venue_log = opening_hours, FaultLog()
+        self._hours = opening_hours
         self._server, self._watcher, self._log = server, watcher, log
         self._engine: Engine | None = None
         self._load = TickLoad()
         self._fault_log = FaultLog()
-        self._earlier = dict.fromkeys(("ticks", "late", "missed"), 0)  # of earlier play
+        self._earlier = Status(ticks=0, late=0, missed=0)  # of earlier play
         self._started_at, self._reviewed_at = time.monotonic(), -math.inf
         self._display_seen_at = self._started_at
         server.status = self.status
@@ -45,46 +46,43 @@ class Monitor:
         """None while there is no play."""
         self._earlier = self._tick_counts()
         self._engine, self._load = engine, TickLoad()
-        self._server.handle = engine.handle if engine else None
 
     def after_tick(self) -> None:
         now = time.monotonic()
         if self._engine:
             self._load.update(self._engine.counts())
-        if guide := self._server.guide:
-            self._server.publish("guide", guide)
         if now - self._reviewed_at >= _REVIEW_SECONDS:
             self._reviewed_at = now
             self._server.publish("faults", self._faults(now))
-            self._venue_faults(now)  # for the journal. The floor is not told of them
-            if site := self._watcher.site:
-                wants_light = bool(self._engine) or self._hours.wants_light
-                self._server.publish("cue", VenueCue(site.field.size, wants_light))
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> Status:
         now = time.monotonic()
         display, venue, site = self._display(now), self._venue(now), self._watcher.site
-        faults = worst_first(self._faults(now) + self._venue_faults(now))
-        status = {
-            "faults": [asdict(fault) for fault in faults],
-            "running_seconds": round(now - self._started_at, 1),
-            "site": str(self._watcher.path.absolute()),
-            "source": self._log.source,
-            **self._tick_counts(),
-            "display": display and {**asdict(display), "faults": [f.code for f in display.faults]},
-            "disk": self._disk(),
-            "opening": self._hours.opening.to_json(),
-            "hours": site.hours.to_json() if site and site.hours else None,
-            "venue": venue and {**asdict(venue), "faults": [f.code for f in venue.faults]},
-        }
+        status = new_status(self._faults(now))
         if engine := self._engine:
-            return {**engine.figures(), **engine.field(), **status, "playing": True}
-        return status
+            status |= engine.figures() | engine.play_status()
+        status |= self._tick_counts()
+        return status | Status(
+            answered=True,
+            playing=bool(engine),
+            protocol=PROTOCOL,
+            running_seconds=round(now - self._started_at, 1),
+            site=str(self._watcher.path.absolute()),
+            source=self._log.source,
+            display=cast(DisplayStatus, _with_codes(display)) if display else None,
+            disk=self._disk(),
+            opening=self._hours.opening.to_json(),
+            hours=site.hours.to_json() if site and site.hours else None,
+            venue=cast(VenueStatus, _with_codes(venue)) if venue else None,
+        )
 
-    def _tick_counts(self) -> dict[str, int]:
+    def _tick_counts(self) -> Status:
         """Since the service started."""
-        now = self._engine.counts() if self._engine else {}
-        return {name: count + now.get(name, 0) for name, count in self._earlier.items()}
+        counts = self._earlier.copy()
+        if self._engine:
+            for name in ("ticks", "late", "missed"):
+                counts[name] += self._engine.counts()[name]
+        return counts
 
     def _faults(self, now: float) -> list[Fault]:
         faults = list(self._watcher.faults)
@@ -96,6 +94,7 @@ class Monitor:
         display = self._display(now)
         # The two start together, so at first its silence is no news for the journal.
         early: list[Fault] = []
+        venue = None
         if not display:
             is_early = now - self._started_at < _DISPLAY_START_SECONDS
             silence = Fault("display-down", since=self._display_seen_at)
@@ -103,6 +102,10 @@ class Monitor:
         else:
             self._display_seen_at = now
         if site := self._watcher.site:
+            needs_venue = bool(site.pjlink or site.tuio or site.metrics)
+            venue = self._venue(now) if needs_venue else None
+            if needs_venue and not venue and now - self._started_at > _VENUE_SILENCE_SECONDS:
+                faults.append(Fault("venue-down"))
             faults += calibration_faults(
                 site, display.size if display else None, self._log.source == "kinect"
             )
@@ -110,23 +113,16 @@ class Monitor:
             faults.append(Fault("date-wrong"))
         faults = self._fault_log.update(self._relevant(faults + self._hours.faults), now)
         faults += self._relevant(early)
-        # The drivers and the display log their own.
+        # The drivers, the venue service and the display log their own.
+        faults += venue.faults if venue else []
         faults += _device_faults(engine) if engine else []
         known = {(fault.code, fault.severity) for fault in faults}
         theirs = self._relevant(display.faults) if display else ()
         return worst_first(faults + [f for f in theirs if (f.code, f.severity) not in known])
 
     def _relevant(self, faults: Sequence[Fault]) -> list[Fault]:
-        """While it is closed, the projector is off on purpose."""
         is_closed = not (self._hours.opening.is_open or self._engine)
-        return [f for f in faults if not (is_closed and f.code.startswith(_ONLY_WHEN_OPEN))]
-
-    def _venue_faults(self, now: float) -> list[Fault]:
-        site, venue = self._watcher.site, self._venue(now)
-        is_needed = bool(site and (site.pjlink or site.tuio or site.metrics))
-        is_overdue = is_needed and not venue and now - self._started_at > _VENUE_SILENCE_SECONDS
-        silence = self._venue_log.update([Fault("venue-down")] * is_overdue, now)
-        return [*silence, *(venue.faults if venue and is_needed else ())]
+        return [f for f in faults if not is_closed or Shown.WHEN_CLOSED in f.advice.shown]
 
     def _venue(self, now: float) -> VenueHealth | None:
         venue = self._server.venue
@@ -136,11 +132,15 @@ class Monitor:
         display = self._server.display
         return display if display and now - display.t < _DISPLAY_SILENCE_SECONDS else None
 
-    def _disk(self) -> dict[str, Any]:
+    def _disk(self) -> DiskStatus:
         free = None
         with suppress(OSError):  # no folder yet, or a fault of the log's
             free = shutil.disk_usage(self._log.folder).free // 10**6
         return {"logs": str(self._log.folder), "free_megabytes": free}
+
+
+def _with_codes(health: DisplayHealth | VenueHealth) -> object:
+    return asdict(health) | {"faults": [fault.code for fault in health.faults]}
 
 
 def _blindness(engine: Engine) -> list[Fault]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from time import perf_counter
 
 from appliance.faults.table import Fault
+from appliance.ipc.status import StageStatus, Status, Timings
 from appliance.system.clock import TICK_SECONDS, Clock
 
 ON_TIME_SECONDS = 0.015  # a tick's work should be over this long after it is due
@@ -21,12 +22,13 @@ class Timing:
 
     recent: deque[float] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_TICKS))
 
-    def summary(self) -> dict[str, float]:
+    def summary(self) -> Timings:
         ordered = sorted(self.recent) or [0.0]
-        return {
-            name: round(1000 * ordered[int(share * (len(ordered) - 1) + 0.5)], 3)
-            for name, share in (("median_ms", 0.5), ("p99_ms", 0.99), ("worst_ms", 1.0))
-        }
+        median, p99, worst = (
+            round(1000 * ordered[int(share * (len(ordered) - 1) + 0.5)], 3)
+            for share in (0.5, 0.99, 1.0)
+        )
+        return Timings(median_ms=median, p99_ms=p99, worst_ms=worst)
 
 
 @dataclass
@@ -38,6 +40,15 @@ class Stage:
     timing: Timing = field(default_factory=Timing)
     overruns: int = 0
     shed: int = 0
+
+    def status(self) -> StageStatus:
+        timings = self.timing.summary()
+        return {
+            "budget_ms": 1000 * self.budget,
+            **timings,
+            "overruns": self.overruns,
+            "shed": self.shed,
+        }
 
 
 class Scheduler:
@@ -87,9 +98,9 @@ class TickLoad:
         self.faults: list[Fault] = []
         self._due = self._failed = 0
 
-    def update(self, counts: dict[str, int]) -> None:
+    def update(self, counts: Status) -> None:
         due, failed = counts["ticks"] + counts["missed"], counts["late"] + counts["missed"]
         if due - self._due >= _JUDGED_TICKS:
             is_late = failed - self._failed > _MOST_LATE_SHARE * (due - self._due)
-            self.faults = [Fault("tick-late")] * is_late
+            self.faults = [Fault("tick-late")] if is_late else []
             self._due, self._failed = due, failed

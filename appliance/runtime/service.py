@@ -1,18 +1,21 @@
 """The engine in real time, with its socket and its log, until it is told to stop."""
 
 import logging
+import math
 import os
 import sys
 import threading
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from appliance.hours.tracker import HoursTracker
-from appliance.ipc.messages import FrameLayout
+from appliance.ipc.messages import FrameLayout, VenueCue
 from appliance.ipc.server import Server
+from appliance.ipc.status import Status
 from appliance.model.scene import Scene
 from appliance.perception.tracker import Tracker
 from appliance.runtime.assessor import load_assessor_kernels
@@ -32,8 +35,17 @@ from appliance.system.workers import Child
 from native.compiling import NotCompiled, cached_only
 
 _LONGEST_COMPILE_SECONDS = 1800.0
+_CUE_SECONDS = 0.25
 
 logger = logging.getLogger(__name__)
+
+
+class State(Enum):
+    LOADING = auto()  # the kernels
+    NO_SITE = auto()  # no good site file has been read yet
+    CLOSED = auto()
+    PLAYING = auto()
+    WINDING_DOWN = auto()  # it is past closing time, and the last game is ending
 
 
 @dataclass(frozen=True)
@@ -46,7 +58,7 @@ class EngineOptions:
     seconds: float
 
 
-def run_engine(options: EngineOptions, systemd: SystemdService) -> dict[str, Any] | None:
+def run_engine(options: EngineOptions, systemd: SystemdService) -> Status | None:
     """Returns the figures of the last stretch of play, if there was any."""
     os.umask(0o007)  # the admin group may also erase the logs
     sys.setswitchinterval(0.0005)  # or each system call in a tick may wait 5 ms for a busy thread
@@ -56,6 +68,12 @@ def run_engine(options: EngineOptions, systemd: SystemdService) -> dict[str, Any
         closing(GameLog(options.logs, None, options.feed.source)) as log,
     ):
         return _Service(options, systemd, watcher, server, log).run()
+
+
+class _Play(NamedTuple):
+    site: CalibratedSite
+    engine: Engine
+    seconds: float  # that were left to run when it began
 
 
 class _Service:
@@ -72,111 +90,118 @@ class _Service:
         self._log, self._commands = log, CommandHandler(options.logs)
         self._hours = HoursTracker(options.site_file)
         self._monitor = Monitor(server, watcher, self._hours, log)
-        self._is_wound_down = False
         self._seed, self._seconds_left = options.seed, options.seconds
-        self._figures: dict[str, Any] | None = None
+        self._figures: Status | None = None
+        self._cued_at = -math.inf
+        self._loading = threading.Thread(target=load_kernels, name="kernels", daemon=True)
+        self._load_by = time.monotonic() + _LONGEST_COMPILE_SECONDS
+        self._devices = ExitStack()
+        self._play: _Play | None = None
 
-    def run(self) -> dict[str, Any] | None:
-        self._load_kernels()
-        while not self._is_done():
-            if not (site := self._watcher.poll()):
-                self._wait_a_tick()
-            elif self._is_open():
-                self._use_devices(site)
-            else:
-                self._rest(site)
+    def run(self) -> Status | None:
+        self._loading.start()  # in a thread, so that `status` is answered meanwhile
+        with self._devices:
+            while not self._systemd.is_stopped() and self._seconds_left > 0:
+                site = self._log.site = self._watcher.poll()
+                state = self._state(site)
+                self._server.is_closed = state is State.CLOSED
+                if site and state in (State.PLAYING, State.WINDING_DOWN):
+                    self._tick_with_play(site, state)
+                else:
+                    self._stop_devices()
+                    self._tick_without_play(site, state)
+                self._tell_clients(site)
+            self._stop_devices()
         return self._figures
 
-    def _is_open(self) -> bool:
-        site, server = self._watcher.site, self._server
-        self._hours.poll(
-            site.hours if site else None,
-            time.monotonic(),
-            bool(server.guide),
-            server.has_frame_reader,
-        )
-        return self._hours.opening.is_open
+    def _state(self, site: CalibratedSite | None) -> State:
+        server, hours = self._server, site.hours if site else None
+        self._hours.poll(hours, time.monotonic(), bool(server.guide), server.has_frame_reader)
+        if self._loading.is_alive():
+            return State.LOADING
+        if not site:
+            return State.NO_SITE
+        if self._hours.opening.is_open:
+            return State.PLAYING
+        is_ending = self._play and not self._play.engine.is_closed
+        return State.WINDING_DOWN if is_ending else State.CLOSED
 
-    def _is_done(self) -> bool:
-        return self._systemd.is_stopped() or self._seconds_left <= 0
-
-    def _load_kernels(self) -> None:
-        """In a thread, so that `status` is answered meanwhile."""
-        loading = threading.Thread(target=load_kernels, name="kernels", daemon=True)
-        loading.start()
-        deadline = time.monotonic() + _LONGEST_COMPILE_SECONDS
-        while loading.is_alive() and not self._is_done():
-            if time.monotonic() < deadline:
-                self._systemd.ask_for_time()
-            if not self._watcher.poll():
-                self._systemd.ready()
-            self._tick_without_play()
-
-    def _tick_without_play(self) -> None:
+    def _tick_without_play(self, site: CalibratedSite | None, state: State) -> None:
         time.sleep(TICK_SECONDS)
-        if not self._is_open():
-            self._server.publish("scene", Scene(time.monotonic(), phase="closed"))
+        now = time.monotonic()
+        if not self._hours.opening.is_open:
+            self._server.publish("scene", Scene(now, phase="closed"))
         self._server.poll()
-        self._monitor.after_tick()
-
-    def _wait_a_tick(self) -> None:
-        self._tick_without_play()
+        if state is State.LOADING:
+            if now < self._load_by:
+                self._systemd.ask_for_time()
+            if not site:
+                self._systemd.ready()
+            return
+        if state is State.CLOSED:  # so that old games are erased in the holidays too
+            self._log.add(Scene(now, phase="closed"), [], self._seed)
         self._systemd.completed()
         self._seconds_left -= TICK_SECONDS
 
-    def _rest(self, site: CalibratedSite) -> None:
-        """Until it opens, or the site changes. The log runs on, so that holidays prune it too."""
-        self._server.is_closed = True
-        self._log.site = site
-        while not (self._is_done() or self._hours.opening.is_open):
-            self._wait_a_tick()
-            self._log.add(Scene(time.monotonic(), phase="closed"), [], self._seed)
-            if self._watcher.poll() is not site:
-                break
-        self._server.is_closed = False
+    def _tick_with_play(self, site: CalibratedSite, state: State) -> None:
+        play = self._play = self._play_for(site)
+        play.engine.is_closing = state is State.WINDING_DOWN
+        played = play.engine.tick()
+        self._systemd.completed()
+        self._seconds_left = 0.0 if play.engine.inputs.is_over() else play.seconds - played
 
-    def _use_devices(self, first: CalibratedSite) -> None:
-        """Until closing time, or until the site names others."""
-        feed = self._options.feed
+    def _play_for(self, site: CalibratedSite) -> _Play:
+        """A changed site disturbs only what depends on the change."""
+        play, feed = self._play, self._options.feed
+        if play and (play.site is site or _play_of(play.site) == _play_of(site)):
+            play.engine.projectors = site.projectors
+            return play._replace(site=site)
         self._systemd.ask_for_time()
-        with feed.opened(first) as (inputs, frames):
-            shapes = [mailbox.shape for mailbox in frames.mailboxes]
-            memories = [mailbox.readable_memory for mailbox in frames.mailboxes]
-            site, posed, devices = first, first, _devices(first)
-            self._server.share_frames(
-                lambda: FrameLayout(site, shapes, feed.source, site.folder), memories
-            )
-            self._is_wound_down = False
-            while not (self._is_done() or self._is_wound_down or _devices(site) != devices):
-                if _view_of(site) != _view_of(posed):
-                    self._systemd.ask_for_time()
-                    inputs, posed = feed.reposed(inputs, site), site
-                self._play(site, inputs)
-                site = self._watcher.site or site
-            self._server.stop_sharing()
-            self._systemd.ask_for_time()  # a sick camera is slow to close
-
-    def _play(self, site: CalibratedSite, inputs: Inputs) -> None:
-        """Until closing time, or until the site changes in something that play depends on."""
-        seconds = self._seconds_left
-
-        def after_tick(played: float) -> bool:
-            self._is_wound_down = engine.wind_down(not self._is_open())
-            self._monitor.after_tick()
-            self._systemd.completed()
-            self._seconds_left = 0.0 if inputs.is_over() else seconds - played
-            newest = self._watcher.poll() or site
-            engine.projectors = newest.projectors
-            is_changed = newest is not site and _play_of(newest) != _play_of(site)
-            return self._is_done() or self._is_wound_down or is_changed
-
-        self._log.site = site
+        if play and _devices(play.site) == _devices(site):
+            self._stop_game()
+            inputs = play.engine.inputs
+            if _view_of(play.site) != _view_of(site):
+                inputs = feed.reposed(inputs, site)
+        else:
+            self._stop_devices()
+            inputs = self._open_devices(site)
         engine = Engine(site, self._seed, inputs, self._server, self._log, self._commands)
         self._monitor.follow(engine)
-        engine.run(after_tick)
+        self._server.handle = engine.handle
+        return _Play(site, engine, self._seconds_left)
+
+    def _open_devices(self, site: CalibratedSite) -> Inputs:
+        inputs, frames = self._devices.enter_context(self._options.feed.opened(site))
+
+        def layout() -> FrameLayout:
+            newest, shapes = self._watcher.site or site, [one.shape for one in frames.mailboxes]
+            return FrameLayout(newest, shapes, self._log.source, newest.folder)
+
+        self._server.share_frames(layout, [one.readable_memory for one in frames.mailboxes])
+        return inputs
+
+    def _stop_game(self) -> None:
+        assert self._play
+        engine, self._play, self._server.handle = self._play.engine, None, None
         self._monitor.follow(None)
         self._log.stop_game()
+        self._commands.finish()
         self._figures, self._seed = engine.figures(), engine.seed + 1
+
+    def _stop_devices(self) -> None:
+        if self._play:
+            self._stop_game()
+            self._server.stop_sharing()
+            self._systemd.ask_for_time()  # a sick camera is slow to close
+            self._devices.close()
+
+    def _tell_clients(self, site: CalibratedSite | None) -> None:
+        self._monitor.after_tick()
+        if guide := self._server.guide:
+            self._server.publish("guide", guide)
+        if site and (now := time.monotonic()) - self._cued_at >= _CUE_SECONDS:
+            self._cued_at, wants_light = now, bool(self._play) or self._hours.wants_light
+            self._server.publish("cue", VenueCue(site.field.size, wants_light))
 
 
 def _devices(site: CalibratedSite) -> object:

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from prometheus_client import Metric, write_to_textfile
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from appliance.faults.table import Fault
-from appliance.ipc.status import EXIT_STATUS, Status
+from appliance.ipc.status import EXIT_STATUS, ProjectorStatus, Status
 
 _VERSION = version("tagfloor")
 
@@ -60,6 +60,7 @@ def _verdict(status: Status) -> Iterator[Metric]:
 
 def _box(status: Status) -> Iterator[Metric]:
     opening, free = status["opening"], status["disk"]["free_megabytes"]
+    assert opening
     yield _metric("engine_running_seconds", "Since it started.", status["running_seconds"])
     yield _metric("open", "Whether the playground is open.", opening["is_open"])
     if opening["until"]:
@@ -82,16 +83,17 @@ def _play(status: Status) -> Iterator[Metric]:
     sensors = {(name,): one for name, one in status["sensors"].items()}
     streaming = {name: one["state"] == "streaming" for name, one in sensors.items()}
     yield _metric("sensor_streaming", "Whether the Kinect streams.", streaming, ["sensor"])
-    for name, key, meaning in (
+    counters: list[tuple[str, Literal["received", "lost", "restarts"], str]] = [
         ("frames", "received", "Frames from the Kinect."),
         ("frames_lost", "lost", "Frames that were missing or unfit."),
         ("restarts", "restarts", "Restarts of its capture process."),
-    ):
+    ]
+    for name, key, meaning in counters:
         counts = {labels: one[key] for labels, one in sensors.items()}
         yield _metric(f"sensor_{name}_total", meaning, counts, ["sensor"])
 
 
-def _projectors(projectors: list[dict[str, Any]]) -> Iterator[Metric]:
+def _projectors(projectors: list[ProjectorStatus]) -> Iterator[Metric]:
     lit = {(one["name"],): one["power"] == "on" for one in projectors if one["power"]}
     yield _metric("projector_on", "Whether the projector is on.", lit, ["projector"])
     lamps = {

@@ -3,6 +3,7 @@
 import json
 import time
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from appliance.diagnosis.status_text import status_text
 from appliance.faults.table import Fault
 from appliance.hours.tracker import HoursTracker
+from appliance.ipc.commands import Command, CommandRequest
 from appliance.ipc.listener import LARGEST_REQUEST
 from appliance.ipc.messages import (
     FRAMES,
@@ -21,7 +23,7 @@ from appliance.ipc.messages import (
     encode,
     venue_socket,
 )
-from appliance.ipc.packets import LARGEST_PACKET, ORDER, STATUS, new_socket
+from appliance.ipc.packets import LARGEST_PACKET, PROTOCOL, STATUS, new_socket
 from appliance.ipc.server import MOST_CLIENTS, Server
 from appliance.ipc.status import read_status
 from appliance.ipc.subscriber import Subscriber
@@ -45,6 +47,7 @@ MESSAGES = {
     "guide": Guide("Stand here", "and wait", 0.5, Mark(0, 0.1, 0.2)),
     "display": DisplayHealth(NEVER_STALE, 12, 60.0, (800, 600), FAULTS),
     "venue": VenueHealth(NEVER_STALE, PROJECTORS, "127.0.0.1:3333", "tagfloor.prom", FAULTS),
+    "command": CommandRequest(PROTOCOL, NEVER_STALE, Command("mode", "freeze")),
     "scene": Scene(1.0, CIRCLES),
     "view": SensorView(0, 0.03, (0, 0), 1, b"x"),
 }
@@ -56,7 +59,7 @@ def spoilt(kind):
     return spoilt_json(body).map(lambda text: head + b"\n" + text) | damaged(packet)
 
 
-PACKETS = st.one_of(*map(spoilt, MESSAGES), st.binary(max_size=20), damaged(b"order\npause"))
+PACKETS = st.one_of(*map(spoilt, MESSAGES), st.binary(max_size=20))
 
 
 @pytest.fixture(scope="module")
@@ -171,4 +174,12 @@ def test_an_engine_of_another_version_is_named_as_that(tmp_path):
 @pytest.mark.parametrize(("is_closed", "advice"), [(True, b"hours open"), (False, b"status")])
 def test_an_order_without_play_is_refused_with_the_remedy(server, connect, is_closed, advice):
     server.is_closed = is_closed
-    assert advice in connect(ORDER + b"inf\nresume").recv(LARGEST_PACKET)
+    assert advice in connect(encode("command", MESSAGES["command"])).recv(LARGEST_PACKET)
+
+
+def test_a_client_of_another_version_is_told_so(server, connect, monkeypatch):
+    server.handle = pytest.fail
+    later = encode("command", MESSAGES["command"]._replace(protocol=PROTOCOL + 1))
+    assert b"another version" in connect(later).recv(LARGEST_PACKET)
+    monkeypatch.setattr("appliance.ipc.status.ask", lambda *_: {"protocol": PROTOCOL + 1})
+    assert "another version" in status_text(read_status(Path("engine.sock")))

@@ -5,12 +5,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from hypothesis import example, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from appliance.game.host import Host
 from appliance.hours.override import LONGEST_OVERRIDE
 from appliance.hours.tracker import HoursTracker
+from appliance.ipc.commands import Command, Refused
 from appliance.model.modes import MODES
 from appliance.site.hours import OpeningHours
 from appliance.site.schema import REFERENCE_SITE
@@ -24,7 +25,6 @@ OVERRIDE = (STORED / "override-format-1.json").read_bytes()
 STANDING = (STORED / "staff-format-1.json").read_bytes()
 THIS_BOOT = {"boot": Path("/proc/sys/kernel/random/boot_id").read_text().strip(), "uptime": 5.0}
 NOW = datetime(2027, 1, 5, tzinfo=UTC)
-ORDERS = ["pause", "resume", "toggle", "next", *(f"mode {name}" for name in MODES)]
 
 
 @pytest.fixture(scope="module")
@@ -65,11 +65,12 @@ def test_spoilt_standing_orders_start_a_game_and_none_that_is_cut_short_ends_a_p
     assert game.scene.pause_cause == "staff" or spoilt.rstrip().endswith(b"}")
 
 
-@given(st.text() | mistyped(*ORDERS) | st.just("mode " + "x" * 30_000))
-def test_what_is_no_order_changes_nothing_and_gets_a_short_refusal(folder, order):
+@given(st.none() | st.text() | mistyped(*MODES) | st.just("x" * 30_000))
+def test_what_is_no_mode_changes_nothing_and_gets_a_short_refusal(folder, mode):
+    assume(mode not in MODES)
     staff = handler_of(Host(REFERENCE_SITE, 0), folder / "none")
     before = staff.state()
-    if order not in ORDERS:
-        refusal = staff.handle(order)["refused"]
-        assert refusal.isprintable() and len(refusal) < 200
-        assert staff.state() == before
+    with pytest.raises(Refused) as refusal:
+        staff.handle(Command("mode", mode))
+    assert str(refusal.value).isprintable() and len(str(refusal.value)) < 200
+    assert staff.state() == before

@@ -9,8 +9,8 @@ from appliance.devices.yei.heading import chest_heading
 from appliance.devices.yei.protocol import (
     DONGLE,
     SLOTS,
-    Command,
     Decoder,
+    Opcode,
     bare_request,
     endless_timing,
     read,
@@ -74,18 +74,18 @@ def test_the_double_streams_the_worked_frame():
 @pytest.mark.parametrize(
     ("row", "built"),
     [
-        (1, bare_request(Command.PAIRED, b"\x03")),
-        (4, bare_request(Command.SET_WIRED_HEADER, unhex("00000057"))),
-        (5, bare_request(Command.SET_WIRELESS_HEADER, unhex("00000057"))),
-        (6, bare_request(Command.WIRELESS_HEADER)),
-        (7, request(DONGLE, Command.SET_FLUSH, b"\x01")),
-        (8, request(DONGLE, Command.START)),
-        (9, request(DONGLE, Command.SET_PAIRED, unhex("03 12000A02"))),
-        (10, request(3, Command.SET_SLOTS, SLOTS)),
-        (11, request(3, Command.SET_TIMING, endless_timing(0.02, 0.0))),
-        (12, request(3, Command.START)),
-        (14, request(3, Command.SET_AXES, b"\x01")),
-        (16, request(3, Command.BATTERY)),
+        (1, bare_request(Opcode.PAIRED, b"\x03")),
+        (4, bare_request(Opcode.SET_WIRED_HEADER, unhex("00000057"))),
+        (5, bare_request(Opcode.SET_WIRELESS_HEADER, unhex("00000057"))),
+        (6, bare_request(Opcode.WIRELESS_HEADER)),
+        (7, request(DONGLE, Opcode.SET_FLUSH, b"\x01")),
+        (8, request(DONGLE, Opcode.START)),
+        (9, request(DONGLE, Opcode.SET_PAIRED, unhex("03 12000A02"))),
+        (10, request(3, Opcode.SET_SLOTS, SLOTS)),
+        (11, request(3, Opcode.SET_TIMING, endless_timing(0.02, 0.0))),
+        (12, request(3, Opcode.START)),
+        (14, request(3, Opcode.SET_AXES, b"\x01")),
+        (16, request(3, Opcode.BATTERY)),
     ],
 )
 def test_requests_are_the_worked_examples(row, built):
@@ -96,7 +96,7 @@ def test_the_worked_frame_is_decoded_a_byte_at_a_time():
     decoder = Decoder()
     [reply] = [reply for byte in CHECKED_FRAME for reply in decoder.feed(bytes([byte]))]
     orientation, battery = read(reply.data)
-    assert (reply.address, reply.command, battery) == (3, Command.STREAMED, 87)
+    assert (reply.address, reply.command, battery) == (3, Opcode.STREAMED, 87)
     assert orientation == pytest.approx((0, 0.70711, 0, 0.70711), abs=1e-5)
 
 

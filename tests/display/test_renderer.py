@@ -74,7 +74,8 @@ def test_a_runner_has_a_round_blue_ring_despite_the_keystone(picture):
 def test_the_tagger_is_orange_and_has_teeth(picture):
     blue, _, red = light(picture, PROJECTORS[0], CIRCLES[0], 0.8).T
     assert red.min() > 220 and blue.max() < 80
-    is_lit = light(picture, PROJECTORS[0], CIRCLES[0], 1.03)[:, 2] > 160
+    rim = light(picture, PROJECTORS[0], CIRCLES[0], 1.03)[:, 2]
+    is_lit = rim[np.abs(rim - 160) > 20] > 160  # a pixel on a tooth's edge may go either way
     assert np.count_nonzero(is_lit != np.roll(is_lit, 1)) == 24
 
 

@@ -150,7 +150,7 @@ def test_the_picture_follows_a_screen_that_changes_size_and_the_engine_reports_i
 
 def test_keys_give_orders_and_none_closes_the_picture(room):
     orders = []
-    room.engine.handle = lambda order: orders.append(order) or {}
+    room.engine.handle = lambda order: orders.append(order.kind) or {}
     room.write_site(sound=False)
     room.start_display()
     room.until(lambda health: health.frames)

@@ -5,7 +5,7 @@ from typing import get_args
 
 from appliance.devices import driver as health
 from appliance.faults.log import FaultLog
-from appliance.faults.table import FAULTS, SEVERITIES, Fault, device_code
+from appliance.faults.table import FAULTS, SEVERITIES, Fault, FaultCode, device_code
 from appliance.model import headings
 
 ROOT = Path(__file__).parents[2]
@@ -28,13 +28,14 @@ def test_the_manual_holds_the_table_and_nothing_else():
         assert table[1] == manual_table(severity)
 
 
-def test_the_table_has_just_the_faults_that_the_code_raises():
+def test_the_table_has_just_the_codes_that_can_be_raised():
+    """mypy checks the codes that are written out. These are made from a device's causes."""
+    assert set(get_args(FaultCode)) == set(FAULTS)
+    made = {device_code("sensor", cause) for cause in get_args(health.SensorCause)}
+    made |= {device_code("gyro", cause) for cause in get_args(headings.DongleCause)}
     sources = "".join(path.read_text() for path in (ROOT / "appliance").rglob("*.py"))
-    calls = re.findall(r'\bFault(?:Error)?\(\s*("[^,)]*)', sources)
-    raised = {code for call in calls for code in re.findall(r'(?:^|else )"([a-z-]+)"', call)}
-    raised |= {device_code("sensor", cause) for cause in get_args(health.SensorCause)}
-    raised |= {device_code("gyro", cause) for cause in get_args(headings.DongleCause)}
-    assert raised == set(FAULTS)
+    assert made <= set(FAULTS)
+    assert all(sources.count(f'"{code}"') > 2 for code in FAULTS.keys() - made)
 
 
 def test_a_fault_is_dated_and_logged_when_it_comes_and_goes(caplog):

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from appliance.game.host import Host
+from appliance.ipc.commands import Command
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.game_log.saved_controls import NAME, load_controls
 from tests.support.game_logs import handler_of
@@ -16,7 +17,7 @@ HOUR, YEAR = 3600, 365 * 24 * 3600
 
 def order(staff, *orders):
     for one in orders:
-        staff.handle(one)
+        staff.handle(Command(*one.split()))
     staff.finish()
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from appliance.diagnosis.status_text import game_rows
+from appliance.ipc.commands import Command, Refused
 from appliance.ipc.server import Server
 from appliance.model.errors import UserError
 from appliance.model.tracks import Track
@@ -40,7 +41,12 @@ def opened(folder, tracks=standing, clock=None, source="kinect", changes=(), **g
         update={"game": GameSettings(**game), "log": LogSettings(tracks=True), **dict(changes)}
     )
     frames = SimpleNamespace(frames_until=lambda _: [])
-    inputs = Inputs(SimpleNamespace(tracks=tracks), frames, clock or VirtualClock())
+    inputs = Inputs(
+        SimpleNamespace(tracks=tracks),
+        frames,
+        clock or VirtualClock(),
+        is_demo=source == "simulation",
+    )
     with (
         closing(Server(folder / "engine.sock")) as server,
         closing(GameLog(folder / "games", site, source)) as log,
@@ -53,7 +59,7 @@ def opened(folder, tracks=standing, clock=None, source="kinect", changes=(), **g
 def play(engine, seconds):
     end = engine.counts()["ticks"] + round(20 * seconds)
     engine.run(lambda _: engine.counts()["ticks"] >= end)
-    return {**engine.counts(), **engine.field()}
+    return {**engine.counts(), **engine.play_status()}
 
 
 def logged(folder):
@@ -89,20 +95,22 @@ def test_keys_go_round_the_modes_and_never_undo_a_pause_that_began_by_itself(tmp
         return [*standing(t), Track(9, 3.0, 3.0, 0.0, 0.0, 1.4, True, 0.2)]
 
     with opened(tmp_path, one_down) as engine:
-        modes = [engine.handle("next")["mode"] for _ in range(4)]
+        modes = [engine.handle(Command("next"))["mode"] for _ in range(4)]
         assert (len(set(modes)), modes[-1]) == (4, "classic")
-        assert all(
-            "refused" in engine.handle(order) for order in ("", "mode", "mode x", "pause it")
-        )
+        with pytest.raises(Refused, match="no mode"):
+            engine.handle(Command("mode", "x"))
         assert "lies still" in game_rows(play(engine, 4))[0][1]
-        assert [engine.handle("toggle")["pause_cause"] for _ in range(2)] == ["staff", None]
+        assert [engine.handle(Command("toggle"))["pause_cause"] for _ in range(2)] == [
+            "staff",
+            None,
+        ]
 
 
 def test_orders_outlast_the_engine_until_the_site_file_names_another_mode(tmp_path):
     def restarted(*orders, **game):
         with opened(tmp_path, **game) as engine:
             for order in orders:
-                engine.handle(order)
+                engine.handle(Command(*order.split()))
             status = play(engine, 4)
         return status["mode"], status["phase"]
 
@@ -116,12 +124,12 @@ def test_orders_outlast_the_engine_until_the_site_file_names_another_mode(tmp_pa
 def test_winding_down_waits_for_the_players_and_ends_their_log(tmp_path):
     with opened(tmp_path) as engine:
         play(engine, 5)
-        assert not engine.wind_down(True)
-        assert play(engine, 29)["phase"] == "closing"
-        assert not engine.wind_down(True)
+        engine.is_closing = True
+        assert (play(engine, 29)["phase"], engine.is_closed) == ("closing", False)
         play(engine, 2)
-        assert engine.wind_down(True)
-        assert not engine.wind_down(False)
+        assert engine.is_closed
+        engine.is_closing = False
+        assert not engine.is_closed
     assert logged_games(tmp_path / "games")[0].totals()["ended"] == "closed"
 
 
@@ -136,9 +144,9 @@ def test_a_group_that_stands_about_is_seen_steered_logged_and_in_the_end_reporte
         assert [(fault.code, bool(fault.detail)) for fault in engine.faults] == [
             ("play-broken-down", True)
         ]
-        engine.handle("pause")
+        engine.handle(Command("pause"))
         assert play(engine, 31)["breakdowns"] == engine.faults == []
-        engine.handle("resume")
+        engine.handle(Command("resume"))
         assert play(engine, 5)["breakdowns"] == []
     events = logged(tmp_path)
     assert {("activity", "standing"), ("pace_raised", "standing")} <= set(events)
@@ -225,7 +233,7 @@ def test_a_pause_for_someone_who_lies_outlasts_a_restart_that_loses_their_track(
         assert play(engine, 4)["pause_cause"] == "someone_down"
     with opened(tmp_path) as engine:
         assert play(engine, 70)["pause_cause"] == "someone_down"
-        engine.handle("resume")
+        engine.handle(Command("resume"))
     with opened(tmp_path) as engine:
         assert play(engine, 4)["phase"] == "playing"
 

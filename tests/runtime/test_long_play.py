@@ -123,7 +123,7 @@ def test_jumps_of_the_date_change_only_what_the_hours_say(tmp_path, films, monke
             nonlocal now
             now = dates[len(seen) // 20 % len(dates)] + timedelta(seconds=len(seen) % 20 - 10)
             opening_hours.poll(hours, scene.t, False, False)
-            play.engine.wind_down(not opening_hours.opening.is_open)
+            play.engine.is_closing = not opening_hours.opening.is_open
             seen.append(scene)
 
         with closing(CountedLog(tmp_path / name)) as log:

@@ -14,7 +14,7 @@ from appliance.diagnosis.status_text import status_text, watch_text
 from appliance.faults.table import Fault
 from appliance.ipc.frame_subscription import subscribe_to_frames
 from appliance.ipc.messages import DisplayHealth
-from appliance.ipc.status import read_status
+from appliance.ipc.status import DongleStatus, SensorStatus, Status, read_status
 from appliance.ipc.subscriber import Subscriber
 from appliance.runtime import service
 from appliance.runtime.inputs import LiveFeed
@@ -115,6 +115,9 @@ def test_the_engine_follows_its_site_file_through_good_and_bad(tmp_path, socket,
         assert list(when("gyro-unplugged")["sensors"]) == ["south-west"]
         bus.set(0, "unplugged")
         blind = when("gyro-unplugged", "sensor-absent", "no-sensors")
+        assert blind.keys() == Status.__annotations__.keys()
+        assert blind["sensors"]["south-west"].keys() == SensorStatus.__annotations__.keys()
+        assert blind["gyroscopes"].keys() == DongleStatus.__annotations__.keys()
         assert "sensor-absent (south-west)" in status_text(blind)
         assert re.search(r"^\|.*X.*\|", watch_text(blind), re.M)
         assert max(map(len, f"{status_text(blind)}\n{watch_text(blind)}".splitlines())) <= 80

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from appliance.ipc.commands import Command
 from appliance.model.headings import HeadingSample
 from appliance.model.modes import MODES
 from appliance.model.tracks import Track
@@ -23,7 +24,7 @@ _MISHAPS = {
     "lies": 8.0,
 }  # seconds
 _MISHAP_WEIGHTS = (8, 8, 3, 2, 1)
-_ORDERS = ["toggle", "next", "nonsense", *(f"mode {name}" for name in MODES)]
+_ORDERS = [Command("toggle"), Command("next"), None, *(Command("mode", name) for name in MODES)]
 
 
 class Film(NamedTuple):

@@ -15,7 +15,7 @@ from appliance.diagnosis.status_text import status_text
 from appliance.faults.table import Fault
 from appliance.ipc.frame_subscription import subscribe_to_frames
 from appliance.ipc.messages import DisplayHealth, venue_socket
-from appliance.ipc.packets import ORDER, new_socket
+from appliance.ipc.packets import new_socket
 from appliance.ipc.status import read_status
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.scene import Guide, Scene, SensorView
@@ -140,7 +140,9 @@ def test_it_opens_a_network_socket_only_once_the_site_file_asks(tmp_path):
         assert venue.wait(30) == 0
 
 
-@pytest.mark.parametrize("request_", [b"frames\n", ORDER + b"pause", b"guide\n[{}]"])
+@pytest.mark.parametrize(
+    "request_", [b"frames\n", b'command\n[[1, 1e12, ["pause"]]]', b"guide\n[{}]"]
+)
 def test_the_venues_socket_gives_no_frames_and_takes_no_orders(tmp_path, server, request_):
     orders = []
     server.handle, server.is_closed = orders.append, True

@@ -11,8 +11,8 @@ from appliance.devices.yei.port import DongleFault, open_port
 from appliance.devices.yei.protocol import (
     DONGLE,
     HEADER_FIELDS,
-    Command,
     Decoder,
+    Opcode,
     Reply,
     bare_request,
     request,
@@ -34,36 +34,36 @@ class Dongle:
     def set_up(self) -> None:
         """Whatever an earlier run left streaming, the decoder slides past."""
         for _ in range(_TRIES):  # half a request left by a crash swallows the first of ours
-            self._write(bare_request(Command.STOP))
-            self._write(bare_request(Command.SET_WIRED_HEADER, _HEADER_SETTING))
-            self._write(bare_request(Command.SET_WIRELESS_HEADER, _HEADER_SETTING))
-            if self.ask(DONGLE, Command.WIRELESS_HEADER, tries=1) == _HEADER_SETTING:
+            self._write(bare_request(Opcode.STOP))
+            self._write(bare_request(Opcode.SET_WIRED_HEADER, _HEADER_SETTING))
+            self._write(bare_request(Opcode.SET_WIRELESS_HEADER, _HEADER_SETTING))
+            if self.ask(DONGLE, Opcode.WIRELESS_HEADER, tries=1) == _HEADER_SETTING:
                 return
         raise DongleFault("no_answer", self._port.name)
 
     def check(self) -> None:
         """A dongle that restarts forgets its headers, and has to be set up again."""
-        if self.demand(Command.WIRELESS_HEADER) != _HEADER_SETTING:
+        if self.demand(Opcode.WIRELESS_HEADER) != _HEADER_SETTING:
             raise DongleFault("no_answer", self._port.name)
 
     def paired(self) -> dict[int, str]:
         """The serial number of each sensor in its table."""
-        serials = (self.demand(Command.PAIRED, bytes([sensor])) for sensor in range(MOST_SENSORS))
+        serials = (self.demand(Opcode.PAIRED, bytes([sensor])) for sensor in range(MOST_SENSORS))
         return {sensor: one.hex().upper() for sensor, one in enumerate(serials) if any(one)}
 
-    def demand(self, command: Command, arguments: bytes = b"") -> bytes:
+    def demand(self, command: Opcode, arguments: bytes = b"") -> bytes:
         """Ask the dongle itself, which has to answer."""
         data = self.ask(DONGLE, command, arguments)
         if data is None:
             raise DongleFault("no_answer", self._port.name)
         return data
 
-    def tell(self, sensor: int, orders: dict[Command, bytes]) -> bool:
+    def tell(self, sensor: int, orders: dict[Opcode, bytes]) -> bool:
         """Whether the sensor took all of these commands, in order."""
         return all(self.ask(sensor, *order) is not None for order in orders.items())
 
     def ask(
-        self, address: int, command: Command, arguments: bytes = b"", tries: int = _TRIES
+        self, address: int, command: Opcode, arguments: bytes = b"", tries: int = _TRIES
     ) -> bytes | None:
         """The reply's data, or None if every try failed."""
         unanswered = 0
@@ -78,7 +78,7 @@ class Dongle:
                 return reply.data
         return None
 
-    def send(self, address: int, command: Command, arguments: bytes = b"") -> None:
+    def send(self, address: int, command: Opcode, arguments: bytes = b"") -> None:
         self._write(request(address, command, arguments))
 
     def listen(self) -> list[Reply]:
@@ -91,7 +91,7 @@ class Dongle:
             self.on_reply(reply)
         return replies
 
-    def _await(self, address: int, command: Command) -> Reply | None:
+    def _await(self, address: int, command: Opcode) -> Reply | None:
         deadline, is_last_look = time.monotonic() + REPLY_SECONDS, False
         while not is_last_look:
             # Judged before listening, or a stall of this thread would pass for the dongle's.

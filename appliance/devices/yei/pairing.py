@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from appliance.devices.yei.dongle import Dongle
 from appliance.devices.yei.heading import AXES, chest_heading
-from appliance.devices.yei.protocol import SLOTS, Command, read
+from appliance.devices.yei.protocol import SLOTS, Opcode, read
 from appliance.model.errors import UserError
 from appliance.model.headings import MOST_SENSORS
 
@@ -38,8 +38,8 @@ def unpair(dongle: Dongle, serial: str) -> int:
 
 def read_sensor(dongle: Dongle, sensor: int) -> SensorReading | None:
     """None if the sensor does not answer."""
-    if dongle.tell(sensor, {Command.SET_AXES: AXES, Command.SET_SLOTS: SLOTS}) and (
-        reading := read(dongle.ask(sensor, Command.POLL) or b"")
+    if dongle.tell(sensor, {Opcode.SET_AXES: AXES, Opcode.SET_SLOTS: SLOTS}) and (
+        reading := read(dongle.ask(sensor, Opcode.POLL) or b"")
     ):
         return SensorReading(reading.battery, chest_heading(reading.orientation))
     return None
@@ -47,7 +47,7 @@ def read_sensor(dongle: Dongle, sensor: int) -> SensorReading | None:
 
 def radio(dongle: Dongle) -> dict[str, int]:
     """What a sensor has to share with the dongle."""
-    settings = {"channel": Command.CHANNEL, "pan_id": Command.PAN_ID}
+    settings = {"channel": Opcode.CHANNEL, "pan_id": Opcode.PAN_ID}
     return {name: int.from_bytes(dongle.demand(command)) for name, command in settings.items()}
 
 
@@ -56,7 +56,7 @@ def _number(paired: dict[int, str], serial: str) -> int | None:
 
 
 def _store(dongle: Dongle, sensor: int, serial: str) -> None:
-    dongle.demand(Command.SET_PAIRED, bytes([sensor]) + bytes.fromhex(serial))
-    dongle.demand(Command.SAVE_WIRELESS)
+    dongle.demand(Opcode.SET_PAIRED, bytes([sensor]) + bytes.fromhex(serial))
+    dongle.demand(Opcode.SAVE_WIRELESS)
     if dongle.paired().get(sensor, _NOBODY) != serial:
         raise UserError("the dongle did not keep the change. Replug it, and try again.")

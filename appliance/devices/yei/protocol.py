@@ -13,7 +13,7 @@ Quaternion = tuple[float, float, float, float]
 """x, y, z and w."""
 
 
-class Command(IntEnum):
+class Opcode(IntEnum):
     ORIENTATION = 0x06  # untared, so that it knows which way is up
     TURN_RATE = 0x26
     SET_SLOTS = 0x50
@@ -36,18 +36,18 @@ class Command(IntEnum):
 
 
 # The turn rate goes unused. It keeps the frame to the layout checked against the makers' parser.
-SLOTS = bytes([Command.ORIENTATION, Command.TURN_RATE, Command.BATTERY]).ljust(8, b"\xff")
+SLOTS = bytes([Opcode.ORIENTATION, Opcode.TURN_RATE, Opcode.BATTERY]).ljust(8, b"\xff")
 
 _READING = struct.Struct(">4f12xB")
 _HEADER = struct.Struct(">B4xBBBB")
-_LENGTHS: dict[int, int] = dict.fromkeys(Command, 0) | {
-    Command.POLL: _READING.size,
-    Command.STREAMED: _READING.size,
-    Command.PAN_ID: 2,
-    Command.CHANNEL: 1,
-    Command.BATTERY: 1,
-    Command.PAIRED: 4,
-    Command.WIRELESS_HEADER: 4,
+_LENGTHS: dict[int, int] = dict.fromkeys(Opcode, 0) | {
+    Opcode.POLL: _READING.size,
+    Opcode.STREAMED: _READING.size,
+    Opcode.PAN_ID: 2,
+    Opcode.CHANNEL: 1,
+    Opcode.BATTERY: 1,
+    Opcode.PAIRED: 4,
+    Opcode.WIRELESS_HEADER: 4,
 }
 _NEARLY_UNIT = 0.02
 
@@ -72,14 +72,14 @@ def read(data: bytes) -> Reading | None:
     return Reading((x, y, z, w), battery)
 
 
-def request(address: int, command: Command, arguments: bytes = b"") -> bytes:
+def request(address: int, command: Opcode, arguments: bytes = b"") -> bytes:
     """To the dongle or to a sensor, asking for a reply with a header."""
     if address == DONGLE:
         return _framed(0xF9, bytes([command]) + arguments)
     return _framed(0xFA, bytes([address, command]) + arguments)
 
 
-def bare_request(command: Command, arguments: bytes = b"") -> bytes:
+def bare_request(command: Opcode, arguments: bytes = b"") -> bytes:
     """To the dongle, which answers without a header, or not at all if the command has no data."""
     return _framed(0xF7, bytes([command]) + arguments)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from appliance.devices.yei.dongle import REPLY_SECONDS, Dongle
 from appliance.devices.yei.heading import AXES, chest_heading
-from appliance.devices.yei.protocol import DONGLE, SLOTS, Command, Reply, endless_timing, read
+from appliance.devices.yei.protocol import DONGLE, SLOTS, Opcode, Reply, endless_timing, read
 from appliance.model.headings import (
     MOST_SENSORS,
     SILENT_SECONDS,
@@ -21,9 +21,7 @@ INTERVAL = 0.04  # seconds between a sensor's readings
 
 # The makers' manual and code disagree on which value turns flushing on and which command opens
 # the gate. Their code's reading comes first. Polling, which needs neither, comes after the last.
-_SWITCHES = [
-    (flush, gate) for flush in (b"\x01", b"\x00") for gate in (Command.START, Command.STOP)
-]
+_SWITCHES = [(flush, gate) for flush in (b"\x01", b"\x00") for gate in (Opcode.START, Opcode.STOP)]
 _TRIAL_SECONDS = 0.6
 _CALL_SECONDS = 1.0  # between calls to a sensor that is silent
 _REVIEW_SECONDS = 1.0
@@ -73,15 +71,15 @@ class Streaming:
     def stop(self) -> None:
         """Spare the batteries."""
         for number in self._sensors:
-            self._dongle.send(number, Command.STOP)
+            self._dongle.send(number, Opcode.STOP)
 
     def _take(self, reply: Reply) -> None:
         sensor = self._sensors.get(reply.address)
-        if sensor and reply.command == Command.POLL:
+        if sensor and reply.command == Opcode.POLL:
             sensor.polled_at = -math.inf
         # Until it is set up, a sensor that was left streaming may have other axes.
         if sensor and sensor.started_at > -math.inf and (reading := read(reply.data)):
-            self._is_proven |= reply.command == Command.STREAMED
+            self._is_proven |= reply.command == Opcode.STREAMED
             sensor.heard_at, sensor.battery = time.monotonic(), reading.battery
             sensor.readings += 1
             if (heading := chest_heading(reading.orientation)) is not None:
@@ -89,14 +87,14 @@ class Streaming:
 
     def _start(self, sensor: _Sensor) -> None:
         """A sensor forgets all of this when it is switched off."""
-        orders = {Command.SET_AXES: AXES, Command.SET_SLOTS: SLOTS}
+        orders = {Opcode.SET_AXES: AXES, Opcode.SET_SLOTS: SLOTS}
         if not self._is_polling:
             turn_on_air = INTERVAL * sensor.number / MOST_SENSORS
             orders |= {
-                Command.SET_TIMING: endless_timing(INTERVAL, turn_on_air),
-                Command.START: b"",
+                Opcode.SET_TIMING: endless_timing(INTERVAL, turn_on_air),
+                Opcode.START: b"",
             }
-        is_there = self._dongle.ask(sensor.number, Command.STOP, tries=1) is not None
+        is_there = self._dongle.ask(sensor.number, Opcode.STOP, tries=1) is not None
         if is_there and self._dongle.tell(sensor.number, orders):
             sensor.started_at = time.monotonic()
         else:
@@ -106,7 +104,7 @@ class Streaming:
         """They are wrong if a sensor that was started still answers, and yet nothing streams."""
         for sensor in self._sensors.values():
             if _TRIAL_SECONDS < now - sensor.started_at < SILENT_SECONDS:
-                if self._dongle.ask(sensor.number, Command.BATTERY) is None:
+                if self._dongle.ask(sensor.number, Opcode.BATTERY) is None:
                     sensor.started_at = -math.inf
                 elif not self._is_proven:
                     self._try_next_switches()
@@ -117,7 +115,7 @@ class Streaming:
         self._is_polling = switches is None
         flush, gate = switches or _SWITCHES[0]
         # Firmware without these may refuse them or say nothing, so no reply is waited for.
-        self._dongle.send(DONGLE, Command.SET_FLUSH, flush)
+        self._dongle.send(DONGLE, Opcode.SET_FLUSH, flush)
         self._dongle.send(DONGLE, gate)
         for sensor in self._sensors.values():
             sensor.started_at = -math.inf
@@ -127,7 +125,7 @@ class Streaming:
         for sensor in self._sensors.values():
             is_due = now >= max(sensor.poll_at, sensor.polled_at + REPLY_SECONDS)
             if is_due and sensor.is_running(now):
-                self._dongle.send(sensor.number, Command.POLL)
+                self._dongle.send(sensor.number, Opcode.POLL)
                 sensor.polled_at, sensor.poll_at = now, max(sensor.poll_at + INTERVAL, now)
 
     def _review(self) -> None:
