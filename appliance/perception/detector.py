@@ -4,23 +4,18 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from appliance.model.frames import Frame
 from appliance.perception.floor import warp_of
 from appliance.site.camera import Camera
 from appliance.site.schema import Mask
-from native.arrays import Depth, Flags, Record, Records
-from native.detection.detect import detect_heads
+from native.arrays import Depth, Record, Records
+from native.detection.detect import Background, Rig, detect_heads
 from native.detection.foreground import SEGMENT, Points
 from native.detection.heightmap import CELL
-from native.detection.seams import Predictions
-from native.detection.views import VIEW
+from native.detection.views import PREDICTION, VIEW
 
-Warp = NDArray[np.float32]
-Masks = NDArray[np.float64]
-
-_NO_PREDICTIONS: Predictions = np.zeros((0, 5), np.float32)
+_NO_PREDICTIONS = np.zeros(0, PREDICTION)
 
 _SEEN_TO_CENTRE = 0.038  # metres along the optical axis; measured on simulated heads
 _SAMPLED_AT_HEIGHT = 1.0  # samples are a cell apart at the smallest player's head
@@ -39,42 +34,37 @@ class Detector:
         A calibration lines sensors up by the centres of heads, so then it gives those. Otherwise
         it gives the middle of what is seen, which is up to 2 cm nearer to the sensor.
         """
-        self.views = np.zeros(len(cameras), VIEW)
+        views, capacity = np.zeros(len(cameras), VIEW), 0
         self._shapes = [camera.shape for camera in cameras]
-        self._masks = np.sort(np.array([one.corners for one in masks]).reshape(-1, 2, 2), axis=1)
-        self._empty_rooms = []
-        capacity = 0
-        for view, camera, background in zip(self.views, cameras, backgrounds, strict=True):
+        self._backgrounds: list[Background] = []
+        for view, camera, background in zip(views, cameras, backgrounds, strict=True):
             _describe(view, camera)
             view["head_lead"] = _SEEN_TO_CENTRE * is_calibrated
-            limits, readable, warp = _empty_room(camera, background, int(view["stride"]))
-            self._empty_rooms.append((limits, readable, warp))
+            self._backgrounds.append(_sampled(camera, background, int(view["stride"])))
             # Room for its own samples, and as many guessed or borrowed.
-            view["first_point"], view["capacity"] = capacity, 2 * limits.size
-            capacity += 2 * limits.size
-        self._points = np.zeros((3, capacity), np.float32)
+            view["first_point"], view["capacity"] = capacity, 2 * self._backgrounds[-1].limits.size
+            capacity += int(view["capacity"])
+        corners = np.sort(np.array([one.corners for one in masks]).reshape(-1, 2, 2), axis=1)
+        self.rig = Rig(views, corners, np.zeros((3, capacity), np.float32))
 
     def detect(self, frame: Frame) -> Records:
         """The HEAD records that this frame measures, with no tracks to guide it."""
-        return detect_heads(*self.arguments(frame), _NO_PREDICTIONS)
+        return detect_heads(self.rig, self.background_for(frame), *frame, _NO_PREDICTIONS)
 
-    def arguments(
-        self, frame: Frame
-    ) -> tuple[Records, int, float, Depth, Depth, Flags, Warp, Masks, Points]:
-        """What the kernels need to find its heads."""
-        sensor, t, depth = frame
+    def background_for(self, frame: Frame) -> Background:
+        sensor, _, depth = frame
         if depth.shape != self._shapes[sensor]:  # kernels do not check bounds
             raise ValueError(f"sensor {sensor} gave {depth.shape}, not {self._shapes[sensor]}")
-        limits, readable, warp = self._empty_rooms[sensor]
-        return self.views, sensor, t, depth, limits, readable, warp, self._masks, self._points
+        return self._backgrounds[sensor]
 
     def foreground(self, since: float) -> Points:
         """The points of each sensor's newest frame, unless it is older than `since`."""
+        views, _, points = self.rig
         clouds = [
-            self._points[:, view["first_point"] :][:, : view["point_count"]]
-            for view in self.views[self.views["t"] >= since]
+            points[:, view["first_point"] :][:, : view["point_count"]]
+            for view in views[views["t"] >= since]
         ]
-        return np.hstack([self._points[:, :0], *clouds])
+        return np.hstack([points[:, :0], *clouds])
 
 
 def _describe(view: Record, camera: Camera) -> None:
@@ -86,8 +76,7 @@ def _describe(view: Record, camera: Camera) -> None:
     view["t"], view["period"] = -np.inf, camera.model.period
 
 
-def _empty_room(camera: Camera, background: Depth | None, stride: int) -> tuple[Depth, Flags, Warp]:
-    """For each sample: the depth up to which it is foreground, if the room reads, and the warp."""
+def _sampled(camera: Camera, background: Depth | None, stride: int) -> Background:
     model = camera.model
     floor = np.minimum(camera.depth_at_height(0.0, stride), model.farthest)
     limits = floor - model.noise_margin(floor) - model.warp_margin(floor)
@@ -105,4 +94,6 @@ def _empty_room(camera: Camera, background: Depth | None, stride: int) -> tuple[
         limits = np.where(room < model.farthest, room - model.noise_margin(room), limits)
     padding = ((0, 0), (0, -limits.shape[1] % SEGMENT))
     millimetres = (1000 * limits.clip(0)).astype(np.uint16)
-    return np.pad(millimetres, padding), np.pad(readable, padding), np.pad(warp, padding)
+    return Background(
+        np.pad(millimetres, padding), np.pad(readable, padding), np.pad(warp, padding)
+    )

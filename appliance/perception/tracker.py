@@ -12,7 +12,8 @@ from appliance.perception.detector import Detector
 from appliance.site.calibration import CalibratedSite
 from appliance.site.camera import Camera
 from native.arrays import Depth, Records
-from native.tracking.lifecycle import TRACK, report, take_heads
+from native.tracking.association import Pairs
+from native.tracking.lifecycle import TRACK, TrackTable, report, take_heads
 from native.tracking.update import update_tracks
 
 MAX_TRACKS = 256
@@ -29,9 +30,8 @@ class Tracker:
     ) -> None:
         masks, is_calibrated = (site.masks, site.has_backgrounds) if site else ((), False)
         self.detector = Detector(cameras, backgrounds, masks, is_calibrated)
-        self._tracks = np.zeros(MAX_TRACKS, TRACK)
+        self._table = TrackTable(np.zeros(MAX_TRACKS, TRACK), np.zeros(2, np.int64))
         self._reported = np.zeros(MAX_TRACKS, list(Track.__annotations__.items()))
-        self._counters = np.zeros(2, np.int64)
         # An empty frame from long ago runs every kernel, so that none compiles during play.
         heads = self.update(Frame(0, -1e12, np.zeros(cameras[0].shape, np.uint16)))
         self._settle(0, heads, np.zeros((0, 0)))
@@ -39,17 +39,18 @@ class Tracker:
 
     def update(self, frame: Frame) -> Records:
         """Returns the heads that the frame measured."""
-        heads, costs = update_tracks(self._tracks, self._counters, *self.detector.arguments(frame))
+        heads, costs = update_tracks(
+            self._table, self.detector.rig, self.detector.background_for(frame), *frame
+        )
         if costs is not None:
             self._settle(frame.sensor, heads, costs)
         return heads
 
     def tracks(self, t: float) -> list[Track]:
         """Everyone who is confirmed, moved on to time t."""
-        count = report(self._tracks, self._counters, t, self._reported)
+        count = report(self._table, t, self._reported)
         return list(map(Track._make, self._reported[:count].tolist()))
 
     def _settle(self, sensor: int, heads: Records, costs: NDArray[np.float64]) -> None:
-        rows, columns = linear_sum_assignment(costs)
-        views = self.detector.views
-        take_heads(self._tracks, self._counters, heads, costs, rows, columns, views, sensor)
+        pairs = Pairs(costs, *linear_sum_assignment(costs))
+        take_heads(self._table, heads, pairs, self.detector.rig.views, sensor)

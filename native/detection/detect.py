@@ -1,9 +1,11 @@
 """One depth frame to heads in the room."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from native.arrays import Depth, Records
+from native.arrays import Depth, Flags, Floats, Records
 from native.compiling import kernel
 from native.detection.foreground import (
     Points,
@@ -18,23 +20,31 @@ from native.detection.foreground import (
 from native.detection.heads import HEAD, find_heads
 from native.detection.heightmap import build_height_map
 from native.detection.holes import fill_hair, find_holes, mend_holes
-from native.detection.seams import Predictions, borrow_points, keep_own_heads
+from native.detection.seams import borrow_points, keep_own_heads
+
+
+class Rig(NamedTuple):
+    """What all sensors share."""
+
+    views: Records  # VIEW
+    masks: Floats  # each one's lowest and highest corner
+    points: Points  # every sensor's newest foreground
+
+
+class Background(NamedTuple):
+    """One sensor's empty room, for each sample."""
+
+    limits: Depth  # up to which a reading is foreground
+    readable: Flags  # whether the room gives a reading there
+    warp: NDArray[np.float32]
 
 
 @kernel
 def detect_heads(
-    views: Records,
-    sensor: int,
-    t: float,
-    depth: Depth,
-    limits: Depth,
-    readable: NDArray[np.bool_],
-    warp: NDArray[np.float32],
-    masks: NDArray[np.float64],
-    points: Points,
-    predictions: Predictions,
+    rig: Rig, background: Background, sensor: int, t: float, depth: Depth, predictions: Records
 ) -> Records:
-    """`points` holds every sensor's newest foreground; this frame's replaces its sensor's."""
+    """This frame's foreground replaces its sensor's in the rig."""
+    (views, masks, points), (limits, readable, warp) = rig, background
     view = views[sensor]
     if 0 < t - view.t < 0.5:
         view.period += 0.3 * (t - view.t - view.period)

@@ -27,7 +27,6 @@ from native.detection.heightmap import (
     close_and_open,
 )
 from native.detection.marks import list_marked
-from native.detection.seams import Predictions
 
 HEAD = np.dtype(
     [
@@ -161,18 +160,14 @@ def _examine_predictions(
     patch: Cells,
     place: _PatchPlace,
     opened: Cells,
-    predictions: Predictions,
+    predictions: Records,
     window: Cells,
     found: Records,
     count: int,
 ) -> int:
     """Someone lying, or half hidden, has no summit of their own. Returns the new count."""
-    for prediction in range(len(predictions)):
-        x, y, height = (
-            predictions[prediction, 0],
-            predictions[prediction, 1],
-            predictions[prediction, 4],
-        )
+    for track in range(len(predictions)):
+        x, y, height = predictions[track].x, predictions[track].y, predictions[track].height
         row, column = _cell_at(place, x, y)
         if _within_border(place, row, column) != (row, column):
             continue
@@ -247,7 +242,7 @@ def _holds(
 
 @leaf
 def _note_held(
-    patch: Cells, place: _PatchPlace, window: Cells, found: Records, predictions: Predictions
+    patch: Cells, place: _PatchPlace, window: Cells, found: Records, predictions: Records
 ) -> None:
     """A ball in someone's arms looks much like a child's head beside them.
 
@@ -259,21 +254,17 @@ def _note_held(
             holder = found[other]
             if holder.head_score > CLEAR:
                 thing.held |= _holds(patch, place, window, thing, holder.x, holder.y, holder.height)
-        for prediction in range(len(predictions)):
-            x, y = predictions[prediction, 0] - thing.x, predictions[prediction, 1] - thing.y
+        for track in range(len(predictions)):
+            x, y = predictions[track].x - thing.x, predictions[track].y - thing.y
             is_new &= x * x + y * y > _SAME_PLACE * _SAME_PLACE
-        for prediction in range(len(predictions) if is_new else 0):
-            x, y, height = (
-                predictions[prediction, 0],
-                predictions[prediction, 1],
-                predictions[prediction, 4],
-            )
+        for track in range(len(predictions) if is_new else 0):
+            x, y, height = predictions[track].x, predictions[track].y, predictions[track].height
             thing.held |= _holds(patch, place, window, thing, x, y, height)
 
 
 @leaf
 def _examine_patch(
-    patch: Cells, place: _PatchPlace, predictions: Predictions, work: _Work, found: Records
+    patch: Cells, place: _PatchPlace, predictions: Records, work: _Work, found: Records
 ) -> int:
     """Returns how many candidates it has."""
     size, window = len(patch), work.window
@@ -290,7 +281,7 @@ def _examine_patch(
 
 @leaf
 def _examine_patches(
-    cells: Cells, patches: NDArray[np.int64], predictions: Predictions, work: _Work, found: Records
+    cells: Cells, patches: NDArray[np.int64], predictions: Records, work: _Work, found: Records
 ) -> int:
     count = 0
     for number in range(len(patches)):
@@ -301,7 +292,7 @@ def _examine_patches(
 
 
 @step
-def find_heads(cells: Cells, patches: NDArray[np.int64], predictions: Predictions) -> Records:
+def find_heads(cells: Cells, patches: NDArray[np.int64], predictions: Records) -> Records:
     size = 0  # of the largest patch. Its sides are whole tiles, so its marks are whole eights
     for number in range(len(patches)):
         size = max(size, patches[number, ROWS] * patches[number, COLUMNS])

@@ -11,9 +11,6 @@ from native.detection.foreground import Points
 from native.detection.marks import list_marked
 from native.detection.views import is_fresh, sees
 
-Predictions = NDArray[np.float32]
-"""Rows of x, y, vx, vy and height: where tracked heads are expected, and how they move."""
-
 _BORROWED_REACH = 0.36  # beyond a cut, for the rest of a head and its shoulders
 _BORROWED_ABOVE = 0.5
 _BODY_REACH = 0.7
@@ -28,7 +25,7 @@ class _Work(NamedTuple):
 
     marks: NDArray[np.uint8]
     numbers: NDArray[np.uint32]
-    movers: Predictions  # x, y, vx and vy: of no track, and then of those near a cut
+    movers: NDArray[np.float32]  # x, y, vx and vy: of no track, and then of those near a cut
 
 
 @leaf
@@ -42,12 +39,13 @@ def _is_at_seam(view: Record, x: np.float32, y: np.float32) -> bool:
 
 
 @step
-def _movers(view: Record, predictions: Predictions) -> Predictions:
+def _movers(view: Record, predictions: Records) -> NDArray[np.float32]:
     movers, count = np.zeros((len(predictions) + 1, 4), np.float32), 1
-    for prediction in range(len(predictions)):
-        for column in range(4):
-            movers[count, column] = predictions[prediction, column]
-        count += _is_at_seam(view, predictions[prediction, 0], predictions[prediction, 1])
+    for index in range(len(predictions)):
+        track = predictions[index]
+        movers[count, 0], movers[count, 1] = track.x, track.y
+        movers[count, 2], movers[count, 3] = track.vx, track.vy
+        count += _is_at_seam(view, track.x, track.y)
     return movers[:count]
 
 
@@ -131,7 +129,7 @@ def _borrow(views: Records, sensor: int, points: Points, work: _Work) -> int:
 
 
 @step
-def borrow_points(views: Records, sensor: int, points: Points, predictions: Predictions) -> int:
+def borrow_points(views: Records, sensor: int, points: Points, predictions: Records) -> int:
     """Append what neighbours see beyond this sensor's cuts, moved on to this frame's time.
 
     Returns the number of points, own and borrowed.

@@ -1,4 +1,4 @@
-"""What each sensor can see, and the state of its newest frame."""
+"""What each sensor can see, the state of its newest frame, and what is expected in it."""
 
 from typing import Any
 
@@ -26,6 +26,9 @@ VIEW = np.dtype(
     ],
     align=True,
 )
+
+# Where a tracked head is expected, and how it moves.
+PREDICTION = np.dtype([(name, np.float32) for name in ("x", "y", "vx", "vy", "height")])
 
 
 @leaf

@@ -1,14 +1,14 @@
 """Which head belongs to which track: a gain for each pair, for a global assignment."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from native.arrays import Record, Records
+from native.arrays import Floats, Record, Records
 from native.compiling import leaf, step
 from native.detection.heads import CLEAR, LYING_HEIGHT
-from native.detection.seams import Predictions
 from native.detection.views import sees
 from native.tracking.kalman import is_measured, predicted_covariance
 
@@ -28,10 +28,16 @@ _ARM_REACH, _DOUBT_SECONDS = 0.8, 0.6
 _SUDDEN_DROP, _LYING_EXTENT = 0.5, 0.9
 
 
+class Pairs(NamedTuple):
+    costs: Floats  # a row for each track, and a column for each head
+    rows: NDArray[np.int64]
+    columns: NDArray[np.int64]
+
+
 @leaf
-def _is_near_another(tracks: Records, predictions: Predictions, row: int, part: Record) -> bool:
+def _is_near_another(tracks: Records, predictions: Records, row: int, part: Record) -> bool:
     for other in range(len(predictions)):
-        distance2 = (predictions[other, 0] - part.x) ** 2 + (predictions[other, 1] - part.y) ** 2
+        distance2 = (predictions[other].x - part.x) ** 2 + (predictions[other].y - part.y) ** 2
         is_better = tracks[other].clear_at > tracks[row].clear_at and tracks[other].id > 0
         if is_better and distance2 < _ARM_REACH**2:
             return True
@@ -40,7 +46,7 @@ def _is_near_another(tracks: Records, predictions: Predictions, row: int, part: 
 
 @leaf
 def _may_stand_in(
-    tracks: Records, predictions: Predictions, row: int, part: Record, distance2: float, t: float
+    tracks: Records, predictions: Records, row: int, part: Record, distance2: float, t: float
 ) -> bool:
     """Whether something that is not clearly a head can keep a track going."""
     track = tracks[row]
@@ -80,10 +86,10 @@ def _gain(track: Record, head: Record, distance2: float, t: float) -> float:
 
 
 @leaf
-def _gate(track: Record, prediction: Predictions, view: Record) -> float:
+def _gate(track: Record, prediction: Record, view: Record) -> float:
     unseen = max(view.t - track.t, 0.0)
     if is_measured(track, view.t) and not sees(
-        view, prediction[0], prediction[1], track.height - 0.1
+        view, prediction.x, prediction.y, track.height - 0.1
     ):
         return _OUT_OF_VIEW_GATE
     dodging = min(unseen, _DODGE_SECONDS)
@@ -92,7 +98,7 @@ def _gate(track: Record, prediction: Predictions, view: Record) -> float:
 
 @step
 def association_costs(
-    tracks: Records, predictions: Predictions, heads: Records, views: Records, sensor: int
+    tracks: Records, predictions: Records, heads: Records, views: Records, sensor: int
 ) -> NDArray[np.float64]:
     """A row per track. Negative for pairs worth making, so that assignment forces no bad pair."""
     t = views[sensor].t
@@ -102,7 +108,7 @@ def association_costs(
         gate = _gate(track, predictions[row], views[sensor])
         for column in range(len(heads)):
             head = heads[column]
-            distance2 = (head.x - predictions[row, 0]) ** 2 + (head.y - predictions[row, 1]) ** 2
+            distance2 = (head.x - predictions[row].x) ** 2 + (head.y - predictions[row].y) ** 2
             if distance2 < gate**2 and (
                 head.head_score > CLEAR
                 or _may_stand_in(tracks, predictions, row, head, distance2, t)

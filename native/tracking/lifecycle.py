@@ -1,6 +1,7 @@
 """How tracks start, live and end."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,8 @@ from numpy.typing import NDArray
 from native.arrays import Record, Records
 from native.compiling import kernel, leaf, step
 from native.detection.heads import CLEAR, LYING_HEIGHT
-from native.detection.seams import Predictions
+from native.detection.views import PREDICTION
+from native.tracking.association import Pairs
 from native.tracking.kalman import coast, correct, is_measured
 
 TRACK = np.dtype(
@@ -32,6 +34,12 @@ TRACK = np.dtype(
 )
 
 COUNT, LAST_ID = 0, 1  # the entries of `counters`
+
+
+class TrackTable(NamedTuple):
+    tracks: Records  # TRACK, with those in use first
+    counters: NDArray[np.int64]
+
 
 # The tag paper, section 5.3: three frames of five, and fifteen frames, at 20 a second.
 TRIAL_SECONDS, TRIAL_SHARE, UNSEEN_SECONDS = 0.25, 0.6, 0.75
@@ -68,24 +76,20 @@ def _is_due(track: Record, t: float) -> bool:
 
 
 @step
-def predict(tracks: Records, counters: NDArray[np.int64], t: float) -> Predictions:
+def predict(table: TrackTable, t: float) -> Records:
     """End the tracks that are due, and say where the rest should be now."""
-    count = 0
+    (tracks, counters), count = table, 0
     for index in range(counters[COUNT]):
         if not _is_due(tracks[index], t):
             tracks[count] = tracks[index]
             count += 1
     counters[COUNT] = count
-    predictions = np.empty((count, 5), np.float32)
+    predictions = np.empty(count, PREDICTION)
     for index in range(count):
-        track = tracks[index]
+        track, ahead = tracks[index], predictions[index]
         lead, kept = coast(t - track.t)
-        predictions[index, 0], predictions[index, 1] = (
-            track.x + track.vx * lead,
-            track.y + track.vy * lead,
-        )
-        predictions[index, 2], predictions[index, 3] = track.vx * kept, track.vy * kept
-        predictions[index, 4] = track.height
+        ahead.x, ahead.y = track.x + track.vx * lead, track.y + track.vy * lead
+        ahead.vx, ahead.vy, ahead.height = track.vx * kept, track.vy * kept, track.height
     return predictions
 
 
@@ -175,16 +179,10 @@ def _end_doubles(tracks: Records, track: Record) -> None:
 
 @kernel
 def take_heads(
-    tracks: Records,
-    counters: NDArray[np.int64],
-    heads: Records,
-    costs: NDArray[np.float64],
-    rows: NDArray[np.int64],
-    columns: NDArray[np.int64],
-    views: Records,
-    sensor: int,
+    table: TrackTable, heads: Records, pairs: Pairs, views: Records, sensor: int
 ) -> None:
     """Measure the paired tracks, and start one for each other head that could be a player's."""
+    (tracks, counters), (costs, rows, columns) = table, pairs
     t, period = views[sensor].t, views[sensor].period
     taken = np.zeros(len(heads), np.bool_)
     for pair in range(len(rows)):
@@ -205,9 +203,9 @@ def take_heads(
 
 
 @kernel
-def report(tracks: Records, counters: NDArray[np.int64], t: float, rows: Records) -> int:
+def report(table: TrackTable, t: float, rows: Records) -> int:
     """Write the confirmed tracks as they are at t. Returns how many."""
-    count = 0
+    (tracks, counters), count = table, 0
     for index in range(counters[COUNT]):
         track = tracks[index]
         if track.id and not _is_due(track, t):
