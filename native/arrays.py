@@ -16,3 +16,7 @@ Depth = NDArray[np.uint16]
 Records = NDArray[Any]
 """An array of one of this package's record types."""
 Record = Any
+
+
+Picture = NDArray[np.uint8]
+"""Rows from the top, in OpenCV's blue, green, red."""

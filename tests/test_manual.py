@@ -57,14 +57,26 @@ def test_every_page_and_picture_is_linked():
     assert set(DOCS.rglob("*.*")) <= linked
 
 
+def missing_options(reference):
+    """Each must be in its command's row, in a table for that command, or in the shared table."""
+    shared = re.search(r"\| Shared option .*?\n\n", reference, re.S)[0]
+    tables = re.findall(r"^\| Option of (.*?) \|(.*?)(?:\n\n|\Z)", reference, re.S | re.M)
+    for name, command in commands(main, "tagfloor"):
+        rows = re.findall(rf"^\|[^|]*`{name}[ `].*", reference, re.M)
+        rows += [table for head, table in tables if f"`{name.removeprefix('tagfloor ')}`" in head]
+        named = set(re.findall(r"--[a-z-]+", " ".join([shared, *rows])))
+        for option in (one for one in command.params if isinstance(one, click.Option)):
+            if not named & {*option.opts, *option.secondary_opts}:
+                yield name, option.opts[0]
+
+
 def test_the_reference_has_every_command_and_option():
     reference = prose(DOCS / "reference/commands.md")
     real = dict(commands(main, "tagfloor"))
     assert set(re.findall(r"`(tagfloor(?: [a-z]+)+)", reference)) == set(real)
-    named = set(re.findall(r"--[a-z-]+", reference))
-    for name, command in real.items():
-        for option in (one for one in command.params if isinstance(one, click.Option)):
-            assert named & {*option.opts, *option.secondary_opts}, name
+    assert list(missing_options(reference)) == []
+    cut = re.sub(r"(`tagfloor run`.*)`--seed`", r"\1", reference)
+    assert list(missing_options(cut)) == [("tagfloor run", "--seed")]
 
 
 def test_the_reference_has_just_the_site_keys():

@@ -16,11 +16,11 @@ from appliance.cli.options import (
     NEW_FILE,
     NEW_FOLDER,
     Seconds,
-    check_output,
     json_option,
 )
 from appliance.cli.output import print_text, progress, tell
 from appliance.model.errors import UserError
+from appliance.storage.files.overwriting import require_replaceable
 
 if TYPE_CHECKING:
     from appliance.behaviour.activity.play import Play
@@ -71,10 +71,6 @@ class TrainingOptions:
     drops: Sequence[str]
     teams: Sequence[str]
     roles: bool
-
-    @property
-    def inputs(self) -> list[Path]:
-        return [self.tracks, self.labels] if self.labels else [self.tracks]
 
     def plays(self) -> list["Play"]:
         from appliance.behaviour.activity.from_clips import check_seconds, play_of, renamed
@@ -129,7 +125,7 @@ def train(kind: str, window: float, anywhere: bool, out: Path, as_json: bool, **
 
     require_analysis("activity train", "sklearn")
     options = TrainingOptions(**given)
-    check_output(out, options.inputs, "an activity model")
+    require_replaceable(out, "an activity model")
     if kind != "invariant":
         _check_window(window)
         if anywhere or options.roles:
@@ -159,7 +155,7 @@ def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_
     from appliance.storage.tables.labels import write_labels
     from appliance.storage.tables.load_clips import load_clips
 
-    check_output(out, [tracks, using or SHIPPED])
+    require_replaceable(out, "labels from `activity label`")
     model = load_model(using or SHIPPED)
     uses_roles = getattr(model, "uses_roles", False)
     with progress("Reading", None):
@@ -220,7 +216,7 @@ def evaluate(
 
     require_analysis("activity evaluate", "sklearn", "matplotlib", "jinja2")
     options = TrainingOptions(**given)
-    check_output(out, options.inputs)
+    require_replaceable(out, "a page")
     _check_window(window)
     plays = options.plays()
 

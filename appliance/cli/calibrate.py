@@ -22,6 +22,7 @@ from appliance.cli.options import (
 )
 from appliance.cli.output import print_text, progress, tell
 from appliance.model.errors import UserError
+from appliance.storage.files.overwriting import require_replaceable
 from appliance.system.paths import INSTALLED_SITE
 from appliance.system.systemd import stop_requests
 
@@ -261,7 +262,6 @@ def restore(
 @site_option
 def backup(out: Path, site_file: Path | None) -> None:
     """Write the site file, the calibration and the backgrounds into one file."""
-    from appliance.storage.files.overwriting import require_replaceable
     from appliance.storage.site.backup import write_backup
 
     if out.suffix.lower() != ".zip":

@@ -19,6 +19,7 @@ from appliance.cli.output import tell
 from appliance.diagnosis.status_text import status_text, watch_text
 from appliance.ipc.status import EXIT_STATUS, read_status
 from appliance.model.errors import UserError
+from appliance.storage.files.overwriting import require_replaceable
 from appliance.system.paths import INSTALLED_SITE
 
 _WATCH_SECONDS = 0.5
@@ -71,10 +72,9 @@ def doctor(
     from appliance.diagnosis.bundle import write_bundle
     from appliance.diagnosis.doctor import Doctor
     from appliance.diagnosis.doctor_text import finding_text, findings_json, summary_text
-    from appliance.storage.files.overwriting import require_replaceable
 
     if bundle:
-        require_replaceable(bundle)
+        require_replaceable(bundle, "a support archive")
     now = read_status(socket)
     checks = Doctor(site_file or Path(now.get("site", INSTALLED_SITE)), logs, now)
     findings = {}

@@ -2,10 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -20,9 +19,6 @@ UNCHECKED_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 _SIDE = r"\s*(\d+(?:[.,]\d*)?)\s*"
-
-if TYPE_CHECKING:
-    from appliance.storage.files.overwriting import Kind
 
 
 class FiniteRange(click.FloatRange):
@@ -110,18 +106,6 @@ field_option = click.option(
 clean_option = click.option(
     "--clean", is_flag=True, help="First fill gaps under 3 s, and median-filter the positions."
 )
-
-
-def check_output(out: Path, inputs: Iterable[Path], own: "Kind | None" = None) -> None:
-    """It must be none of the inputs, no part of a log or export among them, and no other data."""
-    from appliance.storage.files.overwriting import require_replaceable
-
-    for path in inputs if out.exists() else ():
-        is_inside = path.resolve() in out.resolve().parents
-        parts = ("tracks.csv", "events.csv", "games.csv", "game.json", "totals.json", "export.json")
-        if out.samefile(path) or (is_inside and out.resolve().name in parts):
-            raise UserError(f"{out} is one of the inputs. Choose another --out.")
-    require_replaceable(out, own)
 
 
 def require_analysis(command: str, *modules: str) -> None:

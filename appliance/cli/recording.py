@@ -11,13 +11,13 @@ from appliance.cli.options import (
     NEW_FILE,
     NEW_FOLDER,
     Seconds,
-    check_output,
     json_option,
     site_option,
     socket_option,
 )
 from appliance.cli.output import print_figures, progress, tell
 from appliance.model.errors import UserError
+from appliance.storage.files.overwriting import require_replaceable
 from appliance.system.paths import INSTALLED_SITE
 
 _RECORDED = "{frames} frames over {seconds:.1f} s; {lost} lost."
@@ -79,7 +79,7 @@ def track(folder: Path, out: Path, site_file: Path | None, as_json: bool) -> Non
     recording = open_recording(folder, site_file)
     if recording.holds(out):
         raise UserError(f"{out} is one of the inputs. Choose another --out.")
-    check_output(out, [site_file] if site_file else [], "tracks from `track`")
+    require_replaceable(out, "tracks from `track`")
     ids: set[int] = set()
     with replacing(out) as file, progress("Tracking", len(recording)) as on_progress:
         replay = Replay(recording)

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-from appliance.cli.options import FILE_OR_FOLDER, NEW_FILE, check_output, clean_option, field_option
+from appliance.cli.options import FILE_OR_FOLDER, NEW_FILE, clean_option, field_option
 from appliance.cli.output import progress, tell
 from appliance.model.errors import UserError
+from appliance.storage.files.overwriting import require_replaceable
 
 
 @click.command(epilog="Example: tagfloor report demo-out/game-000001 --out report.html")
@@ -31,7 +32,7 @@ def report(
 
     if out.suffix.lower() == ".pdf":
         raise UserError("a report is a web page. Give FILE.html, and print that for a PDF.")
-    check_output(out, inputs)
+    require_replaceable(out, "a page")
     paths = list({path.resolve(): path for path in inputs}.values())
     # A page is passed around, so it names no folders unless it must tell inputs apart.
     names = [path.resolve().name for path in paths]

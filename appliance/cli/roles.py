@@ -9,13 +9,13 @@ from appliance.cli.options import (
     FILE_OR_FOLDER,
     NEW_FILE,
     FiniteRange,
-    check_output,
     clean_option,
     field_option,
     json_option,
 )
 from appliance.cli.output import print_text, progress, tell
 from appliance.model.errors import UserError
+from appliance.storage.files.overwriting import require_replaceable
 
 _OWNERS = {"cues": "paper", "fall_off": "paper", "proximity": "temporal"}
 
@@ -80,7 +80,7 @@ def roles(
 
     method = Method(**_given(settings))
     if out:
-        check_output(out, [tracks])
+        require_replaceable(out, "guessed roles")
     with progress("Reading", None):
         games = prepare(load_clips(tracks, with_roles=True), str(tracks), field, clean)
     guesses = []

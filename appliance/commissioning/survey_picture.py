@@ -5,11 +5,10 @@ import numpy as np
 
 from appliance.commissioning.plan import SEAM_OVERLAP
 from appliance.commissioning.survey import HEIGHTS
-from appliance.display.screen import Picture
 from appliance.perception.coverage import ADULT_HEIGHT, seams_of
 from appliance.site.camera import Camera
 from appliance.site.schema import Site
-from native.arrays import Floats
+from native.arrays import Floats, Picture
 
 _PANEL, _MARGIN, _BAND = 800, 0.7, 56  # pixels, metres round the field, pixels for a line of text
 _LABEL_SHARE = 0.07  # of a large field, for the numbers beside it

@@ -208,10 +208,8 @@ def check_sound(settings: DisplaySettings, reported: Sequence[Fault]) -> tuple[s
     """What was found, and its faults. `reported` are those of the running services."""
     if not settings.sound:
         return "switched off in the site file", []
-    try:
-        alsa.library()
-    except OSError:
-        return "no ALSA", [Fault("no-sound", "libasound2 is not installed")]
+    if not shutil.which("aplay"):
+        return "no ALSA", [Fault("no-sound", "alsa-utils is not installed")]
     faults = [fault for fault in reported if fault.code == "no-sound"]
     if settings.sound_device:
         return f"on {settings.sound_device}", faults

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from appliance.diagnosis.status_text import fault_labels
-from appliance.display.screen import Picture, grab, open_window
+from appliance.display.screen import grab, open_window
 from appliance.display.sensor_picture import write
 from appliance.display.split_screen import SIZE, SplitScreen
 from appliance.hours.text import opening_text
@@ -17,6 +17,7 @@ from appliance.ipc.frame_subscription import subscribe_to_frames
 from appliance.ipc.status import Status, read_status
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
+from native.arrays import Picture
 
 _PATIENCE_SECONDS = 5.0
 _FOOTER_HEIGHT = 36

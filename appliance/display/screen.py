@@ -9,14 +9,12 @@ from typing import Any
 import cv2
 import numpy as np
 import pyglet
-from numpy.typing import NDArray
 
 from appliance.faults.table import DRAWING_PACKAGES
 from appliance.model.errors import UserError
+from native.arrays import Picture
 
 Window = Any
-Picture = NDArray[np.uint8]
-"""Rows from the top, in OpenCV's blue, green, red."""
 
 _USUAL_RATE = 60
 

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from appliance.display.gl.projection import from_above
-from appliance.display.screen import Picture
 from appliance.model.scene import Scene, SensorView
 from appliance.site.schema import Site
+from native.arrays import Picture
 
 MARGIN = 0.55
 

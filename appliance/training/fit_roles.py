@@ -3,6 +3,7 @@
 Run `python -m appliance.training.fit_roles` after a change to the cues or the filter.
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +11,13 @@ from scipy.optimize import least_squares
 
 from appliance.behaviour.roles import fitted
 from appliance.behaviour.roles.scoring import settled
-from appliance.behaviour.roles.temporal import FITTED, Parameters, TemporalModel
-from appliance.behaviour.roles.ticks import resample
+from appliance.behaviour.roles.temporal import FITTED, Evidence, Parameters, TemporalModel
+from appliance.behaviour.roles.ticks import Ticks, resample
 from appliance.model.clips import TAGGER
-from appliance.training.games import play_games
+from appliance.training.games import end_to_end, play_games
 from appliance.training.styles import PAPER_LIKE, following_styles, varied_styles
+from native.arrays import Floats, Indices
 from native.roles.cues import CUES
-from tests.support.roles import end_to_end
 
 GAMES = {2: 30, 3: 50, 5: 25, 8: 16, 16: 5}  # of 40 s, by the number of players
 UNSETTLED = 0.25  # what a frame just after a tag counts
@@ -32,8 +33,10 @@ PLAIN = {
 }
 PRIOR, SHRINK = np.array([PLAIN.get(cue, 0.0) for cue in CUES]), 4.0
 
+_TrainingSet = tuple[Ticks, Evidence, Indices, Floats, int]
 
-def training_sets():
+
+def training_sets() -> Iterator[_TrainingSet]:
     for players, games in GAMES.items():
         styles = varied_styles(games, players) + [PAPER_LIKE] * (games // 8)
         styles += following_styles(games // (1 if players == 2 else 5), players + 20)
@@ -44,7 +47,7 @@ def training_sets():
         yield ticks, evidence, np.flatnonzero(clip.role == TAGGER), weight, len(clip.ids)
 
 
-def unpack(vector):
+def unpack(vector: Floats) -> tuple[Floats, dict[str, float]]:
     weights, rates = np.split(vector, [FITTED.weights.size])
     dynamics = {
         name: LEAST.get(name, 0.0) + float(np.exp(rate))
@@ -53,7 +56,7 @@ def unpack(vector):
     return weights.reshape(FITTED.weights.shape), dynamics
 
 
-def residuals(vector, sets):
+def residuals(vector: Floats, sets: list[_TrainingSet]) -> Floats:
     """Their squares sum to the log loss on the true tagger, and a pull toward PRIOR."""
     parameters = Parameters.of(*unpack(vector))
     chasing, tagging, *reversal = parameters.weights.T
@@ -65,7 +68,7 @@ def residuals(vector, sets):
     return np.concatenate(parts)
 
 
-def source(table, rates):
+def source(table: Floats, rates: dict[str, float]) -> str:
     weights = (
         f'    "{cue}": {tuple((row.round(2) + 0.0).tolist())},\n'
         for cue, row in zip(CUES, table, strict=True)

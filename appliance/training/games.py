@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -217,3 +218,13 @@ class _Play:
     def _anywhere(self) -> Complexes:
         x, y = self._rng.uniform(0.08, 0.92, (2, *self._shape))
         return np.asarray(x * self._style.width + 1j * y * self._style.depth)
+
+
+def end_to_end(clips: Sequence[Clip]) -> Clip:
+    """One clip, with so long a pause between these that a model forgets the last."""
+    columns: dict[str, Any] = {
+        name: np.concatenate([getattr(clip, name) for clip in clips])
+        for name in ("player", "xy", "role")
+    }
+    t = np.concatenate([clip.t + n * (clips[0].t[-1] + 10) for n, clip in enumerate(clips)])
+    return replace(clips[0], t=t, **columns)

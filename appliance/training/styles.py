@@ -89,3 +89,8 @@ def following_styles(count: int, seed: int) -> list[Style]:
         )
         for style in varied_styles(count, seed)
     ]
+
+
+def paper_like(players: int) -> Style:
+    """More than three get the field of the paper's larger games."""
+    return PAPER_LIKE if players <= 3 else PAPER_LIKE._replace(width=7.0, depth=6.0)

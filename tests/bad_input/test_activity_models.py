@@ -2,11 +2,9 @@ import io
 import os
 import struct
 import zipfile
-from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
 from appliance.behaviour.activity import invariant, labelling, svm
@@ -14,8 +12,9 @@ from appliance.behaviour.activity.from_clips import play_of
 from appliance.model.errors import UserError
 from appliance.storage.models.activity import load_model, save_model
 from appliance.storage.tables.tracks import read_clips
-from tests.stored.test_research_files import MODELS
 from tests.support.bad_input.damage import damaged, refusal
+from tests.support.bad_input.research import used_or_refused
+from tests.support.stored import MODELS
 
 FILES = {kind: (MODELS / f"{kind}.npz").read_bytes() for kind in ("svm", "dst", "invariant")}
 ARRAYS = {kind: dict(np.load(io.BytesIO(data))) for kind, data in FILES.items()}
@@ -46,15 +45,14 @@ def with_an_array_changed(draw):
     return data.getvalue()
 
 
-@given(with_an_array_changed() | st.sampled_from(list(FILES.values())).flatmap(damaged))
-def test_a_spoilt_model_is_used_or_refused(path, data):
-    path.write_bytes(data)
-    with suppress(UserError):
-        model = load_model(path)
-        labelling.check_fit(model, [PLAY])
-        assert set(labelling.label(model, PLAY)) <= set(model.classes)
-        if scores := {"svm": svm.margins, "invariant": invariant.beliefs}.get(model.kind):
-            assert np.isfinite(scores(model, PLAY)).all()
+@used_or_refused(with_an_array_changed() | st.sampled_from(list(FILES.values())).flatmap(damaged))
+def test_a_spoilt_model_is_used_or_refused(folder, data):
+    (path := folder / "model.npz").write_bytes(data)
+    model = load_model(path)
+    labelling.check_fit(model, [PLAY])
+    assert set(labelling.label(model, PLAY)) <= set(model.classes)
+    if scores := {"svm": svm.margins, "invariant": invariant.beliefs}.get(model.kind):
+        assert np.isfinite(scores(model, PLAY)).all()
 
 
 @pytest.mark.parametrize("kind", FILES)

@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from appliance.devices.yei.heading import chest_heading
 from appliance.devices.yei.protocol import Decoder, read
 from appliance.model.headings import MOST_SENSORS
-from tests.devices.test_yei_protocol import streaming
 from tests.support.bad_input.damage import damaged
-from tests.support.doubles.dongle import Sensor, worn
+from tests.support.doubles.dongle import Sensor, streaming, worn
 
 SENSORS = {number: Sensor(number + 1, worn(20.0 * number, 10, 5)) for number in range(MOST_SENSORS)}
 STAMPS = st.integers(0, 2**32 - 1)

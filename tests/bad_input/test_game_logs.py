@@ -2,7 +2,7 @@ import json
 import os
 import re
 import shutil
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,10 +17,10 @@ from appliance.storage.game_log.reader import logged_games
 from appliance.storage.game_log.retention import Retention
 from appliance.storage.tables import load_clips as clip_sources
 from appliance.storage.tables.load_clips import load_clips
-from tests.stored.test_research_files import EXPORT, LOGS
 from tests.support.bad_input.damage import refusal, spoilt_json
-from tests.support.bad_input.research import spoilt_csv, use_clips
+from tests.support.bad_input.research import spoilt_csv, use_clips, used_or_refused
 from tests.support.real import tagfloor
+from tests.support.stored import EXPORT, LOGS
 
 GAME = LOGS / "game-000001"
 FORMULA = r",([=+@]|-[^,\n]*[^0-9.,\n])"
@@ -51,20 +51,21 @@ def game(tmp_path):
     return shutil.copytree(GAME, tmp_path / "games" / GAME.name)
 
 
-@given(one_file_spoilt(GAME), st.booleans())
-def test_a_spoilt_log_is_used_or_refused(files, is_unfinished):
+@used_or_refused(one_file_spoilt(GAME), st.booleans())
+def test_a_spoilt_log_is_used_or_refused(_, files, is_unfinished):
     with copy_of(GAME, {"totals.json": b""} | files if is_unfinished else files) as folder:
         assert tagfloor("logs", "list", "--logs", folder.parent).exit_code in (0, 2)
-        with suppress(UserError):
+        try:
             export_games(logged_games(folder.parent), folder / "export")
             assert not re.search(FORMULA, (folder / "export/games.csv").read_text())
             use_clips(load_clips(folder, with_roles=True, keep_empty=True))
-        Retention(folder.parent, False).poll(LogSettings(), None)
+        finally:
+            Retention(folder.parent, False).poll(LogSettings(), None)
 
 
-@given(one_file_spoilt(EXPORT))
-def test_a_spoilt_export_is_used_or_refused(files):
-    with copy_of(EXPORT, files) as folder, suppress(UserError):
+@used_or_refused(one_file_spoilt(EXPORT))
+def test_a_spoilt_export_is_used_or_refused(_, files):
+    with copy_of(EXPORT, files) as folder:
         use_clips(load_clips(folder, with_roles=True, keep_empty=True))
 
 

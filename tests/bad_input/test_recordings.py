@@ -25,9 +25,10 @@ from appliance.storage.recordings.gyro_file import append_samples, read_samples
 from appliance.storage.recordings.reader import FrameList
 from native.kinect.disparity import FARTHEST_MM
 from tests.support.bad_input.damage import damaged, refusal, spoilt_json
-from tests.support.bad_input.installed import FRAMES, STORED, no_refusal, sparse, spoiling
+from tests.support.bad_input.installed import FRAMES, no_refusal, sparse, spoiling
 from tests.support.doubles.dumps import write_dump
 from tests.support.doubles.usb import floor_codes
+from tests.support.stored import STORED
 
 PNG = FRAMES[0].read_bytes()
 HEADINGS = (STORED / "recording-1/gyroscopes.csv").read_bytes()

@@ -19,7 +19,8 @@ from appliance.storage.site.calibration_file import described_history, load_cali
 from appliance.storage.site.restore import restore_earlier
 from appliance.storage.site.site_file import load_site, parse_site, site_text
 from tests.support.bad_input.damage import altered, damaged, refusal, spoilt_json
-from tests.support.bad_input.installed import STORED, no_refusal, play_on, sparse, spoiling
+from tests.support.bad_input.installed import no_refusal, play_on, sparse, spoiling
+from tests.support.stored import STORED
 
 SITE = (STORED / "site-1.toml").read_bytes()
 CALIBRATION = (STORED / "calibration-1/calibration.json").read_bytes()

@@ -19,8 +19,8 @@ from appliance.storage.game_log.saved_controls import NAME
 from tests.support.bad_input.damage import spoilt_json
 from tests.support.bad_input.typing_slips import mistyped
 from tests.support.game_logs import handler_of
+from tests.support.stored import STORED
 
-STORED = Path(__file__).parents[1] / "stored"
 OVERRIDE = (STORED / "override-format-1.json").read_bytes()
 STANDING = (STORED / "staff-format-1.json").read_bytes()
 THIS_BOOT = {"boot": Path("/proc/sys/kernel/random/boot_id").read_text().strip(), "uptime": 5.0}

@@ -1,7 +1,6 @@
 import csv
 import io
 import os
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -13,10 +12,10 @@ from appliance.behaviour.activity.from_clips import play_of
 from appliance.model.errors import UserError
 from appliance.storage.tables.labels import with_labels
 from appliance.storage.tables.tracks import parse_clips, read_clips
-from tests.stored.test_research_files import STORED
 from tests.support.bad_input.damage import refusal
-from tests.support.bad_input.research import spoilt_csv, use_clips
+from tests.support.bad_input.research import spoilt_csv, use_clips, used_or_refused
 from tests.support.handball import match
+from tests.support.stored import STORED
 
 TRACKS = "session,t,id,x,y,role,activity,team\n" + "".join(
     f"{session},{tick / 10},{n},{n + tick / 9:.2f},{n * 1.5},{role},{doing},red\n"
@@ -35,11 +34,10 @@ def path(tmp_path_factory):
     return tmp_path_factory.mktemp("typed") / "typed.csv"
 
 
-@given(spoilt_csv(TRACKS.encode()), st.booleans())
-def test_spoilt_tracks_are_used_or_refused(path, data, clean):
-    path.write_bytes(data)
-    with suppress(UserError):
-        use_clips(read_clips(path, with_roles=True), clean)
+@used_or_refused(spoilt_csv(TRACKS.encode()), st.booleans())
+def test_spoilt_tracks_are_used_or_refused(folder, data, clean):
+    (path := folder / "tracks.csv").write_bytes(data)
+    use_clips(read_clips(path, with_roles=True), clean)
 
 
 @given(
@@ -64,13 +62,12 @@ def test_tracks_come_back_as_they_were_written(places, marks):
     assert set(zip(clip.t, names, *clip.xy.T, strict=True)) == rows
 
 
-@given(spoilt_csv(LABELS))
-def test_spoilt_labels_are_used_or_refused(path, data):
-    path.write_bytes(data)
-    with suppress(UserError):
-        labelled = with_labels(CLIPS, path)
-        assert any(clip.activity.any() for clip in labelled)
-        assert [len(play_of(clip).labels) for clip in labelled] == [6, 6]
+@used_or_refused(spoilt_csv(LABELS))
+def test_spoilt_labels_are_used_or_refused(folder, data):
+    (path := folder / "labels.csv").write_bytes(data)
+    labelled = with_labels(CLIPS, path)
+    assert any(clip.activity.any() for clip in labelled)
+    assert [len(play_of(clip).labels) for clip in labelled] == [6, 6]
 
 
 @given(st.lists(st.sampled_from(["", "run", "rest"]), min_size=6, max_size=6).filter(any))

@@ -11,13 +11,13 @@ from appliance.model.clips import FROZEN
 from appliance.model.events import Event
 from appliance.model.scene import Scene
 from appliance.training.games import Trouble, play_games
-from appliance.training.styles import PAPER_LIKE
+from appliance.training.styles import PAPER_LIKE, paper_like
 from native.roles import breakdown_features as roles_conduct
 from native.roles import breakdown_rules as roles_watch
 from native.roles import cues as roles_cues
 from native.roles import filter as roles_filter
 from native.roles import motion as roles_motion
-from tests.support.roles import WEIGHTS, clip_of, paper_like, scenes_of, staged
+from tests.support.roles import WEIGHTS, clip_of, scenes_of, staged
 
 
 def watched(clip, activity=None):

@@ -11,8 +11,8 @@ from appliance.behaviour.roles.temporal import TemporalModel
 from appliance.behaviour.roles.ticks import resample
 from appliance.storage.tables.tracks import read_clips
 from appliance.training.games import play_games
-from appliance.training.styles import PAPER_LIKE
-from tests.support.roles import clip_of, demo_game, paper_like, scored
+from appliance.training.styles import PAPER_LIKE, paper_like
+from tests.support.roles import clip_of, demo_game, scored
 from tests.support.scenes import DATA
 
 

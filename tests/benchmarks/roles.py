@@ -12,16 +12,8 @@ from appliance.behaviour.roles.scoring import role_changes
 from appliance.model.assessment import BreakdownKind
 from appliance.storage.tables.tracks import read_clips
 from appliance.training.games import Trouble, play_games
-from appliance.training.styles import PAPER_LIKE, varied_styles
-from tests.support.roles import (
-    WEIGHTS,
-    demo_game,
-    paper_like,
-    scenes_of,
-    scored,
-    staged,
-    through_perception,
-)
+from appliance.training.styles import PAPER_LIKE, paper_like, varied_styles
+from tests.support.roles import WEIGHTS, demo_game, scenes_of, scored, staged, through_perception
 from tests.support.scenes import DATA
 
 SEED = 1000

@@ -92,11 +92,11 @@ def test_a_bad_image_is_refused_by_detect_and_skipped_by_track(recording, tmp_pa
 
 
 def test_a_failed_track_leaves_the_earlier_file(recording, tmp_path):
-    (tmp_path / "out.csv").write_text("earlier")
+    (tmp_path / "out.csv").write_text("t,id,x,y,vx,vy,measured\n0,1,2,3,0,0,1\n")
     (recording / "gyroscopes.csv").write_text("t,sensor,heading_radians\n0.5,1,0\nnonsense\n")
     result = tagfloor("track", recording, "--out", tmp_path / "out.csv")
     assert (result.exit_code, "line 3" in result.stderr) == (2, True)
-    assert (tmp_path / "out.csv").read_text() == "earlier"
+    assert (tmp_path / "out.csv").read_text() == "t,id,x,y,vx,vy,measured\n0,1,2,3,0,0,1\n"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.csv", "recording"]
 
 

@@ -11,8 +11,8 @@ from appliance.storage.files.overwriting import require_replaceable
 from appliance.storage.models.activity import SHIPPED
 from appliance.storage.site.backup import write_backup
 from appliance.storage.site.site_file import site_text
-from tests.stored.test_research_files import LOGS
 from tests.support.real import tagfloor
+from tests.support.stored import LOGS
 
 
 @pytest.fixture
@@ -26,12 +26,12 @@ def site(tmp_path):
     [["roles", LOGS, "--out"], ["report", LOGS, "--out"], ["activity", "label", LOGS, "--out"]],
 )
 @pytest.mark.parametrize(
-    ("text", "held"),
-    [("Monday\r\nT;ID;X;Y;Role\r\n0;1;2;3;tagger", "tracks"), ("start,end,activity\n", "labels")],
+    "text",
+    ["Monday\r\nT;ID;X;Y;Role\r\n0;1;2;3;tagger", "start,end,activity\n", "my notes"],
 )
-def test_other_data_is_refused_and_an_earlier_output_is_replaced(tmp_path, command, text, held):
+def test_other_data_is_refused_and_an_earlier_output_is_replaced(tmp_path, command, text):
     (out := tmp_path / "out").write_bytes(text.encode())
-    assert f"holds {held}" in tagfloor(*command, out).stderr
+    assert "left as it is" in tagfloor(*command, out).stderr
     assert out.read_bytes() == text.encode()
     out.unlink()
     assert [tagfloor(*command, out).exit_code for _ in range(2)] == [0, 0]
@@ -44,10 +44,11 @@ def test_a_model_a_backup_and_plain_tracks_give_way_only_to_their_like(tmp_path,
     kinds = {backup: "a backup", tracks: "tracks from `track`", model: "an activity model"}
     for path, kind in kinds.items():
         require_replaceable(path, kind)
-        with pytest.raises(UserError, match=kind):
-            require_replaceable(path)
-    assert "holds a backup" in tagfloor("doctor", "--bundle", backup).stderr
-    assert "holds settings" in tagfloor("roles", LOGS, "--out", site).stderr
+        for other in kinds.keys() - {path}:
+            with pytest.raises(UserError, match=kind):
+                require_replaceable(other, kind)
+    assert "left as it is" in tagfloor("doctor", "--bundle", backup).stderr
+    assert "left as it is" in tagfloor("roles", LOGS, "--out", site).stderr
 
 
 def test_a_backup_keeps_a_different_one_of_its_name(tmp_path, site):

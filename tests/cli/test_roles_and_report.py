@@ -17,9 +17,9 @@ from appliance.model.scene import Scene
 from appliance.storage.tables.load_clips import load_clips
 from appliance.training.games import play_games
 from appliance.training.styles import PAPER_LIKE
-from tests.stored.test_research_files import LOGS
 from tests.support.game_logs import CIRCLES, OPENING, log_game, open_log
 from tests.support.roles import as_csv, clip_of
+from tests.support.stored import LOGS
 
 MARKUP = "<script>$\\x$</script>"
 

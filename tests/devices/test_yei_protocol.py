@@ -16,7 +16,7 @@ from appliance.devices.yei.protocol import (
     read,
     request,
 )
-from tests.support.doubles.dongle import Sensor, about, firmware_with, worn
+from tests.support.doubles.dongle import Sensor, about, firmware_with, streaming, worn
 
 unhex = bytes.fromhex
 
@@ -45,13 +45,6 @@ EXAMPLES = [
 ]
 READING = unhex("00000000 3F3504F3 00000000 3F3504F3 00000000 3FC00000 00000000 57")
 CHECKED_FRAME = unhex("00 00 0F 90 60 FF 2C 03 1D") + READING
-
-
-def streaming(sensors):
-    firmware = firmware_with(sensors, wireless_header=0x5F, gate=0x55, flush=1)
-    for sensor in sensors.values():
-        sensor.slots, sensor.stream_start = unhex("06 26 CA"), 0xFA
-    return firmware
 
 
 def test_the_double_answers_the_worked_examples():

@@ -2,7 +2,6 @@
 
 import csv
 import json
-from pathlib import Path
 
 import pytest
 
@@ -12,9 +11,7 @@ from appliance.model.events import Event
 from appliance.storage.models.activity import load_model
 from appliance.storage.tables.load_clips import load_clips
 from tests.support.real import tagfloor
-
-STORED = Path(__file__).parent
-LOGS, EXPORT, MODELS = STORED / "game-log-1", STORED / "export-1", STORED / "activity-model-1"
+from tests.support.stored import EXPORT, LOGS, MODELS, STORED
 
 
 def rows_of(path):

@@ -1,7 +1,5 @@
 """Games with known roles, for the tests and benchmarks of role recognition."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from appliance.behaviour.breakdowns.episodes import find_breakdowns
@@ -17,7 +15,6 @@ from appliance.site.schema import REFERENCE_SITE, PlayField
 from appliance.storage.models.breakdown import load_breakdown_weights
 from appliance.system.clock import TICK_SECONDS
 from appliance.training.games import play_games
-from appliance.training.styles import PAPER_LIKE
 from tests.support.scenes import SelfRefereed, Stage
 from tests.support.scoring import MATCH_RADIUS
 
@@ -31,16 +28,6 @@ def clip_of(rows, **about):
     ids, player = np.unique(ids.astype(int), return_inverse=True)
     xy, role = np.column_stack([x, y]), role.astype(np.int8)
     return Clip("", tuple(map(str, ids)), t.copy(), player, xy, role, **about)
-
-
-def end_to_end(clips):
-    """One clip, with so long a pause between these that a model forgets the last."""
-    columns = {
-        name: np.concatenate([getattr(clip, name) for clip in clips])
-        for name in ("player", "xy", "role")
-    }
-    t = np.concatenate([clip.t + n * (clips[0].t[-1] + 10) for n, clip in enumerate(clips)])
-    return replace(clips[0], t=t, **columns)
 
 
 def demo_game(players, seconds, seed, size=(7.0, 6.0), is_steered=False):
@@ -88,11 +75,6 @@ def scored(clips, **settings):
         found = recognise(resample(clip), Method(**settings), Bounds(*clip.field))
         scores.append(Scorer(clip).score(found.is_tagger))
     return total(scores)
-
-
-def paper_like(players):
-    """More than three get the field of the paper's larger games."""
-    return PAPER_LIKE if players <= 3 else PAPER_LIKE._replace(width=7.0, depth=6.0)
 
 
 def scenes_of(clip):

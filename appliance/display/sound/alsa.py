@@ -1,10 +1,8 @@
-"""The little of ALSA that playing takes. Its calls may block, so only a sound thread makes them."""
+"""Sound cards, through ALSA's own aplay and amixer. Only a sound thread waits for them."""
 
-import ctypes
+import fcntl
 import re
-from contextlib import suppress
-from ctypes import byref, c_char_p, c_long, c_ulong, c_void_p
-from functools import cache
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -12,22 +10,9 @@ from numpy.typing import NDArray
 
 DEVICES = Path("/sys/class/sound")
 
-_PLAYBACK, _NONBLOCK, _S16_LE, _INTERLEAVED, _CHANNELS = 0, 1, 2, 3, 2
-_BUFFER_MICROSECONDS = 80_000
-_OUTPUT_CONTROLS = {b"Master", b"PCM", b"Speaker", b"Headphone", b"Front", b"Line Out", b"IEC958"}
-# ALSA would print each failed attempt. The fault says it once.
-_IGNORE_MESSAGE = ctypes.CFUNCTYPE(None)(lambda: None)
-
-
-@cache
-def library() -> ctypes.CDLL:
-    """Raises OSError if it is not installed."""
-    alsa = ctypes.CDLL("libasound.so.2")
-    alsa.snd_strerror.restype = alsa.snd_mixer_selem_get_name.restype = c_char_p
-    alsa.snd_mixer_first_elem.restype = alsa.snd_mixer_elem_next.restype = c_void_p
-    alsa.snd_pcm_writei.restype = c_long
-    alsa.snd_lib_error_set_handler(_IGNORE_MESSAGE)
-    return alsa
+_FORMAT = ("--file-type=raw", "--format=S16_LE", "--channels=2", "--buffer-time=80000")
+_PIPE_BYTES = 4096  # the least, since what waits there is heard late
+_CONTROLS = ("Master", "PCM", "Speaker", "Headphone", "Front", "Line Out", "IEC958")
 
 
 def outputs() -> list[str]:
@@ -40,45 +25,41 @@ class Stream:
     """Whatever goes wrong raises OSError."""
 
     def __init__(self, device: str, rate: int) -> None:
-        self._alsa, self._pcm = library(), c_void_p()
-        _check(self._alsa.snd_pcm_open(byref(self._pcm), device.encode(), _PLAYBACK, _NONBLOCK))
-        layout = (_S16_LE, _INTERLEAVED, _CHANNELS, rate, 1, _BUFFER_MICROSECONDS)
-        try:
-            _check(self._alsa.snd_pcm_nonblock(self._pcm, 0))
-            _check(self._alsa.snd_pcm_set_params(self._pcm, *layout))
-        except OSError:
-            self.close()
-            raise
+        command = [
+            "aplay",
+            "--quiet",
+            "--nonblock",
+            f"--device={device}",
+            f"--rate={rate}",
+            *_FORMAT,
+        ]
+        self._player = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+        assert self._player.stdin
+        self._pipe = self._player.stdin
+        fcntl.fcntl(self._pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        self.write(np.zeros(_PIPE_BYTES, np.int16))  # which fits only once the device is open
 
     def write(self, samples: NDArray[np.int16]) -> None:
-        frames = np.repeat(samples, _CHANNELS)
-        data = c_void_p(frames.ctypes.data)
-        if (written := self._alsa.snd_pcm_writei(self._pcm, data, c_ulong(len(samples)))) < 0:
-            _check(self._alsa.snd_pcm_recover(self._pcm, written, 1))  # as after an underrun
+        try:
+            self._pipe.write(np.repeat(samples, 2).tobytes())
+        except BrokenPipeError:
+            complaint = self._player.communicate()[1].decode(errors="replace")
+            raise OSError(complaint.strip().rpartition(": ")[2] or "aplay stopped") from None
 
     def close(self) -> None:
-        self._alsa.snd_pcm_close(self._pcm)
+        with self._player:
+            self._player.kill()
 
 
 def unmute(device: str) -> None:
     """The kernel starts a card muted, and the box has no desktop that would turn it up."""
-    if not (card := re.fullmatch(r"(?:plug)?(hw:[^,]+).*", device)):
-        return
-    alsa, mixer = library(), c_void_p()
-    _check(alsa.snd_mixer_open(byref(mixer), 0))
-    with suppress(OSError):  # a card without a mixer plays as it is
-        _check(alsa.snd_mixer_attach(mixer, card[1].encode()))
-        _check(alsa.snd_mixer_selem_register(mixer, None, None))
-        _check(alsa.snd_mixer_load(mixer))
-        control = c_void_p(alsa.snd_mixer_first_elem(mixer))
-        while control:
-            if alsa.snd_mixer_selem_get_name(control) in _OUTPUT_CONTROLS:
-                alsa.snd_mixer_selem_set_playback_switch_all(control, 1)
-                alsa.snd_mixer_selem_set_playback_dB_all(control, c_long(0), -1)
-            control = c_void_p(alsa.snd_mixer_elem_next(control))
-    alsa.snd_mixer_close(mixer)
-
-
-def _check(result: int) -> None:
-    if result < 0:
-        raise OSError(library().snd_strerror(result).decode())
+    if card := re.fullmatch(r"(?:plug)?(hw:[^,]+).*", device):
+        script = "".join(
+            f"sset '{name},{index}' playback {change}\n"
+            for name in _CONTROLS
+            for index in range(8)  # HDMI has a switch for each socket
+            for change in ("unmute", "0dB")
+        )
+        # It passes over the controls that the card lacks.
+        command = ["amixer", f"--device={card[1]}", "--stdin"]
+        subprocess.run(command, input=script.encode(), capture_output=True)

@@ -1,45 +1,29 @@
-"""An output may replace an earlier one of its kind, but no other file that tagfloor reads."""
+"""An output replaces an earlier one of its kind, and no other file."""
 
-from contextlib import suppress
 from pathlib import Path
-from typing import Literal
-from zipfile import BadZipFile, ZipFile
 
 from appliance.model.errors import UserError
-from appliance.model.events import Event
-from appliance.storage.files.csv_table import MOST_TITLE_LINES, header_in
-from appliance.storage.site.calibration_file import NAME as CALIBRATION
-from appliance.storage.tables.labels import SPAN_COLUMNS
-from appliance.storage.tables.tracks import COLUMNS
 
-Kind = Literal["tracks from `track`", "an activity model", "a backup"]
-
-_HEAD_BYTES = 1 << 16
-_PARTS = {CALIBRATION: "a backup", "kind.npy": "an activity model"}
-_HEADERS = {
-    "tracks": COLUMNS[:4],
-    "labels": SPAN_COLUMNS,
-    "a game's events": Event._fields[:3],
+# What each kind of output has at its very start. In a zip file that is its first part's name.
+_SIGNATURES = {
+    "tracks from `track`": b"t,id,x,y,vx,vy,measured\n",
+    "guessed roles": b"session,t,id,p_tagger,guess\n",
+    "labels from `activity label`": b"session,t,activity\n",
+    "a page": b"<!DOCTYPE html>",
+    "an activity model": b"format.npy",
+    "a backup": b"site.toml",
+    "a support archive": b"doctor.json",
 }
+_ZIP_HEADER_BYTES = 30
 
 
-def require_replaceable(path: Path, own: Kind | None = None) -> None:
-    if path.is_file() and (held := _held_in(path)) not in (None, own):
-        raise UserError(f"{path} holds {held}, and is left as it is. Choose another name.")
-
-
-def _held_in(path: Path) -> str | None:
-    if path.suffix.lower() == ".toml":
-        return "settings"
-    with suppress(BadZipFile), ZipFile(path) as archive:
-        names = {Path(name).name for name in archive.namelist()}
-        return next((kind for part, kind in _PARTS.items() if part in names), None)
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        head = file.read(_HEAD_BYTES)
-    if head.startswith(",".join(COLUMNS) + "\n"):
-        return "tracks from `track`"
-    for line in head.split("\n")[:MOST_TITLE_LINES]:
-        for kind, columns in _HEADERS.items():
-            if header_in(line, columns):
-                return kind
-    return None
+def require_replaceable(path: Path, kind: str) -> None:
+    if path.is_file():
+        with path.open("rb") as file:
+            head = file.read(100)
+        start = _ZIP_HEADER_BYTES if head.startswith(b"PK") else 0
+        if head and not head.startswith(_SIGNATURES[kind], start):
+            raise UserError(
+                f"{path} holds something other than {kind}, and is left as it is. "
+                "Choose another name, or delete it first."
+            )

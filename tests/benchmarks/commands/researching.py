@@ -7,12 +7,12 @@ from dataclasses import replace
 from appliance.game.host import Host
 from appliance.simulation.players import Players
 from appliance.site.schema import REFERENCE_SITE
-from appliance.training.games import play_games
+from appliance.training.games import end_to_end, play_games
 from appliance.training.styles import PAPER_LIKE
 from tests.benchmarks.commands.cost import cost, second_cost
 from tests.support.game_logs import open_log
 from tests.support.handball import match, write_tracks
-from tests.support.roles import as_csv, end_to_end
+from tests.support.roles import as_csv
 from tests.support.scenes import true_tracks
 
 SEED = 2000

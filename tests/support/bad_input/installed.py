@@ -14,8 +14,8 @@ from appliance.model.frames import Frame
 from appliance.perception.tracker import Tracker
 from appliance.site.camera import Camera
 from appliance.storage.images.png import read_depth
+from tests.support.stored import STORED
 
-STORED = Path(__file__).parents[2] / "stored"
 FRAMES = sorted((STORED / "recording-1/overhead").iterdir())
 
 

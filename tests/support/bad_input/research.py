@@ -1,8 +1,11 @@
 """Using what was read as the researcher's commands do, short of drawing it."""
 
 import json
+from collections import Counter
 
 import numpy as np
+import pytest
+from hypothesis import given
 from hypothesis import strategies as st
 
 from appliance.analysis.report.play import play_of
@@ -12,6 +15,7 @@ from appliance.behaviour.activity.from_clips import unlabelled_play_of
 from appliance.behaviour.roles.offline import Method, recognise
 from appliance.behaviour.roles.preparing import prepare
 from appliance.behaviour.roles.ticks import resample
+from appliance.model.errors import UserError
 from appliance.storage.models.activity import load_live_model
 from tests.support.bad_input.damage import damaged
 
@@ -45,3 +49,27 @@ def use_clips(clips, clean=False):
                 json.dumps(role_figures(method, [(clip, p_tagger, is_tagger)]), allow_nan=False)
             group = unlabelled_play_of(clip, (), ())
             assert np.isfinite(invariant.beliefs(load_live_model(None), group)).all()
+
+
+def used_or_refused(*strategies):
+    """A property that may raise UserError, but not for nearly all inputs or for nearly none."""
+
+    def decorate(check):
+        @pytest.mark.hypothesis
+        def test(tmp_path):
+            outcomes = Counter()
+
+            @given(st.tuples(*strategies))
+            def each(inputs):
+                try:
+                    check(tmp_path, *inputs)
+                    outcomes["used"] += 1
+                except UserError:
+                    outcomes["refused"] += 1
+
+            each()
+            assert min(outcomes["used"], outcomes["refused"]) >= outcomes.total() / 20, outcomes
+
+        return test
+
+    return decorate

@@ -229,3 +229,10 @@ class Socket:
                 os.write(ours, output)
         os.close(ours)
         os.close(theirs)
+
+
+def streaming(sensors):
+    firmware = firmware_with(sensors, wireless_header=0x5F, gate=0x55, flush=1)
+    for sensor in sensors.values():
+        sensor.slots, sensor.stream_start = bytes.fromhex("06 26 CA"), 0xFA
+    return firmware
