@@ -74,7 +74,7 @@ def test_the_labelled_team_is_the_group(tracks, tmp_path):
         (["train", "--team", "red", "--out", "m"], "no team column"),
         (["train", "--roles", "--out", "m"], "has no roles"),
         (["train", "--model", "dst", "--window", 100, "--out", "m"], "not frames"),
-        (["train", "--out", "match.csv"], "one of the inputs"),
+        (["train", "--out", "match.csv"], "left as it is"),
         (["label", "--using", "match.csv", "--out", "a"], "no activity model"),
     ],
 )

@@ -93,7 +93,7 @@ def test_mistakes_are_named(clips, tracks, change, options, cause):
 @pytest.mark.parametrize("command", ["roles", "report"])
 def test_the_input_is_never_overwritten(tracks, command):
     for source in (tracks, tracks.parent):
-        assert "one of the inputs" in run(command, source, "--out", tracks, status=2).stderr
+        assert "left as it is" in run(command, source, "--out", tracks, status=2).stderr
 
 
 def test_an_id_is_not_written_as_a_formula(clips, tracks, tmp_path):

@@ -3,6 +3,7 @@
 import math
 import time
 from contextlib import ExitStack, closing
+from dataclasses import astuple
 from itertools import pairwise
 from types import SimpleNamespace
 
@@ -129,11 +130,11 @@ def test_a_late_unplugged_or_hung_dongle_is_reported_and_picked_up(socket):
     with closing(DongleReader(socket.port)) as reader:
         for sensor in (0, 1):
             socket.close()
-            wait_for(lambda: reader.health()[:3] == ("down", "unplugged", ()))
+            wait_for(lambda: astuple(reader.health())[:3] == ("down", "unplugged", ()))
             firmware = socket.plug(firmware_with({sensor: Sensor(1)}))
             hear(reader, [sensor])
         firmware.is_hung = True
-        wait_for(lambda: reader.health()[:3] == ("down", "no_answer", ()))
+        wait_for(lambda: astuple(reader.health())[:3] == ("down", "no_answer", ()))
         reader.samples(time.monotonic())
         firmware.is_hung = False
         assert degrees(hear(reader, [1])) == {(1, 0)}

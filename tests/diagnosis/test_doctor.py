@@ -8,7 +8,6 @@ import pytest
 from click.testing import CliRunner
 
 from appliance.cli import main
-from appliance.cli.health import doctor as access
 from appliance.devices.kinect import usb_tree
 from appliance.devices.kinect.usb_tree import kinect_parts, wiring_faults
 from appliance.display import connectors
@@ -100,7 +99,7 @@ def test_without_an_engine_the_box_is_checked_and_the_tick_is_tried(plug, tmp_pa
     (output := tmp_path / "drm/card0-HDMI-A-1").mkdir(parents=True)
     (output / "status").write_text("disconnected\n")
     monkeypatch.setattr(connectors, "DRM", output.parent)
-    monkeypatch.setattr(access, "engine_user", lambda: pwd.getpwnam("nobody"))
+    monkeypatch.setattr("appliance.diagnosis.doctor.engine_user", lambda: pwd.getpwnam("nobody"))
     monkeypatch.setattr("appliance.diagnosis.trial._SECONDS", 0.5)
     checks = json.loads(doctor(tmp_path, "--json"))["checks"]
     assert [fault["sensor"] for fault in checks["usb"]["faults"]] == ["north-west", "north-east"]

@@ -35,7 +35,7 @@ class Film(NamedTuple):
 class Tick(NamedTuple):
     tracks: list
     headings: list
-    order: str | None = None
+    order: Command | None = None
 
     def samples(self, t):
         return [
@@ -65,8 +65,12 @@ def _visit(film, rng, ids):
     players = [_Visitor(next(ids), rng, ticks) for _ in range(count)]
     orders = {rng.randrange(ticks): rng.choice(_ORDERS) for _ in range(3)}
     paused_at = rng.randrange(ticks)
-    orders |= {paused_at: "pause", 0: "resume"}
-    orders |= {tick + 4 * _RATE: "resume" for tick in orders if orders[tick] in ("pause", "toggle")}
+    orders |= {paused_at: Command("pause"), 0: Command("resume")}
+    orders |= {
+        tick + 4 * _RATE: Command("resume")
+        for tick in orders
+        if orders[tick] in (Command("pause"), Command("toggle"))
+    }
     has_gyroscopes = rng.random() < 0.2
     for tick, motions in enumerate(film.motions):
         if rng.random() < _MISHAPS_A_SECOND / _RATE * (0.2 if has_gyroscopes else 1):
