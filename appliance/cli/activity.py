@@ -262,12 +262,11 @@ def _print_counts(heading: str, kind: str, labels: Sequence[Any], as_json: bool)
 def _print_table(table: "PageTable") -> None:
     from rich import box
     from rich.console import Console
-    from rich.table import Column
-    from rich.table import Table as Grid
+    from rich.table import Column, Table
 
     if table.rows:
         columns = (Column(head, justify="right") for head in table.heads[1:])
-        grid = Grid(
+        grid = Table(
             table.heads[0], *columns, title=table.title, title_justify="left", box=box.SIMPLE
         )
         for row in table.rows:

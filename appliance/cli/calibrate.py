@@ -203,10 +203,10 @@ def pattern(seconds: float | None, socket: Path) -> None:
 @json_option
 def report(site_file: Path | None, socket: Path, as_json: bool) -> None:
     """Print the acceptance report. It exits with 1 if the playground is not ready."""
-    from appliance.commissioning.handover import judge
+    from appliance.commissioning.handover import check_acceptance
     from appliance.commissioning.text import acceptance_text
 
-    found = judge(site_file or INSTALLED_SITE, socket)
+    found = check_acceptance(site_file or INSTALLED_SITE, socket)
     print_text(found, as_json, acceptance_text)
     sys.exit(not found["accepted"])
 

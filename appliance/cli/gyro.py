@@ -46,14 +46,10 @@ def list_sensors(port: Path | None, as_json: bool) -> None:
         radio = pairing.radio(dongle)
         sensors = []
         for sensor, serial in dongle.paired().items():
-            read_sensor = pairing.read_sensor(dongle, sensor)
-            battery, heading = read_sensor or (None, None)
+            reading = pairing.read_sensor(dongle, sensor)
+            battery, heading = reading or (None, None)
             degrees = None if heading is None else round(math.degrees(heading)) % 360
-            state = {
-                "heard": read_sensor is not None,
-                "battery": battery,
-                "heading_degrees": degrees,
-            }
+            state = {"heard": reading is not None, "battery": battery, "heading_degrees": degrees}
             sensors.append({"sensor": sensor, "serial": serial, **state})
     if as_json:
         click.echo(json.dumps({**radio, "sensors": sensors}, indent=2))

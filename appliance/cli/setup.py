@@ -59,7 +59,7 @@ def setup(
     Each step is saved, and another run goes on with what is left. With --sensor, one that was
     bumped is measured again. It exits with 1 if the playground is not ready at the end.
     """
-    from appliance.commissioning.handover import judge, write_handover
+    from appliance.commissioning.handover import check_acceptance, write_handover
     from appliance.commissioning.text import acceptance_text
     from appliance.site.calibration import Calibration
 
@@ -85,10 +85,10 @@ def setup(
             briefing = _BRIEFINGS[step] if is_left else f"Done: {step}."
             tell(f"\nStep {number} of {len(steps)}. {briefing}")
             if is_left:
-                _lead(session, run, yes)
+                _run_step(session, run, yes)
                 if not as_json:
                     print_step(session, step)
-        found = judge(session.site_file, socket, is_patient=True)
+        found = check_acceptance(session.site_file, socket, is_patient=True)
         tell("")
         print_text(found, as_json, acceptance_text)
         write_handover(session.site_file, found, out)
@@ -96,7 +96,7 @@ def setup(
     sys.exit(not found["accepted"])
 
 
-def _lead(session: "CalibrationSession", run: Callable[[], None], yes: bool) -> None:
+def _run_step(session: "CalibrationSession", run: Callable[[], None], yes: bool) -> None:
     question = "Start?"
     while True:
         session.wait()

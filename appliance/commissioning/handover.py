@@ -1,4 +1,4 @@
-"""Judging a commissioned playground, and the files that an installer leaves behind."""
+"""The acceptance check of a playground, and the files that an installer leaves behind."""
 
 import time
 from pathlib import Path
@@ -15,8 +15,8 @@ from appliance.storage.site.calibration_file import load_calibrated
 _SETTLING_SECONDS = 15.0
 
 
-def judge(site_file: Path, socket: Path, is_patient: bool = False) -> dict[str, Any]:
-    """Patience gives the services time to take up a new calibration."""
+def check_acceptance(site_file: Path, socket: Path, is_patient: bool = False) -> dict[str, Any]:
+    """With `is_patient`, the services get time to take up a new calibration."""
     deadline = time.monotonic() + _SETTLING_SECONDS * is_patient
     while (faults := _faults(socket)) and time.monotonic() < deadline:
         time.sleep(0.5)

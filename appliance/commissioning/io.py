@@ -1,4 +1,4 @@
-"""The room as a calibration step meets it: frames come from it, and instructions go to it."""
+"""A calibration step's input and output: frames come in, and instructions go out."""
 
 import textwrap
 import time

@@ -100,13 +100,13 @@ class _Survey:
     def run(self, marks: int) -> tuple[Floats, float]:
         """The picture's corners on the floor, and the error in centimetres on unused marks."""
         self._planned = len(_FIRST_MARKS) + marks + CHECKS
-        pairs = self._visit(_FIRST_MARKS)
+        pairs = self._measure(_FIRST_MARKS)
         self._require(pairs, 3)
-        pairs += self._visit(self._spread(pairs, marks))
+        pairs += self._measure(self._spread(pairs, marks))
         self._require(pairs, 6)
         pairs = self._without_missteps(pairs)
         homography = _homography(pairs)
-        checks = self._visit(self._spread(pairs, CHECKS))
+        checks = self._measure(self._spread(pairs, CHECKS))
         checks = [
             self._again(pair) if _miss(homography, pair) > _MISSTEP else pair for pair in checks
         ]
@@ -121,7 +121,7 @@ class _Survey:
             )
         return _on_floor(homography, np.array(PICTURE_CORNERS, float)), round(error, 1)
 
-    def _visit(self, marks: Floats) -> list[Pair]:
+    def _measure(self, marks: Floats) -> list[Pair]:
         pairs = []
         for mark in marks:
             self._shown += 1

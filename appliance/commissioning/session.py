@@ -1,4 +1,4 @@
-"""An installer's visit: each step reads the site as it stands, measures, and saves."""
+"""The steps of calibration: each step reads the site as it stands, measures, and saves."""
 
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping

@@ -59,7 +59,9 @@ class Mailbox:
         os.ftruncate(memory, _SLOTS * _slot_type(shape).itemsize)
         self._slots = _Slots(memory, shape)
         self._memory = Connection(memory)  # the form in which a descriptor passes to a child
-        self.readable_memory = os.open(f"/proc/self/fd/{memory}", os.O_RDONLY)  # for a Tap
+        self.readable_memory = os.open(
+            f"/proc/self/fd/{memory}", os.O_RDONLY
+        )  # for passive readers
         self._notify_rx, self._notify_tx = socket.socketpair(
             type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK
         )
@@ -124,7 +126,7 @@ class Sender:
                     slots.times[slot], slots.depths[slot][...] = t, depth
                     slots.numbers[slot] = number
                     break
-        with suppress(BlockingIOError):  # the engine has yet to answer earlier rings
+        with suppress(BlockingIOError):  # the engine has yet to read earlier notifications
             self._notify_tx.send(b"!")
 
 

@@ -138,9 +138,9 @@ class _Supervisor(threading.Thread):
             stack.callback(child.wait, _PARTING_SECONDS)
             stack.enter_context(reports)
             try:
-                report = self._hear(reports, _LAUNCH_SECONDS)
+                report = self._receive(reports, _LAUNCH_SECONDS)
                 while not self._stopping.is_set():
-                    report = self._hear(reports, _SILENCE_SECONDS + report.delay)
+                    report = self._receive(reports, _SILENCE_SECONDS + report.delay)
                     if report.sent:
                         turn.close()
             except CaptureFailure as fault:
@@ -151,7 +151,7 @@ class _Supervisor(threading.Thread):
                 child.wait(_PARTING_SECONDS)
                 self._enter("dead", "crashed", f"exit status {child.exit_code}")
 
-    def _hear(self, reports: Connection, patience: float) -> Report:
+    def _receive(self, reports: Connection, patience: float) -> Report:
         deadline = monotonic() + patience
         while not reports.poll(_PARTING_SECONDS):
             if self._stopping.is_set():

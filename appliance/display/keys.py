@@ -1,4 +1,4 @@
-"""Staff's orders from a presenter or a keyboard."""
+"""Staff's commands from a presenter or a keyboard."""
 
 import logging
 import queue
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 
 class Keys:
-    """A thread sends the orders, so that drawing never waits for the engine."""
+    """A thread sends the commands, so that drawing never waits for the engine."""
 
     def __init__(self, socket: Path) -> None:
         self._socket, self._limiter = socket, RateLimiter()

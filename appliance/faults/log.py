@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 
 class RateLimiter:
-    """Of log lines about one thing, so that a loose cable cannot fill the journal."""
+    """Limits the log lines about one thing, so that a loose cable cannot fill the journal."""
 
     def __init__(self) -> None:
         self._times = deque([-math.inf] * _LINES_A_MINUTE, maxlen=_LINES_A_MINUTE)
@@ -32,7 +32,7 @@ def log_fault(fault: Fault) -> None:
 
 
 class FaultLog:
-    """A change that is over its ration is logged in due course, if it lasts."""
+    """Logs each fault's start and end. One over the rate limit is logged later, if it lasts."""
 
     def __init__(self) -> None:
         self._since: dict[str, float] = {}

@@ -31,7 +31,7 @@ class Pauses:
         self._field, self._minds_lying = site.field, site.game.pause_for_lying
         self.player_limit = site.game.player_limit or site.field.player_limit
         self.is_held = False  # by staff
-        self.unattended = 0.0  # seconds of pause since staff last gave an order
+        self.unattended = 0.0  # seconds of pause since staff last gave a command
         self._was_down = False  # before a restart, and not seen since
         self._t = math.inf
         self._is_crowded, self._agreed_at = False, -math.inf

@@ -38,7 +38,7 @@ class FrameSubscription:
 
 
 def subscribe_to_frames(path: Path) -> FrameSubscription | None:
-    """None if no engine is running. A closed playground opens for as long as the loan lasts."""
+    """None if no engine is running. A closed playground opens until the subscription ends."""
     connection = new_socket()
     connection.settimeout(_ANSWER_SECONDS)
     try:

@@ -33,7 +33,7 @@ _NO_PLAY = "there is no play just now. `tagfloor status` says why"
 
 
 class Publisher(Protocol):
-    """Whoever watches the engine. No call may block."""
+    """Sends the engine's messages to its subscribers. No call may block."""
 
     def poll(self) -> None: ...
 
@@ -47,7 +47,7 @@ class Server:
         self.status: Callable[[], Status] = Status  # the answer to a request for it
         self.handle: Callable[[Command], Controls] | None = None  # while there is play
         self.venue: VenueHealth | None = None  # the latest word from it
-        self.is_closed = False  # closed, so that a request for frames waits for the sensors
+        self.is_closed = False  # a request for frames then waits for the sensors
         self._shared: tuple[Callable[[], FrameLayout], Sequence[int]] | None = None
         self._status: bytes | None = None  # made once a tick, however many ask
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -59,38 +59,38 @@ class Server:
             raise UserError(
                 f"another engine is running on {path}. Stop it, or choose another --socket."
             ) from None
-        self._local = Listener(path, MOST_CLIENTS, self._handle)
-        self._outward = Listener(venue_socket(path), _MOST_VENUE_CLIENTS, self._handle_venue)
+        self._listener = Listener(path, MOST_CLIENTS, self._handle)
+        self._venue_listener = Listener(venue_socket(path), _MOST_VENUE_CLIENTS, self._handle_venue)
 
     @property
     def display(self) -> DisplayHealth | None:
         """The latest word from a display that is still connected."""
-        healths = [client.health for client in self._local.clients if client.health]
+        healths = [client.health for client in self._listener.clients if client.health]
         return max(healths, key=lambda health: health.t, default=None)
 
     @property
     def guide(self) -> Guide | None:
         """It lasts as long as its sender's connection, so a broken-off step leaves none behind."""
-        return next((one.guide for one in reversed(self._local.clients) if one.guide), None)
+        return next((one.guide for one in reversed(self._listener.clients) if one.guide), None)
 
     @property
     def has_frame_reader(self) -> bool:
         return bool(self._frame_readers())
 
-    def share_frames(self, rig: Callable[[], FrameLayout], memories: Sequence[int]) -> None:
-        self._shared = rig, memories
+    def share_frames(self, layout: Callable[[], FrameLayout], memories: Sequence[int]) -> None:
+        self._shared = layout, memories
         for client in self._frame_readers():
             self._send_frames(client)
 
     def stop_sharing(self) -> None:
         self._shared = None
         for client in self._frame_readers():
-            self._local.drop(client)
+            self._listener.drop(client)
 
     def poll(self) -> None:
         self._status = None
-        self._local.serve()
-        self._outward.serve()
+        self._listener.serve()
+        self._venue_listener.serve()
 
     def wants(self, topic: Topic) -> bool:
         return bool(self._subscribers(topic))
@@ -102,15 +102,19 @@ class Server:
                 client.send(packet)
 
     def close(self) -> None:
-        self._local.close()
-        self._outward.close()
+        self._listener.close()
+        self._venue_listener.close()
         self._lock.close()
 
     def _subscribers(self, topic: Topic) -> list[Client]:
-        return [one for one in self._local.clients + self._outward.clients if topic in one.topics]
+        return [
+            one
+            for one in self._listener.clients + self._venue_listener.clients
+            if topic in one.topics
+        ]
 
     def _frame_readers(self) -> list[Client]:
-        return [client for client in self._local.clients if client.reads_frames]
+        return [client for client in self._listener.clients if client.reads_frames]
 
     def _handle(self, client: Client, request: bytes) -> None:
         if request == STATUS:
@@ -161,5 +165,5 @@ class Server:
 
     def _send_frames(self, client: Client) -> None:
         if self._shared:
-            rig, memories = self._shared
-            client.send(encode("rig", rig()), memories)
+            layout, memories = self._shared
+            client.send(encode("rig", layout()), memories)

@@ -30,7 +30,7 @@ class CommandHandler:
 
     def __init__(self, logs: Path) -> None:
         self._logs, self._controls = logs, load_controls(logs)
-        self._writer = ThreadPoolExecutor(1, "staff orders")  # a slow disk must not delay a pause
+        self._writer = ThreadPoolExecutor(1, "saved controls")  # a slow disk must not delay a pause
         self._retry_at = math.inf
 
     def follow(self, host: Host) -> None:

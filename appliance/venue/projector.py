@@ -27,7 +27,7 @@ from appliance.site.venue import PJLINK_PORT, ProjectorPower, host_and_port
 CREDENTIAL = "tagfloor-pjlink"
 
 _ANSWER_SECONDS = 5.0
-_SETTLED_SECONDS, _UNSETTLED_SECONDS = 15.0, 2.0  # from one visit to the next
+_SETTLED_SECONDS, _UNSETTLED_SECONDS = 15.0, 2.0  # from one poll to the next
 _REFUSED_SECONDS = 120.0  # a projector may lock out whoever keeps guessing
 _STUCK_SECONDS = 300.0  # longer than cooling down and warming up again
 _INSPECTION_SECONDS = 300.0  # some projectors lock up when they are asked too much
@@ -74,7 +74,7 @@ class ProjectorLink:
         self._inspect_at = -math.inf
 
     async def poll(self, wanted: bool | None, now: float) -> float:
-        """Switches it as wanted, if that is known. Returns the seconds to the next visit."""
+        """Switches it as wanted, if that is known. Returns the seconds to the next poll."""
         if wanted != self._wanted:
             self._wanted, self._obeyed_at = wanted, now
         try:
@@ -90,7 +90,7 @@ class ProjectorLink:
         return _SETTLED_SECONDS if is_settled else _UNSETTLED_SECONDS
 
     async def _switch(self, wanted: bool | None) -> bool:
-        """Returns whether it is as wanted. It takes no order while warming or cooling."""
+        """Returns whether it is as wanted. It takes no command while warming or cooling."""
         power, is_accepted = await self._power(), False
         if wanted is not None and power in (None, "off" if wanted else "on"):
             with suppress(PJLinkProjectorError):
@@ -103,7 +103,7 @@ class ProjectorLink:
         return wanted is None or power == ("on" if wanted else "off")
 
     async def _power(self) -> ProjectorState | None:
-        """In standby some decline to say, and still take an order."""
+        """In standby some decline to say, and still take a command."""
         try:
             return _POWERS[await self._link.power.get()]
         except PJLinkMalfunctionError:

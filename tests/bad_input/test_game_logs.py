@@ -15,7 +15,6 @@ from appliance.site.schema import LogSettings
 from appliance.storage.game_log.export import export_games
 from appliance.storage.game_log.reader import logged_games
 from appliance.storage.game_log.retention import Retention
-from appliance.storage.tables import load_clips as clip_sources
 from appliance.storage.tables.load_clips import load_clips
 from tests.support.bad_input.damage import refusal, spoilt_json
 from tests.support.bad_input.research import spoilt_csv, use_clips, used_or_refused
@@ -176,7 +175,7 @@ def test_a_large_export_is_read_a_game_at_a_time(game, monkeypatch):
     lines = (tracks := game / "export/tracks.csv").read_text().splitlines(True)
     whole = read(lines)
     for limit in ("MOST_TRACK_BYTES", "MOST_EVENT_BYTES"):
-        monkeypatch.setattr(clip_sources, limit, 100)
+        monkeypatch.setattr(f"appliance.storage.tables.load_clips.{limit}", 100)
     assert len(whole) == 3 and read(["\ufeff", *lines, "\n"]) == whole
     with pytest.raises(UserError, match="session, in order"):
         read([*lines, lines[1]])

@@ -20,7 +20,7 @@ from appliance.replay.tracking import Replay, open_recording
 from appliance.site.camera import Camera
 from appliance.site.schema import Sensor
 from appliance.storage.images.png import encode_depth, read_depth
-from appliance.storage.recordings import reader as frame_list
+from appliance.storage.recordings import reader
 from appliance.storage.recordings.gyro_file import append_samples, read_samples
 from appliance.storage.recordings.reader import FrameList
 from native.kinect.disparity import FARTHEST_MM
@@ -200,6 +200,6 @@ def test_frames_named_by_number_or_millisecond_are_refused(recording, start, ste
 
 
 def test_too_many_frames_are_refused(recording, monkeypatch):
-    monkeypatch.setattr(frame_list, "MOST_FRAMES", 11)
+    monkeypatch.setattr(reader, "MOST_FRAMES", 11)
     with pytest.raises(UserError, match="over 11 frames"):
         open_recording(recording, None)

@@ -55,9 +55,7 @@ def test_a_spoilt_override_is_reported_or_ends_in_time(folder, data):
 
 
 @given(spoilt_json(STANDING) | spoilt_json(json.dumps(json.loads(STANDING) | THIS_BOOT).encode()))
-def test_spoilt_standing_orders_start_a_game_and_none_that_is_cut_short_ends_a_pause(
-    folder, spoilt
-):
+def test_spoilt_saved_controls_start_a_game_and_none_that_is_cut_short_ends_a_pause(folder, spoilt):
     (folder / NAME).write_bytes(spoilt)
     handler_of(game := Host(REFERENCE_SITE, 0), folder)
     game.step(1.0, [])

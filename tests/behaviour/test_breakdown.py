@@ -12,11 +12,11 @@ from appliance.model.events import Event
 from appliance.model.scene import Scene
 from appliance.training.games import Trouble, play_games
 from appliance.training.styles import PAPER_LIKE, paper_like
-from native.roles import breakdown_features as roles_conduct
-from native.roles import breakdown_rules as roles_watch
-from native.roles import cues as roles_cues
-from native.roles import filter as roles_filter
-from native.roles import motion as roles_motion
+from native.roles.breakdown_features import sum_up_conduct
+from native.roles.breakdown_rules import watch_play
+from native.roles.cues import chase_cues
+from native.roles.filter import filter_roles
+from native.roles.motion import velocities
 from tests.support.roles import WEIGHTS, clip_of, scenes_of, staged
 
 
@@ -111,8 +111,7 @@ def test_ids_may_come_and_go_without_end():
 def test_loading_leaves_nothing_to_compile_in_play():
     load_breakdown_kernels(WEIGHTS)
     watched(laps(seconds=1))
-    kernels = roles_motion.velocities, roles_cues.chase_cues, roles_filter.filter_roles
-    kernels += roles_conduct.sum_up_conduct, roles_watch.watch_play
+    kernels = velocities, chase_cues, filter_roles, sum_up_conduct, watch_play
     assert [len(one.signatures) for one in kernels] == [1] * 5
 
 

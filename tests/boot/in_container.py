@@ -176,8 +176,8 @@ def test_the_venues_unit_has_no_network_until_asked_and_never_a_picture(box):
     assert inside(box, VENUE, "find /run/tagfloor -type s").stdout.split() == [
         "/run/tagfloor/venue/engine.sock"
     ]
-    borrowing = "record /tmp/frames --seconds 1 --socket /run/tagfloor/venue/engine.sock"
-    assert "gave no frames" in inside(box, VENUE, f"tagfloor {borrowing}").stderr
+    recording = "record /tmp/frames --seconds 1 --socket /run/tagfloor/venue/engine.sock"
+    assert "gave no frames" in inside(box, VENUE, f"tagfloor {recording}").stderr
     assert "Permission denied" in box.attempt("ls /run/tagfloor/venue", "visitor").stderr
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from appliance.analysis.report.play import play_of
+from appliance.analysis.report.play import summarise_game
 from appliance.behaviour.roles.preparing import prepare
 from appliance.cli import main
 from appliance.model.scene import Scene
@@ -148,7 +148,7 @@ def test_each_players_figures():
     rows = [
         (k / 10, n, k / 5 * (n == 1), 0, (n == 1) == (k < 40)) for k in range(101) for n in (1, 2)
     ]
-    first, second = play_of(clip_of(rows), False).players
+    first, second = summarise_game(clip_of(rows), False).players
     assert first[1:] == pytest.approx((10, 4, 1, 0, 20))
     assert second[1:] == pytest.approx((10, 6, 0, 1, 0))
 
@@ -160,7 +160,7 @@ def test_pauses_and_freezes_are_no_part_of_the_figures(tmp_path):
     assert scored == 3 * (24 + 23) - (9 + 16)
     for _ in ("with positions", "without"):
         (prepared,) = prepare(load_clips(game, True, keep_empty=True), "", None, False)
-        play = play_of(prepared.clip, True)
+        play = summarise_game(prepared.clip, True)
         figures = [seconds for one in play.players for seconds in one[1:3]]
         assert figures == pytest.approx([9.4, 4.8, 9.4, 0, 9.4, 4.6])
         frozen = [one[1:] for one in play.spells if one.what == "frozen" and one.end > one.start]

@@ -18,7 +18,7 @@ def faults_in(hall, seconds, players=5):
 @pytest.mark.parametrize(
     ("sensor", "bump"), [(0, (0, 0, 2)), (1, (2, 0, 0)), (2, (0, -2, 0)), (3, (0, 0, -10))]
 )
-def test_a_bump_is_laid_at_the_door_of_one_sensor_within_a_minute(hall, sensor, bump):
+def test_a_bump_is_traced_to_one_sensor_within_a_minute(hall, sensor, bump):
     hall.bump(sensor, bump)
     assert faults_in(hall, 60) == {hall.truth.sensors[sensor].name}
 

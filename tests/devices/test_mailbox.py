@@ -60,7 +60,7 @@ def test_the_newest_frame_wins_and_is_taken_once(mailbox):
     assert (mailbox.received, mailbox.used) == (1000, 1)
 
 
-def test_a_tap_gets_every_frame_that_is_still_there_and_takes_none_away(mailbox):
+def test_a_passive_reader_gets_every_frame_that_is_still_there_and_takes_none_away(mailbox):
     sender = Sender(mailbox.address())
     sender.send(1, picture(1))
     reader = PassiveReader(mailbox.readable_memory, mailbox.shape)

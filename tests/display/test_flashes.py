@@ -3,7 +3,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from appliance.display.gl import flash_guard as guard
+from appliance.display.gl import flash_guard
 from appliance.display.screen import grab, open_window
 from appliance.model.scene import Scene
 from tests.support.display.flashes import AREA_LIMIT, Flashes
@@ -40,7 +40,7 @@ def test_no_patch_of_floor_flashes_more_than_three_times_a_second(window, what, 
 
 
 def test_with_a_graphics_cards_cells_no_single_pixel_does(window, monkeypatch):
-    monkeypatch.setattr(guard, "_SOFTWARE_ROWS", guard._ROWS)
+    monkeypatch.setattr(flash_guard, "_SOFTWARE_ROWS", flash_guard._ROWS)
     assert watch(window, FLICKERS["places"](3, seed=1), seconds=2).worst_area == 0
 
 

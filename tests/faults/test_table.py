@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 from typing import get_args
 
-from appliance.devices import driver as health
+from appliance.devices.driver import SensorCause
 from appliance.faults.log import FaultLog
 from appliance.faults.table import FAULTS, SEVERITIES, Fault, FaultCode, device_code
 from appliance.model import headings
@@ -31,7 +31,7 @@ def test_the_manual_holds_the_table_and_nothing_else():
 def test_the_table_has_just_the_codes_that_can_be_raised():
     """mypy checks the codes that are written out. These are made from a device's causes."""
     assert set(get_args(FaultCode)) == set(FAULTS)
-    made = {device_code("sensor", cause) for cause in get_args(health.SensorCause)}
+    made = {device_code("sensor", cause) for cause in get_args(SensorCause)}
     made |= {device_code("gyro", cause) for cause in get_args(headings.DongleCause)}
     sources = "".join(path.read_text() for path in (ROOT / "appliance").rglob("*.py"))
     assert made <= set(FAULTS)

@@ -56,7 +56,7 @@ class Playground:
 
 
 def test_a_week_across_summer_time_and_power_cuts(tmp_path):
-    box, doors, lights = Playground(tmp_path, SCHOOL, "03-24 23:59"), [], []
+    box, changes, lights = Playground(tmp_path, SCHOOL, "03-24 23:59"), [], []
     cuts = [(utc("03-25 07:00"), utc("03-25 08:10")), (utc("03-26 17:30"), utc("03-26 17:45"))]
     was_open = was_lit = False
     with projector_double(is_instant=True) as double:
@@ -70,11 +70,11 @@ def test_a_week_across_summer_time_and_power_cuts(tmp_path):
                 is_open, double.power = False, "0"
             elif box.opening_hours.wants_light != (double.power == ON):
                 asyncio.run(projector.poll(box.opening_hours.wants_light, box.t))
-            doors += [f"{box.now:%a %H:%M}"] * (is_open != was_open)
+            changes += [f"{box.now:%a %H:%M}"] * (is_open != was_open)
             lights += [f"{box.now:%a %H:%M}"] * ((double.power == ON) != was_lit)
             was_open, was_lit = is_open, double.power == ON
     # In UTC, worked out by hand: the zone is one hour ahead until Sunday 01:00, and then two.
-    assert doors == [
+    assert changes == [
         *("Thu 08:10", "Thu 14:30"),  # the power was off at opening time
         *("Fri 07:30", "Fri 14:30"),
         *("Fri 17:01", "Fri 17:30", "Fri 17:45", "Fri 19:00"),  # an override, through a cut
@@ -82,7 +82,7 @@ def test_a_week_across_summer_time_and_power_cuts(tmp_path):
         *("Tue 06:30", "Tue 13:30"),  # Monday is a closed date
         *("Wed 06:30", "Wed 10:00", "Wed 11:00", "Wed 12:00"),
     ]
-    assert lights[1::2] == doors[1::2]
+    assert lights[1::2] == changes[1::2]
     assert lights[::2] == [
         *("Thu 08:10", "Fri 07:29", "Fri 17:01", "Fri 17:45"),
         *("Sat 18:59", "Tue 06:29", "Wed 06:29", "Wed 10:59"),

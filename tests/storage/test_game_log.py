@@ -12,7 +12,7 @@ import pytest
 from appliance.model.events import Event
 from appliance.model.scene import Scene
 from appliance.site.schema import LogSettings
-from appliance.storage.game_log import writer as game_log
+from appliance.storage.game_log import writer
 from appliance.storage.game_log.reader import logged_games
 from tests.support.doubles.processes import wait_for
 from tests.support.game_logs import CIRCLES, OPENING, TAG, log_game, open_log
@@ -119,7 +119,7 @@ def test_a_full_disk_is_a_fault_and_loses_no_row(tmp_path, monkeypatch, how):
 
 
 def test_after_too_long_a_failure_the_game_goes_on_in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(game_log, "_HELD_TICKS", 5)
+    monkeypatch.setattr(writer, "_HELD_TICKS", 5)
     with open_log(tmp_path) as log:
         log.add(Scene(0.0, CIRCLES), [*OPENING, TAG], 7)
         wait_for(lambda: numbers(tmp_path))
@@ -137,7 +137,7 @@ def test_after_too_long_a_failure_the_game_goes_on_in_a_new_folder(tmp_path, mon
 def test_a_stalled_disk_is_a_fault_in_real_seconds_and_catches_up_at_once(tmp_path, monkeypatch):
     syncs, freed, clock = [], threading.Event(), SimpleNamespace(monotonic=lambda: 0.0)
     monkeypatch.setattr(os, "fsync", lambda file: syncs.append(file) or freed.wait(60))
-    monkeypatch.setattr(game_log, "time", clock)
+    monkeypatch.setattr(writer, "time", clock)
     with open_log(tmp_path, tracks=True) as log:
         log.add(Scene(0.0, CIRCLES), OPENING, 7)
         wait_for(lambda: syncs)

@@ -9,7 +9,7 @@ import numpy as np
 from click.testing import CliRunner
 
 from appliance.cli import main
-from appliance.commissioning import session as visit
+from appliance.commissioning import session
 from appliance.display.gl.projection import projections
 from appliance.model.frames import Frame, Intrinsics
 from appliance.model.sensors import KINECT_V1
@@ -123,9 +123,9 @@ class SimulatedHall:
     def tagfloor(self, *arguments, status=0, typed=None):
         options = ["--site", self.site_file, "--socket", self.site_file.with_name("none"), "--json"]
         with (
-            patch.object(visit, "live_io", self._opened),
-            patch.object(visit, "io_of_sensors", self._opened),
-            patch.object(visit, "attached_serials", lambda: sorted(self.serials)),
+            patch.object(session, "live_io", self._opened),
+            patch.object(session, "io_of_sensors", self._opened),
+            patch.object(session, "attached_serials", lambda: sorted(self.serials)),
             # No services run here, and their absence is no fault of a calibration's.
             patch("appliance.commissioning.handover._faults", lambda _: []),
         ):

@@ -59,7 +59,7 @@ class LongPlay:
         self.engine = Engine(SITE, 0, inputs, self, log)
 
     def poll(self):
-        """It is the engine's only audience."""
+        """It is the engine's only subscriber."""
 
     def wants(self, topic):
         return topic == "scene"

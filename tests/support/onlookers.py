@@ -13,7 +13,7 @@ class Onlookers:
         self._floor, self._cues, self._cursors = FloorPicture(REFERENCE_SITE), Cues(), Cursors()
 
     def see(self, scene, is_drawn=True):
-        """The sketch, if it is drawn; the sounds; and the TUIO packets."""
+        """The draw list, if it is drawn; the sounds; and the TUIO packets."""
         self._floor.show(scene)
         cursors = self._cursors.follow(scene, REFERENCE_SITE.field.size)
         draw_list = self._floor.draw_list(scene.t + 1 / 64) if is_drawn else None

@@ -24,7 +24,7 @@ class Fairness(NamedTuple):
 
 
 def ticks(steering, count, seed, seconds, cast=MIXED_AGES, mode="classic"):
-    """The scene, the players, and the processor's seconds in the game and in its observer."""
+    """The scene, the players, and the processor's seconds in the game and in its assessor."""
     site = REFERENCE_SITE.model_copy(update={"steering": steering, "game": GameSettings(mode=mode)})
     players = Players(site.field, count, seed, cast)
     game, assessor = Host(site, seed), PlayAssessor(site)

@@ -51,13 +51,13 @@ class RoleEvaluation:
         self, clip: Clip, resampled: Resampled, bounds: Bounds, tags: list[tuple[float, int, int]]
     ) -> None:
         """Each tag is a time, and the players who became and ceased to be the tagger."""
-        (ticks, rows, _), marker, taggers = resampled, Scorer(clip), usual_taggers(clip)
+        (ticks, rows, _), scorer, taggers = resampled, Scorer(clip), usual_taggers(clip)
         self.sessions.append(clip.name)
         self.taggers.add(taggers)
 
         def mark(key: Hashable, p_tagger: Floats, cut: float | None = None) -> None:
             guess = likeliest(ticks, p_tagger, taggers) if cut is None else p_tagger > cut
-            self.scores[key].append(marker.score(guess[rows]))
+            self.scores[key].append(scorer.score(guess[rows]))
 
         found: dict[Method, Floats] = {}
         for name, method in METHODS.items():

@@ -56,7 +56,7 @@ class GameSummary(NamedTuple):
         return self.end - self.start - sum(one.end - one.start for one in self.stoppages)
 
 
-def play_of(clip: Clip, has_assigned_roles: bool) -> GameSummary:
+def summarise_game(clip: Clip, has_assigned_roles: bool) -> GameSummary:
     """A log's own events are believed before anything worked out from its tracks."""
     times = [*clip.t[:1], *clip.t[-1:], *(event.t for event in clip.events)]
     start, end, stopped = min(times), max(times), stoppages(clip.events)

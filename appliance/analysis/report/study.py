@@ -11,7 +11,7 @@ from appliance.analysis.report.evaluation import RoleEvaluation
 from appliance.analysis.report.evaluation_section import add_evaluation
 from appliance.analysis.report.movement import Movement
 from appliance.analysis.report.movement_section import add_movement
-from appliance.analysis.report.play import GameSummary, play_of
+from appliance.analysis.report.play import GameSummary, summarise_game
 from appliance.analysis.report.play_section import add_players, add_timelines
 from appliance.analysis.text import DASH, REPLAYED, SIMULATED, clock, percent
 from appliance.behaviour.roles.offline import Method, recognise
@@ -28,15 +28,15 @@ class Study:
         self._plays: list[GameSummary] = []
         self._movement, self._evaluation = Movement(), RoleEvaluation()
         self._fields: Counter[Bounds] = Counter()
-        self._remarks: Counter[str] = Counter()
+        self._caveats: Counter[str] = Counter()
 
     def add(self, prepared: Prepared) -> None:
         clip, bounds, is_field_known = prepared
-        self._remarks[SIMULATED] += clip.source == "simulation"
-        self._remarks[REPLAYED] += clip.source == "recording"
+        self._caveats[SIMULATED] += clip.source == "simulation"
+        self._caveats[REPLAYED] += clip.source == "recording"
         if not len(clip.t):
-            self._remarks[_UNTRACKED] += 1
-            self._plays.append(play_of(clip, True))
+            self._caveats[_UNTRACKED] += 1
+            self._plays.append(summarise_game(clip, True))
             return
         resampled = resample(clip)
         is_assigned = clip.role is not None and bool(clip.events or (clip.role == TAGGER).any())
@@ -44,10 +44,10 @@ class Study:
             guess = recognise(resampled, Method(smooth=True), bounds).is_tagger
             clip = replace(clip, role=guess.astype(np.int8))
         assert clip.role is not None
-        self._remarks[_RECOGNISED] += not is_assigned
-        self._remarks[_NO_FIELD] += not is_field_known
+        self._caveats[_RECOGNISED] += not is_assigned
+        self._caveats[_NO_FIELD] += not is_field_known
         self._fields[bounds] += len(clip.t)
-        self._plays.append(play := play_of(clip, is_assigned))
+        self._plays.append(play := summarise_game(clip, is_assigned))
         self._movement.add(resampled.ticks, clip.role[resampled.origins], bounds)
         if is_assigned and (clip.role == TAGGER).any():
             index = {name: number for number, name in enumerate(clip.ids)}
@@ -62,12 +62,12 @@ class Study:
         page = Page("Tag report", f"From {', '.join(sources)}")
         overview = page.section("Overview")
         overview.add(self._facts())
-        for remark, count in (+self._remarks).items():
+        for caveat, count in (+self._caveats).items():
             some = f"In {count} of {len(self._plays)} sessions: " * (count < len(self._plays))
-            overview.add(Text(some + remark, is_note=True))
+            overview.add(Text(some + caveat, is_note=True))
         if is_cleaned:
             overview.add(Text(_CLEANED, is_note=True))
-        add_timelines(page, self._plays, self._remarks[_RECOGNISED] < len(self._plays))
+        add_timelines(page, self._plays, self._caveats[_RECOGNISED] < len(self._plays))
         add_players(page, self._plays)
         if self._fields:
             add_movement(
@@ -86,7 +86,7 @@ class Study:
             (f"{tags:,}", "tags"),
             (f"{seconds / tags:.1f} s" if tags else DASH, "between tags"),
         ]
-        if self._remarks[_RECOGNISED] < len(plays):
+        if self._caveats[_RECOGNISED] < len(plays):
             facts.append((f"{sum(len(play.breakdowns) for play in plays):,}", "breakdowns"))
         if self._evaluation.sessions:
             accuracy = self._evaluation.total("temporal").confusion.accuracy

@@ -55,15 +55,16 @@ def standardised(rows: NDArray[Any], mean: NDArray[Any], scale: NDArray[Any]) ->
 
 def described(play: Play, is_wanted: NDArray[np.bool_]) -> Iterator[tuple[slice, Floats]]:
     """Batches of instants, with the features of those that are wanted."""
-    describer = FeatureExtractor()
+    extractor = FeatureExtractor()
     for first in range(0, len(play.times), _BATCH):
         batch, starts = slice(first, first + _BATCH), play.starts[first : first + _BATCH + 1]
-        yield batch, describer.rows(play.times[batch], starts, play.sightings, is_wanted[batch])
+        yield batch, extractor.rows(play.times[batch], starts, play.sightings, is_wanted[batch])
 
 
 def beliefs(model: Invariant, play: Play) -> Floats:
-    believer, batches = ActivityFilter(model), described(play, np.ones(len(play.times), bool))
-    return np.vstack([believer.beliefs(play.times[batch], rows) for batch, rows in batches])
+    activity_filter = ActivityFilter(model)
+    batches = described(play, np.ones(len(play.times), bool))
+    return np.vstack([activity_filter.beliefs(play.times[batch], rows) for batch, rows in batches])
 
 
 def label(model: Invariant, play: Play) -> Indices:

@@ -64,15 +64,15 @@ class LiveActivity:
 
     def _forget(self) -> None:
         self.activity = self._leader = None
-        self._describer, self._believer = FeatureExtractor(), ActivityFilter(self._model)
+        self._extractor, self._filter = FeatureExtractor(), ActivityFilter(self._model)
         self._leading_at = self._held_until = 0.0
 
     def _likeliest(self, scene: Scene) -> str:
         circles, times = scene.circles[:MOST_PLAYERS], np.array([scene.t], float)
         seen = sorted((one.x, one.y, False, one.role == "tagger") for one in circles)
         starts, sightings = np.array([0, len(seen)]), np.array(seen, SIGHTING)
-        rows = self._describer.rows(times, starts, sightings, np.ones(1, bool))
-        return str(self._names[self._believer.beliefs(times, rows).argmax()])
+        rows = self._extractor.rows(times, starts, sightings, np.ones(1, bool))
+        return str(self._names[self._filter.beliefs(times, rows).argmax()])
 
 
 def load_activity_kernels(model: Invariant) -> None:

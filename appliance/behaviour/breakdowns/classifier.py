@@ -1,4 +1,4 @@
-"""A small network that turns a player's conduct into the chance of each kind of trouble."""
+"""A small network that turns a player's features into the chance of each kind of breakdown."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

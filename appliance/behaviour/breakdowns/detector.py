@@ -1,4 +1,4 @@
-"""Judging ticks for breakdowns, one at a time in play or a whole clip at once."""
+"""Detecting breakdowns, a tick at a time in play or in a whole clip at once."""
 
 from typing import NamedTuple
 

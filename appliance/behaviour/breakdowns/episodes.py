@@ -1,4 +1,4 @@
-"""The breakdowns of a stored game: as they were logged, or as the live watch would find them."""
+"""The breakdowns of a stored game: as they were logged, or as the live detector would find them."""
 
 from typing import Any
 
@@ -52,9 +52,9 @@ def find_breakdowns(clip: Clip, weights: Weights) -> list[Episode]:
         np.diff(np.searchsorted(catch_times, ticks.times, side="right"), prepend=0) > 0,
         _activity_codes(clip, ticks.times),
     )
-    judge = BreakdownDetector(len(clip.ids), weights)
+    detector = BreakdownDetector(len(clip.ids), weights)
     verdicts = [
-        judge.advance(block, Assigned(assigned[0][rows], assigned[1][span], assigned[2][span]))
+        detector.advance(block, Assigned(assigned[0][rows], assigned[1][span], assigned[2][span]))
         for block, span, rows in ticks.blocks()
     ]
     _, kinds, is_astray = map(np.concatenate, zip(*verdicts, strict=True))

@@ -58,9 +58,9 @@ class Dongle:
             raise DongleFault("no_answer", self._port.name)
         return data
 
-    def tell(self, sensor: int, orders: dict[Opcode, bytes]) -> bool:
+    def tell(self, sensor: int, commands: dict[Opcode, bytes]) -> bool:
         """Whether the sensor took all of these commands, in order."""
-        return all(self.ask(sensor, *order) is not None for order in orders.items())
+        return all(self.ask(sensor, *command) is not None for command in commands.items())
 
     def ask(
         self, address: int, command: Opcode, arguments: bytes = b"", tries: int = _TRIES

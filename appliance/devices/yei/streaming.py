@@ -87,15 +87,15 @@ class Streaming:
 
     def _start(self, sensor: _Sensor) -> None:
         """A sensor forgets all of this when it is switched off."""
-        orders = {Opcode.SET_AXES: AXES, Opcode.SET_SLOTS: SLOTS}
+        commands = {Opcode.SET_AXES: AXES, Opcode.SET_SLOTS: SLOTS}
         if not self._is_polling:
             turn_on_air = INTERVAL * sensor.number / MOST_SENSORS
-            orders |= {
+            commands |= {
                 Opcode.SET_TIMING: endless_timing(INTERVAL, turn_on_air),
                 Opcode.START: b"",
             }
         is_there = self._dongle.ask(sensor.number, Opcode.STOP, tries=1) is not None
-        if is_there and self._dongle.tell(sensor.number, orders):
+        if is_there and self._dongle.tell(sensor.number, commands):
             sensor.started_at = time.monotonic()
         else:
             sensor.call_at = time.monotonic() + _CALL_SECONDS

@@ -1,4 +1,4 @@
-"""From the engine's scenes to a sketch of the floor, at any instant."""
+"""From the engine's scenes to a draw list of the floor, at any instant."""
 
 import cmath
 import math

@@ -1,4 +1,4 @@
-"""Draws a sketch on the floor with OpenGL."""
+"""Draws a draw list on the floor with OpenGL."""
 
 import ctypes
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from appliance.display.gl.shaders import program
 
 _HOOP_SIDES = 24
 _ROW_BYTES = 48
-_MOST_STAMPS = 128  # kept ready; a long round's clock alone would make thousands
+_MOST_GLYPHS = 128  # kept ready; a long round's clock alone would make thousands
 
 
 class _Shapes:
@@ -65,7 +65,7 @@ class _Glyph:
 class FloorRenderer:
     def __init__(self) -> None:
         self._shapes = {
-            kind: _Shapes("shape.vert", f"{kind}.frag") for kind in ("line", "frame", "stamp")
+            kind: _Shapes("shape.vert", f"{kind}.frag") for kind in ("line", "frame", "glyph")
         }
         for kind in ("runner", "tagger"):
             self._shapes[kind] = _Shapes("shape.vert", f"{kind}.frag", 8)
@@ -91,23 +91,23 @@ class FloorRenderer:
             for kind in ("line", "frame", "runner", "arc"):
                 self._shapes[kind].draw(draw_list.shapes[kind])
             for name, rows in draw_list.glyphs.items():
-                self._draw_stamps(name, rows)
+                self._draw_glyphs(name, rows)
             gl.glBlendEquation(gl.GL_FUNC_ADD)  # but the tagger lies over everything
             self._shapes["tagger"].draw(draw_list.shapes["tagger"])
             for name, rows in draw_list.silhouettes.items():
-                self._draw_stamps(name, rows)
+                self._draw_glyphs(name, rows)
 
-    def _draw_stamps(self, name: str, rows: list[Row]) -> None:
+    def _draw_glyphs(self, name: str, rows: list[Row]) -> None:
         if not rows:
             return
         glyph = self._glyphs.pop(name) if name in self._glyphs else _Glyph(name)
         self._glyphs[name] = glyph  # last, as the most recently used
-        if len(self._glyphs) > _MOST_STAMPS:
+        if len(self._glyphs) > _MOST_GLYPHS:
             self._glyphs.pop(next(iter(self._glyphs))).texture.delete()
         glyph.texture.bind(0)
         data = np.array(rows, np.float32)
         data[:, 2:4] *= glyph.stretch
-        self._shapes["stamp"].draw(data)
+        self._shapes["glyph"].draw(data)
 
 
 def _add_a_speck_of_each(draw_list: DrawList) -> None:

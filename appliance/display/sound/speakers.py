@@ -46,17 +46,17 @@ class _Output:
 
     def _feed(self, stream: alsa.Stream) -> None:
         """Silence too: an HDMI speaker that falls asleep swallows the start of the next sound."""
-        ringing: list[Samples] = []
+        sounding: list[Samples] = []
         while not self._stopped.is_set():
             started = time.monotonic()
             while self.waiting:
                 asked_at, cue, settings = self.waiting.popleft()
                 if started - asked_at < _LATE_SECONDS:
-                    ringing.append(synthesise(cue, settings.calm) * settings.volume**2)
+                    sounding.append(synthesise(cue, settings.calm) * settings.volume**2)
             block = np.zeros(_BLOCK, np.float32)
-            for sound in ringing:
+            for sound in sounding:
                 block[: len(sound)] += sound[:_BLOCK]
-            ringing = [sound[_BLOCK:] for sound in ringing if len(sound) > _BLOCK]
+            sounding = [sound[_BLOCK:] for sound in sounding if len(sound) > _BLOCK]
             stream.write((np.tanh(block) * 32767).astype(np.int16))  # so that a sum cannot clip
             self._error, self._written_at = "", time.monotonic()
             # A card sets the pace. This keeps a device that never blocks from spinning the loop.

@@ -107,7 +107,7 @@ class Tag:
 
     @property
     def faults(self) -> list[Fault]:
-        troubles = sorted(TROUBLES[kind] for kind in self._steering.notice.kinds)
+        troubles = sorted(TROUBLES[kind] for kind in self._steering.staff_alert.kinds)
         return [Fault("play-broken-down", "; ".join(troubles))] if troubles else []
 
     def _tag(self, t: float) -> list[Event]:

@@ -1,4 +1,4 @@
-"""Something to do alone: a spark that jumps elsewhere when it is stepped on."""
+"""Something to do alone: a target that jumps elsewhere when it is stepped on."""
 
 import math
 import random

@@ -31,7 +31,7 @@ _AGREES, _DISAGREES, _ASTRAY = 1.5, 5.0, 20.0
 
 class IdentityCorrector:
     def __init__(self) -> None:
-        self._courses, self._chests, self._meetings = (
+        self._courses, self._chests, self._encounters = (
             TrackMotion(),
             WornHeadings(),
             CloseEncounters(),
@@ -91,13 +91,13 @@ class IdentityCorrector:
         bindings, courses = self._bindings, self._courses
         self._stepped_at = t
         courses.step()
-        self._meetings.step(t, courses)
+        self._encounters.step(t, courses)
         self._chests.step(t)
         astray = bindings.learn(self._chests, courses) | (self._doubt > _ASTRAY)
         for place in bindings.places[astray]:
             self._hypotheses.settle(place)  # what such a sensor said lately cannot be trusted
         # A strap that changes hands would look just like a swap.
-        handed = self._meetings.could_hand_over[bindings.places] & (bindings.places != NOBODY)
+        handed = self._encounters.could_hand_over[bindings.places] & (bindings.places != NOBODY)
         self._release(astray | handed | self._chests.silent)
 
     def _release(self, sensors: NDArray[np.bool_]) -> None:
@@ -137,8 +137,8 @@ class IdentityCorrector:
         whereabouts = self._hypotheses.likeliest(places)
         is_worn = np.zeros(PLACES, bool)
         is_worn[places] = is_worn[whereabouts] = True
-        chances = self._meetings.swap_chances * (is_worn[:, None] | is_worn)
-        since = self._meetings.apart_at
+        chances = self._encounters.swap_chances * (is_worn[:, None] | is_worn)
+        since = self._encounters.apart_at
         doubted = self._doubt[sensors] > _DISAGREES
         if np.count_nonzero(doubted) > 1:
             among = np.ix_(whereabouts[doubted], whereabouts[doubted])

@@ -18,9 +18,9 @@ _GAIN, _LEAST_CREDIT = 0.15, 0.4
 
 
 class IdentityHypotheses:
-    """In each line-up, the owner of the id now shown at place p is really at `_where[p]`.
+    """In each hypothesis, the owner of the id now shown at place p is really at `_where[p]`.
 
-    Whole line-ups, unlike pairs, stay right when a third player joins a mix-up.
+    Whole assignments, unlike pairs, stay right when a third player joins a mix-up.
     """
 
     def __init__(self) -> None:
@@ -29,7 +29,7 @@ class IdentityHypotheses:
         self._odds = np.ones(1)
 
     def allow_swaps(self, ones: Indices, others: Indices, chances: Floats, since: Floats) -> None:
-        """Add the line-ups in which the tracks at one of these pairs of places changed bodies."""
+        """Add the hypotheses in which the tracks at one of these pairs of places changed bodies."""
         count = len(self._odds)
         odds = np.outer(np.append(1.0, chances), self._odds).ravel()
         chosen = np.flatnonzero(odds > _NEGLIGIBLE)
@@ -57,7 +57,7 @@ class IdentityHypotheses:
         return foreseen
 
     def likeliest(self, places: Indices) -> Indices:
-        """Where the owners of the ids at these places are, in the best line-up."""
+        """Where the owners of the ids at these places are, in the best hypothesis."""
         best: Indices = self._where[self._odds.argmax(), places]
         return best
 

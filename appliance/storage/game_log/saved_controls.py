@@ -1,4 +1,4 @@
-"""What staff last ordered, kept so that a restart does not start a floor that they stopped."""
+"""The pause and mode that staff chose, kept so that a restart does not undo them."""
 
 import time
 from pathlib import Path
@@ -18,7 +18,7 @@ class SavedControls(BaseModel, frozen=True):
     paused: bool = False
     someone_down: bool = False
     mode: str | None = None
-    site_mode: str | None = None  # at that time. Changing it in the site file is a later order
+    site_mode: str | None = None  # the site file's then. Changing that overrides staff's mode
     boot: str | None = None  # with `uptime`, when they were given
     uptime: FiniteFloat = 0.0
 

@@ -111,7 +111,7 @@ class GameLog:
         self.folder, self.source = folder, source
         self.site = site  # None until the service has one. It may be replaced between games
         self._writer = _Writer(folder, source)
-        # A time without a tick asks only for the chores that are due. None ends the thread.
+        # A time without a tick asks only for the upkeep that is due. None ends the thread.
         self._queue: queue.Queue[tuple[float, _Tick | None] | None] = queue.Queue(_HELD_TICKS)
         self._last_t, self._count, self._is_game_on = 0.0, 0, False
         self._busy_since = math.inf  # in the disk's own seconds: a game's may be virtual

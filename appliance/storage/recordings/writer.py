@@ -50,7 +50,7 @@ class RecordingWriter:
         self._write_about()
         self._write_site(site)
         self._pool = ThreadPoolExecutor(len(self._names))
-        self._scribe = ThreadPoolExecutor(1)  # one, so that headings stay in order
+        self._heading_writer = ThreadPoolExecutor(1)  # one, so that headings stay in order
         self._pending: _Jobs = deque()
         self._appends: _Jobs = deque()
         self.frames, self.dropped = [0] * len(self._names), [0] * len(self._names)
@@ -74,13 +74,13 @@ class RecordingWriter:
 
     def add_headings(self, samples: list[HeadingSample]) -> None:
         if samples:
-            self._appends.append(self._scribe.submit(append_samples, self._folder, samples))
+            self._appends.append(self._heading_writer.submit(append_samples, self._folder, samples))
             _unfinished(self._appends)
 
     def finish(self, site: Site | None) -> None:
         """`site` has the sensors that gave frames. With none, nothing is left behind."""
         self._pool.shutdown()
-        self._scribe.shutdown()
+        self._heading_writer.shutdown()
         for name, count in zip(self._names, self.frames, strict=True):
             if not count:
                 (self._folder / name).rmdir()

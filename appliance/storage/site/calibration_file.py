@@ -81,12 +81,12 @@ def calibration_bytes(calibration: Calibration) -> bytes:
 def save_calibration(folder: Path, calibration: Calibration, change: str) -> None:
     """The one before goes into the history."""
     date = trusted_date()
-    stamp = {
+    about = {
         "format": FORMAT,
         "change": change,
         "date": date and date.isoformat(timespec="seconds"),
     }
-    data = calibration_bytes(calibration.model_copy(update=stamp))
+    data = calibration_bytes(calibration.model_copy(update=about))
     parse_calibration(data, "the new calibration")  # one that is not finite stops here
     if (folder / NAME).exists():
         number = max(history(folder), default=0) + 1

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.analysis.report.play import play_of
+from appliance.analysis.report.play import summarise_game
 from appliance.analysis.role_figures import role_figures
 from appliance.behaviour.activity import invariant
 from appliance.behaviour.activity.from_clips import unlabelled_play_of
@@ -39,7 +39,7 @@ def spoilt_csv(good):
 
 def use_clips(clips, clean=False):
     for clip, bounds, _ in prepare(clips, "the input", None, clean):
-        play = play_of(clip, clip.role is not None)
+        play = summarise_game(clip, clip.role is not None)
         figures = [play.seconds, *(figure or 0 for one in play.players for figure in one[1:])]
         assert np.isfinite(figures).all() and min(figures) > -1e-6
         if len(clip.t):

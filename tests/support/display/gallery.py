@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from appliance.display.gl import flash_guard as guard
+from appliance.display.gl import flash_guard
 from appliance.display.gl.projection import from_above
 from appliance.display.screen import open_window
 from appliance.site.schema import REFERENCE_SITE
@@ -50,7 +50,7 @@ def in_a_gym(picture, scene, eye=None):
 
 def main(folder):
     folder.mkdir(exist_ok=True)
-    guard._SOFTWARE_ROWS = guard._ROWS  # as a graphics card draws them
+    flash_guard._SOFTWARE_ROWS = flash_guard._ROWS  # as a graphics card draws them
     window = open_window(SIZE, headless=True)
 
     def save(name, picture):

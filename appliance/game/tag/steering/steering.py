@@ -32,7 +32,7 @@ class Steering:
         self._switches, self._roster, self._taggers = site.steering, roster, taggers
         self._circles, self._rewards = Circles(site), Rewards()
         self.arrows, self.power_ups, self.pace = Arrows(), PowerUps(site.field, rng), Pace()
-        self.notice = StaffAlert()
+        self.staff_alert = StaffAlert()
 
     def step(
         self, t: float, dt: float, played: list[Event], assessment: PlayAssessment
@@ -53,7 +53,7 @@ class Steering:
         if switches.stories:
             events += self._rewards.step(t, dt, players, played)
         if switches.notice:
-            events += self.notice.step(t, dt, assessment.breakdowns)
+            events += self.staff_alert.step(t, dt, assessment.breakdowns)
         if switches.circles:
             events += self._circles.balance(t, players, assessment)
         self._circles.resize(dt, players, self.pace.level)
@@ -61,7 +61,7 @@ class Steering:
 
     def rest(self, t: float, dt: float) -> None:
         """A tick without play."""
-        self.notice.step(t, dt, ())
+        self.staff_alert.step(t, dt, ())
         for part in (self.arrows, self.power_ups, self.pace, self._circles):
             part.clear()
         self._rewards.rest(dt, self._roster.everyone)
