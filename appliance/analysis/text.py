@@ -18,9 +18,8 @@ def percent(share: float | None, decimals: int = 1) -> str:
 
 def clock(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
-    return (
-        f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
-    )
+    whole = f"{minutes}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}"
+    return f"{whole}:{rest:02}"
 
 
 def shortened(name: str, most: int = 22) -> str:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from appliance.model.clips import FROZEN, RUNNER, UNKNOWN, Clip
 from appliance.model.events import Event
+from native.arrays import Flags, Floats
 
 _AWAY_SECONDS = 10.0  # whoever is back by then is still frozen
 _ROUND_EDGES = ("round_started", "round_ended")
@@ -49,7 +49,7 @@ def stoppages(events: Sequence[Event]) -> list[Episode]:
     return stopped
 
 
-def is_within(times: NDArray[np.float64], episodes: Sequence[Episode]) -> NDArray[np.bool_]:
+def is_within(times: Floats, episodes: Sequence[Episode]) -> Flags:
     """The episodes are in order and apart. Each holds its start, but not its end."""
     edges = [edge for one in episodes for edge in (one.start, one.end)]
     return np.asarray(np.searchsorted(edges, times, "right") % 2 == 1)

@@ -17,16 +17,21 @@ from appliance.cli.options import (
     NEW_FOLDER,
     Seconds,
     json_option,
+    require_analysis,
 )
 from appliance.cli.output import print_text, progress, tell
 from appliance.model.errors import UserError
 from appliance.storage.files.overwriting import require_replaceable
 
 if TYPE_CHECKING:
+    from appliance.analysis.page import PageTable
     from appliance.behaviour.activity.play import Play
 
-tracks_argument = click.argument("tracks", type=FILE_OR_FOLDER)
-team_option = click.option(
+_KINDS = ("svm", "dst", "invariant")
+_MOST_JOBS = 8  # by default, since each takes a few hundred MB
+
+_tracks_argument = click.argument("tracks", type=FILE_OR_FOLDER)
+_team_option = click.option(
     "--team",
     "teams",
     multiple=True,
@@ -34,7 +39,7 @@ team_option = click.option(
     help="Whose activity it is, in tracks with a team column. Repeat it if sessions differ.",
 )
 _TRAINING_OPTIONS = (
-    tracks_argument,
+    _tracks_argument,
     click.option(
         "--labels", type=FILE, help="A start,end,activity file, in place of the activity column."
     ),
@@ -42,22 +47,16 @@ _TRAINING_OPTIONS = (
         "--merge", "merges", multiple=True, metavar="NEW=OLD,OLD", help="Make one class of several."
     ),
     click.option("--drop", "drops", multiple=True, metavar="NAME", help="Leave a class out."),
-    team_option,
+    _team_option,
     click.option("--roles", is_flag=True, help="Let invariant use who the tagger is."),
 )
-
-if TYPE_CHECKING:
-    from appliance.analysis.page import PageTable
-
-_KINDS = ("svm", "dst", "invariant")
-_MOST_JOBS = 8  # by default, since each takes a few hundred MB
 
 _window_option = click.option(
     "--window", type=Seconds(), default=4.0, help="Over which svm and dst measure movement."
 )
 
 
-def training_options(command: Callable[..., None]) -> Callable[..., None]:
+def _training_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_TRAINING_OPTIONS):
         command = option(command)
     return command
@@ -113,7 +112,7 @@ def activity() -> None:
 @activity.command(
     epilog="Example: tagfloor activity train match.csv --drop timeout --out match.npz"
 )
-@training_options
+@_training_options
 @click.option("--model", "kind", type=click.Choice(_KINDS), default="invariant", help="Its kind.")
 @_window_option
 @click.option("--anywhere", is_flag=True, help="Hide place and direction from invariant.")
@@ -121,8 +120,6 @@ def activity() -> None:
 @json_option
 def train(kind: str, window: float, anywhere: bool, out: Path, as_json: bool, **given: Any) -> None:
     """Learn group activities from labelled tracks."""
-    from appliance.cli.options import require_analysis
-
     require_analysis("activity train", "sklearn")
     options = TrainingOptions(**given)
     require_replaceable(out, "an activity model")
@@ -142,9 +139,9 @@ def train(kind: str, window: float, anywhere: bool, out: Path, as_json: bool, **
 
 
 @activity.command(epilog="Example: tagfloor activity label game.csv --using match.npz --out a.csv")
-@tracks_argument
+@_tracks_argument
 @click.option("--using", type=FILE, help="The model.  [default: the playground's shipped one]")
-@team_option
+@_team_option
 @click.option("--out", type=NEW_FILE, required=True, help="Where to write session,t,activity.")
 @json_option
 def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_json: bool) -> None:
@@ -176,7 +173,7 @@ def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_
 
 
 @activity.command(epilog="Example: tagfloor activity evaluate match.csv --window 1 --runs 20")
-@training_options
+@_training_options
 @click.option(
     "--model", "kinds", type=click.Choice(_KINDS), multiple=True, help="One to try.  [default: all]"
 )
@@ -212,8 +209,6 @@ def evaluate(
     **given: Any,
 ) -> None:
     """Run the group paper's experiments on labelled tracks."""
-    from appliance.cli.options import require_analysis
-
     require_analysis("activity evaluate", "sklearn", "matplotlib", "jinja2")
     options = TrainingOptions(**given)
     require_replaceable(out, "a page")

@@ -22,12 +22,15 @@ from appliance.cli.options import (
 )
 from appliance.cli.output import print_text, progress, tell
 from appliance.model.errors import UserError
+from appliance.storage.files.folders import locked
 from appliance.storage.files.overwriting import require_replaceable
 from appliance.system.paths import INSTALLED_SITE
 from appliance.system.systemd import stop_requests
 
 if TYPE_CHECKING:
     from appliance.commissioning.session import CalibrationSession
+
+Names = tuple[str, ...]
 
 sensor_option = click.option(
     "--sensor", "names", metavar="NAME", multiple=True, help="This sensor alone; may be repeated."
@@ -62,22 +65,19 @@ def calibrating(
         raise UserError("a recording has its own site file. Leave out --site.")
     # A live step says how far it is on the floor.
     bar = progress("Reading", 1) if recording else nullcontext(lambda _: None)
+    site_file = site_file or INSTALLED_SITE
     with (
         bar as on_progress,
-        closing(
-            CalibrationSession(site_file or INSTALLED_SITE, socket, tell, recording, on_progress)
-        ) as session,
-        _changing(session.site_file)
-        if is_changing and session.site_file.exists()
-        else nullcontext(),
+        closing(CalibrationSession(site_file, socket, tell, recording, on_progress)) as session,
     ):
-        yield session
+        is_locked = is_changing and session.site_file.exists()
+        with _changing(session.site_file) if is_locked else nullcontext():
+            yield session
 
 
 @contextmanager
 def _changing(site_file: Path) -> Iterator[None]:
     """Each command saves a whole calibration, so two at once would lose one's result."""
-    from appliance.storage.files.folders import locked
     from appliance.storage.site.calibration_file import calibration_folder
 
     os.umask(0o002)  # the services read its files, and another technician may replace them
@@ -118,11 +118,7 @@ def calibrate() -> None:
 @socket_option
 @json_option
 def name_sensors(
-    names: tuple[str, ...],
-    serials: tuple[str, ...],
-    site_file: Path | None,
-    socket: Path,
-    as_json: bool,
+    names: Names, serials: tuple[str, ...], site_file: Path | None, socket: Path, as_json: bool
 ) -> None:
     """Tell which Kinect hangs where, by standing under each."""
     if not all("=" in one for one in serials):
@@ -140,11 +136,7 @@ def name_sensors(
 @socket_option
 @json_option
 def background(
-    names: tuple[str, ...],
-    recording: Path | None,
-    site_file: Path | None,
-    socket: Path,
-    as_json: bool,
+    names: Names, recording: Path | None, site_file: Path | None, socket: Path, as_json: bool
 ) -> None:
     """Store the empty room, and find each sensor's height and tilt from its floor."""
     with calibrating(site_file, socket, recording) as session:
@@ -160,7 +152,7 @@ def background(
 @socket_option
 @json_option
 def sensors(
-    names: tuple[str, ...],
+    names: Names,
     seconds: float,
     recording: Path | None,
     site_file: Path | None,

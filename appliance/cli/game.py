@@ -1,12 +1,12 @@
 """`tagfloor game`."""
 
-import json
 import time
 from pathlib import Path
 
 import click
 
 from appliance.cli.options import json_option, socket_option
+from appliance.cli.output import print_text
 from appliance.diagnosis.status_text import pause_text
 from appliance.ipc.commands import Command, send_command
 from appliance.model.errors import UserError
@@ -67,4 +67,4 @@ def _send(command: Command, socket: Path, as_json: bool) -> None:
             "`tagfloor status` says why."
         ) from None
     state = pause_text(answer["pause_cause"], answer["player_limit"]) or "not paused"
-    click.echo(json.dumps(answer, indent=2) if as_json else f"Mode {answer['mode']}, {state}.")
+    print_text(answer, as_json, lambda _: f"Mode {answer['mode']}, {state}.")

@@ -23,9 +23,7 @@ def _serial(context: click.Context, parameter: click.Parameter, text: str) -> st
 
 _serial_argument = click.argument("serial", callback=_serial)
 _port_option = click.option(
-    "--port",
-    type=UNCHECKED_FILE,
-    help="The dongle's serial port.  [default: found by its USB id]",
+    "--port", type=UNCHECKED_FILE, help="The dongle's serial port.  [default: found by its USB id]"
 )
 
 
@@ -63,9 +61,8 @@ def _line(sensor: dict[str, Any], radio: dict[str, int]) -> str:
     state = f"not heard. {_UNHEARD}"
     if sensor["heard"]:
         is_flat = sensor["heading_degrees"] is None
-        state = "battery {battery} %, " + (
-            "lying flat" if is_flat else "heading {heading_degrees}°"
-        )
+        heading = "lying flat" if is_flat else "heading {heading_degrees}°"
+        state = "battery {battery} %, " + heading
     return ("{sensor:2}  {serial}  " + state).format(**sensor, **radio)
 
 

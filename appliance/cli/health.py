@@ -15,10 +15,11 @@ from appliance.cli.options import (
     socket_option,
     watched_site_option,
 )
-from appliance.cli.output import tell
+from appliance.cli.output import print_text, tell
 from appliance.diagnosis.status_text import status_text, watch_text
 from appliance.ipc.status import EXIT_STATUS, read_status
 from appliance.model.errors import UserError
+from appliance.storage.files.atomic import replace_file
 from appliance.storage.files.overwriting import require_replaceable
 from appliance.system.paths import INSTALLED_SITE
 
@@ -38,7 +39,7 @@ def status(watch: bool, socket: Path, as_json: bool) -> None:
     """
     now = read_status(socket)
     if not watch:
-        click.echo(json.dumps(now, indent=2) if as_json else status_text(now))
+        print_text(now, as_json, status_text)
     with suppress(KeyboardInterrupt):
         while watch:
             if not as_json:
@@ -83,7 +84,7 @@ def doctor(
         if not as_json:
             click.echo(finding_text(name, finding))
     report = findings_json(findings)
-    click.echo(json.dumps(report, indent=2) if as_json else f"\n{summary_text(report)}")
+    print_text(report, as_json, lambda _: f"\n{summary_text(report)}")
     if bundle:
         write_bundle(bundle, report, now, checks.site)
         tell(f"Saved {bundle}. It holds no picture and no game log.")
@@ -98,7 +99,6 @@ def snapshot(file: Path, socket: Path) -> None:
     if file.suffix.lower() != ".png":
         raise UserError(f"a snapshot is a PNG. Give a name that ends in .png, not {file.name}.")
     from appliance.diagnosis.snapshot import take_snapshot
-    from appliance.storage.files.atomic import replace_file
 
     replace_file(file, take_snapshot(socket))
     tell(f"Saved {file}.")

@@ -1,12 +1,11 @@
 """`tagfloor hours`."""
 
-import json
 from pathlib import Path
 
 import click
 
 from appliance.cli.options import json_option, socket_option, watched_site_option
-from appliance.cli.output import tell
+from appliance.cli.output import print_text, tell
 from appliance.ipc.status import read_status
 from appliance.model.errors import UserError
 from appliance.system.paths import INSTALLED_SITE
@@ -45,7 +44,6 @@ def hours(
         site_hours.end_override()
     elif action:
         site_hours.override(action == "open", length, end)
-    outlook = site_hours.outlook(days)
-    click.echo(json.dumps(outlook, indent=2) if as_json else hours_text(outlook))
+    print_text(site_hours.outlook(days), as_json, hours_text)
     if warning := site_hours.unheeded_by(status):
         tell(warning)

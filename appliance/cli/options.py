@@ -57,9 +57,8 @@ class Size(click.ParamType[tuple[float, float]]):
         sides = re.fullmatch(rf"{_SIDE}[x\N{{MULTIPLICATION SIGN}}*]{_SIDE}m?", value.lower())
         if not sides:
             self.fail(f"{value} is not a width and a depth, as in 7x6.", param, ctx)
-        return tuple(
-            self._side.convert(one.replace(",", "."), param, ctx) for one in sides.groups()
-        )
+        numbers = (side.replace(",", ".") for side in sides.groups())
+        return tuple(self._side.convert(number, param, ctx) for number in numbers)
 
 
 def installed_or_home(folder: Path, name: str) -> Path:

@@ -7,6 +7,11 @@ from typing import Any, TypeVar
 
 import click
 
+ENGINE_SUMMARY = (
+    "{ticks} ticks ({late} late, {missed} missed), {frames} frames. Players: {players}. "
+    "Tags: {tags}. Work per tick: {work[median_ms]:.2f} ms median, {work[p99_ms]:.2f} ms at 99 %."
+)
+
 _Figures = TypeVar("_Figures")
 
 
@@ -32,9 +37,3 @@ def print_text(figures: _Figures, as_json: bool, text: Callable[[_Figures], str]
 
 def print_figures(figures: Mapping[str, Any], as_json: bool, sentence: str) -> None:
     print_text(figures, as_json, sentence.format_map)
-
-
-ENGINE_SUMMARY = (
-    "{ticks} ticks ({late} late, {missed} missed), {frames} frames. Players: {players}. "
-    "Tags: {tags}. Work per tick: {work[median_ms]:.2f} ms median, {work[p99_ms]:.2f} ms at 99 %."
-)

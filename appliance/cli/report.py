@@ -5,7 +5,13 @@ from pathlib import Path
 
 import click
 
-from appliance.cli.options import FILE_OR_FOLDER, NEW_FILE, clean_option, field_option
+from appliance.cli.options import (
+    FILE_OR_FOLDER,
+    NEW_FILE,
+    clean_option,
+    field_option,
+    require_analysis,
+)
 from appliance.cli.output import progress, tell
 from appliance.model.errors import UserError
 from appliance.storage.files.overwriting import require_replaceable
@@ -23,8 +29,6 @@ def report(
 
     Each input is a tracks file, a game log, a folder of those or an export.
     """
-    from appliance.cli.options import require_analysis
-
     require_analysis("report", "jinja2", "matplotlib")
     from appliance.analysis.report.study import Study
     from appliance.behaviour.roles.preparing import prepare

@@ -42,9 +42,7 @@ _OWNERS = {"cues": "paper", "fall_off": "paper", "proximity": "temporal"}
     help="Use later rows too, or only earlier ones.  [default: --live for temporal]",
 )
 @click.option(
-    "--cues",
-    type=click.Choice(["both", "boundary", "intention"]),
-    help="For paper: one cue alone.",
+    "--cues", type=click.Choice(["both", "boundary", "intention"]), help="For paper: one cue alone."
 )
 @click.option(
     "--fall-off", type=FiniteRange(-5, 0), help="For paper: a, per degree.  [default: -0.1]"

@@ -70,9 +70,9 @@ def setup(
             )
         if afresh and names:
             raise UserError("--afresh redoes every sensor. Leave out --afresh or --sensor.")
-        if afresh and (
-            yes or click.confirm("Set the present calibration aside?", err=True, abort=True)
-        ):
+        if afresh:
+            if not yes:
+                click.confirm("Set the present calibration aside?", err=True, abort=True)
             session.save(Calibration(), "set aside")
         steps: dict[str, Callable[[], None]] = {
             "names": lambda: session.name(session.left("names", ()), {}),

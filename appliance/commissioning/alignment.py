@@ -8,11 +8,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from native.arrays import Complexes, Floats, Records
+from native.arrays import Complexes, Floats, Indices, Records
 
 _KNOT_SECONDS, _LONGEST_GAP = 0.1, 3.0
 _ACCELERATION, _JERK = 4.0, 6.0  # m/s² and m/s³, of someone walking about
@@ -32,7 +31,7 @@ class Layout(NamedTuple):
     feet: Complexes
     turns: Complexes
 
-    def place(self, sensors: NDArray[np.intp] | int, local: Complexes) -> Complexes:
+    def place(self, sensors: Indices | int, local: Complexes) -> Complexes:
         return np.asarray(self.feet[sensors] + self.turns[sensors] * local)
 
     def local(self, sensor: int, places: Complexes) -> Complexes:
@@ -102,15 +101,12 @@ def seam_error(alignment: Alignment, sensors: tuple[int, int], ends: Complexes) 
 
     The jackknife misses what every pass has in common, such as one hinge between two halves.
     """
-    one, other = (
-        np.array(
-            [
-                layout.place(sensor, alignment.layout.local(sensor, ends))
-                for layout in alignment.variants
-            ]
-        )
-        for sensor in sensors
-    )
+
+    def variants_of(sensor: int) -> Complexes:
+        local = alignment.layout.local(sensor, ends)
+        return np.array([layout.place(sensor, local) for layout in alignment.variants])
+
+    one, other = map(variants_of, sensors)
     effects = np.zeros((len(ends), 3, len(alignment.layout.feet)), complex)
     for sign, sensor in zip((1, -1), sensors, strict=True):
         effects[:, :2, sensor] = sign, sign * 1j
@@ -163,21 +159,15 @@ class _Walk:
         heading = self._heading(layout, trust)
         for _ in range(rounds):
             turns = layout.turns[self._sensors]
-            effects = np.hstack(
-                [
-                    self._of_sensor,
-                    self._of_sensor * 1j,
-                    self._of_sensor * (1j * turns * self._local)[:, None],
-                    self._leg_offsets(turns * self._slant, heading),
-                ]
-            )
+            yawing = self._of_sensor * (1j * turns * self._local)[:, None]
+            legs = self._leg_offsets(turns * self._slant, heading)
+            effects = np.hstack([self._of_sensor, self._of_sensor * 1j, yawing, legs])
             offsets = effects.shape[1] - len(free)
             shift, yaw = layout.feet - self.guess.feet, _askew(layout.turns)
             strayed = np.concatenate([shift.real, shift.imag, yaw, np.zeros(offsets)])
             places = layout.place(self._sensors, self._local)
-            solution = self._solve(
-                places, effects, trust, np.append(sigmas, [_OFFSET_SIGMA] * offsets), strayed
-            )
+            all_sigmas = np.append(sigmas, [_OFFSET_SIGMA] * offsets)
+            solution = self._solve(places, effects, trust, all_sigmas, strayed)
             east, north, turn = solution.steps[: len(free)].reshape(3, -1)
             layout = Layout(layout.feet + east + 1j * north, layout.turns * np.exp(1j * turn))
             trust, heading = 1 / (1 + self.strain(solution.misfits)), self._heading(layout, trust)
@@ -201,10 +191,8 @@ class _Walk:
     def _heading(self, layout: Layout, trust: Floats) -> Complexes:
         """Shorter than 1 for someone who hardly moves."""
         places = layout.place(self._sensors, self._local)
-        nothing = np.zeros(0)
-        path = self._solve(
-            places, np.zeros((len(places), 0), complex), trust, nothing, nothing
-        ).path
+        no_effects, nothing = np.zeros((len(places), 0), complex), np.zeros(0)
+        path = self._solve(places, no_effects, trust, nothing, nothing).path
         velocity = self._on_path @ np.gradient(path, _KNOT_SECONDS)
         return np.asarray(velocity / np.maximum(np.abs(velocity), 0.5))
 

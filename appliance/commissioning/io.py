@@ -67,9 +67,8 @@ class RecordedIO:
 
     def frames(self, sensors: Collection[int], is_wanted: FrameFilter) -> Iterator[Frame]:
         recording = self._recording
-        for frame in recording.frames(
-            self._tell, lambda one, t: one in sensors and is_wanted(one, t)
-        ):
+        wanted = recording.frames(self._tell, lambda one, t: one in sensors and is_wanted(one, t))
+        for frame in wanted:
             self._on_progress((frame.t - recording.start) / (recording.end - recording.start or 1))
             yield frame
 
@@ -98,9 +97,8 @@ class Prompter:
             self._engine.show(guide)
             self._sent_at = time.monotonic()
         if is_told and words and words != self._words:
-            self._tell(
-                textwrap.fill(f"{words}.", 80, initial_indent="  ", subsequent_indent="    ")
-            )
+            text = textwrap.fill(f"{words}.", 80, initial_indent="  ", subsequent_indent="    ")
+            self._tell(text)
         self._words = words
 
     def screen(self) -> tuple[int, int] | None:

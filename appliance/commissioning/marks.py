@@ -6,7 +6,6 @@ from itertools import product
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from appliance.commissioning.io import CalibrationIO
 from appliance.commissioning.lit_field import LitField, fit_field
@@ -21,7 +20,7 @@ from appliance.site.calibration import CalibratedSite, Calibration, MovedMask, P
 from appliance.site.camera import Camera
 from appliance.site.schema import FARTHEST, PICTURE_CORNERS, Mask, Projector
 from appliance.storage.site.backgrounds import load_backgrounds
-from native.arrays import Floats
+from native.arrays import Flags, Floats
 
 WORST_CM = 8.0
 CHECKS = 4  # marks for each projector that the fit does not use
@@ -107,9 +106,7 @@ class _Survey:
         pairs = self._without_missteps(pairs)
         homography = _homography(pairs)
         checks = self._measure(self._spread(pairs, CHECKS))
-        checks = [
-            self._again(pair) if _miss(homography, pair) > _MISSTEP else pair for pair in checks
-        ]
+        checks = [self._again(one) if _miss(homography, one) > _MISSTEP else one for one in checks]
         self._require(checks, 2, needs_spread=False)
         error = 100 * math.sqrt(np.mean([_miss(homography, pair) ** 2 for pair in checks]))
         weights = np.column_stack([PICTURE_CORNERS, [1] * 4]) @ homography[2]
@@ -125,9 +122,8 @@ class _Survey:
         pairs = []
         for mark in marks:
             self._shown += 1
-            if (
-                place := self._stand_on(mark, f"Mark {self._shown} of {self._planned}")
-            ) is not None:
+            place = self._stand_on(mark, f"Mark {self._shown} of {self._planned}")
+            if place is not None:
                 pairs.append((mark, place))
         return pairs
 
@@ -198,7 +194,7 @@ class _Survey:
         return pairs
 
 
-def _is_within_reach(site: CalibratedSite, places: Floats) -> NDArray[np.bool_]:
+def _is_within_reach(site: CalibratedSite, places: Floats) -> Flags:
     heads = np.column_stack([places, [ADULT_HEIGHT] * len(places)])
     clearance = np.max([Camera.of(sensor).clearance(heads) for sensor in site.sensors], axis=0)
     is_usable = [

@@ -29,12 +29,8 @@ def propose_sensors(
     for yaw in (0.0, 90.0):
         trial = Sensor(name="trial", position=(0.0, 0.0, height), rotation=(0.0, 0.0, yaw))
         view = Camera.of(trial).footprint(ADULT_HEIGHT)
-        lines = [
-            _tiled(side, span - _SPARE, SEAM_OVERLAP) - middle
-            for side, span, middle in zip(
-                field.size, np.ptp(view, axis=0), view.mean(axis=0), strict=True
-            )
-        ]
+        axes = zip(field.size, np.ptp(view, axis=0), view.mean(axis=0), strict=True)
+        lines = [_tiled(side, span - _SPARE, SEAM_OVERLAP) - middle for side, span, middle in axes]
         grids.append((len(lines[0]) * len(lines[1]), yaw, lines))
     count, yaw, (xs, ys) = min(grids, key=lambda grid: grid[0])
     if not 0 < count <= MAX_SENSORS:
@@ -57,16 +53,10 @@ def propose_projectors(
 ) -> tuple[Projector, ...]:
     """Pointing straight down, side by side on one screen."""
     long, short = height / throw_ratio, height / throw_ratio * resolution[1] / resolution[0]
-    grids = [
-        (
-            spans,
-            [
-                _tiled(side, span, _PICTURE_OVERLAP)
-                for side, span in zip(field.size, spans, strict=True)
-            ],
-        )
-        for spans in ((long, short), (short, long))
-    ]
+    grids = []
+    for spans in ((long, short), (short, long)):
+        axes = zip(field.size, spans, strict=True)
+        grids.append((spans, [_tiled(side, span, _PICTURE_OVERLAP) for side, span in axes]))
     spans, (xs, ys) = min(grids, key=lambda grid: len(grid[1][0]) * len(grid[1][1]))
     if not 0 < len(xs) * len(ys) <= min(MOST_PROJECTORS, 32768 // resolution[0]):
         raise UserError(

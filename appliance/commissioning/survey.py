@@ -31,11 +31,7 @@ def survey(site: Site) -> dict[str, Any]:
             "sensors": [names[one] for one in seam.sensors],
             "adult_overlap": round(seam.overlap, 2),
             "child_overlap": round(child[seam.sensors], 2) if seam.sensors in child else None,
-            "verdict": "blind"
-            if seam.overlap < 0
-            else "thin"
-            if seam.overlap < SEAM_OVERLAP
-            else "good",
+            "verdict": _seam_verdict(seam.overlap),
         }
         for seam in adult
     ]
@@ -60,6 +56,10 @@ def survey(site: Site) -> dict[str, Any]:
         "lit_field": lit and lit.size,
         "player_limit": lit.player_limit if lit else 0,
     }
+
+
+def _seam_verdict(overlap: float) -> str:
+    return "blind" if overlap < 0 else "thin" if overlap < SEAM_OVERLAP else "good"
 
 
 def _picture(corners: Floats) -> dict[str, Any]:

@@ -50,9 +50,9 @@ def _layout_rows(layout: Figures) -> list[tuple[str, str]]:
 def _light(field: list[float], lit: list[float] | None) -> str:
     if lit == field:
         return "all the field is lit"
-    return (
-        f"only {_size(lit)} is lit, and nobody plays on the rest" if lit else "the field is not lit"
-    )
+    if not lit:
+        return "the field is not lit"
+    return f"only {_size(lit)} is lit, and nobody plays on the rest"
 
 
 def _overlap(seam: Figures) -> str:
@@ -60,9 +60,8 @@ def _overlap(seam: Figures) -> str:
     if seam["verdict"] == "thin":
         return f"thin seam {between}: {overlap:.2f} m at 1.8 m"
     child = seam["child_overlap"] or 0
-    return f"BLIND STRIP {between}: {-overlap:.2f} m wide at 1.8 m" + (
-        f", {-child:.2f} m at 1.1 m" if child < 0 else ""
-    )
+    for_child = f", {-child:.2f} m at 1.1 m" if child < 0 else ""
+    return f"BLIND STRIP {between}: {-overlap:.2f} m wide at 1.8 m{for_child}"
 
 
 def _coverage(seen: Figures) -> str:
@@ -98,12 +97,8 @@ def _floors(found: Figures) -> list[tuple[str, str]]:
 
 
 def _seams(found: Figures) -> list[tuple[str, str]]:
-    poses = [
-        "{name}: ({position[0]:.2f}, {position[1]:.2f}), yaw {rotation[2]:.1f} degrees".format(
-            **one
-        )
-        for one in found["sensors"]
-    ]
+    pose = "{name}: ({position[0]:.2f}, {position[1]:.2f}), yaw {rotation[2]:.1f} degrees"
+    poses = map(pose.format_map, found["sensors"])
     seams = [
         "{sensors[0]} and {sensors[1]}: error {error_cm} cm, ".format(**seam)
         + counted(seam["crossings"], "crossing")

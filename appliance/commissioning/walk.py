@@ -118,9 +118,8 @@ def _fit(
     is_final: bool = False,
 ) -> _Fit:
     sightings = detector.sightings()
-    if detector.crowded_frames > _MOST_CROWDED_SHARE * max(
-        sightings["is_head"].sum(), _FEWEST_HEADS
-    ):
+    heads = max(sightings["is_head"].sum(), _FEWEST_HEADS)
+    if detector.crowded_frames > _MOST_CROWDED_SHARE * heads:
         raise _crowded()
     try:
         _require_spread(site.sensors, sightings, chosen)
@@ -130,9 +129,8 @@ def _fit(
         raise
     sensors = _level_by_heads(site, sightings)
     heights, is_head = sightings["place"][:, 2], sightings["is_head"]
-    sightings = sightings[
-        ~is_head | (np.abs(heights - np.median(heights[is_head])) < _STATURE_DOUBT)
-    ]
+    is_at_stature = np.abs(heights - np.median(heights[is_head])) < _STATURE_DOUBT
+    sightings = sightings[~is_head | is_at_stature]
     _require_spread(sensors, sightings, chosen)
     mounts = np.array([one.position for one in sensors])
     if is_final and (number := mirrored_sensor(sightings, mounts, chosen)) is not None:
@@ -208,13 +206,8 @@ def _seams(
             one, other = (sensors[number].name for number in seam.sensors)
             chance = seam_error(alignment, seam.sensors, seam.ends[:, 0] + 1j * seam.ends[:, 1])
             crossings = _crossings(heads[np.isin(heads["sensor"], seam.sensors)])
-            fits.append(
-                SeamFit(
-                    sensors=(one, other),
-                    crossings=crossings,
-                    error_cm=round(math.hypot(100 * chance, _STEADY_ERROR_CM), 1),
-                )
-            )
+            error_cm = round(math.hypot(100 * chance, _STEADY_ERROR_CM), 1)
+            fits.append(SeamFit(sensors=(one, other), crossings=crossings, error_cm=error_cm))
     if unlinked := _unlinked(fits, {sensors[one].name for one in chosen}, len(sensors)):
         raise _TooLittle(f"nobody walked {_between(unlinked)}", more_walking(unlinked))
     return fits

@@ -62,9 +62,8 @@ class Mailbox:
         self.readable_memory = os.open(
             f"/proc/self/fd/{memory}", os.O_RDONLY
         )  # for passive readers
-        self._notify_rx, self._notify_tx = socket.socketpair(
-            type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK
-        )
+        kind = socket.SOCK_DGRAM | socket.SOCK_NONBLOCK
+        self._notify_rx, self._notify_tx = socket.socketpair(type=kind)
         self._taken = self.used = 0
 
     def address(self) -> "Address":

@@ -97,7 +97,7 @@ class _Supervisor(threading.Thread):
     ) -> None:
         super().__init__(name=sensor.name, daemon=True)
         self._serial, self._mailbox = sensor.serial, mailbox
-        self._driver = DRIVERS[sensor.model.name]
+        self._capture = DRIVERS[sensor.model.name].capture
         self._turn, self._stopping = turn, stopping
         self._health = SensorHealth("starting", monotonic())
         self._logged: tuple[SensorState, SensorCause | None] = ("starting", None)
@@ -131,9 +131,7 @@ class _Supervisor(threading.Thread):
                 turn.callback(self._turn.release)
             reports, their_end = multiprocessing.Pipe(duplex=False)
             with their_end:
-                child = Child(
-                    self._driver.capture, self._serial, self._mailbox.address(), their_end
-                )
+                child = Child(self._capture, self._serial, self._mailbox.address(), their_end)
             stack.enter_context(closing(child))
             stack.callback(child.wait, _PARTING_SECONDS)
             stack.enter_context(reports)
@@ -182,6 +180,5 @@ class _Supervisor(threading.Thread):
             if fault := self._health.fault(self.name):
                 log_fault(fault)
             else:
-                logger.info(
-                    "sensor %s is %s", self.name, state, extra={"TAGFLOOR_SENSOR": self.name}
-                )
+                fields = {"TAGFLOOR_SENSOR": self.name}
+                logger.info("sensor %s is %s", self.name, state, extra=fields)

@@ -49,10 +49,8 @@ class Finding(NamedTuple):
 class Doctor:
     def __init__(self, site_file: Path, logs: Path, status: Status) -> None:
         self._site_file, self._logs, self._status = site_file, logs, status
-        self._is_live, self._serials = (
-            status.get("source") != "recording",
-            wait_for_serials(self._list_usb),
-        )
+        self._is_live = status.get("source") != "recording"
+        self._serials = wait_for_serials(self._list_usb)
         self.site: CalibratedSite | None = None
         self._site_faults: list[Fault] = []
         try:

@@ -34,10 +34,8 @@ def take_snapshot(socket: Path) -> bytes:
             cause = f"It is {opening_text(status['opening'])}."
         raise UserError(f"there is nothing to show. {cause} `tagfloor status` says what to do.")
     with closing(subscription), closing(open_window(SIZE, headless=True)) as window:
-        screen, newest = (
-            SplitScreen(subscription.rig.site, subscription.rig.source),
-            _scene_and_view(socket),
-        )
+        screen = SplitScreen(subscription.rig.site, subscription.rig.source)
+        newest = _scene_and_view(socket)
         screen.show_scene(newest["scene"])
         screen.show_view(newest["view"])
         screen.draw_still(newest["scene"].t)

@@ -55,10 +55,7 @@ def field_map(status: Status) -> str:
     rows, columns = max(round(depth * scale), 1), max(round(2 * width * scale), 1)
     cells = [[" "] * columns for _ in range(rows)]
     dead = {fault["sensor"] for fault in status["faults"]}
-    marks = [
-        (place[0], place[1], "X" if name in dead else "+")
-        for name, place in status["mounts"].items()
-    ]
+    marks = [(x, y, "X" if name in dead else "+") for name, (x, y) in status["mounts"].items()]
     for circle in status["circles"]:
         marks.append((circle["x"], circle["y"], "@" if circle["role"] == "tagger" else "o"))
     for x, y, mark in sorted(marks, key=lambda one: "+oX@".index(one[2])):  # the last on top
@@ -88,11 +85,9 @@ def fault_labels(status: Status) -> list[str]:
 
 def _fault(fault: FaultStatus) -> str:
     since = "" if fault["seconds"] is None else f", for {duration(fault['seconds'])}"
+    heading = "note" if fault["severity"] == "note" else "fault"
     rows = {
-        "note" if fault["severity"] == "note" else "fault": fault_label(
-            fault["code"], fault["sensor"]
-        )
-        + since,
+        heading: fault_label(fault["code"], fault["sensor"]) + since,
         "  cause": fault["cause"],
         "  seen": fault["detail"],
         "  remedy": fault["remedy"],
@@ -187,11 +182,8 @@ def venue_rows(status: Status) -> list[tuple[str, str]]:
         rows.append(("hours", opening_text(status["opening"], status["playing"])))
     if venue := status["venue"]:
         rows += [("projector", _projector(one)) for one in venue["projectors"]]
-        rows += [
-            (job, f"to {to}")
-            for job, to in (("tuio", venue["tuio"]), ("metrics", venue["metrics"]))
-            if to
-        ]
+        targets = {"tuio": venue["tuio"], "metrics": venue["metrics"]}
+        rows += [(job, f"to {target}") for job, target in targets.items() if target]
     return rows
 
 

@@ -17,7 +17,7 @@ from appliance.site.schema import Site
 _HEIGHT = 900  # everything is laid out on a page of this height, and scaled to the picture
 _FONT = "DejaVu Sans"
 _PALE, _SOFT, _MARK, _MASK = (235, 240, 255), (120, 150, 200), (255, 225, 60), (255, 130, 200)
-_RING = 70  # wide enough to reach beyond a body's shadow
+_MARK_RADIUS = 70  # wide enough to reach beyond a body's shadow
 
 
 class GuidePainter:
@@ -78,25 +78,11 @@ class _Page:
             part.delete()
 
     def _words(self, text: str, x: float, y: float, size: int, colour: tuple[int, ...]) -> None:
-        style = {
-            "anchor_x": "center",
-            "anchor_y": "top" if size < 30 else "center",
-            "align": "center",
-        }
-        self._parts.append(
-            pyglet.text.Label(
-                text,
-                x,
-                y,
-                width=int(1.8 * abs(self.half[0])),
-                multiline=True,
-                font_name=_FONT,
-                font_size=size,
-                color=colour,
-                batch=self._batch,
-                **style,
-            )
-        )
+        anchors = {"anchor_x": "center", "anchor_y": "top" if size < 30 else "center"}
+        block = {"width": int(1.8 * abs(self.half[0])), "multiline": True, "align": "center"}
+        font = {"font_name": _FONT, "font_size": size, "color": colour}
+        label = pyglet.text.Label(text, x, y, batch=self._batch, **anchors, **block, **font)
+        self._parts.append(label)
 
     def _line(
         self, start: Sequence[float], end: Sequence[float], width: float, colour: tuple[int, ...]
@@ -104,11 +90,11 @@ class _Page:
         self._parts.append(shapes.Line(*start, *end, width, colour, batch=self._batch))
 
     def _mark(self, x: float, y: float) -> None:
-        for radius in (_RING, _RING / 3):
+        for radius in (_MARK_RADIUS, _MARK_RADIUS / 3):
             ring = shapes.Arc(x, y, radius, 96, thickness=8, color=_MARK, batch=self._batch)
             self._parts.append(ring)
-        self._line((x - 2 * _RING, y), (x + 2 * _RING, y), 4, _MARK)
-        self._line((x, y - 2 * _RING), (x, y + 2 * _RING), 4, _MARK)
+        self._line((x - 2 * _MARK_RADIUS, y), (x + 2 * _MARK_RADIUS, y), 4, _MARK)
+        self._line((x, y - 2 * _MARK_RADIUS), (x, y + 2 * _MARK_RADIUS), 4, _MARK)
 
     def _pattern(self, site: Site) -> None:
         width, depth = site.field.size

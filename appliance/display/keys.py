@@ -33,17 +33,14 @@ class Keys:
     def listen_to(self, window: Window, closes_at_escape: bool = False) -> None:
         from pyglet.window import key  # not before the window is open, or it picks a platform
 
-        commands = {
-            getattr(key, name): command for command, names in _KEYS.items() for name in names
-        }
+        commands = {getattr(key, name): one for one, names in _KEYS.items() for name in names}
+        shortcut_keys = key.MOD_CTRL | key.MOD_ALT | key.MOD_WINDOWS
 
         def on_key_press(symbol: int, modifiers: int) -> bool:
             if closes_at_escape and symbol == key.ESCAPE:
                 return False  # which leaves it to pyglet
-            # With these, some presenters repeat a press as another program's shortcut.
-            if symbol in commands and not modifiers & (
-                key.MOD_CTRL | key.MOD_ALT | key.MOD_WINDOWS
-            ):
+            # Some presenters repeat a press as another program's shortcut.
+            if symbol in commands and not modifiers & shortcut_keys:
                 with suppress(queue.Full):
                     self._commands.put_nowait((commands[symbol], time.monotonic()))
             return True

@@ -32,9 +32,8 @@ def open_window(size: tuple[int, int] | None, headless: bool = False) -> Window:
             return pyglet.window.Window(*size, caption="tagfloor", config=config)
         return _cover_screens(config)
     except Exception as error:  # pyglet has no common class for its failures
-        where = (
-            "" if headless else f"Check that an X server runs at DISPLAY={os.getenv('DISPLAY')}. "
-        )
+        display = os.getenv("DISPLAY")
+        where = "" if headless else f"Check that an X server runs at DISPLAY={display}. "
         raise UserError(
             f"cannot draw with OpenGL 3.3: {str(error).rstrip('.')}. {where}"
             f"On Debian: apt install {DRAWING_PACKAGES}"

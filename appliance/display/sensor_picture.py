@@ -16,9 +16,8 @@ _FLOOR, _LINES, _RUNNER, _TAGGER = (30, 22, 18), (110, 95, 85), (255, 190, 110),
 
 def _palette() -> Picture:
     shades = np.minimum(40 + np.arange(256) * SensorView.HEIGHT_STEP / _TALLEST * 215, 255)
-    palette = np.array(
-        cv2.applyColorMap(shades.astype(np.uint8)[:, None], cv2.COLORMAP_VIRIDIS), np.uint8
-    )
+    colours = cv2.applyColorMap(shades.astype(np.uint8)[:, None], cv2.COLORMAP_VIRIDIS)
+    palette = np.array(colours, np.uint8)
     palette[0] = _FLOOR
     return palette
 

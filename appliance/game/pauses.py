@@ -48,9 +48,8 @@ class Pauses:
 
     @property
     def is_someone_down(self) -> bool:
-        return self._was_down or any(
-            one.is_still and not one.is_waived for one in self._lying.values()
-        )
+        is_seen = any(one.is_still and not one.is_waived for one in self._lying.values())
+        return self._was_down or is_seen
 
     def restore(self, is_held: bool, is_someone_down: bool, unattended: float) -> None:
         """No track starts on someone who lies, so only staff may be able to end that pause."""

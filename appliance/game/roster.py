@@ -36,13 +36,9 @@ class Roster(Generic[P]):
         for known in (self.players, self.away):
             moved = {new: known.pop(old, None) for old, new in ((one, other), (other, one))}
             known.update({number: player for number, player in moved.items() if player})
-        return [
-            *(Event(t, "left", "identities_swapped", old) for old in before - self.players.keys()),
-            *(
-                Event(t, "joined", "identities_swapped", new)
-                for new in self.players.keys() - before
-            ),
-        ]
+        left = [Event(t, "left", "identities_swapped", n) for n in before - self.players.keys()]
+        joined = [Event(t, "joined", "identities_swapped", n) for n in self.players.keys() - before]
+        return left + joined
 
     def update(self, t: float, tracks: Iterable[Track]) -> list[Event]:
         events, self.departures = [], []
@@ -71,17 +67,13 @@ class Roster(Generic[P]):
         player.before, player.track = player.track, track
         if track.measured:
             player.seen_at, player.seen = t, track
-        if (
-            self._field.contains(track.x, track.y, -self._edge)
-            or player.must_stand
-            or player.speed > _STANDING_SPEED
-        ):
+        is_inside = self._field.contains(track.x, track.y, -self._edge)
+        if is_inside or player.must_stand or player.speed > _STANDING_SPEED:
             self._active_at[player] = t
         return "watching" if t - self._active_at[player] >= _WATCHING_SECONDS else None
 
     def _admit(self, t: float, track: Track) -> None:
-        player = self.away.pop(track.id, None) or self._player_type(
-            track, t, self._radius, t, track
-        )
+        returning = self.away.pop(track.id, None)
+        player = returning or self._player_type(track, t, self._radius, t, track)
         player.before, player.track, player.seen_at, player.seen = None, track, t, track
         self.players[track.id], self._active_at[player] = player, t

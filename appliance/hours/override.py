@@ -12,6 +12,7 @@ from appliance.model.errors import UserError
 from appliance.site.hours import DAY, dates, instant, time_of_day
 from appliance.site.section import Section
 from appliance.storage.files.atomic import replace_json, sync_folder
+from appliance.storage.files.text import read_start
 from appliance.storage.site.calibration_file import calibration_folder
 
 LONGEST_OVERRIDE = timedelta(days=14)
@@ -45,8 +46,7 @@ def override_path(site_file: Path) -> Path:
 
 def read_override(path: Path) -> Override | None:
     try:
-        with path.open("rb") as file:
-            return Override.model_validate_json(file.read(_MOST_BYTES))
+        return Override.model_validate_json(read_start(path, _MOST_BYTES))
     except FileNotFoundError:
         return None
     except OSError as error:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.model.events import Event
+from native.arrays import Floats, Indices
 
 ROLES = ("runner", "tagger", "frozen")
 UNKNOWN, RUNNER, TAGGER, FROZEN = -1, 0, 1, 2
@@ -19,9 +20,9 @@ class Clip:
 
     name: str  # "" in a file without sessions
     ids: tuple[str, ...]  # in natural order, so 2 comes before 10
-    t: NDArray[np.float64]
-    player: NDArray[np.intp]  # an index into `ids`
-    xy: NDArray[np.float64]
+    t: Floats
+    player: Indices  # an index into `ids`
+    xy: Floats
     role: NDArray[np.int8] | None = None  # an index into ROLES, or UNKNOWN
     activity: NDArray[np.object_] | None = None  # text, which is "" where the cell is blank
     team: NDArray[np.object_] | None = None
@@ -31,26 +32,26 @@ class Clip:
     events: tuple[Event, ...] = ()
 
     @cached_property
-    def frame(self) -> NDArray[np.intp]:
+    def frame(self) -> Indices:
         """Each row's index into `times`."""
         return np.cumsum(np.diff(self.t, prepend=self.t[:1]) > 0)
 
     @cached_property
-    def starts(self) -> NDArray[np.intp]:
+    def starts(self) -> Indices:
         """Frame k is rows `starts[k]` to `starts[k + 1]`."""
         return np.flatnonzero(np.diff(self.t, prepend=-np.inf, append=np.inf))[: len(self.t) + 1]
 
     @cached_property
-    def times(self) -> NDArray[np.float64]:
+    def times(self) -> Floats:
         return self.t[self.starts[:-1]]
 
     @cached_property
-    def player_rows(self) -> list[NDArray[np.intp]]:
+    def player_rows(self) -> list[Indices]:
         """For each of `ids`, its rows in order of time."""
         ends = np.cumsum(np.bincount(self.player, minlength=len(self.ids)))
         return np.split(np.argsort(self.player, kind="stable"), ends)[:-1]
 
-    def paths(self) -> list[NDArray[np.float64]]:
+    def paths(self) -> list[Floats]:
         """For each of `ids`, rows of t, x and y."""
         return [np.column_stack([self.t[rows], self.xy[rows]]) for rows in self.player_rows]
 

@@ -52,9 +52,8 @@ class Recorder:
             **dict(rig.site), calibration=known, folder=rig.calibration, planned=rig.site
         )
         writer = RecordingWriter(self.folder, recorded, rig.source, self.seconds)
-        return self._record(
-            writer, recorded, readers_of(subscription), subscription.headings, subscription.is_over
-        )
+        readers = readers_of(subscription)
+        return self._record(writer, recorded, readers, subscription.headings, subscription.is_over)
 
     def from_cameras(self, given: CalibratedSite | None) -> dict[str, Any]:
         """Without a site, from all that are attached."""
@@ -157,9 +156,7 @@ def _lost(
     if writer.source == "kinect":  # its steady rate takes in every way of losing a frame
         made = (int(seconds / sensor.model.period) for sensor in site.sensors)
         return [max(each - count, 0) for each, count in zip(made, writer.frames, strict=True)]
-    return [
-        reader.missed + dropped for reader, dropped in zip(readers, writer.dropped, strict=True)
-    ]
+    return [one.missed + dropped for one, dropped in zip(readers, writer.dropped, strict=True)]
 
 
 def _figures(site: Site, counts: list[int], lost: list[int], seconds: float) -> dict[str, Any]:

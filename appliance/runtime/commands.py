@@ -63,9 +63,8 @@ class CommandHandler:
             case "resume":
                 host.pauses.resume()
             case "next":
-                return self.handle(
-                    Command("mode", names[(names.index(host.mode) + 1) % len(names)])
-                )
+                following = names[(names.index(host.mode) + 1) % len(names)]
+                return self.handle(Command("mode", following))
             case "mode":
                 if command.mode not in MODES:
                     wanted = reprlib.repr(command.mode)

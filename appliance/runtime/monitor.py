@@ -106,9 +106,8 @@ class Monitor:
             venue = self._venue(now) if needs_venue else None
             if needs_venue and not venue and now - self._started_at > _VENUE_SILENCE_SECONDS:
                 faults.append(Fault("venue-down"))
-            faults += calibration_faults(
-                site, display.size if display else None, self._log.source == "kinect"
-            )
+            screen = display.size if display else None
+            faults += calibration_faults(site, screen, self._log.source == "kinect")
         if not trusted_date():
             faults.append(Fault("date-wrong"))
         faults = self._fault_log.update(self._relevant(faults + self._hours.faults), now)

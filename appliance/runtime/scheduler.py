@@ -42,13 +42,8 @@ class Stage:
     shed: int = 0
 
     def status(self) -> StageStatus:
-        timings = self.timing.summary()
-        return {
-            "budget_ms": 1000 * self.budget,
-            **timings,
-            "overruns": self.overruns,
-            "shed": self.shed,
-        }
+        timings, budget_ms = self.timing.summary(), 1000 * self.budget
+        return {"budget_ms": budget_ms, **timings, "overruns": self.overruns, "shed": self.shed}
 
 
 class Scheduler:

@@ -168,9 +168,8 @@ def calibrated(site: Site, calibration: Calibration, folder: Path | None = None)
     if fit and viewports == [one.viewport for one in fit.projectors]:
         width, depth = map(min, site.field.size, fit.lit_field)
         changes |= {"projectors": fit.projectors, "field": PlayField(size=(width, depth))}
-    return CalibratedSite(
-        **{**dict(site), **changes}, calibration=calibration, folder=folder, planned=site
-    )
+    tables = {**dict(site), **changes}
+    return CalibratedSite(**tables, calibration=calibration, folder=folder, planned=site)
 
 
 def _placed(masks: tuple[Mask, ...], calibration: Calibration) -> list[Mask]:

@@ -49,9 +49,8 @@ class Camera:
         """How many metres inside the view points are; negative outside."""
         right, down, depth = np.moveaxis((np.asarray(points) - self.position) @ self.axes, -1, 0)
         left_edge, right_edge, top, bottom = np.multiply.outer(self.window, depth)
-        return np.asarray(
-            np.minimum.reduce([right - left_edge, right_edge - right, down - top, bottom - down])
-        )
+        margins = [right - left_edge, right_edge - right, down - top, bottom - down]
+        return np.asarray(np.minimum.reduce(margins))
 
     def footprint(self, height: float) -> Floats:
         """The corners of the view on a level plane, in order."""

@@ -99,9 +99,8 @@ class TuioSender:
             return
         try:
             # IPv4 where a name has both, since that is all that most TUIO clients listen on.
-            family, kind, *_, address = min(
-                socket.getaddrinfo(*self._receiver, 0, socket.SOCK_DGRAM)
-            )
+            found = socket.getaddrinfo(*self._receiver, 0, socket.SOCK_DGRAM)
+            family, kind, *_, address = min(found)
             connection = socket.socket(family, kind | socket.SOCK_NONBLOCK)
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, True)
             connection.connect(address)

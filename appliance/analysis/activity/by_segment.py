@@ -70,7 +70,6 @@ class SegmentExperiment:
         learnt = list(compress(pool, is_training))
         tested = list(compress(pool, ~is_training))
         truth = [one.labels[0] for one in tested]
-        models = (
-            train(kind, for_training(kind, learnt, self.window), self.window) for kind in self.kinds
-        )
+        window = self.window
+        models = (train(kind, for_training(kind, learnt, window), window) for kind in self.kinds)
         return [float(np.mean(classify(model, tested) == truth)) for model in models]

@@ -30,9 +30,7 @@ class Continuous:
     def figures(self, kind: str) -> dict[str, Any]:
         truth = np.concatenate([one.play.labels[one.is_scored] for one in self.tested])
         guesses = np.concatenate([one.guesses[kind][one.is_scored] for one in self.tested])
-        recalls = {
-            name: float(np.mean(guesses[truth == name] == name)) for name in sorted({*truth})
-        }
+        recalls = {one: float(np.mean(guesses[truth == one] == one)) for one in sorted({*truth})}
         delays = [delay for one in self.tested for delay in _delays(one, kind)]
         changes = sum(_changes(one.guesses[kind]) for one in self.tested)
         return {
@@ -113,9 +111,8 @@ def _delays(tested: Tested, kind: str) -> list[float]:
     play, delays = tested.play, []
     for first, end in play.segments():
         if first and tested.is_scored[first]:
-            right = np.flatnonzero(tested.guesses[kind][first:end] == play.labels[first])
-            found = (
-                play.times[first + right[0]] if len(right) else play.times[end - 1] + play.period
-            )
-            delays.append(float(found - play.times[first]))
+            times, guesses = play.times[first:end], tested.guesses[kind][first:end]
+            right = times[guesses == play.labels[first]]
+            found = right[0] if len(right) else times[-1] + play.period
+            delays.append(float(found - times[0]))
     return delays

@@ -40,9 +40,8 @@ def evaluation_page(evaluation: ActivityEvaluation, source: str) -> Page:
     )
     section = page.section("Every instant", "Each label uses only that instant and those before.")
     section.add(*(Text(note, is_note=True) for note in evaluation.notes))
-    section.add(
-        Facts([(percent(one["accuracy"]), f"right by {kind}") for kind, one in models.items()])
-    )
+    accuracies = [(percent(one["accuracy"]), f"right by {kind}") for kind, one in models.items()]
+    section.add(Facts(accuracies))
     section.add(continuous_table(figures))
     _add_timeline(section, evaluation, colours)
     section.add(recall_table(figures))

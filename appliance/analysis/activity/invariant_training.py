@@ -11,19 +11,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from appliance.analysis.activity.boosting import grow_forest
-from appliance.analysis.activity.variations import (
-    Mirror,
-    bent,
-    group_radius,
-    impaired,
-    mirrored,
-)
+from appliance.analysis.activity.variations import Mirror, bent, group_radius, impaired, mirrored
 from appliance.behaviour.activity.invariant import ANYWHERE, described, standardised
 from appliance.behaviour.activity.play import Play
 from native.activity.features import NAMES, PLACELESS
 from native.activity.forest import forest_scores
 from native.activity.models import Invariant
-from native.arrays import Floats, Indices
+from native.arrays import Flags, Floats, Indices
 
 _ROUNDS, _TRIAL_ROUNDS = 100, 15
 _LINEAR_SHARE, _LINEAR_C = 0.3, 0.003
@@ -100,7 +94,7 @@ def _scaling(rows: Floats) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     return rows.mean(axis=0, dtype=float).astype(np.float32), scale
 
 
-def _varying(rows: NDArray[Any]) -> NDArray[np.bool_]:
+def _varying(rows: NDArray[Any]) -> Flags:
     """The last feature is always kept, so that there is one."""
     return np.append(np.ptp(rows[:, :-1], axis=0) > 0, True)
 
@@ -126,10 +120,7 @@ def _rows(play: Play, picks: Indices) -> Floats:
 
 
 def _symmetries(
-    rows: Floats,
-    images: Iterable[tuple[Mirror, Floats]],
-    labels: Indices,
-    is_trial: NDArray[np.bool_],
+    rows: Floats, images: Iterable[tuple[Mirror, Floats]], labels: Indices, is_trial: Flags
 ) -> list[Mirror]:
     """The mirrors in which a quick model does as well: a left wing is no right wing."""
     known, learnt = np.unique(labels[~is_trial], return_inverse=True)

@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 
 from appliance.analysis.activity.tree_learning import learn_tree
 from appliance.behaviour.activity.dst import stepped, window_steps
-from appliance.behaviour.activity.paper_features import paper_features
+from appliance.behaviour.activity.paper_features import labelled_features, paper_features
 from appliance.behaviour.activity.play import Play
 from native.activity.models import Dst, Svm, Tree
 from native.arrays import Floats
@@ -20,8 +20,7 @@ _SHORTEST_STEP = 0.04  # the paper's
 
 
 def train_svm(plays: Sequence[Play], window: float, basics: dict[str, Any]) -> Svm:
-    features = np.concatenate([paper_features(play, window)[play.labels != ""] for play in plays])
-    labels = np.concatenate([play.labels[play.labels != ""] for play in plays])
+    features, labels = labelled_features(plays, window)
     mean, scale = _scaling(features)
     stride = -(-len(labels) // _MOST_SVM_FRAMES)
     kept = np.concatenate([np.flatnonzero(labels == name)[::stride] for name in basics["classes"]])

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
-from appliance.behaviour.activity.paper_features import paper_features
+from appliance.behaviour.activity.paper_features import labelled_features
 from appliance.behaviour.activity.play import Labels, Play
 from native.arrays import Floats
 
@@ -27,9 +27,7 @@ def projections(
     """Of individuals and of the group, over the sessions with the commonest number of players."""
     plays = [play for play in plays if play.labels.any()]
     size = np.bincount([play.size for play in plays]).argmax()
-    plays = [play for play in plays if play.size == size]
-    features = np.concatenate([paper_features(play, window)[play.labels != ""] for play in plays])
-    labels = np.concatenate([play.labels[play.labels != ""] for play in plays])
+    features, labels = labelled_features([play for play in plays if play.size == size], window)
     return (
         _project(features.reshape(-1, features.shape[2]), labels.repeat(size)),
         _project(features.reshape(len(features), -1), labels),

@@ -49,17 +49,11 @@ def recall_table(figures: dict[str, Any]) -> PageTable:
 
 
 def length_table(figures: dict[str, Any]) -> PageTable:
-    rows = [
-        [
-            f"{one['min_seconds']:g} s",
-            one["segments"],
-            *(
-                f"{100 * scores['accuracy']:.1f} ± {100 * scores['sd']:.1f}"
-                for scores in one["models"].values()
-            ),
-        ]
-        for one in figures["segments"]
-    ]
+    rows = []
+    for one in figures["segments"]:
+        scores = one["models"].values()
+        cells = (f"{100 * score['accuracy']:.1f} ± {100 * score['sd']:.1f}" for score in scores)
+        rows.append([f"{one['min_seconds']:g} s", one["segments"], *cells])
     return PageTable(
         "Whole segments",
         ["At least", "Segments", *figures["continuous"]["models"]],

@@ -5,14 +5,13 @@ the last posterior. So the bound cannot fall.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 from scipy.stats import rankdata
 
 from appliance.behaviour.activity.tree import Posterior, infer
 from native.activity.mean_field import HIDDEN, JOINT
 from native.activity.models import Tree
-from native.arrays import Floats, Indices
+from native.arrays import Flags, Floats, Indices
 
 # Features are standardised. A sign is often constant, and would otherwise be fitted without limit.
 _LEAST_VIEW_NOISE, _LEAST_MOTION_NOISE, _LEAST_ODDS = 0.05, 0.01, 1e-3
@@ -113,7 +112,7 @@ def _graded(values: Floats, grades: int) -> Floats:
     return np.ascontiguousarray(0.9 * np.eye(grades)[grade] + 0.1 / grades)
 
 
-def _paired(singles: Floats, is_later: NDArray[np.bool_]) -> Floats:
+def _paired(singles: Floats, is_later: Flags) -> Floats:
     before = _with_one(np.roll(singles, 1, axis=-2) * is_later[:, None])
     before[..., -1] = ~is_later
     return np.ascontiguousarray(before[..., None] * singles[..., None, :])

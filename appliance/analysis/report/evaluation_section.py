@@ -29,6 +29,7 @@ from appliance.behaviour.roles.paper import FALL_OFF, tagging_intention
 from appliance.behaviour.roles.scoring import REACTION_SECONDS, Score
 
 _COLOURS = {"pairwise": GREY, "paper": AMBER, "temporal": GREEN}
+_RATES = ("Accuracy", "Tagger precision", "Tagger recall", "Runner precision", "Runner recall")
 _MOST_NAMED_SESSIONS = 45
 
 
@@ -67,9 +68,6 @@ def _rates(score: Score) -> list[str]:
     confusion = score.confusion
     rates = confusion.accuracy, *confusion.tagger.values(), *confusion.runner.values()
     return [percent(rate) for rate in rates]
-
-
-_RATES = ("Accuracy", "Tagger precision", "Tagger recall", "Runner precision", "Runner recall")
 
 
 def _comparison_table(evaluation: RoleEvaluation) -> PageTable:

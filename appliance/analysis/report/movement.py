@@ -7,7 +7,7 @@ from appliance.behaviour.roles.paper import SLOWEST, Bounds
 from appliance.behaviour.roles.recent import FRAME_SECONDS, Velocities
 from appliance.behaviour.roles.ticks import Ticks
 from appliance.model.clips import RUNNER, TAGGER
-from native.arrays import Floats
+from native.arrays import Complexes, Floats
 
 CELLS = 60  # along each side of the field
 
@@ -60,12 +60,7 @@ class Movement:
                 rows = part[:, None] + np.arange(count)
                 self._add_pairs(place[rows], velocity[rows], role[rows])
 
-    def _add_pairs(
-        self,
-        place: NDArray[np.complex128],
-        velocity: NDArray[np.complex128],
-        role: NDArray[np.int8],
-    ) -> None:
+    def _add_pairs(self, place: Complexes, velocity: Complexes, role: NDArray[np.int8]) -> None:
         """Each argument has a row for each tick and a column for each player."""
         offsets = place[:, None, :] - place[:, :, None]
         is_other_runner = (role == RUNNER)[:, None, :] & ~np.eye(role.shape[1], dtype=bool)

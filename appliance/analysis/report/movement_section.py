@@ -24,20 +24,10 @@ def add_movement(page: Page, movement: Movement, bounds: Bounds, is_one_field: b
     _occupancy(section, movement, bounds, is_one_field)
     _histogram(section, movement.speed, "Speed", "m/s", "From one position to that 0.05 s later.")
     _direction(section, movement.direction)
-    _histogram(
-        section,
-        movement.to_all,
-        "Distance to all runners",
-        "m",
-        "From a tagger to each runner, and from a runner to each other runner.",
-    )
-    _histogram(
-        section,
-        movement.to_nearest,
-        "Distance to the nearest runner",
-        "m",
-        "The shortest of those distances, for each player at each instant.",
-    )
+    caption = "From a tagger to each runner, and from a runner to each other runner."
+    _histogram(section, movement.to_all, "Distance to all runners", "m", caption)
+    caption = "The shortest of those distances, for each player at each instant."
+    _histogram(section, movement.to_nearest, "Distance to the nearest runner", "m", caption)
 
 
 def _occupancy(

@@ -111,9 +111,8 @@ def add_timelines(page: Page, plays: Sequence[GameSummary], is_watched: bool) ->
     elif is_watched:
         section.add(Text("No breakdown was noticed."))
     else:
-        section.add(
-            Text("Breakdowns are found by comparing with assigned roles, so none is shown.")
-        )
+        reason = "Breakdowns are found by comparing with assigned roles, so none is shown."
+        section.add(Text(reason))
 
 
 def _table(
@@ -128,10 +127,8 @@ def _overview(section: PageSection, plays: Sequence[GameSummary], sessions: int)
     bands: list[Band] = []
     for lane, play in enumerate(plays):
         whole = Episode("present", None, play.start, play.end)
-        for episodes, height in (
-            ([whole, *play.activities, *play.stoppages], 0.8),
-            (play.breakdowns, 0.45),
-        ):
+        broad = [whole, *play.activities, *play.stoppages]
+        for episodes, height in ((broad, 0.8), (play.breakdowns, 0.45)):
             bands += [(one, lane, height) for one in _from_start(episodes, play)]
     caption = f"The {len(plays)} of {sessions} with the most breakdowns." * (len(plays) < sessions)
     with section.chart("All sessions", caption, 1.2 + 0.24 * len(plays), wide=True) as figure:
@@ -177,9 +174,8 @@ def _draw(axes: Axes, bands: Sequence[Band], lanes: Sequence[str]) -> None:
     for what in (*(one for one in _STYLES if one in boxes), *sorted(boxes.keys() - _STYLES.keys())):
         label, colour = _STYLES.get(what) or (shortened(what), next(spare))
         is_breakdown, is_many = what in _BREAKDOWNS, len(boxes[what]) > 1000
-        bars = PolyCollection(
-            list(np.array(boxes[what])), facecolor=colour, label=label, rasterized=is_many
-        )
+        corners = list(np.array(boxes[what]))
+        bars = PolyCollection(corners, facecolor=colour, label=label, rasterized=is_many)
         bars.set(zorder=1 + is_breakdown, edgecolor="white", linewidth=0.7 * is_breakdown)
         axes.add_collection(bars)
     axes.set_yticks(range(len(lanes)), [shortened(lane) for lane in lanes])

@@ -70,9 +70,8 @@ class Study:
         add_timelines(page, self._plays, self._caveats[_RECOGNISED] < len(self._plays))
         add_players(page, self._plays)
         if self._fields:
-            add_movement(
-                page, self._movement, self._fields.most_common(1)[0][0], len(self._fields) == 1
-            )
+            commonest = self._fields.most_common(1)[0][0]
+            add_movement(page, self._movement, commonest, len(self._fields) == 1)
         if self._evaluation.sessions:
             add_evaluation(page, self._evaluation)
         return page

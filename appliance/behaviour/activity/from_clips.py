@@ -6,13 +6,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from appliance.behaviour.activity.play import LONGEST_PERIOD, Labels, Play, class_names
 from appliance.model.clips import TAGGER, Clip
 from appliance.model.errors import UserError
 from native.activity.motion import MOST_PLAYERS, SIGHTING
-from native.arrays import Indices
+from native.arrays import Flags, Indices
 
 _SEAT_KEPT_SECONDS = 1.0  # after its owner was last seen
 _NO_LABEL = ("", "na", "n/a", "#n/a", "nan")
@@ -71,7 +70,7 @@ def named(session: str) -> str:
     return f"Session {session!r}" if session else "The file"
 
 
-def _members(clip: Clip, team: str) -> NDArray[np.bool_]:
+def _members(clip: Clip, team: str) -> Flags:
     return np.ones(len(clip.t), bool) if clip.team is None else np.asarray(clip.team == team)
 
 
@@ -99,7 +98,7 @@ def _candidates(clip: Clip, teams: Sequence[str]) -> list[str]:
     return [team for team in choices if 2 * sizes[team] > max(map(sizes.__getitem__, choices))]
 
 
-def _is_filled(activities: Labels) -> NDArray[np.bool_]:
+def _is_filled(activities: Labels) -> Flags:
     return ~np.isin(activities, [one for one in set(activities) if one.casefold() in _NO_LABEL])
 
 

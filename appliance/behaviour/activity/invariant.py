@@ -11,7 +11,7 @@ from native.activity.features import MEMORY, describe
 from native.activity.forest import filter_scores, forest_scores
 from native.activity.models import Invariant
 from native.activity.motion import MOST_PLAYERS, MOVER
-from native.arrays import Floats, Indices, Records
+from native.arrays import Flags, Floats, Indices, Records
 
 ANYWHERE = np.array([[-1e9, -1e9], [1e9, 1e9]])  # the area of a model that was told no places
 
@@ -25,9 +25,7 @@ class FeatureExtractor:
     def __init__(self) -> None:
         self._movers, self._memory = np.zeros(2 * MOST_PLAYERS, MOVER), np.zeros(1, MEMORY)
 
-    def rows(
-        self, times: Floats, starts: Indices, sightings: Records, is_wanted: NDArray[np.bool_]
-    ) -> Floats:
+    def rows(self, times: Floats, starts: Indices, sightings: Records, is_wanted: Flags) -> Floats:
         return describe(times, starts, sightings, is_wanted, self._movers, self._memory)
 
 
@@ -53,7 +51,7 @@ def standardised(rows: NDArray[Any], mean: NDArray[Any], scale: NDArray[Any]) ->
     return deviations.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=deviations)
 
 
-def described(play: Play, is_wanted: NDArray[np.bool_]) -> Iterator[tuple[slice, Floats]]:
+def described(play: Play, is_wanted: Flags) -> Iterator[tuple[slice, Floats]]:
     """Batches of instants, with the features of those that are wanted."""
     extractor = FeatureExtractor()
     for first in range(0, len(play.times), _BATCH):

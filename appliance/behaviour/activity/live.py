@@ -55,9 +55,8 @@ class LiveActivity:
         self._company_at = t
         if (leader := self._likeliest(scene)) != self._leader:
             self._leader, self._leading_at = leader, t
-        if leader == self.activity or t < max(
-            self._held_until, self._leading_at + _LEADING_SECONDS
-        ):
+        is_settled = t >= max(self._held_until, self._leading_at + _LEADING_SECONDS)
+        if leader == self.activity or not is_settled:
             return []
         self.activity, self._held_until = leader, t + SHORTEST_SECONDS
         return [Event(t, "activity", leader)]

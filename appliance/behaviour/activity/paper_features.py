@@ -1,8 +1,10 @@
 """The group paper's five features of each player: its equations 1 to 4."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from appliance.behaviour.activity.play import SLACK, Play
+from appliance.behaviour.activity.play import SLACK, Labels, Play
 from native.arrays import Floats
 
 
@@ -12,6 +14,12 @@ def paper_features(play: Play, window: float) -> Floats:
     back = places[play.at(play.times - window)] - places
     distances = np.linalg.norm(back, axis=2, keepdims=True)
     return np.concatenate([places, np.sign(back), distances], axis=2)
+
+
+def labelled_features(plays: Sequence[Play], window: float) -> tuple[Floats, Labels]:
+    """The features and the label of every instant that has a label."""
+    features = np.concatenate([paper_features(play, window)[play.labels != ""] for play in plays])
+    return features, np.concatenate([play.labels[play.labels != ""] for play in plays])
 
 
 def first_settled(play: Play, window: float) -> int:

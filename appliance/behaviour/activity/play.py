@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from native.arrays import Floats, Indices, Records
+from native.arrays import Flags, Floats, Indices, Records
 
 Labels = NDArray[np.object_]
 
@@ -72,7 +72,7 @@ class Play:
         """The latest instant at each time, or the first."""
         return np.maximum(np.searchsorted(self.times, times + SLACK, "right") - 1, 0)
 
-    def every(self, seconds: float) -> NDArray[np.bool_]:
+    def every(self, seconds: float) -> Flags:
         """Marks the first instant in each stretch of this length."""
         return np.asarray(np.diff((self.times - self.times[0] + SLACK) // seconds, prepend=-1) > 0)
 

@@ -19,9 +19,8 @@ def margins(model: Svm, play: Play) -> Floats:
     lengths, parts = (vectors**2).sum(axis=1), []
     for batch in np.split(points, range(_BATCH, len(points), _BATCH)):
         distances = (batch**2).sum(axis=1)[:, None] + lengths - 2 * batch @ vectors.T
-        parts.append(
-            np.exp(-model.gamma * np.maximum(distances, 0)) @ model.weights + model.offsets
-        )
+        kernel = np.exp(-model.gamma * np.maximum(distances, 0))
+        parts.append(kernel @ model.weights + model.offsets)
     return np.concatenate(parts)
 
 

@@ -64,11 +64,9 @@ class BreakdownFeatures:
 
     def __init__(self, slots: int) -> None:
         self._model = TemporalModel(slots)
-        self._state = (
-            np.zeros(slots, breakdown_features.PLAYER),
-            np.zeros(1, breakdown_features.GROUP),
-        )
-        self._state[0]["seen"] = -np.inf
+        self._players = np.zeros(slots, breakdown_features.PLAYER)
+        self._players["seen"] = -np.inf
+        self._group = np.zeros(1, breakdown_features.GROUP)
 
     def advance(self, ticks: Ticks, is_tagger: Flags) -> tuple[Floats, Floats, _Matrix]:
         """Each tick's seconds, and each row's chance of being a tagger and its conduct."""
@@ -78,7 +76,8 @@ class BreakdownFeatures:
         p_tagger = self._model.believe(ticks, evidence, np.maximum(taggers, 1)).p_tagger
         place, motion = ticks.xy.view(complex).ravel(), velocity.view(complex).ravel()
         seen = place, steps, motion, cues, p_tagger, is_tagger
-        return steps, p_tagger, breakdown_features.sum_up_conduct(*self._state, *ticks[:3], *seen)
+        conduct = breakdown_features.sum_up_conduct(self._players, self._group, *ticks[:3], *seen)
+        return steps, p_tagger, conduct
 
 
 class BreakdownDetector:

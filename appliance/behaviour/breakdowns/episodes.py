@@ -64,18 +64,16 @@ def find_breakdowns(clip: Clip, weights: Weights) -> list[Episode]:
         if kinds[rows].any():
             own, player = np.zeros(len(ticks.times), int), clip.ids[ticks.slot[rows[0]]]
             own[tick[rows]] = kinds[rows]
-            episodes += [
-                Episode(PLAYER_KINDS[kind], player, *run) for kind, *run in runs(ticks.times, own)
-            ]
+            found = runs(ticks.times, own)
+            episodes += [Episode(PLAYER_KINDS[kind], player, *run) for kind, *run in found]
     return sorted(episodes, key=lambda episode: episode.start)
 
 
 def _has_catches(clip: Clip) -> bool:
     """With one tagger and nobody frozen, the count rises only as a missing row comes back."""
     assert clip.role is not None
-    return bool(
-        (clip.role == FROZEN).any() or np.bincount(clip.frame, clip.role == TAGGER).max() > 1
-    )
+    most_taggers = np.bincount(clip.frame, clip.role == TAGGER).max()
+    return bool((clip.role == FROZEN).any() or most_taggers > 1)
 
 
 def _activity_codes(clip: Clip, times: Floats) -> Indices:

@@ -70,9 +70,8 @@ class LiveBreakdowns:
             np.array([(one.x, one.y) for one in circles], float),
         )
         doing = np.array([activity_code(activity)])
-        p_tagger, kinds, is_astray = self._detector.advance(
-            ticks, Assigned(np.array(is_tagger), np.array([has_caught]), doing)
-        )
+        assigned = Assigned(np.array(is_tagger), np.array([has_caught]), doing)
+        p_tagger, kinds, is_astray = self._detector.advance(ticks, assigned)
         self.p_tagger = dict(zip(ids, p_tagger.tolist(), strict=True))
         if is_astray[0]:
             return [("roles_ignored", None)]

@@ -55,11 +55,8 @@ class Observations(NamedTuple):
     def probability(self, fall_off: float = FALL_OFF, cues: str = "both") -> Floats:
         """`cues` may also be boundary or intention, for that one alone."""
         intention = tagging_intention(self.degrees, self.speed, fall_off)
-        return posterior(
-            self.prior,
-            0.5 if cues == "intention" else self.boundary,
-            0.5 if cues == "boundary" else intention,
-        )
+        boundary = 0.5 if cues == "intention" else self.boundary
+        return posterior(self.prior, boundary, 0.5 if cues == "boundary" else intention)
 
 
 class PaperModel:

@@ -18,14 +18,7 @@ _TAGS_A_SECOND = 1 / 5.4  # in the paper's iTag corpus
 # The distances at which a group may be found to tag. The first is never reached: they only follow.
 _MEETINGS = (-10.0, 0.5, 0.8, 1.1, 1.5, 1.1)
 # In the last but one, circles of changing sizes tag from afar, and most meetings are no tag.
-_FROM_AFAR = {
-    "fewest_players": 3,
-    "blur": 0.25,
-    "tag": 1.5,
-    "pass_on": 0.3,
-    "miss": 0.3,
-    "notice": 3,
-}
+_AFAR = {"fewest_players": 3, "blur": 0.25, "tag": 1.5, "pass_on": 0.3, "miss": 0.3, "notice": 3}
 # In the last habit a pair lingers within reach, so a meeting says little and behaviour decides.
 # In a larger group it would only make the filter late after a tag.
 _LINGERING = {"most_players": 2, "tag": 0.7, "pass_on": 0.01, "miss": 0.2, "notice": 4, "react": 4}
@@ -40,7 +33,7 @@ class Parameters(NamedTuple):
         habits = np.zeros(len(_MEETINGS), HABIT)
         for name, value in (dynamics | {"meeting": _MEETINGS, "most_players": np.inf}).items():
             habits[name] = value
-        for habit, changes in zip(habits[-2:], (_FROM_AFAR, _LINGERING), strict=True):
+        for habit, changes in zip(habits[-2:], (_AFAR, _LINGERING), strict=True):
             for name, value in changes.items():
                 habit[name] = value
         return cls(weights, habits)
@@ -92,10 +85,9 @@ class TemporalModel:
 
     def believe(self, ticks: Ticks, evidence: Evidence, taggers: Indices | int) -> Belief:
         scores, counts = evidence.cues @ self._weights, np.full(len(ticks.times), taggers)
-        kept, seen, steps = self._kept, self._seen, evidence.steps
-        return Belief(
-            *filter_roles(kept, seen, ticks.times, steps, *ticks[1:], scores, self._habits, counts)
-        )
+        state, steps = (self._kept, self._seen), evidence.steps
+        beliefs = filter_roles(*state, ticks.times, steps, *ticks[1:], scores, self._habits, counts)
+        return Belief(*beliefs)
 
     def with_hindsight(self, ticks: Ticks, taggers: int = 1) -> Floats:
         """As `advance`, for a whole clip, but resting on later ticks too."""

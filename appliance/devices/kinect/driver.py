@@ -69,9 +69,7 @@ class _FrameValidator:
         self._sent = self._lost = 0
         self._invalid_share: float | None = None
         self.next_due: float | None = None
-        self.trouble: SensorCause = (
-            "no_frames"  # why nothing has been sent since the last sound frame
-        )
+        self.trouble: SensorCause = "no_frames"  # why none was sent since the last sound one
 
     def take(self, codes: Codes, ticks: int, missing: int) -> None:
         arrived = monotonic()
@@ -112,9 +110,7 @@ def open_camera(usb: Freenect, serial: str | None, on_wait: Callable[[float], No
         usb.open(0)
         return
     before = usb.serials(on_wait)
-    matches = [
-        place for place, one in enumerate(before) if not serial or serial == one != NO_SERIAL
-    ]
+    matches = [n for n, one in enumerate(before) if not serial or serial == one != NO_SERIAL]
     if not matches:
         raise CaptureFailure("unreadable" if NO_SERIAL in before else "absent", _found(before))
     if len(matches) > 1:

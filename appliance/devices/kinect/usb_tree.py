@@ -70,9 +70,8 @@ def _crowding(cameras: list[Part]) -> Iterator[Fault]:
     for bus in dict.fromkeys(camera.bus for camera in cameras):
         ports = [camera.port for camera in cameras if camera.bus == bus]
         if (DEVICES / f"usb{bus}").resolve().parent.joinpath("driver").resolve().name[:4] == "ehci":
-            yield from [Fault("usb-crowded", f"{len(ports)} Kinects on bus {bus}")] * (
-                len(ports) > 2
-            )
+            if len(ports) > 2:
+                yield Fault("usb-crowded", f"{len(ports)} Kinects on bus {bus}")
             continue
         for root, count in Counter(port.partition(".")[0] for port in ports).items():
             if count > 1:

@@ -33,16 +33,8 @@ class DrawList:
     ) -> None:
         """`wake` points where it runs, and is 1 long at speed."""
         reach = radius * 1.2 + 0.22 * glow
-        look = (
-            radius * abs(self.axis),
-            opacity * self.opacity,
-            glow,
-            0,
-            0,
-            wake.real,
-            wake.imag,
-            0,
-        )
+        size = radius * abs(self.axis)
+        look = (size, opacity * self.opacity, glow, 0, 0, wake.real, wake.imag, 0)
         self._add(self.shapes["runner"], at, reach, reach, opacity, look)
 
     def tagger(self, at: complex, radius: float, opacity: float = 1.0, angle: float = 0.0) -> None:

@@ -59,9 +59,8 @@ def _person(pen: _Pen, at: complex = 0, size: float = 1.0) -> None:
     pen.stroke([at + 0.2j * size, at - 0.2j * size], 0.42 * size)
     for side in (-1, 1):
         pen.stroke([at + 0.28j * size, at + (0.52 * side - 0.05j) * size], 0.19 * size)
-        pen.stroke(
-            [at + (0.1 * side - 0.2j) * size, at + (0.26 * side - 0.86j) * size], 0.21 * size
-        )
+        hip, foot = 0.1 * side - 0.2j, 0.26 * side - 0.86j
+        pen.stroke([at + hip * size, at + foot * size], 0.21 * size)
 
 
 def _pawn(pen: _Pen) -> None:

@@ -23,7 +23,7 @@ _NOTHING = Scene(-math.inf)
 
 _DASHES_A_SECOND = 1.2
 
-_COLOURS: dict[Power, palette.Colour] = {
+_POWER_COLOURS: dict[Power, palette.Colour] = {
     "bigger": palette.LIME,
     "smaller": palette.PINK,
     "shield": palette.MINT,
@@ -32,7 +32,7 @@ _COLOURS: dict[Power, palette.Colour] = {
 WIDTH, HEIGHT = 7.0, 5.6  # what signs are laid out on, in metres at full size
 
 _CELLS = 48  # along either side of that
-_LARGEST = 1.3
+_LARGEST_STAGE = 1.3
 
 
 class FloorPicture:
@@ -77,7 +77,7 @@ class FloorPicture:
         drift = approach(elapsed, 0.4)
         self._pace += drift * (pace - self._pace)
         self._fuse += drift * (is_timed * self._announcer.share_left("playing") - self._fuse)
-        draw_border(draw_list, self.site.field, self._pace, self._fuse, t)
+        _draw_field_border(draw_list, self.site.field, self._pace, self._fuse, t)
 
     def _draw_pickups(self, draw_list: DrawList, scene: Scene, t: float, elapsed: float) -> None:
         present = [*scene.power_ups, scene.spark]
@@ -85,12 +85,12 @@ class FloorPicture:
             axis = self._upright * (0.6 + 0.4 * opacity)
             if isinstance(pickup, PowerUp):
                 at = complex(pickup.x, pickup.y)
-                draw_power_up(draw_list.part(at, axis, opacity), pickup.kind, t)
+                _draw_power_up(draw_list.part(at, axis, opacity), pickup.kind, t)
             else:
-                draw_solo_target(draw_list.part(complex(*pickup), axis, opacity), t)
+                _draw_solo_target(draw_list.part(complex(*pickup), axis, opacity), t)
 
 
-def draw_border(
+def _draw_field_border(
     draw_list: DrawList, field: PlayField, pace: float, time_left: float, t: float
 ) -> None:
     """`time_left` is a share of the round, and 0 outside one."""
@@ -106,14 +106,14 @@ def draw_border(
         draw_list.line((start, end), 0.16, palette.PINK, pace, run=t * _DASHES_A_SECOND)
 
 
-def draw_power_up(draw_list: DrawList, kind: Power, t: float) -> None:
+def _draw_power_up(draw_list: DrawList, kind: Power, t: float) -> None:
     """In a square, so that nobody takes it for a player."""
     badge = draw_list.part(axis=cmath.rect(1, 0.1 * math.sin(2 * t)))
-    badge.frame(0.8, 0.055, _COLOURS[kind], fill=0.28)
-    badge.glyph(kind, 0, 0.52, _COLOURS[kind], halo=0)
+    badge.frame(0.8, 0.055, _POWER_COLOURS[kind], fill=0.28)
+    badge.glyph(kind, 0, 0.52, _POWER_COLOURS[kind], halo=0)
 
 
-def draw_solo_target(draw_list: DrawList, t: float) -> None:
+def _draw_solo_target(draw_list: DrawList, t: float) -> None:
     draw_list.arc(0, 0.3, 0.6, palette.ORANGE, 0.3, softness=1)
     draw_list.glyph("star", 0, 0.72 + 0.04 * math.sin(3 * t), palette.GOLD, angle=0.2 * math.sin(t))
     for step in range(5):
@@ -137,5 +137,5 @@ def find_stage(site: Site) -> tuple[complex, complex]:
     middle = best.mean(axis=0)
     nearest = best[np.abs(best - middle).sum(axis=1).argmin()]
     x, y = ((middle if np.abs(nearest - middle).max() < 1 else nearest) + 0.5) * cell
-    scale = min((2 * float(room.max()) - 1) / _CELLS, _LARGEST)
+    scale = min((2 * float(room.max()) - 1) / _CELLS, _LARGEST_STAGE)
     return complex(x, y), cmath.rect(scale, math.radians(site.display.turn))

@@ -67,9 +67,8 @@ class PlayerPainter:
 
 def _draw_player(draw_list: DrawList, sprite: Sprite, angle: float) -> None:
     radius, wake = sprite.radius, sprite.wake
-    draw_list.runner(
-        0, radius, smooth(6 * (1 - sprite.tagger)) * (1 - sprite.frozen), sprite.glow, wake
-    )
+    as_runner = smooth(6 * (1 - sprite.tagger)) * (1 - sprite.frozen)
+    draw_list.runner(0, radius, as_runner, sprite.glow, wake)
     # The sun grows from the middle, since orange faded over blue is mud.
     draw_list.tagger(0, radius * sprite.tagger**0.7, smooth(3 * sprite.tagger), angle)
     draw_list.glyph("snowflake", 0, 2.5 * radius, palette.ICE, sprite.frozen, halo=0.36)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 DEVICES = Path("/sys/class/sound")
 
+_PLAYER = ("aplay", "--quiet", "--nonblock")
 _FORMAT = ("--file-type=raw", "--format=S16_LE", "--channels=2", "--buffer-time=80000")
 _PIPE_BYTES = 4096  # the least, since what waits there is heard late
 _CONTROLS = ("Master", "PCM", "Speaker", "Headphone", "Front", "Line Out", "IEC958")
@@ -25,14 +26,7 @@ class Stream:
     """Whatever goes wrong raises OSError."""
 
     def __init__(self, device: str, rate: int) -> None:
-        command = [
-            "aplay",
-            "--quiet",
-            "--nonblock",
-            f"--device={device}",
-            f"--rate={rate}",
-            *_FORMAT,
-        ]
+        command = [*_PLAYER, f"--device={device}", f"--rate={rate}", *_FORMAT]
         self._player = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
         assert self._player.stdin
         self._pipe = self._player.stdin

@@ -40,9 +40,8 @@ class Cues:
         if scene.mode != before.mode:
             cues.append("mode")
         number = middle_number(scene.phase, scene.seconds_left)
-        if number != middle_number(before.phase, before.seconds_left) and (
-            number and number <= LAST_SECONDS
-        ):
+        is_new = number != middle_number(before.phase, before.seconds_left)
+        if is_new and number and number <= LAST_SECONDS:
             cues.append("count")
         is_hurried = scene.phase == "playing" and scene.pace > _BEAT_PACE and not is_calm
         if is_hurried and self._since("beat", scene.t) > 0.9 - 0.45 * scene.pace:

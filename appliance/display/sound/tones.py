@@ -6,21 +6,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from appliance.model.scene import MomentKind
+
 RATE = 48_000
 
-Cue = Literal[
-    "tag",
-    "rescue",
-    "power_up",
-    "spark",
-    "count",
-    "go",
-    "beat",
-    "mode",
-    "paused",
-    "round_over",
-    "closing",
-]
+Cue = Literal[MomentKind, "count", "go", "beat", "mode", "paused", "round_over", "closing"]
 Samples = NDArray[np.float32]
 
 # Loudness, seconds between notes, seconds in which each dies away, and the notes as MIDI numbers.

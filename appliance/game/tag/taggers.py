@@ -35,6 +35,10 @@ class Taggers:
         return [player for player in self._roster.everyone if player.role == "tagger"]
 
     @property
+    def _others(self) -> list[TagPlayer]:
+        return [player for player in self._roster.everyone if player.role != "tagger"]
+
+    @property
     def count(self) -> int:
         """With those who are waited for."""
         return len(self.playing) + len(self._vacancies)
@@ -47,10 +51,8 @@ class Taggers:
     def notice_departures(self, t: float) -> None:
         for owner, cause in self._roster.departures:
             if owner.role == "tagger":
-                known = (one for one in self._roster.everyone if one.joined_at <= owner.seen_at)
-                vacancy = _Vacancy(
-                    t, owner, f"tagger_{cause}", owner.seconds_in_role, frozenset(known)
-                )
+                known = frozenset(p for p in self._roster.everyone if p.joined_at <= owner.seen_at)
+                vacancy = _Vacancy(t, owner, f"tagger_{cause}", owner.seconds_in_role, known)
                 self._vacancies.append(vacancy)
                 owner.role, owner.seconds_in_role = "runner", 0.0
 
@@ -85,9 +87,7 @@ class Taggers:
 
     def _draw(self, t: float, cause: str, before: TagPlayer | None = None) -> list[Event]:
         """From those who join in, and of them from those who have been tagger least."""
-        choices = [
-            one for one in self._roster.everyone if one.role != "tagger" and one.track.measured
-        ]
+        choices = [one for one in self._others if one.track.measured]
         if not choices:
             return []
         chosen = min(
@@ -112,7 +112,7 @@ class Taggers:
         return [Event(t, "tagger_released", cause, tagger.id) for tagger in spare]
 
     def _returning_owner(self, t: float, vacancy: _Vacancy) -> TagPlayer | None:
-        choices = [one for one in self._roster.everyone if one.role != "tagger"]
+        choices = self._others
         if vacancy.owner in choices:
             return vacancy.owner
         last = vacancy.owner.seen

@@ -3,11 +3,10 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from appliance.model.headings import MOST_SENSORS
 from appliance.perception.gyro.movement import PLACES, STEP_SECONDS, TrackMotion, WornHeadings
-from native.arrays import Floats
+from native.arrays import Flags, Floats, Indices
 
 NOBODY = -1
 
@@ -24,12 +23,12 @@ class Bindings:
         self._angles = np.zeros((MOST_SENSORS, PLACES), complex)  # summed as unit vectors
         self._seconds = np.zeros((MOST_SENSORS, PLACES))
 
-    def offsets(self, sensors: NDArray[np.intp]) -> Floats:
+    def offsets(self, sensors: Indices) -> Floats:
         """What to add to these bound sensors' headings."""
         offsets: Floats = np.angle(self._angles[sensors, self.places[sensors]])
         return offsets
 
-    def learn(self, chests: WornHeadings, courses: TrackMotion) -> NDArray[np.bool_]:
+    def learn(self, chests: WornHeadings, courses: TrackMotion) -> Flags:
         """Bind the sensors that have found their track. Returns those that have lost theirs."""
         worn = STEP_SECONDS * chests.fresh * np.exp(-1j * chests.heading)
         angles = worn[:, None] * (courses.pace * np.exp(1j * courses.course))
@@ -43,10 +42,10 @@ class Bindings:
             is_clear = np.count_nonzero(_LEAD * rivals > steadiness[sensor, place]) == 2  # itself
             if is_clear and place not in self.places:
                 self.places[sensor] = place
-        lost: NDArray[np.bool_] = is_bound & (steadiness[range(MOST_SENSORS), self.places] < _KEEP)
+        lost: Flags = is_bound & (steadiness[range(MOST_SENSORS), self.places] < _KEEP)
         return lost
 
-    def forget_sensors(self, sensors: NDArray[np.bool_]) -> None:
+    def forget_sensors(self, sensors: Flags) -> None:
         self.places[sensors] = NOBODY
         self._angles[sensors] = self._seconds[sensors] = 0
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from appliance.model.headings import MOST_SENSORS, SILENT_SECONDS, HeadingSample
 from appliance.model.tracks import Correction, Track
@@ -18,6 +17,7 @@ from appliance.perception.gyro.movement import (
     WornHeadings,
 )
 from appliance.perception.gyro.turning import Turning
+from native.arrays import Flags, Indices
 
 _PAPER_SECONDS = 2.25  # the tag paper, section 5.3: 45 frames of disagreement
 
@@ -31,17 +31,9 @@ _AGREES, _DISAGREES, _ASTRAY = 1.5, 5.0, 20.0
 
 class IdentityCorrector:
     def __init__(self) -> None:
-        self._courses, self._chests, self._encounters = (
-            TrackMotion(),
-            WornHeadings(),
-            CloseEncounters(),
-        )
-        self._bindings, self._turning, self._hypotheses = (
-            Bindings(),
-            Turning(),
-            IdentityHypotheses(),
-        )
-        self._discount = EvidenceDiscount()
+        self._courses, self._chests = TrackMotion(), WornHeadings()
+        self._encounters, self._bindings, self._turning = CloseEncounters(), Bindings(), Turning()
+        self._hypotheses, self._discount = IdentityHypotheses(), EvidenceDiscount()
         self._doubt, self._agreed_at = np.zeros(MOST_SENSORS), np.zeros(MOST_SENSORS)
         self._shown: dict[int, int] = {}  # by the tracker's id, for those that were corrected
         self._heard_at = self._stepped_at = -math.inf
@@ -100,7 +92,7 @@ class IdentityCorrector:
         handed = self._encounters.could_hand_over[bindings.places] & (bindings.places != NOBODY)
         self._release(astray | handed | self._chests.silent)
 
-    def _release(self, sensors: NDArray[np.bool_]) -> None:
+    def _release(self, sensors: Flags) -> None:
         self._bindings.forget_sensors(sensors)
         self._doubt[sensors] = 0
 
@@ -116,9 +108,8 @@ class IdentityCorrector:
             self._chests, self._courses, sensors, offsets, whereabouts, doubt < _DISAGREES
         )
         evidence = self._discount.discount(evidence, sensors, whereabouts)
-        doubt = self._doubt[sensors] = np.maximum(
-            doubt - self._hypotheses.weigh(places, evidence), 0
-        )
+        foreseen = self._hypotheses.weigh(places, evidence)
+        doubt = self._doubt[sensors] = np.maximum(doubt - foreseen, 0)
         self._agreed_at[self._doubt == 0] = t
         whereabouts = self._hypotheses.likeliest(places)
         limits = np.where(np.isin(whereabouts, places), _SURELY_WRONG, _SURELY_WRONG_ALONE)
@@ -133,7 +124,7 @@ class IdentityCorrector:
         rows = np.flatnonzero(is_clear & (doubt < _AGREES))
         return [self._correct(t, int(places[row]), int(whereabouts[row])) for row in rows[:1]]
 
-    def _allow_swaps(self, sensors: NDArray[np.intp], places: NDArray[np.intp]) -> None:
+    def _allow_swaps(self, sensors: Indices, places: Indices) -> None:
         whereabouts = self._hypotheses.likeliest(places)
         is_worn = np.zeros(PLACES, bool)
         is_worn[places] = is_worn[whereabouts] = True

@@ -1,7 +1,6 @@
 """The likeliest ways in which ids may have been mixed up, weighed against each other."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from appliance.model.headings import MOST_SENSORS
 from appliance.perception.gyro.movement import PLACES
@@ -87,9 +86,7 @@ class EvidenceDiscount:
         self._leads = np.zeros((MOST_SENSORS, MOST_SENSORS))
         self._credit = 1.0
 
-    def discount(
-        self, evidence: Floats, sensors: NDArray[np.intp], places: NDArray[np.intp]
-    ) -> Floats:
+    def discount(self, evidence: Floats, sensors: Indices, places: Indices) -> Floats:
         evidence = self._credit * evidence
         if (count := len(sensors)) > 1:
             fits, pairs = evidence[:, places], np.ix_(sensors, sensors)

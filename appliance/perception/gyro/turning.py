@@ -8,10 +8,9 @@ How closely chests follow their paths is learned from the players, not assumed.
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from appliance.perception.gyro.movement import TrackMotion, WornHeadings, wrapped
-from native.arrays import Floats
+from native.arrays import Flags, Floats, Indices
 
 # A turn is a weighted sum of: the track's turn, its turn before, the pull towards its course when
 # striding and when standing, and the sensor's own turn before.
@@ -38,10 +37,10 @@ class Turning:
         self,
         chests: WornHeadings,
         courses: TrackMotion,
-        sensors: NDArray[np.intp],
+        sensors: Indices,
         offsets: Floats,
-        places: NDArray[np.intp],
-        trusted: NDArray[np.bool_],
+        places: Indices,
+        trusted: Flags,
     ) -> Floats:
         """For these sensors and every place, the log likelihood ratio against no track at all.
 
@@ -58,9 +57,8 @@ class Turning:
         unaided = turns - self._weights[4] * chests.last_turn[sensors]
         variance = (self._squares + _FIRST_STEPS * _FIRST_VARIANCE) / (self._steps + _FIRST_STEPS)
         spread = (_TAILS - 2) * max(variance, _LEAST_VARIANCE)
-        widening = (
-            1 + _TAILS * _SLOPPINESS**2 * (courses.turn**2 + courses.last_turn**2 / 2) / spread
-        )
+        turning = courses.turn**2 + courses.last_turn**2 / 2
+        widening = 1 + _TAILS * _SLOPPINESS**2 * turning / spread
         misses /= np.sqrt(widening)
         ratios = (spread + unaided[:, None] ** 2) / (spread + misses**2)
         evidence: Floats = ((_TAILS + 1) * np.log(ratios) - np.log(widening)) / 2

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.model.errors import UserError
+from native.arrays import Floats
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -140,7 +141,7 @@ class CsvTable:
         self.codes = {name: np.frombuffer(data, "i4") for name, data in codes.items()}
         self.words = {name: [word.strip() for word in known[name]] for name in texts}
 
-    def _numbers(self, first: int, name: str, cells: Sequence[str]) -> NDArray[np.float64]:
+    def _numbers(self, first: int, name: str, cells: Sequence[str]) -> Floats:
         joined, marks = "".join(cells), self._marks[name]
         for mark in ".,":
             if mark in joined and mark not in marks:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from appliance.model.errors import UserError
+from appliance.storage.files.text import read_start
 
 # What each kind of output has at its very start. In a zip file that is its first part's name.
 _SIGNATURES = {
@@ -19,8 +20,7 @@ _ZIP_HEADER_BYTES = 30
 
 def require_replaceable(path: Path, kind: str) -> None:
     if path.is_file():
-        with path.open("rb") as file:
-            head = file.read(100)
+        head = read_start(path, 100)
         start = _ZIP_HEADER_BYTES if head.startswith(b"PK") else 0
         if head and not head.startswith(_SIGNATURES[kind], start):
             raise UserError(

@@ -1,13 +1,17 @@
-"""Text files that people edit."""
+"""Reading a file up to a limit, since any file may turn out to be huge."""
 
 from pathlib import Path
 
 from appliance.model.errors import UserError
 
 
-def read_text(path: Path, most_bytes: int) -> str:
+def read_start(path: Path, most_bytes: int) -> bytes:
     with path.open("rb") as file:
-        data = file.read(most_bytes + 1)
+        return file.read(most_bytes)
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    data = read_start(path, most_bytes + 1)
     if len(data) > most_bytes:
         raise UserError(f"{path} is over {most_bytes >> 20} MB, the limit for this kind of file.")
     try:

@@ -18,8 +18,7 @@ from appliance.storage.game_log.reader import (
     TABLES,
     TOTALS,
     LoggedGame,
-    columns_of,
-    whole_lines,
+    columns_and_rows,
 )
 
 GAMES, SEAL = "games.csv", "export.json"
@@ -81,8 +80,7 @@ def _write(
 
 
 def _rows(game: LoggedGame, name: str) -> Iterator[bytes]:
-    lines = whole_lines(game.folder / name)
-    columns = columns_of(next(lines, ""))
+    columns, lines = columns_and_rows(game.folder / name)
     # Any other column is left out, and one that the log lacks gets the blank after its last.
     shared = itemgetter(*(columns.index(one) if one in columns else -1 for one in TABLES[name]))
     for line in lines:

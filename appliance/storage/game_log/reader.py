@@ -17,18 +17,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from appliance.model.errors import UserError
 from appliance.model.events import Event
-
-_LONGEST_LINE = 1000
-
-logger = logging.getLogger(__name__)
-
-SHORTEST_SIDE, LONGEST_SIDE = 0.1, 10_000  # metres
-
-_MOST_BYTES = 4 << 20
-
-_Word = Annotated[str, Field(pattern=r"^\w[\w.+-]*$")]
-_Side = Annotated[float, Field(ge=SHORTEST_SIDE, le=LONGEST_SIDE)]
-_Count = Annotated[int, Field(ge=0)]
+from appliance.storage.files.text import read_start
 
 FORMAT = 1
 ABOUT, EVENTS, TRACKS, TOTALS = "game.json", "events.csv", "tracks.csv", "totals.json"
@@ -36,11 +25,18 @@ TABLES = {
     EVENTS: Event._fields,
     TRACKS: ("t", "id", "x", "y", "vx", "vy", "measured", "role", "radius"),
 }
-MOST_EVENT_BYTES = 64 << 20
+SHORTEST_SIDE, LONGEST_SIDE = 0.1, 10_000  # metres
+MOST_EVENT_BYTES, _MOST_DOCUMENT_BYTES, _LONGEST_LINE = 64 << 20, 4 << 20, 1000
 _ERASED = "erased-"
 
 # The first release's logs lack some later columns.
 _REQUIRED = {EVENTS: set(TABLES[EVENTS][:5]), TRACKS: set(TABLES[TRACKS][:4])}
+
+_Word = Annotated[str, Field(pattern=r"^\w[\w.+-]*$")]
+_Side = Annotated[float, Field(ge=SHORTEST_SIDE, le=LONGEST_SIDE)]
+_Count = Annotated[int, Field(ge=0)]
+
+logger = logging.getLogger(__name__)
 
 
 def whole_lines(path: Path) -> Iterator[str]:
@@ -61,8 +57,9 @@ def whole_lines(path: Path) -> Iterator[str]:
             logger.warning("%s: left out %d damaged line%s", path, damaged, "s" * (damaged > 1))
 
 
-def columns_of(header: str) -> list[str]:
-    return header.rstrip("\n").split(",")
+def columns_and_rows(path: Path) -> tuple[list[str], Iterator[str]]:
+    lines = whole_lines(path)
+    return next(lines, "").rstrip("\n").split(","), lines
 
 
 class Setting(BaseModel):
@@ -91,8 +88,7 @@ class Totals(BaseModel):
 def read_document(path: Path) -> dict[str, Any]:
     """Empty if it is missing or damaged."""
     try:
-        with path.open("rb") as file:
-            document = json.loads(file.read(_MOST_BYTES))
+        document = json.loads(read_start(path, _MOST_DOCUMENT_BYTES))
     except (FileNotFoundError, ValueError, RecursionError):
         return {}
     return document if isinstance(document, dict) else {}
@@ -188,8 +184,7 @@ class LoggedGame:
 
     def rows(self, name: str) -> Iterator[dict[str, str]]:
         """Those that are whole."""
-        lines = whole_lines(self.folder / name)
-        columns = columns_of(next(lines, ""))
+        columns, lines = columns_and_rows(self.folder / name)
         if _REQUIRED[name] <= set(columns):
             cells = (line[:-1].split(",") for line in lines if line != "\n")
             yield from (dict(zip(columns, row, strict=True)) for row in cells)
@@ -207,8 +202,7 @@ class LoggedGame:
             raise UserError(
                 f"{path} is over {most_bytes >> 20} MB, the limit. Move that game out of the way."
             )
-        lines = whole_lines(path)
-        columns = columns_of(next(lines, ""))
+        columns, lines = columns_and_rows(path)
         # With nothing after it, a header may have been torn.
         if not _REQUIRED[name] <= set(columns) and any(lines):
             raise UserError(
@@ -253,7 +247,6 @@ def next_game(folder: Path) -> LoggedGame:
 
 
 def _last_number(folder: Path) -> int:
-    found = (
-        re.fullmatch(rf"(?:game-|{_ERASED})([0-9]{{6,}})", one.name) for one in folder.iterdir()
-    )
+    numbered = re.compile(rf"(?:game-|{_ERASED})([0-9]{{6,}})")
+    found = (numbered.fullmatch(one.name) for one in folder.iterdir())
     return max((int(match[1]) for match in found if match), default=0)

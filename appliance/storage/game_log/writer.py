@@ -166,9 +166,8 @@ class _Writer:
 
     def __init__(self, folder: Path, source: Source) -> None:
         self._folder, self._source = folder, source
-        self.retention = (
-            None if source == "simulation" else Retention(folder, source == "recording")
-        )
+        is_practice = source == "recording"
+        self.retention = None if source == "simulation" else Retention(folder, is_practice)
         self._files: GameFiles | None = None
         self.waiting: deque[_Tick] = deque(maxlen=_HELD_TICKS)
         self._written, self._is_game_over = 0, False

@@ -9,6 +9,7 @@ import numpy as np
 from appliance.model.errors import UserError
 from appliance.model.frames import Shape
 from appliance.model.sensors import KINECT_V1
+from appliance.storage.files.text import read_start
 from appliance.storage.images import fakenect
 from native.arrays import Depth
 
@@ -27,8 +28,7 @@ def image_shape(path: Path) -> Shape:
     """From the header alone, so that an oversized image is refused before it is unpacked."""
     if path.suffix == fakenect.SUFFIX:
         return KINECT_V1.shape
-    with path.open("rb") as file:
-        header = file.read(_HEADER.size)
+    header = read_start(path, _HEADER.size)
     if not header or not _SIGNATURE.startswith(header[:8]):
         raise UserError(f"{path} is {'not a PNG' if header else 'empty'}. {_WANTED}")
     if len(header) < _HEADER.size:

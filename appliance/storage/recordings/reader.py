@@ -118,9 +118,8 @@ class Recording:
         own = [self.folder / name for name in (SITE, ABOUT, NAME, gyro_file.NAME)]
         folders = [self.folder / BACKGROUNDS, *(one.folder for one in self._lists)]
         is_among_frames = path.resolve().parent in map(Path.resolve, folders)
-        return path.resolve() in map(Path.resolve, own) or (
-            is_among_frames and path.suffix.lower() != ".csv"
-        )
+        is_own = path.resolve() in map(Path.resolve, own)
+        return is_own or (is_among_frames and path.suffix.lower() != ".csv")
 
     def frames(
         self,

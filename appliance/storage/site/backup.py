@@ -1,6 +1,5 @@
 """One zip file that holds a site: its site file, its calibration and the backgrounds."""
 
-import shutil
 import zlib
 from contextlib import suppress
 from itertools import count
@@ -9,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from appliance.model.errors import UserError
 from appliance.site.calibration import Calibration
-from appliance.storage.files.atomic import replace_file, replacing
+from appliance.storage.files.atomic import copy_file, replace_file, replacing
 from appliance.storage.files.text import read_text
 from appliance.storage.site.calibration_file import (
     BACKGROUNDS,
@@ -30,6 +29,7 @@ from appliance.storage.site.site_file import MOST_SITE_BYTES, changed_keys, pars
 
 _SITE = "site.toml"
 _MOST_PACKED_BYTES = MOST_BYTES + (4 << 20)  # with the site file and the calibration
+_UNPACKING_ERRORS = (BadZipFile, KeyError, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
 def write_backup(site_file: Path, out: Path) -> Path | None:
@@ -52,10 +52,7 @@ def write_backup(site_file: Path, out: Path) -> Path | None:
 def restore_backup(
     site_file: Path, path: Path, everything: bool = False
 ) -> tuple[list[str], Path | None]:
-    """Nothing is written until all is found sound.
-
-    Returns what changes, and where another site file was put.
-    """
+    """Returns what changes, and where the old site file went. A bad backup changes nothing."""
     text, calibration, backgrounds = _read_backup(path)
     source, before = f"the site file in {path}", ""
     if site_file.exists():
@@ -85,8 +82,7 @@ def _changed_calibration(folder: Path, new: Calibration) -> list[str]:
 
 def _keep_copy(path: Path) -> Path:
     kept = next(one for n in count(1) if not (one := Path(f"{path}.{n}")).exists())
-    with replacing(kept) as copy, path.open("rb") as original:
-        shutil.copyfileobj(original, copy)
+    copy_file(path, kept)
     return kept
 
 
@@ -96,15 +92,7 @@ def _read_backup(path: Path) -> tuple[str, Calibration, dict[str, bytes]]:
     with path.open("rb") as file:
         try:
             return _unpack(ZipFile(file), path)
-        except (
-            BadZipFile,
-            KeyError,
-            zlib.error,
-            EOFError,
-            OSError,
-            RuntimeError,
-            ValueError,
-        ) as error:
+        except _UNPACKING_ERRORS as error:
             raise UserError(
                 f"{path} is not a whole backup: {error}. "
                 "Give a file from `tagfloor calibrate backup`."

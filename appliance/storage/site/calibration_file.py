@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,8 @@ from pydantic import ValidationError
 from appliance.faults.table import FaultError
 from appliance.model.errors import UserError
 from appliance.site.calibration import FORMAT, CalibratedSite, Calibration, calibrated
-from appliance.storage.files.atomic import replace_file, replacing
+from appliance.storage.files.atomic import copy_file, replace_file
+from appliance.storage.files.text import read_start
 from appliance.storage.site.site_file import load_site
 from appliance.system.clock import trusted_date
 from appliance.system.paths import INSTALLED_SITE, INSTALLED_STATE
@@ -39,8 +39,7 @@ def load_calibrated(site_file: Path) -> CalibratedSite:
 
 def read_calibration(path: Path) -> Calibration:
     try:
-        with path.open("rb") as file:
-            return parse_calibration(file.read(_MOST_BYTES + 1), str(path))
+        return parse_calibration(read_start(path, _MOST_BYTES + 1), str(path))
     except FileNotFoundError:
         return Calibration()
 
@@ -80,21 +79,13 @@ def calibration_bytes(calibration: Calibration) -> bytes:
 
 def save_calibration(folder: Path, calibration: Calibration, change: str) -> None:
     """The one before goes into the history."""
-    date = trusted_date()
-    about = {
-        "format": FORMAT,
-        "change": change,
-        "date": date and date.isoformat(timespec="seconds"),
-    }
+    date = (now := trusted_date()) and now.isoformat(timespec="seconds")
+    about = {"format": FORMAT, "change": change, "date": date}
     data = calibration_bytes(calibration.model_copy(update=about))
     parse_calibration(data, "the new calibration")  # one that is not finite stops here
     if (folder / NAME).exists():
         number = max(history(folder), default=0) + 1
-        with (
-            (folder / NAME).open("rb") as old,
-            replacing(folder / HISTORY / f"{number}.json") as kept,
-        ):
-            shutil.copyfileobj(old, kept)
+        copy_file(folder / NAME, folder / HISTORY / f"{number}.json")
     replace_file(folder / NAME, data)
     _forget_oldest(folder)
 

@@ -8,6 +8,7 @@ from appliance.model.errors import UserError
 from appliance.site.calibration import Calibration, calibrated
 from appliance.site.schema import Site
 from appliance.storage.files.atomic import replace_file
+from appliance.storage.files.text import read_start
 from appliance.storage.site.calibration_file import (
     BACKGROUNDS,
     NAME,
@@ -96,8 +97,7 @@ def _write_backgrounds(folder: Path, backgrounds: dict[str, bytes]) -> None:
 def stored_backgrounds(calibration: Calibration, folder: Path) -> dict[str, bytes]:
     def read(name: str, size: int) -> bytes:
         try:
-            with (folder / name).open("rb") as file:
-                return file.read(size)
+            return read_start(folder / name, size)
         except FileNotFoundError:
             raise UserError(f"{folder / name} is missing. Try another copy.") from None
 

@@ -75,9 +75,8 @@ def with_rig(text: str, source: str, other: str, other_source: str) -> str:
             edited.pop(table, None)
         elif rig[table] != own.get(table):
             # The comments that end a table are about the next one.
-            comments = re.findall(
-                r"(?m)(?:^[ \t]*(?:#.*)?\r?\n)*\Z", tomlkit.dumps({table: edited.get(table, {})})
-            )
+            written = tomlkit.dumps({table: edited.get(table, {})})
+            comments = re.findall(r"(?m)(?:^[ \t]*(?:#.*)?\r?\n)*\Z", written)
             edited[table] = rig[table]
             if isinstance(new := edited[table], AoT | Table):
                 (new[-1] if isinstance(new, AoT) else new).add(tomlkit.ws(comments[0]))
@@ -136,9 +135,9 @@ def _explain(document: dict[str, Any], error: ErrorDetails) -> tuple[str, str]:
         if part not in section.model_fields:
             known = list(section.model_fields)
             close = difflib.get_close_matches(part.lower(), known, n=1)
-            hint = (
-                f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(known)}."
-            )
+            hint = f"The keys here are {', '.join(known)}."
+            if close:
+                hint = f"Did you mean {close[0]}?"
             if _SECRET_KEY.search(part) and section is ProjectorPower:
                 hint = "Remove it: a password is a systemd credential, as the manual shows."
             return key, f"{key} = {_shown(value[part], key)}: unknown key. {hint}"

@@ -4,18 +4,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from appliance.model.clips import ROLES, Clip
 from appliance.storage.files.atomic import replacing
 from appliance.storage.files.csv_table import text_cell
+from native.arrays import Flags, Floats
 
 _BLOCK_ROWS = 50_000
 
 
-def write_guesses(
-    path: Path, guesses: Iterable[tuple[Clip, NDArray[np.float64], NDArray[np.bool_]]]
-) -> None:
+def write_guesses(path: Path, guesses: Iterable[tuple[Clip, Floats, Flags]]) -> None:
     # Looking cells up is several times as fast as formatting each.
     chances = np.array([f"{n / 10_000:.4f}" for n in range(10_001)], object)
     roles = np.array([f"{role}\n" for role in ROLES], object)

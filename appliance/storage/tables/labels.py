@@ -15,7 +15,7 @@ from appliance.model.errors import UserError
 from appliance.storage.files.atomic import replacing
 from appliance.storage.files.csv_table import CsvTable, folded, text_cell
 from appliance.storage.files.text import read_text
-from native.arrays import Indices
+from native.arrays import Floats, Indices
 
 SPAN_COLUMNS = ("start", "end", "activity")
 
@@ -23,7 +23,7 @@ _MOST_BYTES = 16 << 20
 
 logger = logging.getLogger(__name__)
 
-Labelled = tuple[str, NDArray[np.float64], NDArray[np.object_]]
+Labelled = tuple[str, Floats, NDArray[np.object_]]
 """A session's name, its times, and the activity at each."""
 
 
@@ -85,7 +85,7 @@ def _spans(table: CsvTable, clips: Sequence[Clip], path: Path) -> list[Indices]:
 
 
 def _held(
-    table: CsvTable, activities: NDArray[np.object_], rows: Indices, times: NDArray[np.float64]
+    table: CsvTable, activities: NDArray[np.object_], rows: Indices, times: Floats
 ) -> NDArray[np.object_]:
     """A span holds both its ends, but gives way to one that starts where it ends."""
     start, end, names = table.numbers["start"][rows], table.numbers["end"][rows], activities[rows]

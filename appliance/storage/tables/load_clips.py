@@ -33,13 +33,11 @@ from appliance.storage.game_log.reader import (
 from appliance.storage.tables.events import parse_events
 from appliance.storage.tables.tracks import MOST_TRACK_BYTES, parse_clips, read_clips
 
+MOST_GAME_BYTES, MOST_BYTES = 512 << 20, 2048 << 20  # for logs and for exports alike
+_LONGEST_LINE = 1000
 _UNTRACKED = Clip("", (), np.empty(0), np.empty(0, np.intp), np.empty((0, 2)))
 
 logger = logging.getLogger(__name__)
-
-MOST_GAME_BYTES, MOST_BYTES = 512 << 20, 2048 << 20  # the same as for the logs that it came from
-
-_LONGEST_LINE = 1000
 
 
 def load_clips(path: Path, with_roles: bool = False, keep_empty: bool = False) -> list[Clip]:
@@ -92,13 +90,13 @@ def _exported(folder: Path, with_roles: bool) -> list[Clip]:
         logger.warning("%s has no sound %s, so the export may be unfinished", folder, SEAL)
     require_format(seal, folder)
     games, events = _exported_games(folder / GAMES), {}
-    for text, skipped in pieces(folder / EVENTS, MOST_EVENT_BYTES):
+    for text, skipped in _pieces(folder / EVENTS, MOST_EVENT_BYTES):
         events.update(parse_events(folder / EVENTS, text, skipped))
     if "" in events:
         raise UserError(f"{folder / EVENTS} has a row without a session. Export the games again.")
     clips = {
         folded(clip.name): clip
-        for text, skipped in pieces(folder / TRACKS, MOST_TRACK_BYTES)
+        for text, skipped in _pieces(folder / TRACKS, MOST_TRACK_BYTES)
         for clip in parse_clips(folder / TRACKS, text, with_roles, skipped)
     }
 
@@ -125,7 +123,7 @@ def _exported_games(path: Path) -> list[tuple[str, tuple[float, float] | None, s
     return list(zip(table.texts("session"), fields, table.texts("source"), strict=True))
 
 
-def pieces(path: Path, most_at_once: int) -> Iterator[tuple[str, int]]:
+def _pieces(path: Path, most_at_once: int) -> Iterator[tuple[str, int]]:
     """Texts of the header and whole games, each with the number of lines left out between the two.
 
     A small file is one piece, since it may have been edited in any way. A missing one is none.

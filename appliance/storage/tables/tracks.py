@@ -13,7 +13,7 @@ from appliance.model.scene import Circle
 from appliance.model.tracks import Track
 from appliance.storage.files.csv_table import CsvTable, one_spelling, without_point
 from appliance.storage.files.text import read_text
-from native.arrays import Indices
+from native.arrays import Floats, Indices
 
 COLUMNS = ("t", "id", "x", "y", "vx", "vy", "measured")
 
@@ -61,18 +61,17 @@ def parse_clips(path: Path, text: str, with_roles: bool, skipped: int = 0) -> li
     clips = []
     for part in np.split(rows, np.flatnonzero(np.diff(session[rows])) + 1):
         present = np.unique(player[part])
-        clips.append(
-            Clip(
-                names[session[part[0]]],
-                tuple(ids[n] for n in present),
-                t[part],
-                np.searchsorted(present, player[part]),
-                xy[part],
-                role=None if role is None else role[part],
-                activity=None if activity is None else activity[part],
-                team=None if team is None else team[part],
-            )
+        clip = Clip(
+            names[session[part[0]]],
+            tuple(ids[n] for n in present),
+            t[part],
+            np.searchsorted(present, player[part]),
+            xy[part],
+            role=None if role is None else role[part],
+            activity=None if activity is None else activity[part],
+            team=None if team is None else team[part],
         )
+        clips.append(clip)
     return clips
 
 
@@ -90,7 +89,7 @@ def _sightings(table: CsvTable) -> Indices:
     return np.flatnonzero(seen)
 
 
-def _instants(t: NDArray[np.float64], rows: Indices) -> NDArray[np.float64]:
+def _instants(t: Floats, rows: Indices) -> Floats:
     """Times that differ only by a program's rounding are one."""
     times = np.unique(t[rows])
     times = times[np.diff(times, prepend=-np.inf) > _SAME_INSTANT]

@@ -38,6 +38,7 @@ class Arrows:
         self._arrow = None
 
     def step(self, t: float, players: list[TagPlayer], assessment: PlayAssessment) -> list[Event]:
+        is_rested = t - self._ended_at >= _BETWEEN_SECONDS
         if arrow := self._arrow:
             self._last_runner, self._ended_at = arrow.runner, t
             taggers = _followers(players, arrow.cause)
@@ -45,9 +46,7 @@ class Arrows:
                 self._arrow = None
             elif arrow.tagger not in taggers:
                 self._arrow = arrow._replace(tagger=min(taggers, key=arrow.runner.gap_to))
-        elif t - self._ended_at >= _BETWEEN_SECONDS and (
-            arrow := self._aim(t, players, assessment)
-        ):
+        elif is_rested and (arrow := self._aim(t, players, assessment)):
             self._arrow = arrow
             return [Event(t, "arrow", arrow.cause, arrow.runner.id, arrow.tagger.id)]
         return []
@@ -55,10 +54,8 @@ class Arrows:
     def _aim(self, t: float, players: list[TagPlayer], assessment: PlayAssessment) -> _Arrow | None:
         spared = self._last_runner if t - self._ended_at < _RESPITE_SECONDS else None
         runners = [one for one in _targets(t, players) if one is not spared]
-        left_out, chased = (
-            troubled(assessment, "left_out"),
-            sum(one.stats.chased for one in players),
-        )
+        left_out = troubled(assessment, "left_out")
+        chased = sum(one.stats.chased for one in players)
         rarely_chased = [
             one
             for one in runners

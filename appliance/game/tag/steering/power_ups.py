@@ -70,11 +70,8 @@ class PowerUps:
         if not free:
             return []
         named = troubled(assessment, "idle")
-        idle = [
-            one
-            for one in players
-            if one.role != "frozen" and (one.id in named or one.stats.is_idle)
-        ]
+        unfrozen = [one for one in players if one.role != "frozen"]
+        idle = [one for one in unfrozen if one.id in named or one.stats.is_idle]
         if idle:
             idler = max(idle, key=lambda one: (one.id in named, one.stats.still))
             place = min(free, key=lambda to: abs(math.dist(to, idler.place) - _LURE))
@@ -97,11 +94,6 @@ def _helps(kind: Power, player: TagPlayer) -> bool:
 
 def _taker(power_up: PowerUp, players: list[TagPlayer]) -> TagPlayer | None:
     place = power_up.x, power_up.y
-    takers = [
-        one
-        for one in players
-        if _helps(power_up.kind, one)
-        and one.track.measured
-        and math.dist(place, one.place) < one.radius
-    ]
+    helped = [one for one in players if _helps(power_up.kind, one) and one.track.measured]
+    takers = [one for one in helped if math.dist(place, one.place) < one.radius]
     return min(takers, key=lambda one: math.dist(place, one.place), default=None)

@@ -16,17 +16,13 @@ _CHASING_COSINE = math.cos(math.radians(45))
 def update_stats(t: float, dt: float, players: list[TagPlayer], pointed_to: set[int]) -> None:
     taggers = [one for one in players if one.role == "tagger"]
     runners = [one for one in players if one.is_fair_game(t)]
-    chased = [
-        _prey_of(one, runners, pointed_to)
-        for one in taggers
-        if one.seconds_in_role >= _TURNING_SECONDS
-    ]
+    chasers = [one for one in taggers if one.seconds_in_role >= _TURNING_SECONDS]
+    chased = [_prey_of(one, runners, pointed_to) for one in chasers]
     kept = 1 - dt / _MEMORY_SECONDS
     for player in players:
         stats, is_chased = player.stats, player in chased
-        stats.burden = kept * stats.burden + dt * (
-            (player.role == "tagger") - len(taggers) / len(players)
-        )
+        beyond_share = (player.role == "tagger") - len(taggers) / len(players)
+        stats.burden = kept * stats.burden + dt * beyond_share
         stats.chased = kept * stats.chased + dt * is_chased
         is_runner = player.role == "runner"
         stats.unchased = stats.unchased + dt if is_runner and not is_chased else 0.0
