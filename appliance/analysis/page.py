@@ -15,12 +15,8 @@ import matplotlib
 from cycler import cycler
 from matplotlib.figure import Figure
 
+from appliance.analysis.colours import COLOURS, GREY, INK
 from appliance.storage.files.atomic import replace_file
-
-# Okabe and Ito's colours, which most colour-blind readers can tell apart.
-BLUE, RED, GREEN, AMBER = "#0072b2", "#d55e00", "#009e73", "#e69f00"
-PINK, SKY, GREY, INK = "#cc79a7", "#56b4e9", "#8a94a0", "#1f2933"
-COLOURS = (BLUE, RED, GREEN, AMBER, PINK, SKY, GREY, INK)
 
 _HALF, _WIDE = 5.2, 10.9  # inches, at which a chart's text is the size of a caption
 _STYLE: dict[Any, Any] = {

@@ -76,8 +76,10 @@ def calibrate_projectors(site: CalibratedSite, io: CalibrationIO, marks: int) ->
 
 def _kept_in_place(site: CalibratedSite, mask: Mask, field: LitField) -> MovedMask:
     """The field moves, and the bench or the post beneath a mask does not."""
-    before = site.calibration.moved(mask) or MovedMask.of(mask)
-    corners = field.points(np.array(before.corners)).clip(-FARTHEST, FARTHEST)
+    before = site.calibration.moved(mask)
+    corners = field.points(np.array(before.corners if before else mask.outline)).clip(
+        -FARTHEST, FARTHEST
+    )
     return MovedMask(written=mask, corners=corners.round(4).tolist())
 
 

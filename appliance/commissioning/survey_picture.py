@@ -47,13 +47,14 @@ class _Panel:
         self._corner = np.array([width / 2 - _PANEL / self._scale / 2, depth + margin])
         rows = round((depth + 2 * margin) * self._scale)
         self._map: Picture = np.full((rows, _PANEL, 3), _PAPER, np.uint8)
-        cameras, field = list(map(Camera.of, site.sensors)), _box((0, 0), (width, depth))
+        cameras = list(map(Camera.of, site.sensors))
+        field = np.array([(0, 0), (width, 0), (width, depth), (0, depth)])
         views = [camera.footprint(height) for camera in cameras]
         seen = sum(self._inside(view) for view in views)
         self._map[self._inside(field) > 0] = _BLIND
         self._map[seen == 1], self._map[np.greater(seen, 1)] = _SEEN, _SHARED
         for mask in site.masks:
-            self._map[self._inside(_box(*mask.corners)) > 0] = _MASKED
+            self._map[self._inside(np.array(mask.outline)) > 0] = _MASKED
         for view in views:
             self._outline(view, _FAINT, 1)
         for projector in site.projectors:
@@ -91,10 +92,6 @@ class _Panel:
         cv2.polylines(
             self._map, [self._pixels(corners)], True, colour, thickness, cv2.LINE_AA, _SUBPIXELS
         )
-
-
-def _box(one: tuple[float, float], other: tuple[float, float]) -> Floats:
-    return np.array([one, (other[0], one[1]), other, (one[0], other[1])])
 
 
 def _write(

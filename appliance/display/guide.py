@@ -102,9 +102,8 @@ class _Page:
             self._on_floor([(x, 0), (x, depth)], 2, _SOFT)
         for y in range(1, math.ceil(depth)):
             self._on_floor([(0, y), (width, y)], 2, _SOFT)
-        for (left, low), (right, high) in (mask.corners for mask in site.masks):
-            corners = [(left, low), (right, low), (right, high), (left, high), (left, low)]
-            self._on_floor([*corners, (right, high)], 3, _MASK)
+        for corners in (mask.outline for mask in site.masks):
+            self._on_floor([*corners, corners[0], corners[2]], 3, _MASK)  # with a diagonal
         places = {"0, 0": (0.4, 0.4), "x": (width - 0.4, 0.4), "y": (0.4, depth - 0.4)}
         for text, place in places.items():
             if at := self._pixels([place]):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Flag
+from functools import partial
 from typing import Literal, NamedTuple, cast
 
 from appliance.model.errors import UserError
@@ -43,288 +44,234 @@ class Advice(NamedTuple):
     shown: Shown = Shown.EVERYWHERE
 
 
+_down, _degraded, _note = (partial(Advice, severity) for severity in SEVERITIES)
+
 FAULTS: dict[FaultCode, Advice] = {
-    "engine-down": Advice(
-        "down",
+    "engine-down": _down(
         "The engine is not running.",
         "Run `sudo systemctl start tagfloor.target`; `journalctl -u tagfloor-engine` says "
         "why it stopped.",
     ),
-    "engine-stuck": Advice(
-        "down",
+    "engine-stuck": _down(
         "The engine does not answer.",
         "Its watchdog will restart it. If this recurs, send `tagfloor doctor --bundle` to support.",
     ),
-    "engine-denied": Advice(
-        "down",
+    "engine-denied": _down(
         "This user may not ask the engine.",
         "Use sudo, or join the group tagfloor and log in again.",
     ),
-    "starting": Advice(
-        "down",
+    "starting": _down(
         "The game is getting ready.",
         "Wait. The first start after an upgrade compiles, which can take minutes.",
         Shown.FLOOR,
     ),
-    "library-missing": Advice(
-        "down",
+    "library-missing": _down(
         "The Kinects' library did not load.",
         "Run `sudo apt install libfreenect0.5`, and start tagfloor again.",
     ),
-    "opengl-missing": Advice(
-        "down", "A library for drawing did not load.", f"Run `sudo apt install {DRAWING_PACKAGES}`."
+    "opengl-missing": _down(
+        "A library for drawing did not load.", f"Run `sudo apt install {DRAWING_PACKAGES}`."
     ),
-    "no-permission": Advice(
-        "down",
+    "no-permission": _down(
         "The engine may not use a device or a folder.",
         "For a Kinect, check the udev rules and replug it. Give a folder to the engine's user.",
     ),
-    "site-missing": Advice(
-        "down", "There is no site file.", "Write one. It is taken up as soon as it is saved."
+    "site-missing": _down(
+        "There is no site file.", "Write one. It is taken up as soon as it is saved."
     ),
-    "site-wrong": Advice(
-        "down", "The site file has a mistake.", "Correct it. It is taken up as soon as it is saved."
+    "site-wrong": _down(
+        "The site file has a mistake.", "Correct it. It is taken up as soon as it is saved."
     ),
-    "not-named": Advice(
-        "down",
+    "not-named": _down(
         "It is not yet known which Kinect hangs where.",
         "Run `tagfloor setup`, or give each sensor its `serial` in the site file.",
     ),
-    "field-masked": Advice(
-        "down",
+    "field-masked": _down(
         "Masks hide nearly all of the field.",
         "Correct `[[masks]]` in the site file. They mark where nobody is looked for.",
     ),
-    "calibration-damaged": Advice(
-        "down",
+    "calibration-damaged": _down(
         "The calibration cannot be read.",
         "Run `tagfloor calibrate restore`, or `tagfloor setup --afresh`.",
     ),
-    "no-sensors": Advice(
-        "down", "No sensor sees the field.", "Put right the fault of each sensor."
-    ),
-    "display-down": Advice(
-        "down",
+    "no-sensors": _down("No sensor sees the field.", "Put right the fault of each sensor."),
+    "display-down": _down(
         "The display is not drawing.",
         "Run `sudo systemctl restart tagfloor-display`; `journalctl -u tagfloor-display -u "
         "tagfloor-xorg` says why it stopped.",
         Shown.WHEN_OPEN,
     ),
-    "display-no-screen": Advice(
-        "down",
+    "display-no-screen": _down(
         "The display has no screen to draw on.",
         "`journalctl -u tagfloor-xorg` says whether the X server runs.",
         Shown.WHEN_OPEN,
     ),
-    "no-projector": Advice(
-        "down",
+    "no-projector": _down(
         "No projector is connected.",
         "Switch the projector on, and check its cable.",
         Shown.WHEN_OPEN,
     ),
-    "sensor-absent": Advice(
-        "degraded", "The sensor is not on USB.", "Check its cable, its 12 V supply and its serial."
+    "sensor-absent": _degraded(
+        "The sensor is not on USB.", "Check its cable, its 12 V supply and its serial."
     ),
-    "sensor-ambiguous": Advice(
-        "degraded",
-        "Several Kinects could be this sensor.",
-        "Give it its own serial in the site file.",
+    "sensor-ambiguous": _degraded(
+        "Several Kinects could be this sensor.", "Give it its own serial in the site file."
     ),
-    "sensor-unreadable": Advice(
-        "degraded",
+    "sensor-unreadable": _degraded(
         "The sensor may be a Kinect whose serial cannot be read.",
         "Check the udev rules, also for its audio device, or replug it.",
     ),
-    "sensor-open-failed": Advice(
-        "degraded",
+    "sensor-open-failed": _degraded(
         "The sensor would not open.",
         "Stop any other program that uses it, or replug it. `tagfloor doctor` checks its "
         "USB bandwidth.",
     ),
-    "sensor-refused": Advice(
-        "degraded", "USB refused the sensor's stream.", "Move it to a USB controller of its own."
+    "sensor-refused": _degraded(
+        "USB refused the sensor's stream.", "Move it to a USB controller of its own."
     ),
-    "sensor-unplugged": Advice(
-        "degraded", "The sensor left USB.", "Check its cable and its 12 V supply."
-    ),
-    "sensor-no-frames": Advice("degraded", "The sensor sends no frames.", "Replug it."),
-    "sensor-damaged": Advice(
-        "degraded",
+    "sensor-unplugged": _degraded("The sensor left USB.", "Check its cable and its 12 V supply."),
+    "sensor-no-frames": _degraded("The sensor sends no frames.", "Replug it."),
+    "sensor-damaged": _degraded(
         "The sensor's frames arrive with parts missing.",
         "Try a shorter cable or another USB controller.",
     ),
-    "sensor-frozen": Advice("degraded", "The sensor's picture does not change.", "Replug it."),
-    "sensor-empty": Advice(
-        "degraded",
-        "The sensor's picture has no readings.",
-        "Uncover it, and keep sunlight out of its view.",
+    "sensor-frozen": _degraded("The sensor's picture does not change.", "Replug it."),
+    "sensor-empty": _degraded(
+        "The sensor's picture has no readings.", "Uncover it, and keep sunlight out of its view."
     ),
-    "sensor-hung": Advice(
-        "degraded", "The sensor stopped answering.", "Replug it, if this recurs."
-    ),
-    "sensor-crashed": Advice(
-        "degraded", "The sensor's capture process died.", "Replug it, if this recurs."
-    ),
-    "sensor-moved": Advice(
-        "degraded",
+    "sensor-hung": _degraded("The sensor stopped answering.", "Replug it, if this recurs."),
+    "sensor-crashed": _degraded("The sensor's capture process died.", "Replug it, if this recurs."),
+    "sensor-moved": _degraded(
         "The sensor has moved since it was calibrated.",
         "Fasten it, and run `tagfloor setup --sensor NAME`.",
     ),
-    "screen-changed": Advice(
-        "degraded",
+    "screen-changed": _degraded(
         "The picture's resolution is not the one that was calibrated.",
         "Set it back, or run `tagfloor calibrate projector`.",
         Shown.FLOOR,
     ),
-    "play-broken-down": Advice(
-        "degraded",
+    "play-broken-down": _degraded(
         "Play has broken down, and steering has not mended it.",
         "Have a look at the group: explain that circles tag, or try another mode.",
         Shown.WHEN_CLOSED,
     ),
-    "usb-no-power": Advice(
-        "degraded", "A Kinect's motor is on USB, but its camera is not.", "Check its 12 V supply."
+    "usb-no-power": _degraded(
+        "A Kinect's motor is on USB, but its camera is not.", "Check its 12 V supply."
     ),
-    "usb-crowded": Advice(
-        "degraded",
+    "usb-crowded": _degraded(
         "A Kinect lacks USB bandwidth.",
         "Give each Kinect a USB controller of its own, with no shared hub or extender.",
     ),
-    "usb-slow": Advice(
-        "degraded",
-        "A Kinect is connected below USB 2.0 speed.",
-        "Try another port, cable or extender.",
+    "usb-slow": _degraded(
+        "A Kinect is connected below USB 2.0 speed.", "Try another port, cable or extender."
     ),
-    "usb-claimed": Advice(
-        "degraded",
+    "usb-claimed": _degraded(
         "The kernel's webcam driver holds a Kinect.",
         "Blacklist gspca_kinect, as the package does, and reboot.",
     ),
-    "gyro-unplugged": Advice(
-        "degraded", "The gyroscopes' dongle is not plugged in.", "Plug it in, or check its cable."
+    "gyro-unplugged": _degraded(
+        "The gyroscopes' dongle is not plugged in.", "Plug it in, or check its cable."
     ),
-    "gyro-several": Advice(
-        "degraded",
-        "More than one 3-Space dongle is plugged in.",
-        "Unplug the others, or name the port.",
+    "gyro-several": _degraded(
+        "More than one 3-Space dongle is plugged in.", "Unplug the others, or name the port."
     ),
-    "gyro-not-a-dongle": Advice(
-        "degraded", "The port is not a 3-Space dongle's.", "Leave it out, and the dongle is found."
+    "gyro-not-a-dongle": _degraded(
+        "The port is not a 3-Space dongle's.", "Leave it out, and the dongle is found."
     ),
-    "gyro-in-use": Advice(
-        "degraded",
-        "Another program holds the dongle.",
-        "Stop it, and try again. It is most likely the engine.",
+    "gyro-in-use": _degraded(
+        "Another program holds the dongle.", "Stop it, and try again. It is most likely the engine."
     ),
-    "gyro-no-permission": Advice(
-        "degraded", "This user may not open the dongle.", "Join the group that owns its port."
+    "gyro-no-permission": _degraded(
+        "This user may not open the dongle.", "Join the group that owns its port."
     ),
-    "gyro-no-answer": Advice(
-        "degraded", "The dongle does not answer.", "Replug it, and check for firmware 2.x."
+    "gyro-no-answer": _degraded(
+        "The dongle does not answer.", "Replug it, and check for firmware 2.x."
     ),
-    "hours-ignored": Advice(
-        "degraded",
+    "hours-ignored": _degraded(
         "The date is implausible, so the playground stays open.",
         "Set it with `sudo timedatectl set-time`, and check the clock's battery.",
     ),
-    "override-damaged": Advice(
-        "degraded",
+    "override-damaged": _degraded(
         "The override of the opening hours cannot be read, and is ignored.",
         "Give it again, or run `tagfloor hours auto`.",
     ),
-    "venue-down": Advice(
-        "degraded",
+    "venue-down": _degraded(
         "Projector power, TUIO and metrics are not running.",
         "Run `sudo systemctl restart tagfloor-venue`; `journalctl -u tagfloor-venue` says why "
         "it stopped.",
         Shown.WHEN_CLOSED,
     ),
-    "projector-silent": Advice(
-        "degraded",
+    "projector-silent": _degraded(
         "The projector does not answer on the network.",
         "Check its mains, its network cable and its address. In its menu, switch on PJLink and "
         "networking in standby.",
         Shown.WHEN_CLOSED,
     ),
-    "projector-password": Advice(
-        "degraded",
+    "projector-password": _degraded(
         "The projector wants another password.",
         "Put its PJLink password in `/etc/credstore/tagfloor-pjlink`, and restart tagfloor-venue.",
         Shown.WHEN_CLOSED,
     ),
-    "projector-garbled": Advice(
-        "degraded",
+    "projector-garbled": _degraded(
         "The projector's answer is not PJLink.",
         "Check that the address and the port are the projector's.",
         Shown.WHEN_CLOSED,
     ),
-    "projector-stuck": Advice(
-        "degraded",
+    "projector-stuck": _degraded(
         "The projector does not switch on or off when told to.",
         "Look at its lights, and try its remote control.",
         Shown.WHEN_CLOSED,
     ),
-    "projector-error": Advice(
-        "degraded",
+    "projector-error": _degraded(
         "The projector reports a failure.",
         "See its manual for the part that is named.",
         Shown.WHEN_CLOSED,
     ),
-    "tuio-unsent": Advice(
-        "degraded",
+    "tuio-unsent": _degraded(
         "TUIO cannot be sent.",
         "Check the address in the site file, and the box's network.",
         Shown.WHEN_CLOSED,
     ),
-    "metrics-unwritten": Advice(
-        "degraded",
+    "metrics-unwritten": _degraded(
         "The metrics file cannot be written.",
         "Leave `metrics.file` out, or let tagfloor-venue write to its folder.",
         Shown.WHEN_CLOSED,
     ),
-    "tick-late": Advice(
-        "degraded",
+    "tick-late": _degraded(
         "The computer is not keeping up with the game.",
         "Stop other programs, and check the box's cooling.",
     ),
-    "disk-full": Advice(
-        "degraded",
+    "disk-full": _degraded(
         "The disk is full, so games are not logged.",
         "Make room, as with `tagfloor logs erase`. Logging resumes by itself.",
     ),
-    "log-failed": Advice(
-        "degraded",
+    "log-failed": _degraded(
         "The game log cannot be written.",
         "Check the folder's permissions and the disk. Logging resumes by itself.",
     ),
-    "not-calibrated": Advice(
-        "note",
+    "not-calibrated": _note(
         "The playground is not fully calibrated.",
         "Run `tagfloor setup`. It goes on with what is left.",
         Shown.WHEN_CLOSED,
     ),
-    "no-sound": Advice(
-        "note",
+    "no-sound": _note(
         "Sound cannot be played.",
         "Connect speakers or an HDMI projector that has some, or switch sound off in the site "
         "file.",
         Shown.WHEN_OPEN,
     ),
-    "projector-warning": Advice(
-        "note",
+    "projector-warning": _note(
         "The projector asks for maintenance.",
         "See its manual for the part that is named.",
         Shown.WHEN_CLOSED,
     ),
-    "erasure-pending": Advice(
-        "note",
+    "erasure-pending": _note(
         "A change of the date or of a limit is about to erase game logs.",
         "If the date and `[log]` are right, wait, or confirm with `tagfloor logs prune`. If "
         "not, correct them.",
         Shown.WHEN_CLOSED,
     ),
-    "date-wrong": Advice(
-        "note",
+    "date-wrong": _note(
         "The date is implausible, so games are logged without one.",
         "Set it with `sudo timedatectl set-time`, and check the clock's battery.",
         Shown.WHEN_CLOSED,

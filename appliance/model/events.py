@@ -3,39 +3,17 @@
 from typing import Literal, NamedTuple
 
 Kind = Literal[
-    "game_started",
-    "game_ended",
-    "joined",
-    "left",
-    "role_changed",
-    "tagger_chosen",
-    "tagger_released",
-    "tag",
-    "spark_caught",
-    "identities_swapped",
-    "tag_flagged",
-    "activity",
-    "breakdown_began",
-    "breakdown_ended",
-    "mode",
-    "round_started",
-    "round_resumed",
-    "round_ended",
-    "paused",
-    "resumed",
-    "thawed",
-    "circle_grown",
-    "circle_shrunk",
-    "circle_restored",
-    "arrow",
-    "power_up_placed",
-    "power_up_taken",
-    "pace_raised",
-    "pace_settled",
-    "glow",
-    "streak",
-    "staff_told",
-]
+    # The host's, in any game.
+    "game_started", "game_ended", "joined", "left", "role_changed", "identities_swapped", "mode",
+    "round_started", "round_resumed", "round_ended", "paused", "resumed",
+    # The assessment of play.
+    "activity", "breakdown_began", "breakdown_ended",
+    # The rules of tag.
+    "tagger_chosen", "tagger_released", "tag", "tag_flagged", "thawed", "spark_caught",
+    # Steering.
+    "circle_grown", "circle_shrunk", "circle_restored", "arrow", "power_up_placed",
+    "power_up_taken", "pace_raised", "pace_settled", "glow", "streak", "staff_told",
+]  # fmt: skip
 
 TROUBLES = {  # the causes of a breakdown, in words for staff
     "not_chasing": "a tagger is not chasing",

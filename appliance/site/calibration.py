@@ -81,11 +81,6 @@ class MovedMask(Section):
     written: Mask  # as the site file has it
     corners: Corners  # where it lies now, all the way round
 
-    @classmethod
-    def of(cls, mask: Mask) -> "MovedMask":
-        (left, low), (right, high) = mask.corners
-        return cls(written=mask, corners=((left, low), (right, low), (right, high), (left, high)))
-
     def boxes(self, most: int) -> list[Mask]:
         """Masks lie square with the field, so one that is askew is covered piece by piece."""
         a, b, c, d = (complex(*corner) for corner in self.corners)

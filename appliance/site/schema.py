@@ -127,6 +127,12 @@ class Mask(Section):
         description="two opposite corners in metres, as in [[6.5, 0], [8, 1.2]]"
     )
 
+    @property
+    def outline(self) -> Corners:
+        """All four corners, in order."""
+        (left, low), (right, high) = self.corners
+        return (left, low), (right, low), (right, high), (left, high)
+
     def covers(self, x: Any, y: Any, margin: float = 0.0) -> Any:
         """Of one place, or of arrays of them."""
         (left, right), (low, high) = map(sorted, zip(*self.corners, strict=True))

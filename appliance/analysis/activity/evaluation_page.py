@@ -16,7 +16,8 @@ from appliance.analysis.activity.continuous import Tested
 from appliance.analysis.activity.evaluation import ActivityEvaluation
 from appliance.analysis.activity.projections import projections
 from appliance.analysis.activity.tables import continuous_table, length_table, recall_table
-from appliance.analysis.page import COLOURS, INK, Chart, Facts, Page, PageSection, Text
+from appliance.analysis.colours import COLOURS, INK
+from appliance.analysis.page import Chart, Facts, Page, PageSection, Text
 from appliance.analysis.text import percent, shortened
 from appliance.storage.files.atomic import replace_file
 

@@ -4,18 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from appliance.analysis.page import (
-    AMBER,
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    RED,
-    Page,
-    PageSection,
-    PageTable,
-    Text,
-)
+from appliance.analysis.colours import AMBER, BLUE, GREEN, GREY, INK, RED
+from appliance.analysis.page import Page, PageSection, PageTable, Text
 from appliance.analysis.report.evaluation import (
     COMPARED,
     FALL_OFFS,

@@ -7,7 +7,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import PercentFormatter
 from scipy.ndimage import gaussian_filter
 
-from appliance.analysis.page import BLUE, GREY, RED, Page, PageSection
+from appliance.analysis.colours import BLUE, GREY, RED
+from appliance.analysis.page import Page, PageSection
 from appliance.analysis.report.movement import CELLS, Histogram, Movement
 from appliance.analysis.text import percent
 from appliance.behaviour.roles.paper import CENTRE_DEGREES, SLOWEST, Bounds

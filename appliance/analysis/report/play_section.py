@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from appliance.analysis import page as colours
+from appliance.analysis import colours
 from appliance.analysis.page import Page, PageSection, PageTable, Text
 from appliance.analysis.report.play import GameSummary
 from appliance.analysis.text import DASH, clock, percent, shortened
