@@ -50,13 +50,13 @@ def stoppages(events: Sequence[Event]) -> list[Episode]:
 
 
 def is_within(times: Floats, episodes: Sequence[Episode]) -> Flags:
-    """The episodes are in order and apart. Each holds its start, but not its end."""
+    """Marks the times within any of these episodes, which are in order. Ends are outside."""
     edges = [edge for one in episodes for edge in (one.start, one.end)]
     return np.asarray(np.searchsorted(edges, times, "right") % 2 == 1)
 
 
 def with_logged_roles(clip: Clip) -> Clip:
-    """With the frozen marked so, and with no role while play is stopped."""
+    """The clip with frozen players marked, and with no role while play is stopped."""
     if clip.role is None or not clip.events:
         return clip
     role, frozen = clip.role.copy(), defaultdict(list)

@@ -38,7 +38,7 @@ def figures(site: CalibratedSite) -> dict[str, Any]:
 
 
 def acceptance(site: CalibratedSite, faults: list[str]) -> dict[str, Any]:
-    """`faults` are the running services'."""
+    """The acceptance report, given the faults of the running services."""
     found, layout = figures(site), survey(site)
     failures = [f"The {step} step is not done." for step in found["steps_left"]]
     failures += [

@@ -32,16 +32,16 @@ class CalibrationIO(Protocol):
     def shapes(self) -> Sequence[Shape]: ...
 
     def intrinsics(self) -> list[Intrinsics]:
-        """The cameras' own, for those that have sent a frame."""
+        """The cameras' own intrinsics, for those that have sent a frame."""
 
     def frames(self, sensors: Collection[int], is_wanted: FrameFilter) -> Iterator[Frame]:
-        """From now on, or from a recording's start."""
+        """Yields frames from now on, or from a recording's start."""
 
     @property
     def is_live(self) -> bool: ...
 
     def samples(self, sensor: int) -> list[Depth]:
-        """From all through a recording; none where the frames have yet to come."""
+        """A few frames from all through a recording, or none from live sensors."""
 
     def show(self, guide: Guide) -> None: ...
 
@@ -76,7 +76,7 @@ class RecordedIO:
         return list(self._recording.samples(sensor))
 
     def show(self, guide: Guide) -> None:
-        """It is too late for instructions."""
+        """Does nothing, since a recording cannot follow instructions."""
 
     def screen(self) -> tuple[int, int] | None:
         return None
@@ -144,7 +144,7 @@ class LiveIO:
 
 @contextmanager
 def live_io(sensors: Sequence[Sensor], socket: Path, prompter: Prompter) -> Iterator[CalibrationIO]:
-    """Through the engine's Kinects, or with no engine through its own."""
+    """Reads the running engine's frames, or opens the Kinects if there is no engine."""
     check_setup(sensors)
     with ExitStack() as stack:
         if subscription := _subscription_to(sensors, socket):

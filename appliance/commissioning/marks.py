@@ -84,7 +84,7 @@ def _kept_in_place(site: CalibratedSite, mask: Mask, field: LitField) -> MovedMa
 
 
 class _Survey:
-    """Of one projector."""
+    """Leads the installer from mark to mark in one projector's picture."""
 
     def __init__(
         self,

@@ -51,7 +51,7 @@ def propose_sensors(
 def propose_projectors(
     field: PlayField, height: float, throw_ratio: float, resolution: tuple[int, int]
 ) -> tuple[Projector, ...]:
-    """Pointing straight down, side by side on one screen."""
+    """The fewest projectors that light the field from straight above, on one wide screen."""
     long, short = height / throw_ratio, height / throw_ratio * resolution[1] / resolution[0]
     grids = []
     for spans in ((long, short), (short, long)):
@@ -85,7 +85,7 @@ def _tiled(side: float, span: float, overlap: float) -> np.ndarray:
 
 
 def _name(column: int, row: int, columns: int, rows: int) -> str:
-    """With x to the east and y to the north."""
+    """A sensor's name from its place in the grid, with x to the east and y to the north."""
     if max(columns, rows) > 3:
         return f"{ascii_uppercase[row % 26] * (row // 26 + 1)}{column + 1}"
     words = [

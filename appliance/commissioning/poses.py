@@ -12,7 +12,7 @@ from appliance.site.schema import Sensor
 
 
 def moved(sensor: Sensor, foot: complex, turn: complex) -> Sensor:
-    """Above another place, and turned by the angle of `turn`."""
+    """The sensor above another place, and turned by the angle of `turn`."""
     about_x, about_y, yaw = sensor.rotation
     yaw = math.remainder(yaw + math.degrees(np.angle(turn)), 360)
     position = (float(foot.real), float(foot.imag), sensor.position[2])

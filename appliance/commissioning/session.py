@@ -67,7 +67,7 @@ class CalibrationSession:
         self._prompter.show(Guide("Setting up", "The terminal says what comes next"), is_told=False)
 
     def name(self, names: Collection[str], given: Mapping[str, str]) -> None:
-        """Those sensors, or else all whose serials the site file does not give."""
+        """Finds the serials of these sensors, or of all for which the site file gives none."""
         site, attached = self.site(), _attached()
         fixed = {one.name: one.serial for one in site.planned.sensors if one.serial}
         for name, serial in fixed.items():

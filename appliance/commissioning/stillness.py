@@ -13,7 +13,7 @@ _LONGEST_LAPSE = 0.6
 
 
 class Stillness:
-    """Whoever has not moved since they were asked is still reading, and does not count."""
+    """Times how long someone stands still, once they have taken a step since being asked."""
 
     def __init__(self) -> None:
         self._first: Floats | None = None

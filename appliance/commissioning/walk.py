@@ -40,8 +40,8 @@ class _Fit(NamedTuple):
     seams: list[SeamFit]
 
 
-class _TooLittle(UserError):
-    """More walking would mend it."""
+class _TooLittleWalking(UserError):
+    """A fit failed for a reason that more walking would mend."""
 
     def __init__(self, cause: str, advice: str) -> None:
         super().__init__(f"{cause}. {advice}, and try again.")
@@ -72,7 +72,7 @@ def calibrate_sensors(
     )
     if weak := [one for one in fit.seams if one.error_cm > (ACCEPTED_CM if was_good else WORST_CM)]:
         worst = max(weak, key=lambda seam: seam.error_cm)
-        raise _TooLittle(
+        raise _TooLittleWalking(
             f"{_between(worst)} the fit may be {worst.error_cm:.0f} cm off", more_walking(worst)
         )
     return _calibration(site, fit, chosen)
@@ -102,7 +102,7 @@ def _wanted(
     with suppress(UserError):  # early on, a fit may be absurd
         try:
             weak = list(filter(is_weak, _fit(site, detector, chosen).seams))
-        except _TooLittle as lack:
+        except _TooLittleWalking as lack:
             return lack.advice
         worst = max(
             weak, key=lambda seam: (seam.crossings < _FEWEST_CROSSINGS, seam.error_cm), default=None
@@ -123,7 +123,7 @@ def _fit(
         raise _crowded()
     try:
         _require_spread(site.sensors, sightings, chosen)
-    except _TooLittle:
+    except _TooLittleWalking:
         if detector.crowded_frames > _FEWEST_HEADS:  # a bystander hides the walk from a sensor
             raise _crowded() from None
         raise
@@ -167,7 +167,9 @@ def _require_spread(sensors: Sequence[Sensor], sightings: Records, chosen: Colle
         heads = sightings["place"][sightings["is_head"] & (sightings["sensor"] == number), :2]
         name = sensors[number].name
         if len(heads) < _FEWEST_HEADS or np.hypot(*heads.std(axis=0)) < _LEAST_SPREAD:
-            raise _TooLittle(f"sensor {name} saw nobody walk", f"Walk to and fro under {name}")
+            raise _TooLittleWalking(
+                f"sensor {name} saw nobody walk", f"Walk to and fro under {name}"
+            )
 
 
 def _level_by_heads(site: CalibratedSite, sightings: Records) -> list[Sensor]:
@@ -209,7 +211,7 @@ def _seams(
             error_cm = round(math.hypot(100 * chance, _STEADY_ERROR_CM), 1)
             fits.append(SeamFit(sensors=(one, other), crossings=crossings, error_cm=error_cm))
     if unlinked := _unlinked(fits, {sensors[one].name for one in chosen}, len(sensors)):
-        raise _TooLittle(f"nobody walked {_between(unlinked)}", more_walking(unlinked))
+        raise _TooLittleWalking(f"nobody walked {_between(unlinked)}", more_walking(unlinked))
     return fits
 
 

@@ -34,7 +34,7 @@ class CaptureFailure(Exception):
 
 
 class Report(NamedTuple):
-    """A sign of life, with what happened since the last."""
+    """A capture process's sign of life, with what happened since the last."""
 
     sent: int = 0
     lost: int = 0
@@ -43,7 +43,7 @@ class Report(NamedTuple):
 
 
 class Driver(Protocol):
-    """A module with these functions is one. It imports little, since each capture starts afresh."""
+    """A driver is a module with these functions. It imports little, to restart quickly."""
 
     def require_library(self) -> None:
         """Raises FaultError if the makers' library is missing."""

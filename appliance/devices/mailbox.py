@@ -51,7 +51,7 @@ class _Slots:
 
 
 class Mailbox:
-    """The engine's end. It outlives its writers, of which there is one at a time."""
+    """One sensor's shared memory, at the engine's end. It has one writer at a time."""
 
     def __init__(self, shape: Shape) -> None:
         self.shape = shape
@@ -67,7 +67,7 @@ class Mailbox:
         self._taken = self.used = 0
 
     def address(self) -> "Address":
-        """For a writer, to be passed to its process."""
+        """What a writer's process needs to reach this mailbox."""
         return self._notify_tx, self._memory, self.shape
 
     def fileno(self) -> int:
@@ -104,7 +104,7 @@ Address = tuple[socket.socket, Connection, Shape]
 
 
 class Sender:
-    """The writer's end."""
+    """A mailbox's writer."""
 
     def __init__(self, address: Address) -> None:
         self._notify_tx, self._memory, shape = address
@@ -112,7 +112,7 @@ class Sender:
         self._slots = _Slots(self._memory.fileno(), shape)
 
     def describe(self, focal: float, centre: tuple[float, float]) -> None:
-        """Before the first frame."""
+        """Stores the camera's intrinsics. Call it before the first frame."""
         self._slots.intrinsics[:] = focal, *centre
 
     def send(self, t: float, depth: Depth) -> None:
@@ -130,7 +130,7 @@ class Sender:
 
 
 class PassiveReader:
-    """A further reader. It holds no slot, so however it stalls, the engine loses nothing."""
+    """Reads a mailbox beside the engine. It holds no slot, so its stalls cost no frame."""
 
     def __init__(self, memory: int, shape: Shape) -> None:
         self.shape, self._slots = shape, _Slots(memory, shape, mmap.ACCESS_READ)
@@ -156,6 +156,8 @@ class PassiveReader:
 
 
 class SharedFrames:
+    """A mailbox for each sensor, read as one source of frames."""
+
     def __init__(self, shapes: Sequence[Shape]) -> None:
         self.mailboxes = [Mailbox(shape) for shape in shapes]
 

@@ -19,7 +19,7 @@ _TOO_LATE_SECONDS = 0.1
 
 
 class Playback:
-    """Its frames come through the mailboxes, from a process that reads and unpacks them."""
+    """A process that unpacks a recording's frames into the mailboxes, in real time."""
 
     def __init__(self, recording: Recording, addresses: Sequence[Address], loop: bool) -> None:
         self._folder = recording.folder

@@ -52,7 +52,7 @@ def attached_serials() -> list[str | None]:
 
 
 def wait_for_serials(list_serials: Callable[[], list[str | None]]) -> list[str | None]:
-    """Waits for blank ones. Later Kinects lose their serial for about 10 s after each open."""
+    """Waits out blank serials: later Kinects lose theirs for about 10 s after each open."""
     deadline = time.monotonic() + _BLANK_SECONDS
     while None in (serials := list_serials()) and time.monotonic() < deadline:
         time.sleep(0.5)
@@ -69,7 +69,7 @@ def require_serials(sensors: Sequence[Sensor], on_usb: Callable[[], Sequence[str
 
 
 class Cameras:
-    """Only `close` ever waits for a camera or a process."""
+    """Keeps a capture process running for each sensor. Only `close` ever waits."""
 
     def __init__(self, sensors: Sequence[Sensor], mailboxes: Sequence[Mailbox]) -> None:
         self._stopping, turn = threading.Event(), threading.Lock()
@@ -90,7 +90,7 @@ class Cameras:
 
 
 class _Supervisor(threading.Thread):
-    """Every try is a new process, since an old USB context may never see a replugged camera."""
+    """Restarts one camera's process, since an old USB context may miss a replugged camera."""
 
     def __init__(
         self, sensor: Sensor, mailbox: Mailbox, turn: threading.Lock, stopping: threading.Event

@@ -166,7 +166,7 @@ class Doctor:
         return Finding(f"{format_megabytes(free // 10**6)} free for {self._logs}", faults)
 
     def _tick(self, on_trial: Callable[[], None]) -> Finding:
-        """A trial would take the processor from a game, or from the compiler."""
+        """Runs a trial only if the engine is idle, since it would slow a game or the compiler."""
         status, codes = self._status, {fault["code"] for fault in self._status["faults"]}
         if status["playing"] and "no-sensors" not in codes:
             faults = [Fault("tick-late")] * ("tick-late" in codes)

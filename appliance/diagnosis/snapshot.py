@@ -25,7 +25,7 @@ _FOOTER_COLOURS = {"fine": (150, 220, 150), "degraded": (90, 200, 255), "down": 
 
 
 def take_snapshot(socket: Path) -> bytes:
-    """As a PNG."""
+    """The picture, as a PNG."""
     status = read_status(socket)
     subscription = subscribe_to_frames(socket) if status["playing"] else None
     if not subscription:

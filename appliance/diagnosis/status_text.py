@@ -40,7 +40,7 @@ def status_text(status: Status) -> str:
 
 
 def watch_text(status: Status) -> str:
-    """Short enough for the map to fit a small terminal."""
+    """The status in a line for each part, so that the map fits a small terminal."""
     if not status["playing"]:
         return status_text(status)
     faults = ", ".join(fault_labels(status))
@@ -49,7 +49,7 @@ def watch_text(status: Status) -> str:
 
 
 def field_map(status: Status) -> str:
-    """From above, with y upward. A letter is about twice as tall as it is wide."""
+    """The field from above, with y upward. A letter is about twice as tall as it is wide."""
     width, depth = status["field"]
     scale = min(_MAP_ROWS / depth, (COLUMNS - 24) / (2 * width))
     rows, columns = max(round(depth * scale), 1), max(round(2 * width * scale), 1)
@@ -176,7 +176,7 @@ def pause_text(cause: str | None, player_limit: int) -> str:
 
 
 def venue_rows(status: Status) -> list[tuple[str, str]]:
-    """None for what the site does not use."""
+    """Rows for the hours and the equipment that the site uses."""
     rows = []
     if status["opening"] and status["opening"]["cause"] != "always":
         rows.append(("hours", opening_text(status["opening"], status["playing"])))

@@ -30,7 +30,7 @@ def notice_lines(fault: Fault) -> list[tuple[str, int, int, tuple[int, int, int]
 
 
 class FaultNotice:
-    """One text fades out before the next fades in, so a flapping fault cannot flash."""
+    """Draws a fault's text. One fades out before the next, so a flapping one cannot flash."""
 
     def __init__(self, window: Any) -> None:
         self._window = window
@@ -58,7 +58,7 @@ class FaultNotice:
             self._opacity = min(self._opacity + change, 1.0)
 
     def draw(self, projection: Projection, screen_height: int) -> None:
-        """Upright in the projector's picture, and readable also by way of a mirror."""
+        """Draws the text upright in the projector's picture, also by way of a mirror."""
         if not self._opacity:
             return
         gl.glViewport(*projection.gl_viewport(screen_height))

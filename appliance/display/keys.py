@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 
 class Keys:
-    """A thread sends the commands, so that drawing never waits for the engine."""
+    """Turns key presses into commands. A thread sends them, so that drawing never waits."""
 
     def __init__(self, socket: Path) -> None:
         self._socket, self._limiter = socket, RateLimiter()

@@ -15,6 +15,8 @@ _CLOSED_SILENCE_SECONDS = 60.0  # an engine that restarts at night does not ligh
 
 
 class Painter:
+    """Draws the floor's picture, and fades it out and in at closing and opening."""
+
     def __init__(self, site: Site | None, dark_until: float = -math.inf) -> None:
         """It is dark until then, unless a scene says sooner that the playground is open."""
         self._floor, self._renderer = site and FloorPicture(site), FloorRenderer()

@@ -55,7 +55,7 @@ def _cover_screens(config: Any) -> Window:
 
 
 def desktop_size(window: Window) -> tuple[int, int]:
-    """Of all screens together. pyglet's list of them would probe each cable, and stall a frame."""
+    """The size of all screens. pyglet's list of them would probe each cable, and stall."""
     from pyglet.libs.x11 import xlib
 
     display, root = window.display._display, xlib.XWindowAttributes()

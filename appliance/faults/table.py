@@ -281,6 +281,8 @@ FAULTS: dict[FaultCode, Advice] = {
 
 @dataclass(frozen=True)
 class Fault:
+    """One case of a fault in the table."""
+
     code: FaultCode
     detail: str = ""  # what was seen
     sensor: str | None = None

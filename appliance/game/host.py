@@ -26,7 +26,7 @@ _NO_ASSESSMENT = PlayAssessment()
 
 
 class Host:
-    """Staff act by setting `mode`, `is_closing` and `pauses`, which the next step takes up."""
+    """Runs any game. Changes to `mode`, `is_closing` and `pauses` act at the next step."""
 
     def __init__(self, site: Site, seed: int) -> None:
         self._site, self.pauses = site, Pauses(site)
@@ -125,7 +125,7 @@ class Host:
 
 
 def _role_changes(before: Scene, scene: Scene, events: list[Event]) -> list[Event]:
-    """By id, whatever caused them. Whoever joins is a runner until one says otherwise."""
+    """An event for each id whose role changed. Whoever joins starts as a runner."""
     joined = {event.player for event in events if event.kind == "joined"}
     roles = {circle.id: circle.role for circle in before.circles if circle.id not in joined}
     return [

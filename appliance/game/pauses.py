@@ -73,7 +73,7 @@ class Pauses:
             self._was_down &= not any(one.is_still for one in self._lying.values())
 
     def _end_if_forgotten(self, t: float) -> None:
-        """Or the next morning's children would find a dead floor."""
+        """Ends a forgotten pause, or the next morning's children would find a dead floor."""
         elapsed, self._t = max(t - self._t, 0.0), t
         self.unattended = self.unattended + elapsed if self.cause else 0.0
         if self.unattended >= LONGEST_PAUSE_SECONDS:

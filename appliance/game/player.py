@@ -36,7 +36,7 @@ def first_touch(one: Move, other: Move, reach: float) -> float | None:
 
 @dataclass(eq=False)
 class Player:
-    """A game adds what it needs to know of them in a subclass."""
+    """A track that takes part in play. Each game adds its own state in a subclass."""
 
     track: Track
     joined_at: float

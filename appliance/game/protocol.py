@@ -20,14 +20,14 @@ class RoundTimes(NamedTuple):
 
 
 class Game(Protocol):
-    """Each tick the host calls `follow`, then those that the round calls for, and then the rest."""
+    """A game's rules. A tick calls `follow`, then the round's methods, `steer` and `draw`."""
 
     player_type: ClassVar[type[Player]]
 
     def __init__(self, site: Site, roster: Roster[Any], rng: random.Random) -> None: ...
 
     def reset(self, mode: str) -> RoundTimes:
-        """Before a first round in this mode, and after each round."""
+        """Clears the round's state, before a first round in this mode and after each round."""
 
     def follow(self, t: float, corrections: Sequence[Correction]) -> list[Event]:
         """The roster has just been brought up to date, with these ids exchanged."""
@@ -43,7 +43,7 @@ class Game(Protocol):
         """A countdown has ended."""
 
     def play(self, t: float, dt: float) -> tuple[list[Event], str | None]:
-        """A tick of a round. Also returns why that is over before its time, if it is."""
+        """A tick of a round. Also returns why the round ends early, if it does."""
 
     def steer(
         self, t: float, dt: float, phase: Phase, events: list[Event], assessment: PlayAssessment

@@ -27,7 +27,7 @@ class Rounds:
         return max(self._until - t, 0.0) if is_waiting else self.round_left
 
     def hold(self, t: float) -> None:
-        """In place of `step`, while play stands still. It goes on with a whole countdown."""
+        """Replaces `step` during a pause, so that play goes on after a whole countdown."""
         if self.phase == "playing":
             self._held_at = t
         if self.phase in ("countdown", "playing"):

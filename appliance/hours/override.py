@@ -35,7 +35,7 @@ class Override(Section):
     until: AwareDatetime
 
     def holds(self, now: datetime) -> bool:
-        """One that was given while the clock ran far ahead would otherwise last for years."""
+        """Whether it applies now. One given on a clock that ran far ahead does not."""
         early_by = max(self.given - now, self.until - now - LONGEST_OVERRIDE)
         return early_by <= _CLOCK_CORRECTION and now < self.until
 

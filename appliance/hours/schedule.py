@@ -51,7 +51,7 @@ def _scheduled(now: datetime, hours: OpeningHours | None) -> tuple[bool, datetim
 
 
 def _periods(hours: OpeningHours, today: date) -> Iterator[tuple[datetime, datetime]]:
-    """In order, from yesterday's, which may run past midnight."""
+    """The open periods in order, from yesterday's, which may run past midnight."""
     for day in (today + timedelta(days=ahead) for ahead in range(-1, _DAYS_AHEAD)):
         for span in hours.spans_on(day):
             start, end = (instant(day, minutes, hours.zone) for minutes in span)

@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 class HoursTracker:
-    """It sets no timer, but asks the date each time. So the clock may be set at any moment."""
+    """Follows whether the playground is open. It sets no timer, so the date may jump."""
 
     def __init__(self, site_file: Path, date: Callable[[], datetime | None] = trusted_date) -> None:
         self._override_path, self._date = override_path(site_file), date

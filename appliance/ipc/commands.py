@@ -27,7 +27,7 @@ class Refused(UserError):
 
 
 def send_command(socket: Path, command: Command, given_at: float) -> Controls:
-    """It lapses well before the wait for its answer ends, so one that fails never acts later."""
+    """The command expires before the wait for its answer ends, so a failed one never acts."""
     request = CommandRequest(PROTOCOL, given_at + _VALID_SECONDS, command)
     answer = ask(socket, COMMAND, _ANSWER_SECONDS, json.dumps([request]))
     if "refused" in answer:

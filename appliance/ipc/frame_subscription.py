@@ -18,6 +18,8 @@ _ANSWER_SECONDS = 5.0
 
 @dataclass(frozen=True)
 class FrameSubscription:
+    """Read-only access to a running engine's frames and headings."""
+
     rig: FrameLayout
     memories: list[int]  # read-only
     connection: socket.socket

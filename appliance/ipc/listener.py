@@ -32,8 +32,8 @@ class Client:
             self.is_reading = False
 
     @property
-    def claim(self) -> tuple[bool, bool]:
-        """To its place, when there are too many."""
+    def priority(self) -> tuple[bool, bool]:
+        """When there are too many clients, the one with the lowest is dropped."""
         is_at_work = bool(self.health or self.guide or self.reads_frames)
         return is_at_work, bool(self.topics) and self.is_reading
 
@@ -69,7 +69,7 @@ class Listener:
             except (OSError, ValueError):
                 self.drop(client)
         while len(self.clients) > self._most:
-            self.drop(min(self.clients, key=lambda client: (client in newcomers, client.claim)))
+            self.drop(min(self.clients, key=lambda client: (client in newcomers, client.priority)))
 
     def drop(self, client: Client) -> None:
         self.clients.remove(client)

@@ -70,7 +70,7 @@ class Server:
 
     @property
     def guide(self) -> Guide | None:
-        """It lasts as long as its sender's connection, so a broken-off step leaves none behind."""
+        """The newest instruction for the installer. It ends with its sender's connection."""
         return next((one.guide for one in reversed(self._listener.clients) if one.guide), None)
 
     @property

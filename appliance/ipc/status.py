@@ -175,7 +175,7 @@ def read_status(socket: Path, seconds: float | None = None) -> Status:
 
 
 def new_status(faults: list[Fault]) -> Status:
-    """As it is when the engine says nothing more."""
+    """A status with these faults, and with nothing yet from the engine."""
     return Status(
         verdict=verdict_of(faults),
         faults=list(map(explained, worst_first(faults))),

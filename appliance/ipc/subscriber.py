@@ -14,7 +14,7 @@ from appliance.model.scene import Guide
 
 
 class Subscriber:
-    """Outlives the engine: it connects whenever there is one."""
+    """A client of the engine, which connects again whenever the engine restarts."""
 
     def __init__(self, path: Path, topics: Iterable[Topic]) -> None:
         self._path = path
@@ -26,7 +26,7 @@ class Subscriber:
         return self._socket is not None
 
     def wait(self, seconds: float) -> None:
-        """For a message, at most this long."""
+        """Waits for a message, at most this long."""
         select.select([self._socket] if self._socket else [], [], [], seconds)
 
     def newest(self) -> dict[str, Any]:

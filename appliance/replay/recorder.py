@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Recorder:
-    """Both ways of recording return their figures."""
+    """Makes a recording from the engine or from the cameras, and returns its figures."""
 
     folder: Path
     seconds: float | None
@@ -56,7 +56,7 @@ class Recorder:
         return self._record(writer, recorded, readers, subscription.headings, subscription.is_over)
 
     def from_cameras(self, given: CalibratedSite | None) -> dict[str, Any]:
-        """Without a site, from all that are attached."""
+        """Opens the site's cameras, or without a site all that are attached."""
         site = given or calibrated(_site_of_attached(), Calibration())
         check_setup(site.sensors)
         writer = RecordingWriter(self.folder, site, "kinect", self.seconds, not given)
@@ -141,7 +141,7 @@ def _site_of_attached() -> Site:
 
 
 def _as_recorded(site: Site, pictures: dict[int, Depth], is_guess: bool) -> Site | None:
-    """Without the sensors that gave nothing, which would make the recording unreadable."""
+    """The site less the sensors that gave nothing, which would make a recording unreadable."""
     if not pictures:
         return None
     sensors = tuple(site.sensors[sensor] for sensor in sorted(pictures))

@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 
 class CommandHandler:
-    """It outlives the games that it follows, so that a full disk cannot end a pause."""
+    """Applies and stores commands. It outlives each game, so a full disk cannot end a pause."""
 
     def __init__(self, logs: Path) -> None:
         self._logs, self._controls = logs, load_controls(logs)

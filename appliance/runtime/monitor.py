@@ -43,7 +43,7 @@ class Monitor:
         server.status = self.status
 
     def follow(self, engine: Engine | None) -> None:
-        """None while there is no play."""
+        """Takes the engine to report on, or None while there is no play."""
         self._earlier = self._tick_counts()
         self._engine, self._load = engine, TickLoad()
 
@@ -77,7 +77,7 @@ class Monitor:
         )
 
     def _tick_counts(self) -> Status:
-        """Since the service started."""
+        """The ticks, late ticks and missed ticks since the service started."""
         counts = self._earlier.copy()
         if self._engine:
             for name in ("ticks", "late", "missed"):

@@ -89,6 +89,8 @@ class Scheduler:
 
 
 class TickLoad:
+    """Reports `tick-late` while too many of the recent ticks are late or missed."""
+
     def __init__(self) -> None:
         self.faults: list[Fault] = []
         self._due = self._failed = 0

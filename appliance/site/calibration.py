@@ -112,6 +112,8 @@ class Calibration(Section):
 
 
 class CalibratedSite(Site):
+    """A site with its measured poses, pictures and masks in place of the planned ones."""
+
     calibration: Calibration = Field(default=Calibration(), exclude=True)
     folder: Path | None = Field(default=None, exclude=True)  # the calibration's
     planned: Site = Field(exclude=True)  # as the site file has it

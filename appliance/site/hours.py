@@ -61,7 +61,7 @@ def time_of_day(text: str) -> TimeOfDay:
 
 @lru_cache
 def spans(texts: tuple[str, ...]) -> tuple[Span, ...]:
-    """One day's."""
+    """The open spans of one day."""
     if [text.strip().lower() for text in texts] == ["closed"]:
         return ()
     found = tuple(_span(part) for text in texts for part in _AND.split(text.rstrip(",; ")))
@@ -108,7 +108,7 @@ def _doubt_of_night(first: TimeOfDay, last: TimeOfDay, span: Span) -> str | None
 
 @lru_cache(maxsize=1024)
 def dates(text: str) -> tuple[date, date]:
-    """The first and the last."""
+    """The first and the last day of a date or a range."""
     match = _DATES.fullmatch(text.strip().lower())
     if not match:
         raise ValueError(f'"{text}" is not a date with the year first, or a range of two')
@@ -123,7 +123,7 @@ def dates(text: str) -> tuple[date, date]:
 
 
 def _texts(value: object) -> list[str]:
-    """Of one value or a list. TOML reads a date without quotes as a date."""
+    """One value or a list, as texts. TOML reads a date without quotes as a date."""
     return [str(one) for one in (value if isinstance(value, list | tuple) else [value])]
 
 
@@ -168,7 +168,7 @@ class OpeningHours(Section):
 
     @property
     def zone(self) -> ZoneInfo | None:
-        """None is the box's."""
+        """None stands for the box's own zone."""
         return ZoneInfo(self.timezone) if self.timezone else None
 
     def to_json(self) -> dict[str, Any]:
@@ -189,6 +189,6 @@ class OpeningHours(Section):
 
 
 def instant(day: date, minutes: int, zone: tzinfo | None) -> datetime:
-    """Of a time on the wall. Of two in the autumn it is the first; a skipped one comes later."""
+    """A wall time in UTC. A repeated time is its first, and a skipped one comes later."""
     wall = datetime(day.year, day.month, day.day, tzinfo=zone) + timedelta(minutes=minutes)
     return datetime.fromtimestamp(wall.timestamp(), UTC)

@@ -134,7 +134,7 @@ class Mask(Section):
         return (left, low), (right, low), (right, high), (left, high)
 
     def covers(self, x: Any, y: Any, margin: float = 0.0) -> Any:
-        """Of one place, or of arrays of them."""
+        """Whether it covers a place, or each of arrays of places."""
         (left, right), (low, high) = map(sorted, zip(*self.corners, strict=True))
         is_across = (left - margin <= x) & (x <= right + margin)
         return is_across & (low - margin <= y) & (y <= high + margin)

@@ -16,7 +16,7 @@ class Section(BaseModel):
 
 
 def readable_by(read: Callable[[Any], object]) -> AfterValidator:
-    """The text is kept as it was typed."""
+    """A validator that checks a value with `read`, and keeps it as it was typed."""
 
     def check(value: Any) -> Any:
         read(value)

@@ -15,7 +15,7 @@ _EXTENSION = f"EXTEND_TIMEOUT_USEC={60 * 10**6}"
 
 @contextmanager
 def caught(*numbers: signal.Signals) -> Iterator[list[int]]:
-    """Yields a list that grows with each one that comes."""
+    """Yields a list to which each of these signals is added as it comes."""
     signals: list[int] = []
     with ExitStack() as stack:
         for number in numbers:
@@ -32,6 +32,8 @@ def stop_requests() -> Iterator[Callable[[], bool]]:
 
 
 class SystemdService:
+    """What a process tells systemd, and the stop and reload requests that it gets."""
+
     def __init__(
         self,
         is_stopped: Callable[[], bool],
@@ -46,7 +48,7 @@ class SystemdService:
         self._send("READY=1", pause=math.inf)
 
     def completed(self) -> None:
-        """Call after a tick or a frame, and from nowhere else."""
+        """Feeds the watchdog. Call it after a tick or a frame, and from nowhere else."""
         self.ready()
         self._sent_at.pop(_EXTENSION, None)  # the watchdog is back to its usual patience
         self._send("WATCHDOG=1")

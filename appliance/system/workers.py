@@ -17,6 +17,8 @@ _PARTING_SECONDS = 0.5
 
 
 class Child:
+    """A function that runs in a process of its own, which dies with this one."""
+
     def __init__(self, work: Callable[..., None], *arguments: Any) -> None:
         # A fresh interpreter: a fork would inherit the engine's threads and compiler.
         context = multiprocessing.get_context("spawn")

@@ -46,7 +46,7 @@ def run_venue(site_file: Path, socket: Path, systemd: SystemdService) -> None:
 
 
 def _without_calibration(site_file: Path) -> CalibratedSite:
-    """That is kept with pictures of the room, out of this process's reach."""
+    """The calibration is kept with pictures of the room, out of this process's reach."""
     return calibrated(load_site(site_file), Calibration())
 
 

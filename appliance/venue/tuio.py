@@ -26,7 +26,7 @@ _LAST_FRAME = 2**31 - 1  # OSC's largest number. Then comes 1, since clients tak
 
 
 class Cursor(NamedTuple):
-    """From the field's top left, as seen from above with y upward; its sides are 1."""
+    """A player as TUIO has them: from the field's top left, with both its sides as 1."""
 
     session: int
     x: float
@@ -62,7 +62,7 @@ class Cursors:
 
 
 def bundles(source: str, cursors: list[Cursor], frame: int) -> list[bytes]:
-    """A crowd takes several, and each names all who are there."""
+    """One frame's packets. A crowd takes several, and each names all who are there."""
     head = [_message("source", source), _message("alive", *(one.session for one in cursors))]
     tail = _message("fseq", frame)
     taken = _BUNDLE_HEAD + sum(_SIZE_FIELD + message.size for message in (*head, tail))
@@ -82,7 +82,7 @@ def _message(*arguments: str | float) -> OscMessage:
 
 
 class TuioSender:
-    """Only `connect` ever waits."""
+    """Sends cursors to one address over UDP. Only `connect` ever waits."""
 
     def __init__(self, address: str) -> None:
         self.address, self._receiver = address, host_and_port(address, TUIO_PORT)
@@ -148,7 +148,7 @@ class TuioSender:
 def tuio_relay(
     address: str | None, field: tuple[float, float]
 ) -> Iterator[Callable[[Scene], None]]:
-    """For a demo, which stops at a wrong address and does not wait for it to come right."""
+    """Yields a function that sends a demo's scenes. A wrong address stops the demo."""
     if address is None:
         yield lambda _: None
         return

@@ -31,7 +31,7 @@ def booster(rounds: int, rows: int) -> Any:
 
 
 def grow_forest(rows: NDArray[Any], labels: Indices, columns: Indices, rounds: int) -> Forest:
-    """Labels count from 0, and each occurs. The rows hold only these of all the features."""
+    """Labels count from 0, and each occurs. `columns` says which features the rows hold."""
     return forest_of(booster(rounds, len(rows)).fit(rows, labels), columns)
 
 

@@ -100,7 +100,7 @@ def _varying(rows: NDArray[Any]) -> Flags:
 
 
 def _linear(rows: Floats, labels: Indices) -> tuple[Floats, Floats]:
-    """Weights and offsets. It errs in other places than trees do, and needs less data."""
+    """A linear model's weights and offsets. It errs elsewhere than trees, and needs less data."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early is meant
         fitted = LogisticRegression(C=_LINEAR_C, max_iter=50).fit(rows, labels)

@@ -24,7 +24,7 @@ class PrincipalComponents:
 def projections(
     plays: Sequence[Play], window: float
 ) -> tuple[PrincipalComponents, PrincipalComponents]:
-    """Of individuals and of the group, over the sessions with the commonest number of players."""
+    """The components of individuals and of the group, from sessions of the commonest size."""
     plays = [play for play in plays if play.labels.any()]
     size = np.bincount([play.size for play in plays]).argmax()
     features, labels = labelled_features([play for play in plays if play.size == size], window)

@@ -23,7 +23,7 @@ def mirrored(play: Play, mirror: Mirror, centre: Floats) -> Play:
 
 
 def bent(play: Play, radius: float, rng: np.random.Generator) -> Play:
-    """On a floor that slowly ripples. That reads no ids, and whoever stood still nearly does."""
+    """The play on a floor that slowly ripples, so that whoever stood still hardly moves."""
     lengths = np.array([_BEND_LENGTH * radius] * 2 + [_BEND_SECONDS])
     waves = rng.normal(size=(3, 2 * _WAVES)) * (2 * np.pi / lengths[:, None])
     phases, places = rng.uniform(0, 2 * np.pi, 2 * _WAVES), play.places.copy()
@@ -36,7 +36,7 @@ def bent(play: Play, radius: float, rng: np.random.Generator) -> Play:
 
 
 def impaired(play: Play, rng: np.random.Generator) -> Play:
-    """Without roles, and with one member unseen: a different one every few seconds."""
+    """The play without roles, and with one member unseen, another every few seconds."""
     is_kept, spot = np.ones(len(play.sightings), bool), 0j
     spots, members = play.places @ [1, 1j], np.flatnonzero(~play.sightings["rival"])
     groups = np.split(members, np.searchsorted(members, play.starts[1:-1]))

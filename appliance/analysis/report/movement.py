@@ -15,7 +15,7 @@ _PAIRS_AT_ONCE = 200_000
 
 
 class Histogram:
-    """For runners and for taggers. Values beyond `top` count toward the mean alone."""
+    """A histogram for runners and one for taggers. Values over `top` count only in the mean."""
 
     def __init__(self, step: float, top: float) -> None:
         self.step, self._bins = step, round(top / step)

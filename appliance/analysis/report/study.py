@@ -22,7 +22,7 @@ from appliance.model.clips import TAGGER
 
 
 class Study:
-    """It keeps counts, and not the tracks."""
+    """Gathers the figures of many clips for one page, without keeping their tracks."""
 
     def __init__(self) -> None:
         self._plays: list[GameSummary] = []

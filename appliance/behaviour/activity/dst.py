@@ -16,7 +16,7 @@ _BATCH_STEPS = 20_000
 
 
 def label(model: Dst, play: Play) -> Indices:
-    """Each instant by the window that ends at it."""
+    """Labels each instant by the window that ends at it."""
     features, looks = _features(model, play), play.every(model.window / _LOOKS_A_WINDOW)
     back = model.step * np.arange(window_steps(model.window, model.step))[::-1]
     ends, best = play.times[looks], []
@@ -29,7 +29,7 @@ def label(model: Dst, play: Play) -> Indices:
 
 
 def classify(model: Dst, segments: Sequence[Play]) -> Indices:
-    """Each segment as a whole, less its first window."""
+    """Labels each segment as a whole, less its first window."""
     sequences = [
         _features(model, one)[stepped(one, first_settled(one, model.window), None, model.step)]
         for one in segments

@@ -18,12 +18,12 @@ _NO_LABEL = ("", "na", "n/a", "#n/a", "nan")
 
 
 def play_of(clip: Clip, teams: Sequence[str] = ()) -> Play:
-    """To learn from. The group is among `teams`, or else the first by name that has labels."""
+    """A play to learn from. Its group is among `teams`, or else the first that has labels."""
     return _play(clip, _candidates(clip, teams)[0])
 
 
 def unlabelled_play_of(clip: Clip, teams: Sequence[str], learnt_teams: Sequence[str]) -> Play:
-    """To label. Without `teams`, the group is the one that the model learnt from."""
+    """A play to label. Without `teams`, the group is the one that the model learnt from."""
     known = [] if teams else _among(clip, learnt_teams)
     team, *others = known if len(known) == 1 else _candidates(clip, teams)
     if others and not teams:
@@ -118,7 +118,7 @@ def _labels(group: Clip) -> Labels:
 
 
 def _usual_size(group: Clip) -> int:
-    """Counted by instant, and by second for players whose times differ."""
+    """The group's size, counted by instant, and by second for players whose times differ."""
     seconds = (group.t - group.t[0]).astype(np.int64)
     seen = np.unique(seconds * len(group.ids) + group.player) // len(group.ids)
     by_second = np.quantile(np.unique(seen, return_counts=True)[1], 0.5, method="lower")

@@ -45,7 +45,7 @@ class ActivityFilter:
 
 
 def standardised(rows: NDArray[Any], mean: NDArray[Any], scale: NDArray[Any]) -> Floats:
-    """Clipped, so that the linear part cannot be carried far by something it never saw."""
+    """Standard scores, clipped so that an unseen extreme cannot carry the linear part far."""
     deviations: Floats = rows - mean
     deviations /= scale
     return deviations.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=deviations)
@@ -71,5 +71,5 @@ def label(model: Invariant, play: Play) -> Indices:
 
 
 def classify(model: Invariant, segments: Sequence[Play]) -> Indices:
-    """Each segment by its mean belief."""
+    """Labels each segment by its mean belief."""
     return np.array([beliefs(model, one).mean(axis=0).argmax() for one in segments])

@@ -15,12 +15,12 @@ _MODULES = {"invariant": invariant, "svm": svm, "dst": dst}
 
 
 def label(model: Model, play: Play) -> Labels:
-    """Each instant, from that instant and those before it."""
+    """Labels each instant, from that instant and those before it."""
     return _names(model, _MODULES[model.kind].label(model, play))
 
 
 def classify(model: Model, segments: Sequence[Play]) -> Labels:
-    """Each segment as a whole. All are longer than the model's window."""
+    """Labels each segment as a whole. All are longer than the model's window."""
     return _names(model, _MODULES[model.kind].classify(model, segments))
 
 

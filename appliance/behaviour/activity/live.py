@@ -24,7 +24,7 @@ _SURROUNDINGS = 3.0  # metres beyond the field, where `track` may also have seen
 
 
 class LiveActivity:
-    """Raises UserError for a model that was trained on quite another field."""
+    """Labels the group's activity in play. It refuses a model from quite another field."""
 
     activity: str | None  # None when too few play
     _leader: str | None

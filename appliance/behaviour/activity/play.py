@@ -20,6 +20,8 @@ _BREAK_SECONDS, _BREAK_PERIODS = 2.0, 3  # a gap longer than both ends a segment
 
 @dataclass(frozen=True, eq=False)
 class Play:
+    """One session's positions and activity labels, by instant."""
+
     name: str
     team: str  # "" where the tracks name none
     size: int  # how many the group usually has

@@ -13,7 +13,7 @@ _BATCH = 256  # instants, which bounds the memory
 
 
 def margins(model: Svm, play: Play) -> Floats:
-    """For each instant, each class against all the others."""
+    """Each class's margin against all the others, at each instant."""
     features = (paper_features(play, model.window) - model.mean) / model.scale
     points, vectors = (rows.reshape(len(rows), -1) for rows in (features, model.vectors))
     lengths, parts = (vectors**2).sum(axis=1), []
@@ -30,6 +30,6 @@ def label(model: Svm, play: Play) -> Indices:
 
 
 def classify(model: Svm, segments: Sequence[Play]) -> Indices:
-    """Each segment by a majority vote, after its first window."""
+    """Labels each segment by a majority vote, after its first window."""
     votes = (label(model, one)[first_settled(one, model.window) :] for one in segments)
     return np.array([np.bincount(vote).argmax() for vote in votes])

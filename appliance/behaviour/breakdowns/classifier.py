@@ -20,7 +20,7 @@ def features(conduct: _Matrix, is_tagger: Flags) -> _Matrix:
 
 
 class Network(NamedTuple):
-    """One hidden layer."""
+    """The classifier's weights: a network with one hidden layer."""
 
     hidden: _Matrix
     hidden_bias: _Matrix

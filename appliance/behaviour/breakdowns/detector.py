@@ -60,7 +60,7 @@ class Verdict(NamedTuple):
 
 
 class BreakdownFeatures:
-    """Sums up each player's conduct in their assigned role."""
+    """Sums up each player's conduct: how they behave, compared with their assigned role."""
 
     def __init__(self, slots: int) -> None:
         self._model = TemporalModel(slots)

@@ -39,7 +39,7 @@ def logged_activities(clip: Clip) -> list[Episode]:
 
 
 def find_breakdowns(clip: Clip, weights: Weights) -> list[Episode]:
-    """In order of time. It needs roles."""
+    """The breakdowns of a clip that has roles, in order of time."""
     assert clip.role is not None
     out_of_reach = np.bincount(clip.frame, (clip.role == TAGGER) | (clip.role == FROZEN))
     catch_times = clip.times[1:][np.diff(out_of_reach) > 0] if _has_catches(clip) else np.empty(0)

@@ -21,7 +21,7 @@ _SLOTS = 512  # so many that a slot's last owner is long forgotten
 
 
 class LiveBreakdowns:
-    """Give it every tick's scene. While there is no tagger, or no runner, nothing is wrong."""
+    """Finds breakdowns from every tick's scene. Without a tagger or a runner there is none."""
 
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
@@ -90,6 +90,6 @@ class LiveBreakdowns:
 
 
 def load_breakdown_kernels(weights: Weights) -> None:
-    """Call it before the first tick, which would otherwise wait for them."""
+    """Loads the kernels, for which the first tick would otherwise wait."""
     circle = Circle(1, 0.0, 0.0, 0.0, 0.0, 1.0, "tagger", 0.0, True)
     LiveBreakdowns(weights).step(Scene(0.0, (circle,)), [], None)

@@ -14,6 +14,8 @@ from native.arrays import Flags, Floats
 
 
 class Method(NamedTuple):
+    """A role model and its settings, as `tagfloor roles` takes them."""
+
     model: str = "temporal"
     taggers: int = 1
     threshold: float | None = None  # above which anyone is a tagger, however many that makes
@@ -33,14 +35,14 @@ class Method(NamedTuple):
 
 
 class Recognised(NamedTuple):
-    """For each row of the clip."""
+    """A model's guess for each row of a clip."""
 
     p_tagger: Floats
     is_tagger: Flags
 
 
 def recognise(resampled: Resampled, method: Method, bounds: Bounds) -> Recognised:
-    """It is given positions alone, so no model can read the assigned roles."""
+    """Guesses each row's role from positions alone, so no model can read the assigned roles."""
     ticks, rows, _ = resampled
     p_tagger = probabilities(ticks, method, bounds)
     if method.cut is not None:

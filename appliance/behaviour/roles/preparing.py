@@ -82,7 +82,7 @@ def _check(clips: Sequence[Clip], source: str) -> None:
 
 
 def _most_at_once(clip: Clip) -> int:
-    """Players need not share timestamps."""
+    """The most players seen within a moment, since they need not share timestamps."""
     stretch = np.cumsum(np.diff(clip.times // HOLD_SECONDS, prepend=np.nan) != 0)[clip.frame]
     return int(np.bincount(np.unique(stretch * len(clip.ids) + clip.player) // len(clip.ids)).max())
 

@@ -75,7 +75,7 @@ class Confusion(NamedTuple):
 
 
 class Score(NamedTuple):
-    """Counts, so that those of several clips add up."""
+    """A guess's score as counts, so that those of several clips add up."""
 
     confusion: Confusion
     frames: int
@@ -131,7 +131,7 @@ def total(scores: list[Score]) -> Score:
 
 
 def usual_taggers(clip: Clip) -> int:
-    """How many the assigned roles most often have at once, when they have any."""
+    """The commonest number of assigned taggers, among the frames that have any."""
     if clip.role is None:
         return 1
     counts = np.bincount(clip.frame[clip.role == TAGGER])

@@ -27,7 +27,7 @@ class Ticks(NamedTuple):
         return np.repeat(np.arange(len(self.times)), np.diff(self.starts))
 
     def blocks(self, size: int = _BLOCK_TICKS) -> Iterator[tuple["Ticks", slice, slice]]:
-        """In parts that keep a model's working memory small, each with its ticks and rows here."""
+        """Splits these ticks to bound a model's memory. Each part comes with its two slices."""
         for first in range(0, len(self.times), size):
             span, starts = slice(first, first + size), self.starts[first : first + size + 1]
             rows = slice(starts[0], starts[-1])
@@ -46,7 +46,7 @@ class Resampled(NamedTuple):
 
 
 def resample(clip: Clip) -> Resampled:
-    """Uses nothing later than each tick. Players need not be sampled at the same instants."""
+    """Puts all players on shared ticks, each from rows no later than itself."""
     is_tick = np.diff(np.floor((clip.times - clip.times[0]) / _SHORTEST), prepend=-1) > 0
     for rows in clip.player_rows:
         arrivals = np.diff(clip.t[rows], prepend=-np.inf) > HOLD_SECONDS

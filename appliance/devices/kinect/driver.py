@@ -105,7 +105,7 @@ class _FrameValidator:
 
 
 def open_camera(usb: Freenect, serial: str | None, on_wait: Callable[[float], None]) -> None:
-    """Without a serial, there must be only one. `on_wait` is as for `Freenect.serials`."""
+    """Opens the Kinect with this serial, or the only one. `on_wait` goes to `usb.serials`."""
     if usb.is_replay:
         usb.open(0)
         return

@@ -19,7 +19,7 @@ _HIGH_SPEED = 480
 
 
 class Part(NamedTuple):
-    """A Kinect is a hub with these behind it."""
+    """One of the USB devices behind a Kinect's own hub."""
 
     kind: str
     port: str  # as in 1-2.3: the bus, and the port of each hub on the way

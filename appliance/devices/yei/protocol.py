@@ -73,14 +73,14 @@ def read(data: bytes) -> Reading | None:
 
 
 def request(address: int, command: Opcode, arguments: bytes = b"") -> bytes:
-    """To the dongle or to a sensor, asking for a reply with a header."""
+    """A request to the dongle or to a sensor, which asks for a reply with a header."""
     if address == DONGLE:
         return _framed(0xF9, bytes([command]) + arguments)
     return _framed(0xFA, bytes([address, command]) + arguments)
 
 
 def bare_request(command: Opcode, arguments: bytes = b"") -> bytes:
-    """To the dongle, which answers without a header, or not at all if the command has no data."""
+    """A request that the dongle answers without a header, or not at all if it has no data."""
     return _framed(0xF7, bytes([command]) + arguments)
 
 
@@ -93,7 +93,7 @@ def _framed(start: int, body: bytes) -> bytes:
 
 
 class Decoder:
-    """Replies have no start marker, so it slides along until every field makes sense."""
+    """Finds replies, which have no start marker, by sliding along until the fields fit."""
 
     def __init__(self) -> None:
         self._pending = b""

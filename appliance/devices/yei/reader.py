@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 class DongleReader:
-    """A thread does the talking, so that neither the port nor the radio can hold up a tick."""
+    """Reads the dongle in a thread, so that neither port nor radio can hold up a tick."""
 
     def __init__(self, port: Path | None = None) -> None:
         self._port = port

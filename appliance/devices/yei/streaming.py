@@ -69,7 +69,7 @@ class Streaming:
             self._review()
 
     def stop(self) -> None:
-        """Spare the batteries."""
+        """Stops every sensor's stream, to spare its battery."""
         for number in self._sensors:
             self._dongle.send(number, Opcode.STOP)
 
@@ -86,7 +86,7 @@ class Streaming:
                 self._deliver(HeadingSample(sensor.number, sensor.heard_at, heading))
 
     def _start(self, sensor: _Sensor) -> None:
-        """A sensor forgets all of this when it is switched off."""
+        """Sets a sensor up, which it forgets whenever it is switched off."""
         commands = {Opcode.SET_AXES: AXES, Opcode.SET_SLOTS: SLOTS}
         if not self._is_polling:
             turn_on_air = INTERVAL * sensor.number / MOST_SENSORS
@@ -101,7 +101,7 @@ class Streaming:
             sensor.call_at = time.monotonic() + _CALL_SECONDS
 
     def _judge_switches(self, now: float) -> None:
-        """They are wrong if a sensor that was started still answers, and yet nothing streams."""
+        """Tries the next switches if a started sensor answers, and yet nothing streams."""
         for sensor in self._sensors.values():
             if _TRIAL_SECONDS < now - sensor.started_at < SILENT_SECONDS:
                 if self._dongle.ask(sensor.number, Opcode.BATTERY) is None:
@@ -121,7 +121,7 @@ class Streaming:
             sensor.started_at = -math.inf
 
     def _poll(self, now: float) -> None:
-        """One at a time for each sensor, since the dongle holds only 16 requests."""
+        """Keeps one poll open for each sensor, since the dongle holds only 16 requests."""
         for sensor in self._sensors.values():
             is_due = now >= max(sensor.poll_at, sensor.polled_at + REPLY_SECONDS)
             if is_due and sensor.is_running(now):

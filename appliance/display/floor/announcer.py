@@ -50,7 +50,7 @@ class Announcer:
             self._banner, self._banner_until = ("Go!", 0, 1.2), scene.t + _GO_SECONDS
 
     def share_left(self, phase: Phase) -> float:
-        """Of that phase's time, as last heard."""
+        """The share of that phase's time that was left in its last scene."""
         left, whole = self._timers.get(phase, (0.0, 0.0))
         return left / whole if whole > 0 else 0.0
 

@@ -14,7 +14,7 @@ _UNSEEN = 0.004
 
 @dataclass(frozen=True, slots=True)
 class DrawList:
-    """Its parts add to the same lists, each from its own origin, turn, scale and opacity."""
+    """Shapes to draw. A `part` adds to the same lists, with its own transform and opacity."""
 
     shapes: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
     glyphs: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
@@ -90,7 +90,7 @@ class DrawList:
         self._add(self.glyphs[name], at, height / 2, height / 2, opacity, look)
 
     def silhouette(self, name: str, at: complex, height: float, opacity: float = 1.0) -> None:
-        """Dark, over everything else."""
+        """A dark glyph, over everything else."""
         look = (0, 0, 0, opacity * self.opacity, cmath.phase(self.axis), 0, 0, 0)
         self._add(self.silhouettes[name], at, height / 2, height / 2, opacity, look)
 

@@ -151,7 +151,7 @@ ICONS: dict[str, Callable[[_Pen], None]] = {
 
 
 def distance_field(name: str) -> tuple[NDArray[np.uint8], float]:
-    """Of the icon, or else of these words; and its pixels to an icon's or a capital's height."""
+    """The distance field of an icon or of words, and an icon's or capital's height in pixels."""
     if name in ICONS:
         ICONS[name](pen := _Pen())
         mask, height = pen.mask, 2 * _UNIT

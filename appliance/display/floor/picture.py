@@ -36,6 +36,8 @@ _LARGEST_STAGE = 1.3
 
 
 class FloorPicture:
+    """Takes the engine's scenes, and makes the draw list for any instant."""
+
     def __init__(self, site: Site) -> None:
         self.site, self._is_calm = site, site.display.calm
         self._middle, self._axis = find_stage(site)
@@ -107,7 +109,7 @@ def _draw_field_border(
 
 
 def _draw_power_up(draw_list: DrawList, kind: Power, t: float) -> None:
-    """In a square, so that nobody takes it for a player."""
+    """Draws it in a square, so that nobody takes it for a player."""
     badge = draw_list.part(axis=cmath.rect(1, 0.1 * math.sin(2 * t)))
     badge.frame(0.8, 0.055, _POWER_COLOURS[kind], fill=0.28)
     badge.glyph(kind, 0, 0.52, _POWER_COLOURS[kind], halo=0)
@@ -122,7 +124,7 @@ def _draw_solo_target(draw_list: DrawList, t: float) -> None:
 
 
 def find_stage(site: Site) -> tuple[complex, complex]:
-    """Its middle, and where a step of one to its right leads."""
+    """The stage is the lit area for signs. Returns its middle, and its unit step rightward."""
     sides = (HEIGHT, WIDTH) if site.display.turn % 180 else (WIDTH, HEIGHT)
     # In cells of the stage's own shape, so that the largest square is the answer.
     cell = np.array(sides) / _CELLS

@@ -83,7 +83,7 @@ def _draw_player(draw_list: DrawList, sprite: Sprite, angle: float) -> None:
 
 
 def _draw_arrow(draw_list: DrawList, tagger: Sprite, runner: Sprite) -> None:
-    """It stays by the tagger. A mark on the runner would show them up."""
+    """The arrow stays by the tagger. A mark on the runner would show them up."""
     distance, angle = cmath.polar(runner.place - tagger.place)
     opacity = smooth((distance - tagger.radius - runner.radius - 0.6) / 0.5) * tagger.opacity
     at = tagger.place + cmath.rect(1.24 * tagger.radius + 0.42, angle)

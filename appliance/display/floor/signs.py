@@ -125,7 +125,7 @@ def draw_number(stage: DrawList, number: int, opacity: float) -> None:
 
 
 def draw_clock(stage: DrawList, seconds: int, opacity: float) -> None:
-    """At the head and the foot, facing either side of the field."""
+    """Draws the time left at the stage's head and foot, facing either side of the field."""
     for side in (-1, 1):
         edge = stage.part(-2.45j * side, side, opacity)
         edge.glyph(f"{seconds // 60}:{seconds % 60:02}", 0, 0.42, palette.GOLD)

@@ -18,7 +18,7 @@ _STEPS = 254  # in which a byte of the history counts that down
 
 
 class FlashGuard:
-    """It dims what would flash too often. It shows nothing old, so nothing trails or lags."""
+    """Dims what would flash too often. It shows nothing old, so nothing trails or lags."""
 
     def __init__(self, size: tuple[int, int], pictures: Sequence[Projection]) -> None:
         self._size, self._cell = size, _cell_of(pictures)
@@ -77,7 +77,7 @@ class FlashGuard:
 
 
 def _cell_of(pictures: Sequence[Projection]) -> int:
-    """Its side, in pixels."""
+    """The side of a cell, in pixels."""
     rows = _SOFTWARE_ROWS if "llvmpipe" in gl.gl_info.get_renderer() else _ROWS
     return max(round(min(min(picture.viewport[2:]) for picture in pictures) / rows), 1)
 

@@ -23,7 +23,7 @@ def outputs() -> list[str]:
 
 
 class Stream:
-    """Whatever goes wrong raises OSError."""
+    """An aplay process on one device. Whatever goes wrong raises OSError."""
 
     def __init__(self, device: str, rate: int) -> None:
         command = [*_PLAYER, f"--device={device}", f"--rate={rate}", *_FORMAT]

@@ -26,7 +26,7 @@ class Cues:
         self._given_at: dict[Cue, float] = {}
 
     def of(self, scene: Scene, is_calm: bool) -> list[Cue]:
-        """Give it every scene that is drawn, heard or not."""
+        """The sounds that this scene starts. Give it every scene, even while muted."""
         before, self._before = self._before or scene, scene
         if scene.phase == "closed":
             return []

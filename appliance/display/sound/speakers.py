@@ -45,7 +45,7 @@ class _Output:
                 self._stopped.wait(_RETRY_SECONDS)
 
     def _feed(self, stream: alsa.Stream) -> None:
-        """Silence too: an HDMI speaker that falls asleep swallows the start of the next sound."""
+        """Writes silence too, since a sleeping HDMI speaker swallows a sound's start."""
         sounding: list[Samples] = []
         while not self._stopped.is_set():
             started = time.monotonic()

@@ -33,7 +33,7 @@ _OVERTONES = ((1, 1.0), (2, 0.35), (4, 0.15))  # multiples of the pitch, and the
 
 @cache
 def synthesise(cue: Cue, is_calm: bool) -> Samples:
-    """From -1 to 1. A calm sound is quieter and purer, and swells where the other is struck."""
+    """A cue's samples, from -1 to 1. A calm one is quieter and purer, and starts softly."""
     loudness, gap, decay, notes = _TUNES[cue]
     t = np.arange(round(5 * decay * RATE), dtype=np.float32) / RATE
     envelope = np.minimum(t / (0.05 if is_calm else 0.004), 1) * (1 - t / t[-1])

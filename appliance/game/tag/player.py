@@ -79,7 +79,7 @@ class TagPlayer(Player):
         return [one for one in runners if one not in self._huddle] if t >= self._ready_at else []
 
     def _was_from(self, other: "TagPlayer") -> float:
-        """A tick ago, since a touch anywhere along the step counts."""
+        """Their distance a tick ago, since a touch anywhere along the step counts."""
         return math.dist((self.before or self.track)[1:3], (other.before or other.track)[1:3])
 
     def circle(self, t: float) -> Circle:

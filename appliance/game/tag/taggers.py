@@ -40,7 +40,7 @@ class Taggers:
 
     @property
     def count(self) -> int:
-        """With those who are waited for."""
+        """The number of taggers, including those who are waited for."""
         return len(self.playing) + len(self._vacancies)
 
     def clear(self) -> None:
@@ -77,7 +77,7 @@ class Taggers:
         return events
 
     def give_back(self, t: float, pair: list[TagPlayer], since: float) -> None:
-        """A role won since two were confused stands, for the players saw it. An older one moves."""
+        """Moves a role that is older than the pair's mix-up. A newer one was won in plain view."""
         taggers = [one for one in pair if one.role == "tagger"]
         others = [one for one in pair if one.role != "tagger"]
         if taggers and others and taggers[0].role_since < since:
@@ -86,7 +86,7 @@ class Taggers:
             others[0].set_off(t, self._roster.everyone)
 
     def _draw(self, t: float, cause: str, before: TagPlayer | None = None) -> list[Event]:
-        """From those who join in, and of them from those who have been tagger least."""
+        """Picks a tagger among those who join in, from those who have been tagger least."""
         choices = [one for one in self._others if one.track.measured]
         if not choices:
             return []

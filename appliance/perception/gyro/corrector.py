@@ -56,7 +56,7 @@ class IdentityCorrector:
         return self.relabel(tracks), corrections
 
     def relabel(self, tracks: list[Track]) -> list[Track]:
-        """With the corrections so far."""
+        """The tracks with the corrections so far applied to their ids."""
         shown = self._shown
         return [one._replace(id=shown[one.id]) if one.id in shown else one for one in tracks]
 

@@ -61,7 +61,7 @@ class IdentityHypotheses:
         return best
 
     def chances(self, places: Indices, whereabouts: Indices) -> Floats:
-        """That the owners of the ids at these places are at those."""
+        """The chances that the owners of the ids at `places` are at `whereabouts`."""
         chances: Floats = self._odds @ (self._where[:, places] == whereabouts)
         return chances
 

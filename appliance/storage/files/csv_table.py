@@ -47,7 +47,7 @@ class CsvTable:
             raise UserError(f"{path} is not CSV: {error}. Check its quotes.") from None
 
     def texts(self, name: str) -> NDArray[np.object_]:
-        """Each row's, in one spelling. They are blank if there is no such column."""
+        """Each row's text in a column, in one spelling, or blank if there is no such column."""
         if name not in self.words:
             return np.full(self.rows, "", object)
         return np.array(one_spelling(self.words[name]), object).take(self.codes[name])
@@ -98,7 +98,7 @@ class CsvTable:
         return csv.reader(body, delimiter=self._delimiter, skipinitialspace=True, strict=True)
 
     def _find(self, row: int) -> tuple[int, list[str]]:
-        """By reading again, since only a mistake needs it."""
+        """A row's line number and cells, read again since only an error needs them."""
         reader = self._reader()
         cells = next(islice(filter(_is_filled, reader), row, None))
         return self._header_line + self._skipped + reader.line_num, cells
@@ -202,7 +202,7 @@ def one_spelling(words: list[str]) -> list[str]:
 
 
 def text_cell(text: str) -> str:
-    """As a cell to write, which a spreadsheet will not take for a formula."""
+    """The text as a CSV cell, which a spreadsheet will not take for a formula."""
     if text.startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[+-][0-9.]+", text):
         text = f"'{text}"
     return '"{}"'.format(text.replace('"', '""')) if re.search(r'[",;\t\r\n]', text) else text

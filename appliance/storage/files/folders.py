@@ -11,7 +11,7 @@ from appliance.storage.files.atomic import DRAFT
 
 
 def require_empty(folder: Path) -> None:
-    """It need not exist yet. Drafts that a killed command left do not count."""
+    """Refuses a folder that holds anything but the drafts of a killed command."""
     if folder.exists() and set(folder.iterdir()) - set(folder.glob(DRAFT.format("*"))):
         raise UserError(f"{folder} is not empty, and is left as it is. Choose a new folder.")
 
@@ -21,7 +21,7 @@ def nearest_existing(path: Path) -> Path:
 
 
 def file_stamp(path: Path) -> object:
-    """It changes whenever the file does."""
+    """A value that changes whenever the file does."""
     try:
         stat = path.stat()
     except OSError as error:
@@ -31,7 +31,7 @@ def file_stamp(path: Path) -> object:
 
 @contextmanager
 def locked(folder: Path, refusal: str | None = None) -> Iterator[None]:
-    """One process at a time. Another waits, or with a refusal is given that as its error."""
+    """Locks a folder. A second process waits, or gets `refusal` as its error if one is given."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         try:

@@ -54,7 +54,7 @@ class _Erased(Exception):
 
 
 def _sizes(game: LoggedGame) -> list[int]:
-    """They shrink only when it is erased."""
+    """The sizes of a game's files, which shrink only when it is erased."""
     return [game.folder.exists(), *map(game.bytes_of, (ABOUT, TOTALS, *TABLES))]
 
 

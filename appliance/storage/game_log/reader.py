@@ -86,7 +86,7 @@ class Totals(BaseModel):
 
 
 def read_document(path: Path) -> dict[str, Any]:
-    """Empty if it is missing or damaged."""
+    """A file's JSON object, which is empty if the file is missing or damaged."""
     try:
         document = json.loads(read_start(path, _MOST_DOCUMENT_BYTES))
     except (FileNotFoundError, ValueError, RecursionError):
@@ -125,7 +125,7 @@ class LoggedGame:
 
     @cached_property
     def size(self) -> int:
-        """In bytes of disk, where a small file takes a whole block."""
+        """The bytes that it takes on disk, where a small file takes a whole block."""
         size = 0
         with suppress(FileNotFoundError):  # erased, or a draft renamed, while we look
             for path in (self.folder, *self.folder.iterdir()):
@@ -144,7 +144,7 @@ class LoggedGame:
         self._check_table(TRACKS, most_track_bytes)
 
     def totals(self) -> dict[str, Any]:
-        """Counted from its events, if the game did not get to write them."""
+        """The stored totals, or a count of its events if the game never wrote them."""
         with suppress(ValidationError):
             return Totals.model_validate(read_document(self.folder / TOTALS)).model_dump()
         self._check_table(EVENTS, MOST_EVENT_BYTES)
@@ -183,7 +183,7 @@ class LoggedGame:
         }
 
     def rows(self, name: str) -> Iterator[dict[str, str]]:
-        """Those that are whole."""
+        """A table's undamaged rows."""
         columns, lines = columns_and_rows(self.folder / name)
         if _REQUIRED[name] <= set(columns):
             cells = (line[:-1].split(",") for line in lines if line != "\n")
@@ -217,7 +217,7 @@ def require_format(document: dict[str, Any], folder: Path) -> None:
 
 
 def logged_games(folder: Path) -> list[LoggedGame]:
-    """The oldest first. Games are counted, since a box without a network cannot trust its date."""
+    """The games, oldest first by number, since a box without a network cannot trust its date."""
     games = [
         LoggedGame(int(match[1]), path)
         for path in folder.iterdir()
@@ -227,7 +227,7 @@ def logged_games(folder: Path) -> list[LoggedGame]:
 
 
 def erase_games(games: Sequence[LoggedGame]) -> None:
-    """Of one folder. An empty file keeps their numbers from being used again."""
+    """Erases games of one folder. An empty file keeps their numbers from being used again."""
     for game in games:
         game.erase()
     if games:

@@ -47,7 +47,7 @@ class Limits(BaseModel, frozen=True):
         )
 
     def changes_from(self, before: "Limits") -> list[str]:
-        """Those that erase more."""
+        """The changes that would erase more, in words."""
         changes = [
             f"log.{key} went from {getattr(before, key):g} to {getattr(self, key):g}"
             for key in ("keep_days", "keep_megabytes")
@@ -59,6 +59,8 @@ class Limits(BaseModel, frozen=True):
 
 
 class Ledger(BaseModel):
+    """What retention keeps between starts: each game's age, and the limits."""
+
     format: Literal[1] = 1
     date: AwareDatetime | None = None  # of the last review
     ages: dict[int, _Days] = {}  # by game
@@ -147,7 +149,7 @@ class Retention:
         self.faults: list[Fault] = []
 
     def begin(self, game: int) -> None:
-        """Its age is known, whatever the date says."""
+        """Notes a new game, whose age is 0 whatever the date says."""
         self._begun.add(game)
 
     def poll(self, settings: LogSettings, spared: Path | None) -> None:
@@ -231,5 +233,5 @@ def _write_ledger(folder: Path, ledger: Ledger) -> None:
 
 
 def _days(later: datetime | None, earlier: datetime | None) -> float:
-    """0 where that is unknown or negative."""
+    """The days from one date to a later one, or 0 where that is unknown or negative."""
     return max((later - earlier).total_seconds() / _DAY, 0.0) if later and earlier else 0.0

@@ -42,7 +42,7 @@ def save_controls(logs: Path, controls: SavedControls) -> None:
 
 
 def age_of(controls: SavedControls, logs: Path) -> float:
-    """In seconds. The date may be set at any time, so it counts only across a reboot."""
+    """Seconds since they were given. The date may jump, so it counts only across a reboot."""
     try:
         if controls.boot == _BOOT.read_text().strip():
             return max(time.monotonic() - controls.uptime, 0.0)

@@ -63,7 +63,7 @@ class GameFiles:
             self.close = self._open.pop_all().close
 
     def write(self, scene: Scene, events: list[Event]) -> None:
-        """Into memory, so it cannot fail."""
+        """Adds a tick's rows in memory, so it cannot fail."""
         t = round(scene.t - self._start, 3)
         for event in events:
             since = None if event.since is None else round(event.since - self._start, 3)
@@ -94,7 +94,7 @@ class GameFiles:
 
 
 class _Tick(NamedTuple):
-    """One that has rows to write. They are numbered, so that a gap shows."""
+    """A tick that has rows to write. Ticks are numbered, so that a gap shows."""
 
     number: int
     scene: Scene
@@ -105,7 +105,7 @@ class _Tick(NamedTuple):
 
 
 class GameLog:
-    """A thread does the writing, so that a slow disk never holds up a tick."""
+    """Logs games from a thread of its own, so that a slow disk never holds up a tick."""
 
     def __init__(self, folder: Path, site: Site | None, source: Source) -> None:
         self.folder, self.source = folder, source

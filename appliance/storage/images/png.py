@@ -25,7 +25,7 @@ _WANTED = "Give a 16-bit grey PNG of depths in millimetres."
 
 
 def image_shape(path: Path) -> Shape:
-    """From the header alone, so that an oversized image is refused before it is unpacked."""
+    """Reads the header alone, so that an oversized image is refused before it is unpacked."""
     if path.suffix == fakenect.SUFFIX:
         return KINECT_V1.shape
     header = read_start(path, _HEADER.size)

@@ -35,7 +35,7 @@ _LATEST = 1e10  # seconds; a Unix time in milliseconds is past it
 
 
 class FrameList:
-    """In order of time. It keeps names, since a path takes five times their memory."""
+    """One sensor's frame files in order of time, as names, which take less memory than paths."""
 
     def __init__(self, folder: Path) -> None:
         if not folder.is_dir():

@@ -25,7 +25,7 @@ def load_backgrounds(site: CalibratedSite, shapes: Sequence[Shape]) -> list[Dept
 
 
 def store_background(folder: Path, depth: Depth) -> str:
-    """Named after its content, so that no earlier calibration loses its own."""
+    """Names the file after its content, so that no earlier calibration loses its own."""
     data = encode_depth(depth)
     name = background_name(data)
     replace_file(folder / BACKGROUNDS / name, data)

@@ -78,7 +78,7 @@ def calibration_bytes(calibration: Calibration) -> bytes:
 
 
 def save_calibration(folder: Path, calibration: Calibration, change: str) -> None:
-    """The one before goes into the history."""
+    """Saves a calibration, and moves the one before into the history."""
     date = (now := trusted_date()) and now.isoformat(timespec="seconds")
     about = {"format": FORMAT, "change": change, "date": date}
     data = calibration_bytes(calibration.model_copy(update=about))
@@ -97,7 +97,7 @@ def history(folder: Path) -> dict[int, Path]:
 
 
 def described_history(folder: Path) -> list[dict[str, Any]]:
-    """The current one comes last, with no number."""
+    """Each calibration's number, date and change. The current one is last, with no number."""
     files: dict[int | None, Path] = dict(history(folder).items())
     files |= {None: folder / NAME} if (folder / NAME).exists() else {}
     return [{"number": number, **description(file)} for number, file in files.items()]

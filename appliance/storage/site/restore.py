@@ -29,7 +29,7 @@ _RESTORED = "restored from"
 
 
 def restore_earlier(site_file: Path, number: int | None) -> None:
-    """With no number, the newest that is sound and, if there is one, finished."""
+    """Restores that number, or else the newest sound calibration, a finished one if any."""
     folder = calibration_folder(site_file)
     files = history(folder)
     if number is not None:
@@ -82,7 +82,7 @@ def install(
 
 
 def copy_calibration(source: Path, target: Path) -> None:
-    """The current one, if there is any."""
+    """Copies the current calibration and its backgrounds, if there is one."""
     if (source / NAME).exists():
         calibration = read_calibration(source / NAME)
         _write_backgrounds(target, stored_backgrounds(calibration, source))

@@ -178,7 +178,7 @@ def _shown(value: object, key: str = "") -> str:
 
 
 def _clashes(document: dict[str, Any]) -> list[str]:
-    """Checked on the raw tables, so that they show beside other errors."""
+    """Finds clashes between tables before validation, so that they show beside other errors."""
 
     def tables(name: str) -> list[dict[str, Any]]:
         found = document.get(name)

@@ -32,7 +32,7 @@ class SiteWatcher:
         self._read()
 
     def poll(self) -> CalibratedSite | None:
-        """It is read again on request, on a new calibration, and when a refused file changes."""
+        """Reads the site again on request, on a new calibration, or if a refused file changes."""
         if (
             self._systemd.take_reload_request()
             or file_stamp(self._calibration) != self._seen_calibration

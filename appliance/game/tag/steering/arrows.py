@@ -23,7 +23,7 @@ class _Arrow(NamedTuple):
 
 
 class Arrows:
-    """One at a time. It stays on its runner when the tagger changes."""
+    """Shows one arrow at a time, which stays on its runner when the tagger changes."""
 
     def __init__(self) -> None:
         self._arrow: _Arrow | None = None

@@ -67,7 +67,7 @@ class Circles:
 
 
 def _scale(player: TagPlayer, is_struggling: bool, longest_spell: float) -> tuple[float, str]:
-    """And the reason for it."""
+    """A circle's size as a share of the usual, and the reason for it."""
     burden = min(max(player.stats.burden / _FULL_BURDEN_SECONDS, -1.0), 1.0)
     if player.role == "frozen":
         return 1.0, "even"

@@ -69,6 +69,8 @@ class Steering:
 
 
 class Pace:
+    """Raises the pace while the group stands about."""
+
     def __init__(self) -> None:
         self._slack = 0.0  # seconds of standing about, less those of play since
 
@@ -95,7 +97,7 @@ class Pace:
 
 
 class StaffAlert:
-    """Time adds up by kind, since a trouble may pass from player to player, or span rounds."""
+    """Tells staff of lasting breakdowns, timed by kind since one may pass between players."""
 
     def __init__(self) -> None:
         self.kinds: set[BreakdownKind] = set()
