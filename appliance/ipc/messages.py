@@ -19,7 +19,7 @@ PartTrouble = Literal["warning", "error"]
 
 Topic = Literal["scene", "view", "headings", "faults", "guide", "cue"]
 
-FRAMES = b"frames\n"  # the request for a loan
+FRAMES = b"frames\n"  # asks for the shared frames
 
 
 @dataclass(frozen=True)

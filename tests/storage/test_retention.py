@@ -12,7 +12,7 @@ from hypothesis import given
 from appliance.cli import main
 from appliance.site.schema import LogSettings
 from appliance.storage.game_log import retention
-from appliance.storage.game_log.reader import logged_games, next_game
+from appliance.storage.game_log.reader import LoggedGame, logged_games, next_game
 from appliance.storage.game_log.retention import Retention
 from appliance.system.clock import trusted_date
 from tests.support.bad_input.damage import spoilt_json
@@ -162,3 +162,24 @@ def test_a_spoilt_ledger_is_replaced_by_a_sound_one(tmp_path_factory, data):
     (folder := tmp_path_factory.mktemp("games")).joinpath(retention.NAME).write_bytes(data)
     Retention(folder, False).poll(LogSettings(), None)
     assert json.loads((folder / retention.NAME).read_text())["in_force"]["keep_days"] == 90
+
+
+def test_a_game_that_cannot_be_erased_does_not_age_the_others(box, monkeypatch):
+    box.start()
+    before, erase = len(logged_games(box.folder)), LoggedGame.erase
+
+    def refuse_the_oldest(game):
+        if game.number == 1:
+            raise PermissionError
+        erase(game)
+
+    monkeypatch.setattr(LoggedGame, "erase", refuse_the_oldest)
+    box.run(0.49)
+    failures = 0
+    for _ in range(300):
+        try:
+            box.run(0.01)
+        except PermissionError:
+            failures += 1
+    assert failures > 200
+    assert len(logged_games(box.folder)) == before

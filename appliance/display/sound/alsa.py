@@ -1,6 +1,7 @@
 """Sound cards, through ALSA's own aplay and amixer. Only a sound thread waits for them."""
 
 import fcntl
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -29,15 +30,18 @@ class Stream:
         command = [*_PLAYER, f"--device={device}", f"--rate={rate}", *_FORMAT]
         self._player = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
         assert self._player.stdin
-        self._pipe = self._player.stdin
+        assert self._player.stderr
+        self._pipe, self._complaints, self._said = self._player.stdin, self._player.stderr, b""
+        os.set_blocking(self._complaints.fileno(), False)
         fcntl.fcntl(self._pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         self.write(np.zeros(_PIPE_BYTES, np.int16))  # which fits only once the device is open
 
     def write(self, samples: NDArray[np.int16]) -> None:
+        self._said = self._complaints.read() or self._said  # or its underruns would fill the pipe
         try:
             self._pipe.write(np.repeat(samples, 2).tobytes())
         except BrokenPipeError:
-            complaint = self._player.communicate()[1].decode(errors="replace")
+            complaint = (self._player.communicate()[1] or self._said).decode(errors="replace")
             raise OSError(complaint.strip().rpartition(": ")[2] or "aplay stopped") from None
 
     def close(self) -> None:

@@ -49,6 +49,7 @@ def replace_file(path: Path, data: bytes) -> None:
 
 def copy_file(source: Path, target: Path) -> None:
     with source.open("rb") as original, replacing(target) as copy:
+        os.fchmod(copy.fileno(), source.stat().st_mode & 0o666)
         shutil.copyfileobj(original, copy)
 
 

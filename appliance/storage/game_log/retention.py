@@ -163,11 +163,13 @@ class Retention:
         with locked(self._folder):
             if not self._is_practice and file_stamp(self._folder / NAME) != self._stamp:
                 self._ledger = _read_ledger(self._folder) or self._ledger
-            self._review(settings, ran / _DAY, spared)
+            self._review(settings, running, ran / _DAY, spared)
             self._stamp = file_stamp(self._folder / NAME)
-        self._settings, self._reviewed_at, self._date_offset = settings, running, offset
+        self._settings, self._date_offset = settings, offset
 
-    def _review(self, settings: LogSettings, ran_days: float, spared: Path | None) -> None:
+    def _review(
+        self, settings: LogSettings, running: float, ran_days: float, spared: Path | None
+    ) -> None:
         limits, games = Limits(**dict(settings)), _prunable(self._folder)
         if self._is_practice:
             own = self._begun | set(self._ledger.ages if self._ledger else ())
@@ -178,6 +180,8 @@ class Retention:
         review, self._ledger = Review(games, ledger, ran_days, slack), ledger
         review.ask(limits, ran_days)
         self._begun.clear()
+        # Should erasing fail, the next poll tries again, and must not count this time twice.
+        self._reviewed_at, self._settings = running, None
         if due := [game for game in review.due() if game.folder != spared]:
             erase_games(due)
             logger.info("erased %d game logs that [log] no longer keeps", len(due))

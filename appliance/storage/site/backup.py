@@ -38,11 +38,10 @@ def write_backup(site_file: Path, out: Path) -> Path | None:
     backgrounds = stored_backgrounds(calibration, calibration_folder(site_file))
     parts = {_SITE: site_file.read_bytes(), NAME: calibration_bytes(calibration)}
     parts |= {f"{BACKGROUNDS}/{name}": data for name, data in backgrounds.items()}
-    kept = None
+    is_same, sums = False, {name: zlib.crc32(data) for name, data in parts.items()}
     with suppress(FileNotFoundError, BadZipFile), ZipFile(out) as earlier:
-        sums = {name: zlib.crc32(data) for name, data in parts.items()}
-        if sums != {part.filename: part.CRC for part in earlier.infolist()}:
-            kept = _keep_copy(out)
+        is_same = sums == {part.filename: part.CRC for part in earlier.infolist()}
+    kept = _keep_copy(out) if out.is_file() and out.stat().st_size and not is_same else None
     with replacing(out) as file, ZipFile(file, "w", ZIP_DEFLATED) as backup:
         for name, data in parts.items():
             backup.writestr(name, data)
@@ -63,7 +62,7 @@ def restore_backup(
     parse_site(text, source)
     changes, kept = changed_keys(before, text), None
     changes += _changed_calibration(calibration_folder(site_file), calibration)
-    if text != before:
+    if text.splitlines() != before.splitlines():
         kept = _keep_copy(site_file) if site_file.exists() else None
         replace_file(site_file, text.encode())
     install(site_file, calibration, backgrounds, path.name)
