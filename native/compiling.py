@@ -17,7 +17,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}
 _INLINED = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
 
-_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.rglob("*.py")))))
+_FILES = sorted(one for one in Path(__file__).parent.rglob("*") if one.suffix in (".py", ".npz"))
+_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, _FILES)))
 
 
 class NotCompiled(Exception):

@@ -11,7 +11,7 @@ from appliance.commissioning.poses import entry, revised, shift_between
 from appliance.model.errors import UserError
 from appliance.model.frames import Frame
 from appliance.model.scene import Guide
-from appliance.perception.background import learn_background, steady_room
+from appliance.perception.background import learn_background, stands_before, steady_room
 from appliance.perception.detector import Detector
 from appliance.perception.floor import find_floor, require_millimetres
 from appliance.site.calibration import CalibratedSite, Calibration
@@ -19,6 +19,8 @@ from appliance.site.camera import Camera
 from appliance.site.schema import Mask, Sensor
 from appliance.storage.site.backgrounds import store_background
 from native.arrays import Depth, Floats
+from native.detection.head_score import CLEAR
+from native.detection.heads import HEAD
 from native.tracking.lifecycle import starters
 
 PATIENCE_SECONDS = 90.0
@@ -26,6 +28,8 @@ PATIENCE_SECONDS = 90.0
 _FRAMES, _FRAME_SECONDS = 20, 0.09
 _FEWEST_RECORDED = 5
 _KNEE_HEIGHT, _MOVING_POINTS = 0.3, 25  # 25 points are about a hand's breadth squared
+_SURE, _SAME_TOP = CLEAR + 2.5, (0.15, 0.15, 0.04)
+_STATURE, _STATURE_RANGE = 1.6, 0.4  # the backs of chairs are lower
 _HEIGHT_DOUBT = 1.0  # metres from the site file's, past which the plane is not the floor
 _UNMOVED = 0.03
 _LEAVE = "Leave the field"
@@ -63,14 +67,22 @@ class _Watch:
         self.camera, self._masks = level_camera(sensor, first), tuple(masks)
         self._detector = Detector([self.camera], [None], self._masks)
         self.frames: deque[Depth] = deque(maxlen=_FRAMES)
+        self._tops: deque[Floats] = deque(maxlen=_FEWEST_RECORDED)
+        self.heads = np.zeros(0, HEAD)  # in the newest frame
         self.intruder: Floats | None = None  # where someone was last seen
 
     def sees_someone(self, frame: Frame) -> bool:
+        """By an unmistakable head that holds its shape, for they may be standing quite still."""
         heads = self._detector.detect(frame._replace(sensor=0))
-        for head in heads[starters(heads)]:
-            self.intruder = np.array([head["x"], head["y"]])
-            self.frames.clear()
-            return True
+        self.heads = heads = heads[starters(heads)]
+        is_sure = (heads["head_score"] > _SURE) & (abs(heads["height"] - _STATURE) < _STATURE_RANGE)
+        tops = np.array(heads[is_sure][["x", "y", "height"]].tolist())
+        self._tops.append(tops.reshape(-1, 3))
+        for top in tops if len(self._tops) == _FEWEST_RECORDED else ():
+            if all((abs(then - top) < _SAME_TOP).all(axis=1).any() for then in self._tops):
+                self.intruder = top[:2]
+                self.frames.clear()
+                return True
         self.frames.append(frame.depth)
         return False
 
@@ -79,7 +91,8 @@ class _Watch:
         room = steady_room(self.camera, self.frames, len(self.frames))
         detector = Detector([self.camera], [room], self._masks)
         for index in reversed(range(len(self.frames))):
-            detector.detect(Frame(0, 0.0, self.frames[index]))
+            depth = self.frames[index]
+            detector.detect(Frame(0, 0.0, depth * stands_before(self.camera, depth, room)))
             points = detector.foreground(0.0).T.astype(float)
             if len(moving := points[points[:, 2] > _KNEE_HEIGHT]) >= _MOVING_POINTS:
                 self.intruder = np.median(moving, axis=0)[:2]
@@ -126,9 +139,11 @@ def _empty_rooms(
 def _short_of_frames(sensor: Sensor, watch: _Watch | None) -> Depth:
     if not watch:
         raise UserError(f"no frame of sensor {sensor.name} could be read. Record again.")
-    is_enough = watch.intruder is None or len(watch.frames) >= _FEWEST_RECORDED
-    if is_enough and watch.frames and (room := watch.room()) is not None:
-        return room
+    if len(watch.frames) < _FEWEST_RECORDED and len(watch.heads):  # too few to show movement
+        watch.intruder = np.array(watch.heads[["x", "y"]][0].tolist())
+    while watch.frames and (watch.intruder is None or len(watch.frames) >= _FEWEST_RECORDED):
+        if (room := watch.room()) is not None:
+            return room
     assert watch.intruder is not None
     raise UserError(
         f"someone is in view of sensor {sensor.name}, near ({watch.intruder[0]:.1f}, "

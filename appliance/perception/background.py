@@ -15,19 +15,21 @@ from native.tracking.lifecycle import starters
 _BODY_REACH = 0.75
 _ANKLE_HEIGHT = 0.2
 _LEAST_READ_SHARE, _LEAST_FREE_SHARE, _READABLE_FLOOR_SHARE = 0.4, 0.7, 0.8
+_SPECK_ANGLE, _END_FRAMES = 0.012, 3
 _HEAD_ANGLE = 0.3  # radians that a head can fill, under the lowest ceiling
 
 
 def learn_background(camera: Camera, frames: Iterable[Depth]) -> Depth:
-    """Each pixel's depth, 0 where unknown. Whoever moves or stands upright is left out."""
-    people = _People(camera)
-    readings, chances = [], np.zeros(camera.shape, np.uint16)
-    for depth in frames:
+    """Each pixel's depth, 0 where unknown. What is there from start to end counts as room."""
+    pictures, chances = list(frames), np.zeros(camera.shape, np.uint16)
+    if not pictures:
+        return chances
+    people = _People(camera, _fixtures(camera, pictures))
+    readings = []
+    for depth in pictures:
         is_person = people.mask(depth)
         readings.append(np.where(is_person, np.uint16(0), depth))
         chances += ~is_person
-    if not readings:
-        return chances
     room = steady_room(camera, readings, chances)
     # Where someone often stood, what is left of them is from frames that missed their head.
     was_occupied = chances <= _LEAST_FREE_SHARE * len(readings)
@@ -36,9 +38,7 @@ def learn_background(camera: Camera, frames: Iterable[Depth]) -> Depth:
         ~was_occupied
     ):
         # The floor beneath them would read too, which makes a hole there their hair.
-        side = round(_HEAD_ANGLE * camera.focal) | 1
-        around = cv2.dilate(was_occupied.astype(np.uint8), np.ones((side, side), np.uint8))
-        is_hidden = (around > 0) & (room == 0)
+        is_hidden = _around(camera, was_occupied) & (room == 0)
         room[is_hidden] = 1000 * _floor(camera)[is_hidden]
     return room
 
@@ -48,9 +48,43 @@ def steady_room(camera: Camera, readings: Sequence[Depth], chances: Depth | int)
     ordered = np.stack(readings, axis=-1)
     ordered.sort(axis=-1)
     room = _farthest_surface(ordered, camera)
-    # On a floor that gives no reading, the few readings are of passers-by.
-    room[np.count_nonzero(ordered, axis=-1) < _LEAST_READ_SHARE * chances] = 0
+    # On a floor that gives no reading, the few readings are of passers-by. Dark furniture
+    # gives few too, but most alike and far apart in time.
+    count = np.count_nonzero(ordered, axis=-1)
+    rare = np.nonzero((count > 0) & (count < _LEAST_READ_SHARE * chances))
+    agrees = np.array([_agrees(camera, depth[rare], room[rare]) for depth in readings])
+    unseen = agrees.argmax(axis=0) + agrees[::-1].argmax(axis=0)  # frames at the start and the end
+    room[rare] *= (2 * agrees.sum(axis=0) > count[rare]) & (unseen < 0.6 * len(readings))
     return room
+
+
+def _agrees(camera: Camera, depth: Depth, room: Depth) -> Flags:
+    metres = room / 1000
+    return (depth > 0) & (np.abs(depth / 1000 - metres) < camera.model.noise_margin(metres))
+
+
+def _fixtures(camera: Camera, pictures: Sequence[Depth]) -> Depth:
+    """What is in its place both at the start and at the end, and 0 elsewhere."""
+    room = steady_room(camera, pictures, len(pictures))
+    for end in (pictures[:_END_FRAMES], pictures[-_END_FRAMES:]):
+        room *= np.any([_agrees(camera, depth, room) for depth in end], axis=0)
+    # Someone who has shifted by less than their width still covers some of the same pixels.
+    first, last = pictures[0], pictures[-1]
+    moved = stands_before(camera, first, last) | stands_before(camera, last, first)
+    return room * ~_around(camera, moved)
+
+
+def stands_before(camera: Camera, depth: Depth, behind: Depth) -> Flags:
+    """Where something is well in front, leaving out specks of noise and flickering edges."""
+    marked = (depth > 0) & (depth < 0.92 * behind)
+    side = round(_SPECK_ANGLE * camera.focal) | 1
+    kernel = np.ones((side, side), np.uint8)
+    return np.asarray(cv2.morphologyEx(marked.astype(np.uint8), cv2.MORPH_OPEN, kernel) > 0)
+
+
+def _around(camera: Camera, marked: Flags) -> Flags:
+    side = round(_HEAD_ANGLE * camera.focal) | 1
+    return np.asarray(cv2.dilate(marked.astype(np.uint8), np.ones((side, side), np.uint8)) > 0)
 
 
 def _floor(camera: Camera) -> NDArray[np.float64]:
@@ -67,8 +101,9 @@ def _farthest_surface(ordered: Depth, camera: Camera) -> Depth:
 
 
 class _People:
-    def __init__(self, camera: Camera) -> None:
-        self._detector, self._position = Detector([camera], [None]), camera.position
+    def __init__(self, camera: Camera, fixtures: Depth) -> None:
+        self._detector, self._position = Detector([camera], [fixtures]), camera.position
+        self._is_free = fixtures == 0
         self._rays = camera.rays().astype(np.float32)
 
     def is_raised(self, depth: Depth) -> Flags:
@@ -80,7 +115,7 @@ class _People:
         heads = self._detector.detect(Frame(0, 0.0, depth))
         heads = heads[starters(heads)]
         if len(heads):
-            raised = self.is_raised(depth)
+            raised = self.is_raised(depth) & self._is_free
             places = self._rays[raised, :2] * depth[raised, None] / 1000 + self._position[:2]
             near = [np.hypot(*(places - (x, y)).T) < _BODY_REACH for x, y in heads[["x", "y"]]]
             is_person[raised] = np.any(near, axis=0)

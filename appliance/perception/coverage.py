@@ -9,7 +9,7 @@ import numpy as np
 from appliance.site.camera import Camera
 from appliance.site.schema import PlayField
 from native.arrays import Floats, Records
-from native.detection.heads import CLEAR
+from native.detection.head_score import CLEAR
 
 CHILD_HEIGHT, ADULT_HEIGHT = 1.1, 1.8
 

@@ -13,11 +13,13 @@ from native.arrays import Depth, Record, Records
 from native.detection.detect import Background, Rig, detect_heads
 from native.detection.foreground import SEGMENT, Points
 from native.detection.heightmap import CELL
+from native.detection.settling import Changes
 from native.detection.views import PREDICTION, VIEW
 
 _NO_PREDICTIONS = np.zeros(0, PREDICTION)
 
 _SEEN_TO_CENTRE = 0.038  # metres along the optical axis; measured on simulated heads
+_GAP_ANGLE = 0.015  # radians
 _SAMPLED_AT_HEIGHT = 1.0  # samples are a cell apart at the smallest player's head
 
 
@@ -79,7 +81,7 @@ def _describe(view: Record, camera: Camera) -> None:
 def _sampled(camera: Camera, background: Depth | None, stride: int) -> Background:
     model = camera.model
     floor = np.minimum(camera.depth_at_height(0.0, stride), model.farthest)
-    limits = floor - model.noise_margin(floor) - model.warp_margin(floor)
+    limits = bare = floor - model.noise_margin(floor) - model.warp_margin(floor)
     # Unmeasured, holes near the picture's edge are more often a wall's than a head's.
     readable = np.zeros(floor.shape, bool)
     rows, columns = (side // 8 for side in floor.shape)
@@ -90,10 +92,19 @@ def _sampled(camera: Camera, background: Depth | None, stride: int) -> Backgroun
         readable = background[::stride, ::stride] > 0
         # Outlines flicker by a pixel or two, so take the nearest surface round each sample.
         nearby = cv2.erode(background - np.uint16(1), np.ones((3, 3), np.uint8))
+        # A gap in a dark surface reads now and then, so it takes the surface from farther off.
+        farther = cv2.erode(
+            nearby, np.ones((2 * round(_GAP_ANGLE * camera.focal) + 1,) * 2, np.uint8)
+        )
+        nearby = np.where(background > 0, nearby, farther)
         room = np.minimum(nearby[::stride, ::stride] / 1000, model.farthest)
         limits = np.where(room < model.farthest, room - model.noise_margin(room), limits)
     padding = ((0, 0), (0, -limits.shape[1] % SEGMENT))
-    millimetres = (1000 * limits.clip(0)).astype(np.uint16)
-    return Background(
-        np.pad(millimetres, padding), np.pad(readable, padding), np.pad(warp, padding)
+    nearest, farthest = (
+        np.pad((1000 * metres.clip(0)).astype(np.uint16), padding)
+        for metres in (limits, np.maximum(limits, bare))
     )
+    changes = Changes(
+        np.zeros_like(nearest), np.zeros(nearest.shape, np.int8), farthest, model.noise
+    )
+    return Background(nearest, np.pad(readable, padding), np.pad(warp, padding), changes)

@@ -28,18 +28,20 @@ class Room:
     boxes: tuple[Box, ...] = ()  # walls and furniture
     dark_floor: float = 0.0  # the share of the floor that gives no reading
     interference: float = 0.02  # the share of everything that gives none, frame by frame
+    noise: float = 1.0  # as a multiple of a Kinect's
+    smear: int = 0  # pixels by which near things grow and blend into what is behind them
 
 
 class SimulatedKinect:
     """The empty room is rendered once, so that a frame costs only its bodies."""
 
     def __init__(self, camera: Camera, room: Room, rng: np.random.Generator) -> None:
-        self._camera, self._rng = camera, rng
+        self._camera, self._rng, self._smear = camera, rng, room.smear
         self._millimetres = nominal_millimetres()
         self._blank_from = round(camera.shape[1] * (1 - camera.model.blind_share))
         larger = (camera.shape[0] + _SLACK, camera.shape[1] + _SLACK)
         self._warp = _blotches(camera.shape, _WARP, rng)
-        self._noise = _blotches(larger, _NOISE, rng)
+        self._noise = _blotches(larger, _NOISE, rng) * np.float32(room.noise)
         self._dropout = ndtr(_blotches(larger, ((3.0, 1.0),), rng)) - np.float32(room.interference)
         floor = camera.depth_at_height(0.0)
         self._room = _depth_of_boxes(camera, room.boxes, floor).astype(np.float32)
@@ -64,6 +66,8 @@ class SimulatedKinect:
             CODE_OF_DEPTH,
             self._millimetres,
         )
+        if self._smear:
+            depth = _smeared(depth, self._smear)
         depth[:, self._blank_from :] = 0
         return depth
 
@@ -78,6 +82,14 @@ class SimulatedKinect:
         depth: Depth = self._millimetres[codes.astype(np.intp)]
         depth[self._window(self._dropout) < darkness] = 0
         return depth
+
+
+def _smeared(depth: Depth, pixels: int) -> Depth:
+    """As a stereo camera's matching window does. Small holes close too."""
+    window = (2 * pixels + 1,) * 2
+    grown = cv2.erode(depth - np.uint16(1), np.ones((pixels + 1,) * 2, np.uint8)) + np.uint16(1)
+    total, read = (cv2.blur(layer.astype(np.float32), window) for layer in (grown, grown > 0))
+    return np.where(grown > 0, total / np.maximum(read, 1e-3), 0).astype(np.uint16)
 
 
 def _blotches(

@@ -10,7 +10,7 @@ from appliance.simulation.kinect import Room, SimulatedKinect
 from appliance.simulation.people import Crowd
 from appliance.site.camera import Camera
 from appliance.site.schema import Site
-from native.arrays import Depth, Floats
+from native.arrays import Depth, Floats, Records
 from native.raycast import CAPSULE_COLUMNS
 
 Props = Callable[[float], Floats]
@@ -28,9 +28,10 @@ class SimulatedRig:
         room: Room | None = None,
         props: Props = lambda _: _NOTHING,
         shape: Shape | None = None,
+        bodies: Callable[[Records], Floats] = body_capsules,
     ) -> None:
         rng = np.random.default_rng(seed)
-        self._crowd, self._props = crowd, props
+        self._crowd, self._props, self._bodies = crowd, props, bodies
         self.cameras = [Camera.of(sensor, shape) for sensor in site.sensors]
         self._kinects = [
             SimulatedKinect(camera, room or Room(), *rng.spawn(1)) for camera in self.cameras
@@ -50,7 +51,7 @@ class SimulatedRig:
         while (t := self.next_due) <= deadline:
             sensor = int(self._due.argmin())
             self._due[sensor] += self._periods[sensor]
-            capsules = np.vstack([body_capsules(self._crowd.at(t)), self._props(t)])
+            capsules = np.vstack([self._bodies(self._crowd.at(t)), self._props(t)])
             yield Frame(sensor, t, self._kinects[sensor].capture(capsules))
 
     def skip_to(self, t: float) -> None:

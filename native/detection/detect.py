@@ -17,10 +17,11 @@ from native.detection.foreground import (
     unproject,
     unwarp,
 )
-from native.detection.heads import HEAD, find_heads
+from native.detection.heads import HEAD, find_candidates, find_heads
 from native.detection.heightmap import build_height_map
 from native.detection.holes import fill_hair, find_holes, mend_holes
 from native.detection.seams import borrow_points, keep_own_heads
+from native.detection.settling import Changes
 
 
 class Rig(NamedTuple):
@@ -37,6 +38,7 @@ class Background(NamedTuple):
     limits: Depth  # up to which a reading is foreground
     readable: Flags  # whether the room gives a reading there
     warp: NDArray[np.float32]
+    changes: Changes  # only a tracker lets these settle, since it knows where people are
 
 
 @kernel
@@ -44,7 +46,7 @@ def detect_heads(
     rig: Rig, background: Background, sensor: int, t: float, depth: Depth, predictions: Records
 ) -> Records:
     """This frame's foreground replaces its sensor's in the rig."""
-    (views, masks, points), (limits, readable, warp) = rig, background
+    (views, masks, points), (limits, readable, warp, _) = rig, background
     view = views[sensor]
     if 0 < t - view.t < 0.5:
         view.period += 0.3 * (t - view.t - view.period)
@@ -64,4 +66,14 @@ def detect_heads(
         return np.empty(0, HEAD)
     fused = borrow_points(views, sensor, points, predictions)
     cells, patches = build_height_map(points, view.first_point, fused)
-    return keep_own_heads(views, sensor, find_heads(cells, patches, predictions))
+    return keep_own_heads(views, sensor, find_heads(cells, patches, predictions, view))
+
+
+@kernel
+def every_candidate(rig: Rig, sensor: int, predictions: Records) -> Records:
+    """In the sensor's newest frame, whatever their scores. The score is fitted on these."""
+    view = rig.views[sensor]
+    if not view.point_count:
+        return np.empty(0, HEAD)
+    cells, patches = build_height_map(rig.points, view.first_point, view.point_count)
+    return find_candidates(cells, patches, predictions, view, np.inf)

@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 from native.arrays import Record, Records
 from native.compiling import leaf, step
 from native.detection.head_score import (
+    CLEAR,
+    FEATURES,
+    UNITS,
     WINDOW_CELLS,
     centre_of_slice,
     cut_window,
-    head_score,
-    is_held,
+    describe,
+    score,
 )
 from native.detection.heightmap import (
     BORDER,
@@ -36,8 +39,9 @@ HEAD = np.dtype(
         ("head_score", np.float32),
         ("extent", np.float32),  # the longer side of the cluster that it is part of
         ("is_predicted", np.bool_),  # found where a track was expected, and not at a summit
-        ("held", np.bool_),  # resting only on a neighbour's arms, as a ball does
         ("cut", np.bool_),  # partly outside every sensor's view
+        ("is_highest", np.bool_),  # of its cluster, or nearly
+        ("features", np.float32, FEATURES),  # what the score was worked out from
     ],
     align=True,
 )
@@ -45,7 +49,6 @@ HEAD = np.dtype(
 _PatchPlace = NDArray[np.int64]
 """A row of the height map's patches."""
 
-CLEAR = 3.0  # the likeness above which a candidate counts as a head
 LYING_HEIGHT = 0.55
 
 _PLAUSIBLE, _SURE = 0.0, 5.0
@@ -54,7 +57,6 @@ _LOWEST_SUMMIT = 350  # mm
 _SAME_PLACE, _SHOULDER_REACH = np.float32(0.1), np.float32(0.2)
 _CLOSEST_HEADS, _BODY_REACH, _HANDS_ABOVE_HEAD = 0.23, 0.27, 0.3
 _LYING_SLACK = 0.045
-_ARM_REACH, _HEIGHT_NOISE = 0.75, 0.06
 
 
 class _Work(NamedTuple):
@@ -65,6 +67,9 @@ class _Work(NamedTuple):
     cells: NDArray[np.uint32]  # those that are summits
     summits: NDArray[np.float32]  # their x, y and height
     window: Cells
+    units: NDArray[np.float32]
+    viewpoint: NDArray[np.float32]  # the sensor's position
+    sure: float  # the score above which a head's shoulders are not examined
 
 
 @leaf
@@ -88,11 +93,11 @@ def _examine(
     cell: int,
     top: int,
     is_predicted: bool,
-    window: Cells,
+    work: _Work,
     head: Record,
 ) -> None:
     """From a cell, move to the middle of the top slice there, and judge its shape."""
-    rows, columns = place[ROWS], place[COLUMNS]
+    rows, columns, window = place[ROWS], place[COLUMNS], work.window
     row, column = divmod(cell, columns)
     for moves_left in range(0 if is_predicted else 2, -1, -1):
         cut_window(patch, rows, columns, row, column, window)
@@ -105,9 +110,14 @@ def _examine(
         # A lying body has no summit to settle on, so move only as far as keeps to it.
         pull = max(0.0, 1 - _LYING_SLACK / (math.hypot(dx, dy) + 1e-9))
         dx, dy = pull * dx, pull * dy
-    head.x = (place[LEFT] + column + 0.5) * CELL + dx
-    head.y = (place[BOTTOM] + row + 0.5) * CELL + dy
-    head.height, head.head_score, head.held = top * 0.001, head_score(window, top), False
+    x, y = (place[LEFT] + column + 0.5) * CELL, (place[BOTTOM] + row + 0.5) * CELL
+    head.height, eye = top * 0.001, work.viewpoint
+    ray = (x - eye[0], y - eye[1], float(head.height - eye[2]))
+    width, wide_x, wide_y = describe(window, top, ray, head.features)
+    width *= head.height > LYING_HEIGHT
+    head.x, head.y = x + dx + width * (wide_x - dx), y + dy + width * (wide_y - dy)
+    head.is_highest = False
+    head.head_score = score(head.features, work.units)
     head.extent, head.is_predicted, head.cut = (
         (max(rows, columns) - 2 * BORDER) * CELL,
         is_predicted,
@@ -116,11 +126,11 @@ def _examine(
 
 
 @leaf
-def _explains(head: Record, x: np.float32, y: np.float32, z: np.float32) -> bool:
+def _explains(head: Record, x: np.float32, y: np.float32, z: np.float32, sure: float) -> bool:
     """Whether a place is the one just examined, or on the shoulders of a sure head."""
     distance2, above = (head.x - x) ** 2 + (head.y - y) ** 2, z - head.height
     is_same = (distance2 < _SAME_PLACE * _SAME_PLACE) & (above > -_SAME_PLACE)
-    is_shoulder = (distance2 < _SHOULDER_REACH * _SHOULDER_REACH) & (head.head_score > _SURE)
+    is_shoulder = (distance2 < _SHOULDER_REACH * _SHOULDER_REACH) & (head.head_score > sure)
     return bool((is_same | is_shoulder) & (above < _SAME_PLACE))
 
 
@@ -134,7 +144,7 @@ def _examine_summits(
     found: Records,
 ) -> int:
     """Highest first, so that a head spares its shoulders the trouble. Returns how many."""
-    summits, window = work.summits, work.window
+    summits = work.summits
     for index in range(len(cells)):
         row, column = divmod(cells[index], np.uint32(place[COLUMNS]))
         summits[0, index] = (place[LEFT] + column + 0.5) * CELL
@@ -147,10 +157,12 @@ def _examine_summits(
                 highest, top = index, summits[2, index]
         if highest < 0:
             return count
-        _examine(patch, place, cells[highest], opened[cells[highest]], False, window, found[count])
+        _examine(patch, place, cells[highest], opened[cells[highest]], False, work, found[count])
+        found[count].is_highest = found[count].height > found[0].height - _SAME_PLACE
         summits[2, highest] = 0
         for index in range(len(cells)):
-            if _explains(found[count], summits[0, index], summits[1, index], summits[2, index]):
+            x, y, z = summits[0, index], summits[1, index], summits[2, index]
+            if _explains(found[count], x, y, z, work.sure):
                 summits[2, index] = 0
     return len(found)
 
@@ -161,7 +173,7 @@ def _examine_predictions(
     place: _PatchPlace,
     opened: Cells,
     predictions: Records,
-    window: Cells,
+    work: _Work,
     found: Records,
     count: int,
 ) -> int:
@@ -174,9 +186,9 @@ def _examine_predictions(
         cell = row * place[COLUMNS] + column
         is_new = count < len(found) and 0 < opened[cell] < height * 1000 + 150
         for index in range(count):
-            is_new &= not _explains(found[index], x, y, height)
+            is_new &= not _explains(found[index], x, y, height, work.sure)
         if is_new:
-            _examine(patch, place, cell, opened[cell], True, window, found[count])
+            _examine(patch, place, cell, opened[cell], True, work, found[count])
             count += 1
     return count
 
@@ -221,62 +233,18 @@ def _one_per_body(candidates: Records) -> Records:
 
 
 @leaf
-def _holds(
-    patch: Cells,
-    place: _PatchPlace,
-    window: Cells,
-    thing: Record,
-    x: float,
-    y: float,
-    height: float,
-) -> bool:
-    """Whether someone whose head is there has the thing in their arms."""
-    dx, dy = x - thing.x, y - thing.y
-    distance = math.sqrt(dx * dx + dy * dy)
-    if not (_CLOSEST_HEADS < distance < _ARM_REACH and height > thing.height - _HEIGHT_NOISE):
-        return False
-    row, column = _within_border(place, *_cell_at(place, thing.x, thing.y))
-    cut_window(patch, place[ROWS], place[COLUMNS], row, column, window)
-    return is_held(window, int(1000 * thing.height), dx / distance, dy / distance)
-
-
-@leaf
-def _note_held(
-    patch: Cells, place: _PatchPlace, window: Cells, found: Records, predictions: Records
-) -> None:
-    """A ball in someone's arms looks much like a child's head beside them.
-
-    At a seam the holder's head may be in another view, so tracks count as holders too.
-    """
-    for index in range(len(found)):
-        thing, is_new = found[index], found[index].head_score > CLEAR
-        for other in range(len(found) if is_new else 0):
-            holder = found[other]
-            if holder.head_score > CLEAR:
-                thing.held |= _holds(patch, place, window, thing, holder.x, holder.y, holder.height)
-        for track in range(len(predictions)):
-            x, y = predictions[track].x - thing.x, predictions[track].y - thing.y
-            is_new &= x * x + y * y > _SAME_PLACE * _SAME_PLACE
-        for track in range(len(predictions) if is_new else 0):
-            x, y, height = predictions[track].x, predictions[track].y, predictions[track].height
-            thing.held |= _holds(patch, place, window, thing, x, y, height)
-
-
-@leaf
 def _examine_patch(
     patch: Cells, place: _PatchPlace, predictions: Records, work: _Work, found: Records
 ) -> int:
     """Returns how many candidates it has."""
-    size, window = len(patch), work.window
+    size = len(patch)
     lowest, opened = work.layers[0, :size], work.layers[1, :size]
     close_and_open(patch, place[COLUMNS], work.layers[2, :size], lowest, opened)
     for index in range(size):
         work.marks[index] = (lowest[index] == opened[index]) & (lowest[index] > _LOWEST_SUMMIT)
     cells = work.cells[: list_marked(work.marks[:size], work.cells)]
     count = _examine_summits(patch, place, opened, cells, work, found)
-    count = _examine_predictions(patch, place, opened, predictions, window, found, count)
-    _note_held(patch, place, window, found[:count], predictions)
-    return count
+    return _examine_predictions(patch, place, opened, predictions, work, found, count)
 
 
 @leaf
@@ -292,7 +260,9 @@ def _examine_patches(
 
 
 @step
-def find_heads(cells: Cells, patches: NDArray[np.int64], predictions: Records) -> Records:
+def find_candidates(
+    cells: Cells, patches: NDArray[np.int64], predictions: Records, view: Record, sure: float
+) -> Records:
     size = 0  # of the largest patch. Its sides are whole tiles, so its marks are whole eights
     for number in range(len(patches)):
         size = max(size, patches[number, ROWS] * patches[number, COLUMNS])
@@ -302,8 +272,16 @@ def find_heads(cells: Cells, patches: NDArray[np.int64], predictions: Records) -
         np.empty(size + 1, np.uint32),
         np.empty((3, size), np.float32),
         np.empty(WINDOW_CELLS, np.int16),
+        np.empty(UNITS, np.float32),
+        view.position.copy(),
+        sure,
     )
     candidates = np.empty(_MOST_CANDIDATES, HEAD)
-    return _one_per_body(
-        candidates[: _examine_patches(cells, patches, predictions, work, candidates)]
-    )
+    return candidates[: _examine_patches(cells, patches, predictions, work, candidates)]
+
+
+@step
+def find_heads(
+    cells: Cells, patches: NDArray[np.int64], predictions: Records, view: Record
+) -> Records:
+    return _one_per_body(find_candidates(cells, patches, predictions, view, _SURE))

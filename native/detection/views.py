@@ -27,8 +27,8 @@ VIEW = np.dtype(
     align=True,
 )
 
-# Where a tracked head is expected, and how it moves.
-PREDICTION = np.dtype([(name, np.float32) for name in ("x", "y", "vx", "vy", "height")])
+# Where a tracked head is expected, how it moves, and how far a person's body may reach from it.
+PREDICTION = np.dtype([(name, np.float32) for name in ("x", "y", "vx", "vy", "height", "reach")])
 
 
 @leaf

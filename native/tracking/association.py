@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from native.arrays import Floats, Record, Records
 from native.compiling import leaf, step
-from native.detection.heads import CLEAR, LYING_HEIGHT
+from native.detection.head_score import CLEAR
+from native.detection.heads import LYING_HEIGHT
 from native.detection.views import sees
+from native.tracking.arrival import is_resting
 from native.tracking.kalman import is_measured, predicted_covariance
 
 # Gains are rough log likelihood ratios, with heavy tails for dodges and ducking.
@@ -25,6 +27,8 @@ _HEIGHT_GATE, _FALLING_SPEED = 0.25, 2.0
 _ASTRAY_SPEED = 1.0  # at which stand-ins may lead a track away from its head
 
 _ARM_REACH, _DOUBT_SECONDS = 0.8, 0.6
+_LEVEL, _SCORE_SLACK, _SCORE_DROP = 0.1, 4.0, 2.5
+_RESTING_GATE, _RESTING_PLACE, _RESTING_GAIN = 0.35, 0.1, 6.0
 _SUDDEN_DROP, _LYING_EXTENT = 0.5, 0.9
 
 
@@ -32,6 +36,27 @@ class Pairs(NamedTuple):
     costs: Floats  # a row for each track, and a column for each head
     rows: NDArray[np.int64]
     columns: NDArray[np.int64]
+
+
+@leaf
+def _is_clear(track: Record, head: Record) -> bool:
+    """A hand can pass for a hat, so a plain head's track asks more of a top at another height."""
+    is_level = abs(head.height - track.height) < _LEVEL / 2 or not track.id
+    least = CLEAR if is_level else min(track.usual_score - _SCORE_DROP, CLEAR + _SCORE_DROP)
+    return bool(head.head_score > max(CLEAR, least))
+
+
+@leaf
+def is_own_kind(track: Record, head: Record) -> bool:
+    """Whether it is clearly a head, or as much like one as this track's top ever is."""
+    if _is_clear(track, head):
+        return True
+    is_level = abs(head.height - track.height) < _LEVEL and not head.cut
+    is_as_usual = (
+        head.head_score > track.usual_score - _SCORE_SLACK
+        or track.usual_score < CLEAR - _SCORE_SLACK
+    )
+    return bool(is_level and is_as_usual and (track.usual_score < CLEAR + 1 or not track.id))
 
 
 @leaf
@@ -70,24 +95,31 @@ def _may_stand_in(
 
 @leaf
 def _gain(track: Record, head: Record, distance2: float, t: float) -> float:
-    is_clear = head.head_score > CLEAR
+    is_own = is_own_kind(track, head)
+    is_in_place = distance2 < _RESTING_PLACE**2 and abs(head.height - track.height) < _LEVEL
+    if is_in_place and is_resting(
+        track, t
+    ):  # a thing keeps its top from a player who has lost theirs
+        return _RESTING_GAIN
     fall = abs(head.height - track.height) - _FALLING_SPEED * max(t - track.t, 0.0)
     if fall > _HEIGHT_GATE and distance2 > _IN_PLACE**2:
         return 0.0
     spread = predicted_covariance(track, t)[0] + _POSITION_SIGMA**2
-    if is_clear:
+    if is_own:
         spread += min(_ASTRAY_SPEED * (track.t - track.clear_at), _STAND_IN_GATE) ** 2
     moved = 3 * math.log1p(distance2 / (4 * spread)) + 0.5 * math.log(spread / _POSITION_SIGMA**2)
     grown = 1.5 * math.log1p(((head.height - track.height) / _HEIGHT_SIGMA) ** 2 / 2)
-    if not is_clear:  # a fall changes height fast, and the limits on stand-ins are applied already
+    if not is_own:  # a fall changes height fast, and the limits on stand-ins are applied already
         return _STAND_IN_WORTH * (_BASE_GAIN + 1 - moved - min(grown, 3.0))
-    gain = _BASE_GAIN + min(float(head.head_score), _BEST_SCORE) - moved - grown
-    return gain if track.id else gain * _ON_TRIAL_WORTH * (not head.held)
+    gain = _BASE_GAIN + min(max(float(head.head_score), 0.0), _BEST_SCORE) - moved - grown
+    return gain if track.id else gain * _ON_TRIAL_WORTH
 
 
 @leaf
 def _gate(track: Record, prediction: Record, view: Record) -> float:
     unseen = max(view.t - track.t, 0.0)
+    if track.id < 0 or is_resting(track, view.t):
+        return 0.0 if track.id else _RESTING_GATE
     if is_measured(track, view.t) and not sees(
         view, prediction.x, prediction.y, track.height - 0.1
     ):
@@ -110,7 +142,8 @@ def association_costs(
             head = heads[column]
             distance2 = (head.x - predictions[row].x) ** 2 + (head.y - predictions[row].y) ** 2
             if distance2 < gate**2 and (
-                head.head_score > CLEAR
+                _is_clear(track, head)
+                or (distance2 < _RESTING_GATE**2 and is_own_kind(track, head))
                 or _may_stand_in(tracks, predictions, row, head, distance2, t)
             ):
                 costs[row, column] = -max(_gain(track, head, distance2, t), 0.0)

@@ -7,7 +7,7 @@ from native.compiling import leaf
 
 _AGILITY = 9.0  # (m/s)² of velocity variance gained per second
 _STEADY_SECONDS = 0.1  # an unseen runner is taken to keep going this long, and then to slow down
-_SLOWING_SECONDS = 0.25
+_SLOWING_SECONDS = 0.1
 
 
 @leaf

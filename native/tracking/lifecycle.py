@@ -8,14 +8,23 @@ from numpy.typing import NDArray
 
 from native.arrays import Record, Records
 from native.compiling import kernel, leaf, step
-from native.detection.heads import CLEAR, LYING_HEIGHT
+from native.detection.head_score import CLEAR, rests_on_arms
+from native.detection.heads import LYING_HEIGHT
 from native.detection.views import PREDICTION
-from native.tracking.association import Pairs
+from native.tracking.arrival import (
+    has_moved,
+    is_alone,
+    is_resting,
+    note_jitter,
+    set_origin,
+    was_put_down,
+)
+from native.tracking.association import Pairs, is_own_kind
 from native.tracking.kalman import coast, correct, is_measured
 
 TRACK = np.dtype(
     [
-        ("id", np.int64),  # 0 until confirmed
+        ("id", np.int64),  # 0 until confirmed, and negated while it is lost
         ("t", np.float64),  # of the last measurement, for which the state holds
         ("x", np.float64),
         ("y", np.float64),
@@ -30,7 +39,19 @@ TRACK = np.dtype(
         ("born", np.float64),
         ("clear_at", np.float64),  # when it last showed a head on shoulders
         ("seen_for", np.float64),
-    ]
+        ("usual_score", np.float64),  # of its head
+        ("last_top", np.float64),  # these are for `arrival`
+        ("origin_t", np.float64),
+        ("origin_x", np.float64),
+        ("origin_y", np.float64),
+        ("origin_height", np.float64),
+        ("jitter", np.float64),
+        ("on_arms", np.float64),  # the share of recent frames
+        ("is_grounded", np.bool_),
+        ("was_away", np.bool_),
+        ("has_walked", np.bool_),  # with nobody near
+    ],
+    align=True,
 )
 
 COUNT, LAST_ID = 0, 1  # the entries of `counters`
@@ -45,31 +66,40 @@ class TrackTable(NamedTuple):
 TRIAL_SECONDS, TRIAL_SHARE, UNSEEN_SECONDS = 0.25, 0.6, 0.75
 _FIRST_CREDIT = TRIAL_SECONDS / 3  # at most, so that one frame never confirms
 
-START_HEIGHT = 0.85  # above a gym ball; a track that has started is kept at any height
-_START_CLEARANCE, _INHERIT_REACH, _SAME_HEAD = 0.25, 1.4, 0.12
+_LOST_SECONDS = 3.0  # for which someone hidden can get their id back, and a thing is remembered
+
+_START_HEIGHT = 0.6  # a track that has started is kept at any height
+_START_CLEARANCE, _INHERIT_REACH, _BACK_REACH, _SAME_HEAD = 0.25, 1.4, 0.5, 0.12
+_ARM_REACH = 0.9
+_SCORE_RANGE = 6.0  # either side of CLEAR
 _HEAD_SIGMA, _SIGMA_PER_DOUBT, _SURE_SCORE = 0.015, 0.008, 6.0
 _FIRST_VELOCITY_VARIANCE = 9.0
 
 
 @leaf
-def may_start(head: Record) -> bool:
-    return bool((head.head_score > CLEAR) & (head.height >= START_HEIGHT) & (not head.held))
+def _is_upright_head(head: Record) -> bool:
+    return bool((head.head_score > CLEAR) & (head.height >= _START_HEIGHT))
 
 
 @kernel
 def starters(heads: Records) -> NDArray[np.bool_]:
-    """Which of these heads could start a track."""
+    """Which of these are heads by their shape alone."""
     chosen = np.zeros(len(heads), np.bool_)
     for index in range(len(heads)):
-        chosen[index] = may_start(heads[index])
+        chosen[index] = _is_upright_head(heads[index])
     return chosen
+
+
+@leaf
+def _is_down(track: Record) -> bool:
+    return bool(track.height < 0.7 * track.stature)
 
 
 @leaf
 def _is_due(track: Record, t: float) -> bool:
     """Whether the track has outlived its trial, or its time unseen."""
-    if track.id:
-        return bool(t - track.t > UNSEEN_SECONDS)
+    if track.id or is_resting(track, track.t):
+        return bool(t - track.t > _LOST_SECONDS)
     # The wait for a slow sensor's next frame is no miss.
     missed = t - track.born - track.seen_for - max(track.period - _FIRST_CREDIT, 0.0)
     return bool(missed > (1 - TRIAL_SHARE) * TRIAL_SECONDS)
@@ -81,24 +111,38 @@ def predict(table: TrackTable, t: float) -> Records:
     (tracks, counters), count = table, 0
     for index in range(counters[COUNT]):
         if not _is_due(tracks[index], t):
-            tracks[count] = tracks[index]
+            if count != index:
+                tracks[count] = tracks[index]
             count += 1
     counters[COUNT] = count
     predictions = np.empty(count, PREDICTION)
     for index in range(count):
         track, ahead = tracks[index], predictions[index]
+        if t - track.t > UNSEEN_SECONDS:
+            track.id = -abs(track.id)
         lead, kept = coast(t - track.t)
         ahead.x, ahead.y = track.x + track.vx * lead, track.y + track.vy * lead
         ahead.vx, ahead.vy, ahead.height = track.vx * kept, track.vy * kept, track.height
+        is_person = track.id or track.usual_score > CLEAR
+        ahead.reach = (_ARM_REACH + _is_down(track) * track.stature) if is_person else 0.0
     return predictions
+
+
+@leaf
+def _bounded_score(head: Record) -> float:
+    return min(max(float(head.head_score), CLEAR - _SCORE_RANGE), CLEAR + _SCORE_RANGE)
 
 
 @leaf
 def _measure(track: Record, head: Record, t: float, period: float) -> None:
     elapsed = min(max(t - track.t, 0.0), period)
     track.seen_for += elapsed
-    track.period = period
-    is_clear = head.head_score > CLEAR
+    track.period, track.last_top = period, head.height
+    is_clear = is_own_kind(track, head)
+    if is_clear or not track.id or head.head_score > CLEAR:
+        track.usual_score += (0.03 if track.id else 0.25) * (
+            _bounded_score(head) - track.usual_score
+        )
     doubt = min(max(_SURE_SCORE - head.head_score, 0.0), 7.0)
     correct(track, t, head.x, head.y, (_HEAD_SIGMA + _SIGMA_PER_DOUBT * doubt) ** 2)
     if head.is_predicted and head.height < LYING_HEIGHT:  # it would confirm any velocity at all
@@ -120,7 +164,10 @@ def _start(track: Record, head: Record, t: float, period: float) -> None:
     track.x, track.y, track.vx, track.vy = head.x, head.y, 0.0, 0.0
     track.position_variance, track.covariance = _HEAD_SIGMA**2, 0.0
     track.velocity_variance = _FIRST_VELOCITY_VARIANCE
-    track.height = track.stature = head.height
+    track.height = track.stature = track.last_top = head.height
+    track.usual_score, track.jitter, track.has_walked = _bounded_score(head), 0.0, False
+    track.on_arms = rests_on_arms(head.features)
+    set_origin(track, head)
 
 
 @leaf
@@ -135,13 +182,14 @@ def _is_crowded(tracks: Records, head: Record, t: float) -> bool:
 
 @leaf
 def _end(track: Record) -> None:
-    track.id, track.born, track.seen_for = 0, -np.inf, -1.0  # a trial that it has failed
+    track.id, track.t = 0, track.t - 2 * _LOST_SECONDS
+    track.born = track.clear_at = track.t
 
 
 @leaf
-def _confirm(tracks: Records, new: Record, counters: NDArray[np.int64]) -> None:
-    """Give it the id of a track of its height that lost its head nearby, or else a new one."""
-    nearest, heir = _INHERIT_REACH, -1
+def _lost_nearby(tracks: Records, new: Record, is_moving: bool) -> int:
+    """The nearest track of its height that has lost its head, or -1."""
+    nearest, found = _INHERIT_REACH, -1
     for index in range(len(tracks)):
         old = tracks[index]
         distance = math.hypot(old.x - new.x, old.y - new.y)
@@ -149,15 +197,42 @@ def _confirm(tracks: Records, new: Record, counters: NDArray[np.int64]) -> None:
         is_alike = (
             min(old.height, old.stature) - 0.12 < new.height < max(old.height, old.stature) + 0.12
         )
-        if old.id and new.t - old.clear_at > 2.5 * old.period and is_alike and distance < nearest:
-            nearest, heir = distance, index
-    if heir < 0:
+        is_lost = old.id and new.t - old.clear_at > 2.5 * old.period
+        is_near = is_moving or distance < _BACK_REACH or _is_down(old)
+        if is_lost and is_alike and is_near and distance < nearest:
+            nearest, found = distance, index
+    return found
+
+
+@leaf
+def _try_to_confirm(table: TrackTable, new: Record, head: Record, elapsed: float) -> None:
+    """It gets the id of a track that was lost nearby, or else a new one."""
+    tracks, counters = table.tracks[: table.counters[COUNT]], table.counters
+    is_moving = has_moved(tracks, new, head, elapsed)
+    if new.seen_for < TRIAL_SHARE * TRIAL_SECONDS - 1e-6:
+        return
+    # A player who was hidden for a moment need not move again.
+    may_be_back = new.usual_score > CLEAR and not is_resting(new, new.t)
+    lost = _lost_nearby(tracks, new, is_moving) if is_moving or may_be_back else -1
+    if lost >= 0:
+        old = tracks[lost]
+        new.id, new.stature, new.has_walked = abs(old.id), old.stature, old.has_walked
+        _end(old)
+    elif is_moving:
         counters[LAST_ID] += 1
         new.id = counters[LAST_ID]
-    else:
-        old = tracks[heir]
-        new.id, new.stature = old.id, old.stature
-        _end(old)
+
+
+@leaf
+def _may_start(table: TrackTable, head: Record, t: float) -> bool:
+    tracks = table.tracks[: table.counters[COUNT]]
+    if head.height < _START_HEIGHT or head.cut or len(tracks) == len(table.tracks):
+        return False
+    if head.head_score <= CLEAR:  # beside someone it is their limb or load; things leave room
+        is_spare = 2 * len(tracks) < len(table.tracks) and not head.is_predicted
+        if not (is_spare and is_alone(tracks, head.x, head.y)):
+            return False
+    return not _is_crowded(tracks, head, t)
 
 
 @leaf
@@ -188,17 +263,19 @@ def take_heads(
     for pair in range(len(rows)):
         if costs[rows[pair], columns[pair]] < 0:
             taken[columns[pair]] = True
-            track = tracks[rows[pair]]
-            _measure(track, heads[columns[pair]], t, period)
-            if track.id == 0 and track.seen_for >= TRIAL_SHARE * TRIAL_SECONDS - 1e-6:
-                _confirm(tracks[: counters[COUNT]], track, counters)
+            track, head = tracks[rows[pair]], heads[columns[pair]]
+            elapsed = min(max(t - track.t, 0.0), period)
+            if not track.id:
+                note_jitter(track, head, t)
+            _measure(track, head, t, period)
+            if not track.id:
+                _try_to_confirm(table, track, head, elapsed)
+            elif was_put_down(tracks[: counters[COUNT]], track, head):
+                track.id, track.usual_score = 0, _bounded_score(head)
             _end_doubles(tracks[: counters[COUNT]], track)
     for column in range(len(heads)):
-        head = heads[column]
-        if taken[column] or not may_start(head):
-            continue
-        if counters[COUNT] < len(tracks) and not _is_crowded(tracks[: counters[COUNT]], head, t):
-            _start(tracks[counters[COUNT]], head, t, period)
+        if not taken[column] and _may_start(table, heads[column], t):
+            _start(tracks[counters[COUNT]], heads[column], t, period)
             counters[COUNT] += 1
 
 
@@ -208,7 +285,7 @@ def report(table: TrackTable, t: float, rows: Records) -> int:
     (tracks, counters), count = table, 0
     for index in range(counters[COUNT]):
         track = tracks[index]
-        if track.id and not _is_due(track, t):
+        if track.id > 0 and t - track.t <= UNSEEN_SECONDS:
             lead, kept = coast(t - track.t)
             row = rows[count]
             row.id, row.x, row.y = track.id, track.x + track.vx * lead, track.y + track.vy * lead

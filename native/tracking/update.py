@@ -3,6 +3,7 @@
 from native.arrays import Depth, Floats, Records
 from native.compiling import kernel
 from native.detection.detect import Background, Rig, detect_heads
+from native.detection.settling import settle
 from native.tracking.association import Pairs, association_costs, plain_pairs
 from native.tracking.lifecycle import TrackTable, predict, take_heads
 
@@ -13,6 +14,7 @@ def update_tracks(
 ) -> tuple[Records, Floats | None]:
     """Returns the heads. If tracks vie for one, none is taken yet, and the costs come too."""
     predictions = predict(table, t)
+    settle(rig.views[sensor], t, depth, background.limits, background.changes, predictions)
     heads = detect_heads(rig, background, sensor, t, depth, predictions)
     costs = association_costs(table.tracks, predictions, heads, rig.views, sensor)
     rows, columns, is_contested = plain_pairs(costs)

@@ -12,6 +12,7 @@ from tests.benchmarks.baseline import Baseline
 from tests.support import real
 from tests.support.scenes import DATA, basketball_stages, tag_stage
 from tests.support.scoring import Score
+from tests.support.situations import RIGS, SITUATIONS, fault_in, tracks_in_an_empty_room
 
 HELD_OUT_SEEDS = range(1000, 1006)  # tuning used seeds under 100, and the first three clips
 HELD_OUT_CLIPS = slice(3, None)
@@ -111,6 +112,8 @@ def real_rows():
         yield f"Real stills, {name} a background", measured, "all, none false"
     with TemporaryDirectory() as folder:
         ids, errors = real.walker(Path(folder) / "tracks.csv")
+        heads, found, tracks = real.classroom(Path(folder) / "classroom.csv")
+    yield "Real classroom", f"{found} of {heads} heads, {tracks} tracks", "90 %, 8 at most"
     tracked = np.array([error for error in errors if error is not None])
     near = np.count_nonzero(tracked < 0.1)
     yield "Real walker: tracks", str(len(ids)), "1"
@@ -119,6 +122,19 @@ def real_rows():
         f"{near} of {len(tracked)} once confirmed, of {len(errors)} in all",
         "99 %",
     )
+
+
+def situation_rows():
+    faults = {
+        f"{name}, {rig}, seed {seed}": fault_in(situation.stage(site, seed))
+        for number, (name, situation) in enumerate(SITUATIONS.items())
+        for seed in (2000 + number, 3000 + number)
+        for rig, site in RIGS.items()
+    }
+    right = sum(fault is None for fault in faults.values())
+    yield "Situations that go right", f"{right} of {len(faults)}", "98 %"
+    yield from ((name, fault, "") for name, fault in faults.items() if fault)
+    yield "Tracks in 10 minutes of an empty room", str(tracks_in_an_empty_room(1000, 600)), "0"
 
 
 def rows():
@@ -135,4 +151,5 @@ def rows():
     yield from accuracy_rows("3 players, one sensor tilted 35 degrees", stages, {})
     if DATA:
         yield from accuracy_rows("Basketball paths", basketball_stages(HELD_OUT_CLIPS), {})
+    yield from situation_rows()
     yield from speed_rows()

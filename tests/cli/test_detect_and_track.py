@@ -19,7 +19,7 @@ SITE = Site(
 
 
 def cross(t, people):
-    people["position"] = [[2.2 + 2 * t, 1.0], [1.2, 2.0]]
+    people["position"] = [[2.2 + 2 * t, 1.0], [1.2 + min(t, 0.2), 2.0]]
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,8 @@ def test_track_follows_a_runner_and_a_stander_at_the_recordings_own_times(record
     times = {float(path.stem) for path in recording.glob("*/*.png")}
     assert {t for t in times if t > 0.25} <= {float(row["t"]) for row in rows} <= times
     for row in rows:
-        truth = (2.2 + 2 * float(row["t"]), 1) if float(row["y"]) < 1.5 else (1.2, 2)
+        t = float(row["t"])
+        truth = (2.2 + 2 * t, 1) if float(row["y"]) < 1.5 else (1.2 + min(t, 0.2), 2)
         assert (float(row["x"]), float(row["y"])) == pytest.approx(truth, abs=0.08)
 
 

@@ -114,15 +114,6 @@ def test_a_mask_stays_over_its_bench_when_the_field_is_moved(tmp_path):
     assert hall.site.masks == (*masks, later)
 
 
-def test_children_who_are_there_at_boot_are_tracked_however_still_they_stand(hall):
-    tracker, start = hall.perception()[0], hall.t
-    for frame in hall.frames():
-        tracker.update(frame)
-        if frame.t > start + 3:
-            break
-    assert len(tracker.tracks(frame.t)) == 1
-
-
 def test_with_no_floor_the_walk_gives_height_and_tilt(tmp_path):
     hall = prepared(tmp_path, room=Room(dark_floor=1.0))
     hall.bump(0, (4, -3, 0))

@@ -3,7 +3,7 @@ import pytest
 
 from appliance.game.host import Host
 from tests.support.play import DEEP, Observed
-from tests.support.scenes import Scripted, Stage, tag_stage, through
+from tests.support.scenes import Scripted, Stage, stepping_in, tag_stage, through
 
 
 def test_tags_are_fair_and_prediction_keeps_circles_under_runners():
@@ -19,7 +19,7 @@ def test_tags_are_fair_and_prediction_keeps_circles_under_runners():
 @pytest.mark.parametrize(("pose", "stature", "pauses"), [("lying", 1.9, 1), ("crouch", 1.0, 0)])
 def test_an_adult_who_lies_pauses_play_and_a_small_child_who_sits_does_not(pose, stature, pauses):
     def go_down(t, people):
-        people["position"] = [[2.0, 2.0]]
+        people["position"] = np.add((2.0, 2.0), stepping_in(t))
         people[pose] = through(t, (0.4, 0), (0.8, 1), (4.2, 1), (4.7, 0))
 
     stage = Stage(Scripted([stature], go_down))

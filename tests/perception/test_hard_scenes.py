@@ -7,11 +7,11 @@ from appliance.perception.tracker import Tracker
 from appliance.simulation.bodies import capsule
 from appliance.simulation.kinect import Room
 from appliance.site.schema import PlayField, Sensor, Site
-from tests.support.scenes import Scripted, Stage, tag_stage, through
+from tests.support.scenes import Scripted, Stage, stepping_in, tag_stage, through
 from tests.support.scoring import Score
 
 CHILD, ADULT = 1.1, 1.9
-SETTLING_ROUNDS = 15
+SETTLING_ROUNDS = 30  # everyone has a track within a second of moving
 
 
 def assert_each_keeps_one_track(stage, tracker=None, within=0.15, measured=0.9):
@@ -45,6 +45,7 @@ def lap(t, people):
 def test_a_child_pressed_against_an_adult_is_a_player_too(place):
     def circle_the_adult(t, people):
         people["position"] = place + np.array([[0, 0], [np.cos(1.5 * t), np.sin(1.5 * t)]]) * 0.4
+        people["position"] += stepping_in(t)
 
     stage = Stage(Scripted([ADULT, CHILD], circle_the_adult), seconds=4.5)
     assert_each_keeps_one_track(stage, within=0.3, measured=0.8)
@@ -92,7 +93,7 @@ def test_a_sprinter_stays_one_head_along_and_across_the_seams(stature):
 @pytest.mark.parametrize(("pose", "depth"), [("crouch", 0.7), ("crouch", 1.0), ("lying", 1.0)])
 def test_going_down_keeps_the_track(pose, depth, seconds_to_drop):
     def go_down(t, people):
-        people["position"] = [[2.0, 2.0], [5.0, 4.5], [3.5, 3.0]]
+        people["position"] = np.add([[2.0, 2.0], [5.0, 4.5], [3.5, 3.0]], stepping_in(t))
         people[pose] = through(t, (1, 0), (1 + seconds_to_drop, depth), (4.5, depth), (5.2, 0))
 
     stage = Stage(Scripted([CHILD, ADULT, 1.4], go_down), seconds=6)
@@ -102,7 +103,9 @@ def test_going_down_keeps_the_track(pose, depth, seconds_to_drop):
 def test_getting_up_away_from_where_the_head_lay_keeps_the_id():
     def fall_and_rise(t, people):
         people["facing"], people["lying"] = 0.0, through(t, (1, 0), (1.7, 1), (3, 1), (3.8, 0))
-        people["position"] = through(t, (1, 1.5, 2), (1.7, 2.6, 2), (3, 2.6, 2), (3.8, 1.5, 2))
+        people["position"] = through(
+            t, (0, 1, 2), (1, 1.5, 2), (1.7, 2.6, 2), (3, 2.6, 2), (3.8, 1.5, 2)
+        )
 
     stage = Stage(Scripted([1.4], fall_and_rise), seconds=5)
     tracker, ids = stage.tracker(), set()
@@ -189,7 +192,7 @@ def test_a_ball_cradled_between_two_arms_is_not_a_child(stature, seed):
 
 def test_a_bag_does_not_inherit_the_track_of_someone_who_vanished_over_it():
     def vanish(t, people):
-        people["position"] = (2.0, 2.0)
+        people["position"] = through(t, (0, 1.2, 2), (0.8, 2, 2))
         return np.array([t < 1])
 
     bag = capsule((1.8, 2.0, 0.18), (2.1, 2.0, 0.18), 0.18)

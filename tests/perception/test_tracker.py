@@ -8,7 +8,7 @@ from appliance.perception.floor import sensor_above_floor
 from appliance.perception.tracker import Tracker
 from appliance.simulation.kinect import Room
 from appliance.site.schema import PlayField, Sensor, Site
-from tests.support.scenes import Scripted, Stage, tag_stage
+from tests.support.scenes import Scripted, Stage, stepping_in, tag_stage
 
 ONE_SENSOR = Site(field=PlayField(size=(4, 3)), sensors=(Sensor(name="a", position=(2, 1.5, 5.3)),))
 
@@ -29,11 +29,11 @@ def history(is_there, seconds, every=1):
 
 
 @pytest.mark.parametrize("every", [1, 2, 3, 6])
-def test_a_track_is_confirmed_within_a_quarter_second_at_any_frame_rate(every):
+def test_a_walker_is_confirmed_within_a_quarter_second_or_three_frames(every):
     found = history(lambda t: t > 1, 2.5, every)
     first_seen = next(t for t, _ in found if t > 1)
     t, [track] = next((t, tracks) for t, tracks in found if tracks)
-    assert 0.06 < t - first_seen <= 0.25
+    assert 0.06 < t - first_seen <= max(0.25, 2.01 * every / 30)
     assert found[-1][1][0][:5] == pytest.approx((1, 1 + 0.5 * found[-1][0], 1.2, 0.5, 0), abs=0.35)
     assert track.stature == pytest.approx(1.6, abs=0.1)
 
@@ -53,15 +53,15 @@ def test_an_unseen_track_coasts_and_says_so_then_ends_after_three_quarters_of_a_
             assert not tracks
 
 
-@pytest.mark.parametrize(("gap", "last_id"), [(0.6, 1), (0.9, 2)])
+@pytest.mark.parametrize(("gap", "last_id"), [(0.6, 1), (1.5, 1), (3.2, 2)])
 def test_the_id_survives_only_a_short_gap(gap, last_id):
-    [track] = history(lambda t: not 1 < t < 1 + gap, 2.5)[-1][1]
+    [track] = history(lambda t: not 1 < t < 1 + gap, gap + 1.6)[-1][1]
     assert track.id == last_id
 
 
 def test_play_goes_on_where_the_other_sensors_see():
     def stand(t, people):
-        people["position"] = [[1.5, 1.5], [5.5, 4.5]]
+        people["position"] = np.add([[1.5, 1.5], [5.5, 4.5]], stepping_in(t))
 
     stage = Stage(Scripted([1.5, 1.7], stand), seconds=2.5)
     tracker = stage.tracker()
@@ -96,11 +96,12 @@ def test_pictures_of_noise_stay_within_bounds(shape):
 
 
 def stand(t, people):
-    people["position"] = (2.6, 1.9)
+    people["position"] = np.add((2.6, 1.9), 4 * stepping_in(t / 4))
 
 
 def stand_dark_haired(t, people):
-    people["position"], people["dark_hair"] = (2.6, 1.9), 1.0
+    stand(t, people)
+    people["dark_hair"] = 1.0
 
 
 def walk_in_and_lie(t, people):

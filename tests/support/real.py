@@ -61,3 +61,16 @@ def walker(out):
         place = places.get(float(label["file"].removesuffix(".png")))
         errors.append(place and math.dist(place, head[:2]))
     return {row["id"] for row in rows}, errors
+
+
+def classroom(out):
+    """Counts of the labelled heads, those with a track within 0.4 m, and the tracks."""
+    folder = DATA / "classroom"
+    assert tagfloor("track", folder, "--out", out).exit_code == 0
+    rows, labels = table(out.read_text()), table((folder / "heads.csv").read_text())
+    tracked, heads = (
+        np.array([[float(row[key]) for key in "txy"] for row in one]) for one in (rows, labels)
+    )
+    gaps = heads[:, None] - tracked
+    is_near = (abs(gaps[..., 0]) < 0.01) & (np.hypot(gaps[..., 1], gaps[..., 2]) < 0.4)
+    return len(heads), int(is_near.any(axis=1).sum()), len({row["id"] for row in rows})

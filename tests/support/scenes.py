@@ -115,3 +115,8 @@ def record(stage, folder):
     for sensor, t, depth in stage.rig.frames_until(stage.seconds):
         (folder / stage.site.sensors[sensor].name / f"{t:.4f}.png").write_bytes(encode_depth(depth))
     return folder
+
+
+def stepping_in(t):
+    """Add this to a place where someone stands, for nobody gets a track until they move."""
+    return np.array([-max(0.25 - t, 0.0), 0.0])
