@@ -15,7 +15,8 @@ _WALK, _WALK_SECONDS = 0.38, 0.4  # with a top like no head's
 _FORGETTING_SECONDS = 3.0  # so that what only drifts gets nowhere
 _JITTER_FACTOR, _USUAL_JITTER = 4.5, 0.006  # what flickers or hops about must go farther
 
-_LOAD_JITTER = 0.035, 0.05  # a hand or a load moves less smoothly than a head
+_LOAD_JITTER, _HEAD_JITTER = 0.035, 0.05  # a hand or a load moves less smoothly than a head
+_TOO_CLOSE = 0.32  # for two people's heads
 _COMPANY, _IN_ARMS = 0.9, 0.55  # within which someone may be pushing it, and carrying it
 _WALKER_HEIGHT, _WALKER_EXTENT, _WALKER_BOB = 0.85, 1.5, 0.2  # the height is above a gym ball
 
@@ -70,11 +71,11 @@ def _walk_needed(track: Record, head: Record, alone: bool) -> float:
 
 
 @leaf
-def _is_in_arms_reach(tracks: Records, track: Record) -> bool:
-    """A ball in someone's arms looks much like a child's head beside them."""
+def _is_beside_a_head(tracks: Records, track: Record, reach: float) -> bool:
+    """One that is at least as high."""
     for index in range(len(tracks)):
         other = tracks[index]
-        is_near = 0 < (other.x - track.x) ** 2 + (other.y - track.y) ** 2 < _IN_ARMS**2
+        is_near = 0 < (other.x - track.x) ** 2 + (other.y - track.y) ** 2 < reach**2
         if is_near and other.usual_score > CLEAR and other.height > track.height - 0.06:
             return True
     return False
@@ -86,9 +87,11 @@ def has_moved(tracks: Records, track: Record, head: Record, elapsed: float) -> b
     alone, needed = is_alone(tracks, track.x, track.y), _SHIFT
     is_doubtful = track.usual_score <= _SURE
     track.on_arms += 0.3 * (rests_on_arms(head.features) - track.on_arms)
-    if not alone and _is_in_arms_reach(tracks, track):
-        is_shaken = is_doubtful and track.jitter > _LOAD_JITTER[int(track.usual_score > CLEAR)]
-        if is_shaken or track.on_arms > 0.6:
+    # A ball in someone's arms, or their chair's handle, looks much like a child's head beside them.
+    if not alone and _is_beside_a_head(tracks, track, _IN_ARMS):
+        is_shaken = track.jitter > (_HEAD_JITTER if track.usual_score > CLEAR else _LOAD_JITTER)
+        is_part = is_shaken or _is_beside_a_head(tracks, track, _TOO_CLOSE)
+        if (is_doubtful and is_part) or track.on_arms > 0.6:
             set_origin(track, head)
     if is_doubtful:
         needed = _walk_needed(track, head, alone)

@@ -30,6 +30,10 @@ def test_situations(name, rig):
     assert fault_in(SITUATIONS[name].stage(RIGS[rig], seed=1)) is None
 
 
+def test_a_wheelchairs_handle_is_not_a_second_player():
+    assert fault_in(SITUATIONS["wheelchair"].stage(RIGS["tilted"], seed=3009)) is None
+
+
 def test_an_empty_cluttered_noisy_room_has_no_track():
     assert tracks_in_an_empty_room(seed=1, seconds=5) == 0
 
