@@ -6,7 +6,7 @@ import tomllib
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
 import pytest
-import tomli_w
+import tomlkit
 from hypothesis import given, reject
 from hypothesis import strategies as st
 
@@ -34,7 +34,7 @@ WITH_MASKS = json.dumps({**json.loads(CALIBRATION), "masks": [MASK]}).encode()
 
 def as_toml(document):
     try:
-        return tomli_w.dumps(document).encode()
+        return tomlkit.dumps(document).encode()
     except (TypeError, AttributeError):  # TOML has no null, and is a table at the top
         reject()
 
