@@ -23,7 +23,7 @@ from appliance.cli.services import display, run, venue
 from appliance.cli.setup import setup
 from appliance.model.errors import UserError
 
-_PUBLIC = ("plan", "venue")  # other services read the site file and the metrics
+_PUBLIC = ("plan", "calibrate", "venue")  # others read site files, backups and the metrics
 
 
 class _Mistake(click.ClickException):
