@@ -97,9 +97,8 @@ def _may_stand_in(
 def _gain(track: Record, head: Record, distance2: float, t: float) -> float:
     is_own = is_own_kind(track, head)
     is_in_place = distance2 < _RESTING_PLACE**2 and abs(head.height - track.height) < _LEVEL
-    if is_in_place and is_resting(
-        track, t
-    ):  # a thing keeps its top from a player who has lost theirs
+    # A thing keeps its top from a player who has lost theirs.
+    if is_in_place and is_resting(track, t):
         return _RESTING_GAIN
     fall = abs(head.height - track.height) - _FALLING_SPEED * max(t - track.t, 0.0)
     if fall > _HEIGHT_GATE and distance2 > _IN_PLACE**2:

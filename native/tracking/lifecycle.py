@@ -134,8 +134,7 @@ def _bounded_score(head: Record) -> float:
 
 
 @leaf
-def _measure(track: Record, head: Record, t: float, period: float) -> None:
-    elapsed = min(max(t - track.t, 0.0), period)
+def _measure(track: Record, head: Record, t: float, period: float, elapsed: float) -> None:
     track.seen_for += elapsed
     track.period, track.last_top = period, head.height
     is_clear = is_own_kind(track, head)
@@ -267,7 +266,7 @@ def take_heads(
             elapsed = min(max(t - track.t, 0.0), period)
             if not track.id:
                 note_jitter(track, head, t)
-            _measure(track, head, t, period)
+            _measure(track, head, t, period, elapsed)
             if not track.id:
                 _try_to_confirm(table, track, head, elapsed)
             elif was_put_down(tracks[: counters[COUNT]], track, head):
