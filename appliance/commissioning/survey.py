@@ -42,7 +42,9 @@ def survey(site: Site) -> dict[str, Any]:
             one.model_dump(include={"name", "position", "rotation"}) for one in site.sensors
         ],
         "too_high": [
-            one.name for one in site.sensors if one.position[2] > one.model.highest_mount + 0.2
+            one.name
+            for one in site.sensors
+            if one.position[2] > one.sensor_model.highest_mount + 0.2
         ],
         "seams": seams,
         "coverage": {

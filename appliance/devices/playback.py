@@ -59,7 +59,7 @@ def _play(recording: Recording, addresses: Sequence[Address], loop: bool, shared
         for sensor, t, depth in recording.frames(report_once, is_in_time):
             clock.sleep_until(t + shift)
             senders[sensor].send(t + shift, depth)
-        shift += recording.end - recording.start + recording.site.sensors[0].model.period
+        shift += recording.end - recording.start + recording.site.sensors[0].sensor_model.period
         clock.sleep_until(recording.start + shift)
         if not loop:
             return

@@ -19,7 +19,7 @@ def readers_of(subscription: FrameSubscription) -> list[PassiveReader]:
 
 @contextmanager
 def own_readers(sensors: Sequence[Sensor]) -> Iterator[list[PassiveReader]]:
-    with closing(SharedFrames([one.model.shape for one in sensors])) as frames:
+    with closing(SharedFrames([one.sensor_model.shape for one in sensors])) as frames:
         readers = [PassiveReader(one.readable_memory, one.shape) for one in frames.mailboxes]
         with closing(Cameras(sensors, frames.mailboxes)):
             yield readers

@@ -43,7 +43,7 @@ logger = logging.getLogger(__name__)
 def check_setup(sensors: Sequence[Sensor]) -> None:
     """Refuses what no retry can cure."""
     for sensor in sensors:
-        DRIVERS[sensor.model.name].require_library()
+        DRIVERS[sensor.sensor_model.name].require_library()
     require_serials(sensors, attached_serials)
 
 
@@ -97,7 +97,7 @@ class _Supervisor(threading.Thread):
     ) -> None:
         super().__init__(name=sensor.name, daemon=True)
         self._serial, self._mailbox = sensor.serial, mailbox
-        self._capture = DRIVERS[sensor.model.name].capture
+        self._capture = DRIVERS[sensor.sensor_model.name].capture
         self._turn, self._stopping = turn, stopping
         self._health = SensorHealth("starting", monotonic())
         self._logged: tuple[SensorState, SensorCause | None] = ("starting", None)

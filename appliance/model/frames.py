@@ -12,7 +12,7 @@ Shape = tuple[int, int]
 class Intrinsics(NamedTuple):
     """In pixels, as far as they are known."""
 
-    focal: float | None = None
+    focal: float | tuple[float, float] | None = None
     centre: tuple[float, float] | None = None
 
 

@@ -72,7 +72,7 @@ class Detector:
 def _describe(view: Record, camera: Camera) -> None:
     farthest = min(camera.depth_at_height(_SAMPLED_AT_HEIGHT, 8).max(), camera.model.farthest)
     view["position"], view["axes"] = camera.position, camera.axes.T
-    view["focal"], view["centre"] = camera.focal, camera.centre
+    view["focal"], view["centre"] = camera.focals, camera.centre
     view["window"] = camera.window
     view["stride"] = max(1, int(1.05 * CELL * camera.focal / farthest))
     view["t"], view["period"] = -np.inf, camera.model.period

@@ -29,7 +29,9 @@ def guessed_site(sensors: Sequence[Sensor], pictures: Sequence[Depth | None]) ->
             with suppress(UserError):
                 pose = sensor_above_floor(picture, sensor)
         height = pose.position[2]
-        along, across = (height * side / sensor.model.focal for side in sensor.model.shape)
+        along, across = (
+            height * side / sensor.sensor_model.focal[0] for side in sensor.sensor_model.shape
+        )
         position = tuple(round(metres, 2) for metres in (width + across / 2, along / 2, height))
         rotation = tuple(round(degrees, 1) for degrees in pose.rotation)
         placed.append(sensor.model_copy(update={"position": position, "rotation": rotation}))

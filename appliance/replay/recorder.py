@@ -154,7 +154,7 @@ def _lost(
     writer: RecordingWriter, site: Site, readers: Sequence[PassiveReader], seconds: float
 ) -> list[int]:
     if writer.source == "kinect":  # its steady rate takes in every way of losing a frame
-        made = (int(seconds / sensor.model.period) for sensor in site.sensors)
+        made = (int(seconds / sensor.sensor_model.period) for sensor in site.sensors)
         return [max(each - count, 0) for each, count in zip(made, writer.frames, strict=True)]
     return [one.missed + dropped for one, dropped in zip(readers, writer.dropped, strict=True)]
 

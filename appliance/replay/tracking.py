@@ -61,7 +61,7 @@ def open_recording(folder: Path, site_file: Path | None) -> Recording:
 
 def _bare_site(picture: Depth | None) -> CalibratedSite:
     (sensor,) = unposed_sensors([None])
-    kinect = sensor.model_copy(update={"centre": sensor.model.centre})
+    kinect = sensor.model_copy(update={"centre": sensor.sensor_model.centre})
     return calibrated(guessed_site([kinect], [picture]), Calibration())
 
 

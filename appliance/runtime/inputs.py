@@ -50,14 +50,16 @@ class LiveFeed:
     def load_site(self, path: Path) -> CalibratedSite:
         site = load_calibrated(path)
         check_setup(site.sensors)
-        self._backgrounds = load_backgrounds(site, [one.model.shape for one in site.sensors])
-        return site.with_intrinsics([Intrinsics(centre=one.model.centre) for one in site.sensors])
+        self._backgrounds = load_backgrounds(site, [one.sensor_model.shape for one in site.sensors])
+        return site.with_intrinsics(
+            [Intrinsics(centre=one.sensor_model.centre) for one in site.sensors]
+        )
 
     @contextmanager
     def opened(self, site: CalibratedSite) -> Iterator[tuple[Inputs, SharedFrames]]:
         sensors, (tracker, drift) = site.sensors, self._perception(site)
         with (
-            closing(SharedFrames([one.model.shape for one in sensors])) as frames,
+            closing(SharedFrames([one.sensor_model.shape for one in sensors])) as frames,
             closing(Cameras(sensors, frames.mailboxes)) as cameras,
             site_gyroscopes(site.gyroscopes) as gyroscopes,
         ):

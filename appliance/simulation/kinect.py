@@ -38,7 +38,7 @@ class SimulatedKinect:
     def __init__(self, camera: Camera, room: Room, rng: np.random.Generator) -> None:
         self._camera, self._rng, self._smear = camera, rng, room.smear
         self._millimetres = nominal_millimetres()
-        self._blank_from = round(camera.shape[1] * (1 - camera.model.blind_share))
+        self._blank_from = round(camera.shape[1] * (1 - camera.model.blind_shares[1]))
         larger = (camera.shape[0] + _SLACK, camera.shape[1] + _SLACK)
         self._warp = _blotches(camera.shape, _WARP, rng)
         self._noise = _blotches(larger, _NOISE, rng) * np.float32(room.noise)

@@ -36,7 +36,7 @@ class SimulatedRig:
         self._kinects = [
             SimulatedKinect(camera, room or Room(), *rng.spawn(1)) for camera in self.cameras
         ]
-        self._periods = np.array([sensor.model.period for sensor in site.sensors])
+        self._periods = np.array([sensor.sensor_model.period for sensor in site.sensors])
         self._due = rng.uniform(0, self._periods)
 
     @property

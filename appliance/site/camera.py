@@ -18,7 +18,7 @@ _LOOKING_DOWN = np.diag([1.0, -1.0, -1.0])
 class Camera:
     position: Floats
     axes: Floats  # columns: image right, image down and the optical axis, in the room
-    focal: float
+    focals: tuple[float, float]  # pixels, across and down
     centre: tuple[float, float]
     shape: Shape
     model: SensorModel
@@ -26,24 +26,32 @@ class Camera:
     @classmethod
     def of(cls, sensor: Sensor, shape: Shape | None = None) -> "Camera":
         """What the site leaves out is taken from the sensor's model, scaled to the image."""
-        model = sensor.model
+        model = sensor.sensor_model
         rows, columns = shape or model.shape
         turn = Rotation.from_euler("xyz", sensor.rotation, degrees=True).as_matrix()
+        nominal = np.multiply(model.focal, columns / model.shape[1])
+        across, down = np.broadcast_to(sensor.focal or nominal, 2)
         return cls(
             position=np.array(sensor.position),
             axes=turn @ _LOOKING_DOWN,
-            focal=sensor.focal or model.focal * columns / model.shape[1],
+            focals=(float(across), float(down)),
             centre=sensor.centre or ((columns - 1) / 2, (rows - 1) / 2),
             shape=(rows, columns),
             model=model,
         )
 
     @property
+    def focal(self) -> float:
+        """Pixels to the radian, where the difference between the two does not matter."""
+        return self.focals[0]
+
+    @property
     def window(self) -> Floats:
         """Left, right, top and bottom of the view, at unit depth."""
         rows, columns = self.shape
-        edges = np.array([0, columns * (1 - self.model.blind_share), 0, rows]) - 0.5
-        return np.asarray((edges - np.repeat(self.centre, 2)) / self.focal)
+        left, right = self.model.blind_shares
+        edges = np.array([columns * left, columns * (1 - right), 0, rows]) - 0.5
+        return np.asarray((edges - np.repeat(self.centre, 2)) / np.repeat(self.focals, 2))
 
     def clearance(self, points: ArrayLike) -> Floats:
         """How many metres inside the view points are; negative outside."""
@@ -61,8 +69,8 @@ class Camera:
 
     def rays(self, stride: int = 1) -> Floats:
         """For every stride-th pixel, the step through the room per metre of depth."""
-        right = (np.arange(0, self.shape[1], stride) - self.centre[0]) / self.focal
-        down = (np.arange(0, self.shape[0], stride) - self.centre[1]) / self.focal
+        right = (np.arange(0, self.shape[1], stride) - self.centre[0]) / self.focals[0]
+        down = (np.arange(0, self.shape[0], stride) - self.centre[1]) / self.focals[1]
         rays: Floats = right[:, None] * self.axes[:, 0] + down[:, None, None] * self.axes[:, 1]
         return rays + self.axes[:, 2]
 
@@ -75,5 +83,5 @@ class Camera:
     def project(self, points: ArrayLike) -> Floats:
         """Points in the room to (u, v) in pixels."""
         local = (np.asarray(points) - self.position) @ self.axes
-        pixels: Floats = local[..., :2] / local[..., 2:] * self.focal + self.centre
+        pixels: Floats = local[..., :2] / local[..., 2:] * self.focals + self.centre
         return pixels

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, Strict
 
-from appliance.model.sensors import KINECT_V1, SensorModel
+from appliance.model.sensors import MODELS, SensorModel
 from appliance.site.display import DisplaySettings
 from appliance.site.game import GameSettings, SteeringSettings
 from appliance.site.hours import OpeningHours
@@ -17,7 +17,7 @@ from appliance.site.section import Flag, Number, Section
 from appliance.site.venue import MetricsSettings, ProjectorPower, TuioSettings
 
 MAX_SENSORS = MAX_PROJECTORS = MAX_MASKS = 64
-MAX_TILT_DEGREES = 60
+MAX_TILT_DEGREES = 80  # rigs are planned to 65, and may hang some way off
 FARTHEST = 100  # metres from the origin, along x or y
 ROOM_PER_PLAYER = 2.0  # square metres; with less, circles of the usual size are rarely apart
 
@@ -28,7 +28,8 @@ Extent = Annotated[Pixels, Field(gt=0)]
 Coordinate = Annotated[Number, Field(ge=-FARTHEST, le=FARTHEST)]
 _PixelPlace = Annotated[Number, Field(ge=-4096, le=8192)]  # a cropped picture's may lie outside it
 Centre = tuple[_PixelPlace, _PixelPlace]
-Focal = Annotated[Number, Field(ge=20, le=20000)]
+_FocalLength = Annotated[Number, Field(ge=20, le=20000)]
+Focal = _FocalLength | tuple[_FocalLength, _FocalLength]  # one for both, or across and down
 Side = Annotated[Number, Field(ge=1, le=50)]
 Place = tuple[Coordinate, Coordinate]
 Corners = tuple[Place, Place, Place, Place]
@@ -84,6 +85,10 @@ class Sensor(Section):
     name: Annotated[str, AfterValidator(_names_a_folder)] = Field(
         min_length=1, max_length=60, description='a short name of its own, as in "south-west"'
     )
+    model: Literal["kinect-v1", "realsense-d455", "realsense-d435"] = Field(
+        default="kinect-v1",
+        description='"kinect-v1", "realsense-d455" (also for a D456) or "realsense-d435"',
+    )
     position: Position = Field(description="x, y and height in metres, as in [1.8, 1.6, 5.3]")
     rotation: Rotation = Field(
         default=(0.0, 0.0, 0.0),
@@ -92,14 +97,17 @@ class Sensor(Section):
     serial: str | None = Field(
         default=None, min_length=1, description='the Kinect\'s own serial, as in "A00362A01234567A"'
     )
-    focal: Focal | None = Field(default=None, description="the focal length in pixels, as in 575.8")
+    focal: Focal | None = Field(
+        default=None,
+        description="the focal length in pixels, as in 575.8, or two, as in [430.2, 429.8]",
+    )
     centre: Centre | None = Field(
         default=None, description="the optical centre in pixels, as in [314.5, 235.5]"
     )
 
     @property
-    def model(self) -> SensorModel:
-        return KINECT_V1
+    def sensor_model(self) -> SensorModel:
+        return MODELS[self.model]
 
 
 class Projector(Section):

@@ -94,13 +94,13 @@ def unwarp(found: Depth, count: int, warp: NDArray[np.float32]) -> None:
 @leaf
 def unproject(view: Record, found: Depth, count: int, points: Points) -> None:
     """Make the found samples this sensor's points. Those at no human height get height 0."""
-    scale = np.float32(view.stride) / view.focal
-    left, top = view.centre[0] / view.focal, view.centre[1] / view.focal
+    wide, high = np.float32(view.stride) / view.focal[0], np.float32(view.stride) / view.focal[1]
+    left, top = view.centre[0] / view.focal[0], view.centre[1] / view.focal[1]
     rows, columns, depths = found[0], found[1], found[2]
     for axis in range(3):
         across, down, along = view.axes[0, axis], view.axes[1, axis], view.axes[2, axis]
         corner, origin = along - left * across - top * down, view.position[axis]
-        across, down = across * scale, down * scale
+        across, down = across * wide, down * high
         values = points[axis, view.first_point :]
         for index in range(count):
             ray = np.float32(columns[index]) * across + np.float32(rows[index]) * down + corner
@@ -124,11 +124,12 @@ def drop_masked(view: Record, masks: NDArray[np.float64], points: Points) -> Non
 @leaf
 def note_cuts(view: Record, found: Depth, rows: int, points: Points) -> None:
     """Note a few places where the edge of the view cuts through a body."""
-    last_column = int((view.window[1] * view.focal + view.centre[0]) / view.stride) - 1
+    first_column = int((view.window[0] * view.focal[0] + view.centre[0]) / view.stride + 0.9)
+    last_column = int((view.window[1] * view.focal[0] + view.centre[0]) / view.stride) - 1
     view.cut_count = 0
     for index in range(view.point_count):
         row, column = found[0, index], found[1, index]
-        if (row != 0) & (row != rows - 1) & (column != 0) & (column < last_column):
+        if (row != 0) & (row != rows - 1) & (column > first_column) & (column < last_column):
             continue
         at = view.first_point + index
         x, y = points[0, at], points[1, at]

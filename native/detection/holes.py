@@ -145,7 +145,7 @@ def fill_hair(
         tried[tries, 0], tried[tries, 1], tried[tries, 2] = row, column, radius + 1
         tries += 1
         rim = _rim_depth(depth, limits, stride, row, column, radius + 1.5)
-        spacing = 0.001 * rim * stride / view.focal
+        spacing = 0.001 * rim * stride / view.focal[0]
         if min(length, width) * spacing < _HEAD_WIDTHS[0] or 2 * radius * spacing > _HEAD_WIDTHS[1]:
             continue
         for y in range(row - length // 2, row + length // 2 + 1):

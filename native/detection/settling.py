@@ -25,8 +25,8 @@ class Changes(NamedTuple):
 
 @leaf
 def _is_near_anyone(view: Record, row: int, column: int, depth: float, people: Records) -> bool:
-    right = (column * view.stride - view.centre[0]) / view.focal
-    down = (row * view.stride - view.centre[1]) / view.focal
+    right = (column * view.stride - view.centre[0]) / view.focal[0]
+    down = (row * view.stride - view.centre[1]) / view.focal[1]
     axes = view.axes
     x = view.position[0] + depth * (right * axes[0, 0] + down * axes[1, 0] + axes[2, 0])
     y = view.position[1] + depth * (right * axes[0, 1] + down * axes[1, 1] + axes[2, 1])

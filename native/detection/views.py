@@ -11,7 +11,7 @@ VIEW = np.dtype(
     [
         ("position", np.float32, 3),
         ("axes", np.float32, (3, 3)),  # rows: image right, image down, optical axis
-        ("focal", np.float32),
+        ("focal", np.float32, 2),
         ("centre", np.float32, 2),
         ("window", np.float32, 4),  # left, right, top and bottom of the view at unit depth
         ("head_lead", np.float32),  # from what is seen of a head to its centre, along the axis

@@ -109,7 +109,7 @@ class RecordingWriter:
         replace_file(self._folder / SITE, text.encode())
 
     def _require_room(self, site: Site, seconds: float | None) -> None:
-        bytes_a_second = sum(_FRAME_BYTES / one.model.period for one in site.sensors)
+        bytes_a_second = sum(_FRAME_BYTES / one.sensor_model.period for one in site.sensors)
         fitting = max(_spare_bytes(self._folder), 0) / bytes_a_second
         if fitting < (seconds or 1):
             raise UserError(
