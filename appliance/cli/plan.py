@@ -7,6 +7,7 @@ import click
 from appliance.cli.options import NEW_FILE, FiniteRange, Size, json_option, site_option
 from appliance.cli.output import print_text, tell
 from appliance.model.errors import UserError
+from appliance.model.sensors import KINECT_V1, MODELS
 from appliance.system.paths import INSTALLED_SITE
 
 _HEADING = """\
@@ -26,6 +27,9 @@ _HEADING = """\
     "--ceiling", type=FiniteRange(2.4, 50), metavar="METRES", help="How high a sensor can hang."
 )
 @click.option(
+    "--camera", type=click.Choice(list(MODELS)), default=KINECT_V1.name, help="The sensors' model."
+)
+@click.option(
     "--throw-ratio",
     type=FiniteRange(0.1, 10),
     metavar="RATIO",
@@ -39,6 +43,7 @@ _HEADING = """\
 def plan(
     field: tuple[float, float] | None,
     ceiling: float | None,
+    camera: str,
     throw_ratio: float | None,
     resolution: tuple[float, float],
     site_file: Path | None,
@@ -47,7 +52,9 @@ def plan(
     as_json: bool,
 ) -> None:
     """Propose sensors and projectors for a room, or check a site file's coverage."""
-    from appliance.commissioning.plan import propose_projectors, propose_sensors
+    from appliance.commissioning.camera_search import propose_sensors
+    from appliance.commissioning.plan import propose_projectors
+    from appliance.commissioning.room import Room
     from appliance.commissioning.survey import survey
     from appliance.commissioning.survey_picture import survey_png
     from appliance.commissioning.text import survey_text
@@ -65,7 +72,7 @@ def plan(
     site: Site
     if field and ceiling:
         area = PlayField(size=field)
-        site = Site(field=area, sensors=propose_sensors(area, ceiling))
+        site = Site(field=area, sensors=propose_sensors(Room(area, ceiling), MODELS[camera]))
     else:
         site = load_calibrated(site_file or INSTALLED_SITE)
     if throw_ratio:

@@ -84,7 +84,7 @@ def _best(
 def raster(shapes: Sequence[Floats], size: Sequence[int]) -> NDArray[np.uint8]:
     """1 where a convex shape lies. Corners are in cells; the size is columns and rows."""
     cells = np.zeros(size[::-1], np.uint8)
-    for corners in shapes:
+    for corners in filter(len, shapes):
         sixteenths = np.round(16 * (corners - 0.5).clip(-1e5, 1e5)).astype(np.int32)
         cv2.fillConvexPoly(cells, sixteenths, 1, shift=4)
     return cells

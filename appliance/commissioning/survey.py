@@ -8,15 +8,15 @@ import cv2
 import numpy as np
 
 from appliance.commissioning.lit_field import fit_field, raster
-from appliance.commissioning.plan import SEAM_OVERLAP
+from appliance.commissioning.sight import SHORTEST, TALLEST
 from appliance.model.errors import UserError
-from appliance.perception.coverage import ADULT_HEIGHT, CHILD_HEIGHT, seams_of
+from appliance.perception.coverage import ADULT_HEIGHT, CHILD_HEIGHT, SEAM_OVERLAP, seams_of, view_of
 from appliance.site.camera import Camera
 from appliance.site.checks import masked_share
 from appliance.site.schema import PlayField, Site
 from native.arrays import Floats
 
-HEIGHTS = {"child": CHILD_HEIGHT, "adult": ADULT_HEIGHT}
+HEIGHTS = {"child": SHORTEST, "adult": TALLEST}
 
 _CELLS = 700
 _NARROWEST = 0.03  # metres; a blind strip narrower than this hides nobody
@@ -35,11 +35,11 @@ def survey(site: Site) -> dict[str, Any]:
         }
         for seam in adult
     ]
-    lit = _lit(site, [camera.footprint(ADULT_HEIGHT) for camera in cameras])
+    lit = _lit(site, [view_of(camera, ADULT_HEIGHT) for camera in cameras])
     return {
         "field": site.field.size,
         "sensors": [
-            one.model_dump(include={"name", "position", "rotation"}) for one in site.sensors
+            one.model_dump(include={"name", "model", "position", "rotation"}) for one in site.sensors
         ],
         "too_high": [
             one.name
@@ -48,7 +48,7 @@ def survey(site: Site) -> dict[str, Any]:
         ],
         "seams": seams,
         "coverage": {
-            who: _gaps(site.field, [camera.footprint(height) for camera in cameras])
+            who: _gaps(site.field, [view_of(camera, height) for camera in cameras])
             for who, height in HEIGHTS.items()
         },
         "masked_share": round(masked_share(site.field, site.masks), 3),

@@ -3,9 +3,8 @@
 import cv2
 import numpy as np
 
-from appliance.commissioning.plan import SEAM_OVERLAP
 from appliance.commissioning.survey import HEIGHTS
-from appliance.perception.coverage import ADULT_HEIGHT, seams_of
+from appliance.perception.coverage import ADULT_HEIGHT, SEAM_OVERLAP, seams_of, view_of
 from appliance.site.camera import Camera
 from appliance.site.schema import Site
 from native.arrays import Floats, Picture
@@ -49,7 +48,7 @@ class _Panel:
         self._map: Picture = np.full((rows, _PANEL, 3), _PAPER, np.uint8)
         cameras = list(map(Camera.of, site.sensors))
         field = np.array([(0, 0), (width, 0), (width, depth), (0, depth)])
-        views = [camera.footprint(height) for camera in cameras]
+        views = [view for camera in cameras if len(view := view_of(camera, height))]
         seen = sum(self._inside(view) for view in views)
         self._map[self._inside(field) > 0] = _BLIND
         self._map[seen == 1], self._map[np.greater(seen, 1)] = _SEEN, _SHARED
@@ -59,8 +58,8 @@ class _Panel:
             self._outline(view, _FAINT, 1)
         for projector in site.projectors:
             self._outline(np.array(projector.corners), _PICTURE, 2)
-        for seam in seams_of(cameras, site.field, height):
-            if height == ADULT_HEIGHT and 0 <= seam.overlap < SEAM_OVERLAP:
+        for seam in seams_of(cameras, site.field, ADULT_HEIGHT):
+            if height >= ADULT_HEIGHT and 0 <= seam.overlap < SEAM_OVERLAP:
                 self._outline(seam.ends, _THIN, 4)
         self._outline(field, _INK, 2)
         self._label(site)

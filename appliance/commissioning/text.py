@@ -1,5 +1,6 @@
 """A survey, a calibration and an acceptance report, in words."""
 
+import math
 from typing import Any
 
 from appliance.system.terminal import counted, row
@@ -16,6 +17,7 @@ _PICTURE = (
 def survey_text(layout: Figures) -> str:
     sensors = [
         "{name} at ({position[0]:g}, {position[1]:g}), {position[2]:g} m up".format(**one)
+        + (f", tilted {tilt:g}" if (tilt := round(math.hypot(*one["rotation"][:2]))) else "")
         + (f", turned {one['rotation'][2]:g} degrees" if one["rotation"][2] else "")
         for one in layout["sensors"]
     ]

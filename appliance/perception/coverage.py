@@ -12,6 +12,7 @@ from native.arrays import Floats, Records
 from native.detection.head_score import CLEAR
 
 CHILD_HEIGHT, ADULT_HEIGHT = 1.1, 1.8
+SEAM_OVERLAP = 0.4  # metres at an adult's head; a seam with less is thin
 
 _CROWN_TO_WIDEST, _WHOLE_CLEARANCE = 0.05, 0.105
 
@@ -22,10 +23,29 @@ class Seam(NamedTuple):
     ends: Floats  # of its middle line, within the field
 
 
+def view_of(camera: Camera, height: float) -> Floats:
+    """The corners, in order, of where it finds heads of that height. None, if all are too far."""
+    axis, drop = camera.axes[:, 2], height - camera.position[2]
+    reach = camera.model.head_range + axis[:2] @ camera.position[:2] - axis[2] * drop
+    return clipped(camera.footprint(height), axis[:2], reach)
+
+
+def clipped(corners: Floats, normal: Floats, limit: float) -> Floats:
+    """The part of a convex shape that reaches no farther than the limit along the normal."""
+    beyond, kept = corners @ normal - limit, []
+    for one, other in zip(range(-1, len(corners)), range(len(corners)), strict=False):
+        if beyond[one] * beyond[other] < 0:
+            share = beyond[one] / (beyond[one] - beyond[other])
+            kept.append(corners[one] + share * (corners[other] - corners[one]))
+        if beyond[other] <= 0:
+            kept.append(corners[other])
+    return np.reshape(kept, (-1, 2))
+
+
 def seams_of(cameras: Sequence[Camera], field: PlayField, height: float) -> list[Seam]:
     """Two views are neighbours unless a third is nearer to both, which leaves out diagonals."""
-    views = [camera.footprint(height) for camera in cameras]
-    middles = np.mean(views, axis=1)
+    views = [_on_field(camera, field, height) for camera in cameras]
+    middles = np.array([(view.min(axis=0) + view.max(axis=0)) / 2 for view in views])
     apart = np.linalg.norm(middles[:, None] - middles, axis=-1)
     return [
         Seam((one, other), *_meeting(views[one], views[other], field))
@@ -35,15 +55,24 @@ def seams_of(cameras: Sequence[Camera], field: PlayField, height: float) -> list
     ]
 
 
+def _on_field(camera: Camera, field: PlayField, height: float) -> Floats:
+    """The part of a view that lies on the field, or all of it where none does."""
+    view, limits = view_of(camera, height), (*field.size, 0, 0)
+    for normal, limit in zip(np.vstack([np.eye(2), -np.eye(2)]), limits, strict=True):
+        view = clipped(view, normal, limit)
+    return view if len(view) > 2 else camera.footprint(height)
+
+
 def _meeting(one: Floats, other: Floats, field: PlayField) -> tuple[float, Floats]:
     """Two convex shapes overlap least square to one of their edges."""
     edges = np.vstack([np.roll(view, 1, axis=0) - view for view in (one, other)])
-    along = edges / (np.linalg.norm(edges, axis=1, keepdims=True) + 1e-12)
+    along = np.exp(1j * np.angle(edges @ (1, 1j)))[:, None].view(float)
     across = along[:, ::-1] * (1, -1)
 
     def shared(directions: Floats) -> Floats:
-        spans = np.array([one @ directions.T, other @ directions.T])
-        return np.array([spans.min(axis=1).max(axis=0), spans.max(axis=1).min(axis=0)])
+        spans = one @ directions.T, other @ directions.T
+        starts, ends = [span.min(axis=0) for span in spans], [span.max(axis=0) for span in spans]
+        return np.array([np.maximum(*starts), np.minimum(*ends)])
 
     low, high = shared(across)
     edge = (high - low).argmin()

@@ -37,10 +37,27 @@ def test_a_proposal_sees_every_head_and_overlaps_at_every_seam(tmp_path, field, 
     assert layout["lit_field"] == list(site.field.size)
     assert layout["usb_buses"]["least"] == len(site.sensors)
     # By the cameras' own projection, which the planner does not use.
-    heads = np.random.default_rng(0).uniform((0, 0, 1.0), (*site.field.size, 1.8), (3000, 3))
+    heads = np.random.default_rng(0).uniform((0, 0, 1.0), (*site.field.size, 1.9), (3000, 3))
     pixels = np.array([Camera.of(sensor).project(heads) for sensor in site.sensors])
     assert ((pixels >= -0.5) & (pixels <= (632, 480))).all(axis=2).any(axis=0).all()
-    assert max(sensor.position[2] for sensor in site.sensors) == min(ceiling, 5.3)
+    assert max(sensor.position[2] for sensor in site.sensors) <= min(ceiling, 5.3)
+
+
+@pytest.mark.parametrize(
+    ("camera", "field", "ceiling", "most"),
+    [
+        ("realsense-d455", "7x6", 5.3, 2),
+        ("realsense-d455", "5x4", 3.2, 3),
+        ("realsense-d455", "12x9", 7, 6),
+        ("kinect-v1", "5x4", 3.2, 6),
+    ],
+)
+def test_wide_or_tilted_cameras_make_a_small_rig(camera, field, ceiling, most):
+    layout = tagfloor("plan", "--camera", camera, "--field", field, "--ceiling", ceiling, "--json")
+    assert len(layout["sensors"]) <= most
+    assert {one["model"] for one in layout["sensors"]} == {camera}
+    assert [seen["blind"] for seen in layout["coverage"].values()] == [[], []]
+    assert {seam["verdict"] for seam in layout["seams"]} == {"good"}
 
 
 def test_the_papers_rig_has_a_blind_strip_and_a_small_lit_field(tmp_path):
@@ -49,7 +66,7 @@ def test_the_papers_rig_has_a_blind_strip_and_a_small_lit_field(tmp_path):
     seams = {tuple(seam["sensors"]): seam for seam in layout["seams"]}
     assert len(seams) == 4
     assert seams["south-west", "north-west"]["adult_overlap"] == pytest.approx(-1.08, abs=0.01)
-    assert layout["coverage"]["child"]["blind"][0]["y"] == pytest.approx([2.75, 3.25], abs=0.02)
+    assert layout["coverage"]["child"]["blind"][0]["y"] == pytest.approx([2.79, 3.21], abs=0.02)
     assert layout["lit_field"] == pytest.approx([6, 3.3], abs=0.06)
     assert layout["player_limit"] == 9
     assert "BLIND STRIP between south-west and north-west: 1.08 m" in planned(tmp_path, PAPER)
@@ -77,7 +94,7 @@ def test_the_papers_projector_is_enough_for_its_own_picture_only():
         (["--field", "7x6"], "--ceiling"),
         (["--field", "7", "--ceiling", 5], "as in 7x6"),
         (["--field", "7x6", "--ceiling", "nan"], "not a number"),
-        (["--field", "7x6", "--ceiling", 2.5], "more than 64 sensors"),
+        (["--field", "30x20", "--ceiling", 2.5], "more than 64 sensors"),
         (["--field", "7x6", "--ceiling", 5, "--throw-ratio", 9], "more projectors"),
         (["--field", "7x6", "--ceiling", 5, "--out", __file__], "left as it is"),
     ],

@@ -8,7 +8,8 @@ import time
 from contextlib import closing, contextmanager
 from itertools import cycle
 
-from appliance.commissioning.plan import propose_sensors
+from appliance.commissioning.camera_search import propose_sensors
+from appliance.commissioning.room import Room
 from appliance.model.scene import Guide
 from appliance.model.sensors import KINECT_V1
 from appliance.site.schema import REFERENCE_SITE, PlayField, Site
@@ -26,7 +27,7 @@ from tests.support.scenes import Scripted, Stage, record, tag_stage
 SEED = 2000
 
 _LARGE_FIELD = PlayField(size=(17.0, 18.0))
-LARGE_SITE = Site(field=_LARGE_FIELD, sensors=propose_sensors(_LARGE_FIELD, 5.3))
+LARGE_SITE = Site(field=_LARGE_FIELD, sensors=propose_sensors(Room(_LARGE_FIELD, 5.3)))
 _SITES = f"4 and {len(LARGE_SITE.sensors)} sensors"
 
 
