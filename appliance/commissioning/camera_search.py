@@ -13,7 +13,15 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from appliance.commissioning.room import Beam, Box, Room
-from appliance.commissioning.sight import BORDER, CLEARANCE, MOST_HIDDEN, MOST_LOST, Sight, places_on, sight_from
+from appliance.commissioning.sight import (
+    BORDER,
+    CLEARANCE,
+    MOST_HIDDEN,
+    MOST_LOST,
+    Sight,
+    places_on,
+    sight_from,
+)
 from appliance.model.errors import UserError
 from appliance.model.sensors import KINECT_V1, SensorModel
 from appliance.site.camera import Camera
@@ -26,7 +34,7 @@ MOST_TILT, LOWEST_MOUNT = 65, 2.4
 _HEIGHT, _TILT, _YAW, _SIDEWAYS = 2, 3, 4, 5
 _ROUNDING = np.array([0.05, 0.05, 0.1, 1, 5, 1])
 _LARGEST_MOVE = np.array([1, 1, 0.4, 15, 25, 0])
-_TRIALS, _RANDOM_STARTS, _PLACES = 64, 12, 250
+_TRIALS, _RANDOM_STARTS, _PLACES = 64, 64, 250
 _ROUGH = (1, 0.8, 0.6, 0.45, 0.3, 0.3)  # shares of the largest move, for each turn of all cameras
 _FINE = ((0.6, 0.4, 0.3), (0.3, 0.2, 0.2), (0.2, 0.15, 0.1), (0.1, 0.1), (0.1, 0.06))
 _BLOCK = 6  # cameras' best views, in the area of the largest block
@@ -42,7 +50,7 @@ def propose_sensors(
     poses[:, _YAW] = 180 - (180 - poses[:, _YAW]) % 360
     names = place_names(poses[:, :2] / room.field.size)
     return tuple(
-        Sensor(name=name, model=model.name, position=pose[:3].tolist(), rotation=turn.tolist())
+        _sensor(name, model, pose[:3], turn)
         for name, pose, turn in zip(names, poses, _rotations(poses), strict=True)
     )
 
@@ -55,6 +63,11 @@ def place_names(shares: Floats) -> list[str]:
     ]
     numbers = {name: count(1) for name, times in Counter(names).items() if times > 1}
     return [f"{name}-{next(numbers[name])}" if name in numbers else name for name in names]
+
+
+def _sensor(name: str, model: SensorModel, position: Floats, rotation: Floats) -> Sensor:
+    pose = {"position": (position + 0.0).tolist(), "rotation": rotation.tolist()}  # no -0.0
+    return Sensor.model_validate({"name": name, "model": model.name, **pose})
 
 
 def _rotations(poses: Floats) -> Floats:
@@ -77,7 +90,7 @@ def _in_open_room(model: SensorModel, room: Room) -> Floats:
     for cameras in range(fewest, MAX_SENSORS // len(shifts) + 1):
         if cameras % 2 == 0 or cameras < 8:
             for poses in block.rigs(cameras):
-                rig = (shifts[:, None] + poses).reshape(-1, 6)
+                rig: Floats = (shifts[:, None] + poses).reshape(-1, 6)
                 if whole.is_good(rig):
                     return rig
     raise UserError(
@@ -98,7 +111,7 @@ class _Search:
         self.size, top = size, min(room.ceiling, model.highest_mount)
         self.low = np.array([*-room.margins, min(LOWEST_MOUNT, top), 0, -np.inf, 0])
         self.high = np.array([*size + room.margins, top, MOST_TILT, np.inf, 1])
-        self._camera = Camera.of(Sensor(name="trial", model=model.name, position=(0, 0, top)))
+        self._camera = Camera.of(_sensor("trial", model, np.array([0, 0, top]), np.zeros(3)))
         self._in_the_way: list[Beam | Box] = [*beams, *obstacles]
         self._obstacles = [box for box in obstacles if box.low[2] < top]
         self._random = np.random.default_rng(0)
@@ -126,7 +139,9 @@ class _Search:
             for start in self._starts(cameras)
         ]
         found = []
-        for _, poses in sorted(rough, key=lambda one: one[0])[: 3 if cameras < 8 else 1]:
+        for _, poses in sorted(rough, key=lambda one: one[0])[
+            : max(12 // cameras, 1) + (cameras < 8)
+        ]:
             places = self._coarse
             for shares in _FINE:
                 _, poses = self._improved(poses, shares, places, is_paired)
@@ -181,7 +196,9 @@ class _Search:
             trials = self._near(poses[one], share)
             tried = sight_of(trials)
             costs = _cost(tried.beside(rest.beside(fixed) if fixed else rest))
-            best = np.argmin(costs + _awkwardness(trials) / len(poses) + 9 * self._is_in_the_way(trials))
+            best = np.argmin(
+                costs + _awkwardness(trials) / len(poses) + 9 * self._is_in_the_way(trials)
+            )
             poses[one] = trials[best]
             for part, new in zip(sights, tried, strict=True):
                 part[one] = new[best]
@@ -195,7 +212,7 @@ class _Search:
                 middles = (np.array(list(np.ndindex(columns, cameras // columns))) + 0.5) * tile
                 rest = (self.high[_HEIGHT], 0, 0 if tile[0] > tile[1] else 90, 0)
                 yield np.column_stack([middles, np.tile(rest, (cameras, 1))])
-        for _ in range(_RANDOM_STARTS if cameras < 8 else 1):
+        for _ in range(_RANDOM_STARTS // cameras if cameras < 8 else 2):
             yield self._anywhere(cameras, self.size / 2).clip(self.low, self.high)
 
     def _anywhere(self, number: int, middle: Floats) -> Floats:

@@ -6,10 +6,7 @@ from itertools import product
 import numpy as np
 
 from appliance.model.errors import UserError
-from appliance.model.sensors import KINECT_V1, SensorModel
-from appliance.perception.coverage import ADULT_HEIGHT
-from appliance.site.camera import Camera
-from appliance.site.schema import MAX_SENSORS, PICTURE_CORNERS, PlayField, Projector, Sensor
+from appliance.site.schema import PICTURE_CORNERS, PlayField, Projector
 
 MOST_PROJECTORS = 16
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from appliance.commissioning.room import Box
+from appliance.perception.coverage import view_planes
 from appliance.site.camera import Camera
 from appliance.site.schema import ROOM_PER_PLAYER
 from native.arrays import Floats
@@ -15,7 +16,7 @@ SHORTEST, TALLEST = 1.0, 1.9  # metres; one camera must see every head between t
 CLEARANCE = 0.15  # metres inside the view, so that a head is whole and neighbours overlap
 BORDER = 0.1  # metres at the field's edge, where less clearance will do
 MOST_HIDDEN = 0.12  # of the time, for the shortest child at the worst place of a full field
-MOST_LOST = 0.05  # of the field, on average, when the cameras hang off their plan
+MOST_LOST = 0.055  # of the field, on average, when the cameras hang off their plan
 
 # Standard deviations of errors that are spread evenly to 0.3 m and 8 degrees.
 _SHIFT, _TURN = 0.3 / math.sqrt(3), math.radians(8) / math.sqrt(3)
@@ -23,6 +24,7 @@ _LOGISTIC = 1.7  # makes the logistic curve fit the normal distribution's
 # The crowd that hides a child: its height and width, and how near its members come.
 _CROWD_HEIGHT, _CROWD_WIDTH, _NEAREST = 1.5, 0.35, 0.25
 _UNSEEN_NOISE, _BEHIND = 0.5, -0.5  # what counts for a head out of view, and behind an obstacle
+_RANGE = 4  # among a view's planes
 _MARGIN_DEVIATIONS = 3.5  # in a model's noise margin
 
 
@@ -70,14 +72,10 @@ def sight_from(
 ) -> Sight:
     """What a camera would see from each of many poses."""
     positions, model = positions.astype(np.float32), camera.model
-    left, right, top, bottom = camera.window
-    # The view is bounded by four sides, its range and its nearest reading.
-    normals = np.array(
-        [(1, 0, -left), (-1, 0, right), (0, 1, -top), (0, -1, bottom), (0, 0, -1), (0, 0, 1)]
-    )
-    normals = (normals / np.linalg.norm(normals, axis=1, keepdims=True)) @ axes.mT
-    offsets = np.array([0, 0, 0, 0, model.head_range + CLEARANCE, -model.nearest])
-    offsets = offsets - np.einsum("cni,ci->cn", normals, positions)
+    own = view_planes(camera)
+    own[_RANGE, 3] += CLEARANCE  # a head at the end of the range is still whole
+    normals = own[:, :3] @ axes.mT
+    offsets = own[:, 3] - np.einsum("cni,ci->cn", normals, positions)
     offsets += np.minimum(normals[..., 2] * SHORTEST, normals[..., 2] * TALLEST)
     planes = np.dstack([normals[..., :2], offsets]).astype(np.float32).swapaxes(0, 1)
     insides = planes.reshape(-1, 3) @ np.vstack([places.T, np.ones(len(places), np.float32)])
@@ -96,7 +94,7 @@ def sight_from(
     is_unseen = clearance < 0
     hidden = np.maximum(1 - np.exp(strip * (-_CROWD_WIDTH / ROOM_PER_PLAYER)), is_unseen)
     # The error along the ray is that of the depth, times the distance over the depth.
-    depth = np.abs(model.head_range + CLEARANCE - insides[4])
+    depth = np.abs(model.head_range + CLEARANCE - insides[_RANGE])
     noise = model.noise[1] / _MARGIN_DEVIATIONS * depth * np.sqrt(away + drop * drop)
     return Sight(clearance, lost, hidden, np.maximum(noise, np.float32(_UNSEEN_NOISE) * is_unseen))
 

@@ -10,7 +10,13 @@ import numpy as np
 from appliance.commissioning.lit_field import fit_field, raster
 from appliance.commissioning.sight import SHORTEST, TALLEST
 from appliance.model.errors import UserError
-from appliance.perception.coverage import ADULT_HEIGHT, CHILD_HEIGHT, SEAM_OVERLAP, seams_of, view_of
+from appliance.perception.coverage import (
+    ADULT_HEIGHT,
+    CHILD_HEIGHT,
+    SEAM_OVERLAP,
+    seams_of,
+    view_of,
+)
 from appliance.site.camera import Camera
 from appliance.site.checks import masked_share
 from appliance.site.schema import PlayField, Site
@@ -39,7 +45,8 @@ def survey(site: Site) -> dict[str, Any]:
     return {
         "field": site.field.size,
         "sensors": [
-            one.model_dump(include={"name", "model", "position", "rotation"}) for one in site.sensors
+            one.model_dump(include={"name", "model", "position", "rotation"})
+            for one in site.sensors
         ],
         "too_high": [
             one.name

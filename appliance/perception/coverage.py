@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from appliance.site.camera import Camera
-from appliance.site.schema import PlayField
+from appliance.site.schema import FARTHEST, PICTURE_CORNERS, PlayField
 from native.arrays import Floats, Records
 from native.detection.head_score import CLEAR
 
@@ -23,11 +23,26 @@ class Seam(NamedTuple):
     ends: Floats  # of its middle line, within the field
 
 
+def view_planes(camera: Camera) -> Floats:
+    """The four sides of a view, its range and its nearest reading, in the camera's own axes.
+
+    Each is a unit normal and an offset, which give the metres by which a point lies inside it.
+    """
+    left, right, top, bottom = camera.window
+    sides = [(1, 0, -left, 0), (-1, 0, right, 0), (0, 1, -top, 0), (0, -1, bottom, 0)]
+    planes = np.array(
+        [*sides, (0, 0, -1, camera.model.head_range), (0, 0, 1, -camera.model.nearest)]
+    )
+    return np.asarray(planes / np.linalg.norm(planes[:, :3], axis=1, keepdims=True))
+
+
 def view_of(camera: Camera, height: float) -> Floats:
     """The corners, in order, of where it finds heads of that height. None, if all are too far."""
-    axis, drop = camera.axes[:, 2], height - camera.position[2]
-    reach = camera.model.head_range + axis[:2] @ camera.position[:2] - axis[2] * drop
-    return clipped(camera.footprint(height), axis[:2], reach)
+    view: Floats = camera.position[:2] + FARTHEST * np.array(PICTURE_CORNERS)
+    for *own, offset in view_planes(camera):
+        normal = camera.axes @ own
+        view = clipped(view, -normal[:2], offset + normal @ ((0, 0, height) - camera.position))
+    return view
 
 
 def clipped(corners: Floats, normal: Floats, limit: float) -> Floats:
