@@ -7,6 +7,7 @@ pairs, opposite each other, and a large field repeats one block. The same room g
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count, product
 
 import numpy as np
@@ -24,8 +25,9 @@ from appliance.commissioning.sight import (
 )
 from appliance.model.errors import UserError
 from appliance.model.sensors import KINECT_V1, SensorModel
+from appliance.perception.coverage import ADULT_HEIGHT, SEAM_OVERLAP, seams_of
 from appliance.site.camera import Camera
-from appliance.site.schema import MAX_SENSORS, Sensor
+from appliance.site.schema import MAX_SENSORS, PlayField, Sensor
 from native.arrays import Flags, Floats
 
 MOST_TILT, LOWEST_MOUNT = 65, 2.4
@@ -128,8 +130,18 @@ class _Search:
         return float(max(shares.sum(axis=1).max(), 1) * step**2)
 
     def is_good(self, poses: Floats) -> bool:
-        is_free = not self._is_in_the_way(poses).any()
-        return is_free and self._sight(poses, self._fine).together().is_good
+        """Whether it keeps the rules, and its seams are wide enough to calibrate by walking."""
+        if (
+            self._is_in_the_way(poses).any()
+            or not self._sight(poses, self._fine).together().is_good
+        ):
+            return False
+        cameras = [
+            replace(self._camera, position=pose[:3], axes=axes)
+            for pose, axes in zip(poses, self._axes(poses), strict=True)
+        ]
+        seams = seams_of(cameras, PlayField(size=self.size.tolist()), ADULT_HEIGHT)
+        return all(seam.overlap >= SEAM_OVERLAP for seam in seams)
 
     def rigs(self, cameras: int) -> Iterator[Floats]:
         """The best that it finds with so many cameras, best first, if they see every place."""
@@ -245,10 +257,12 @@ class _Search:
         inside = [one.holds(poses[:, :3]) for one in self._in_the_way]
         return np.asarray(np.any([np.zeros(len(poses), bool), *inside], axis=0))
 
-    def _sight(self, poses: Floats, places: Floats) -> Sight:
+    def _axes(self, poses: Floats) -> Floats:
         turns = Rotation.from_euler("xyz", _rotations(poses), degrees=True).as_matrix()
-        axes = turns @ self._camera.axes
-        return sight_from(self._camera, poses[:, :3], axes, places, self._obstacles)
+        return np.asarray(turns @ self._camera.axes)
+
+    def _sight(self, poses: Floats, places: Floats) -> Sight:
+        return sight_from(self._camera, poses[:, :3], self._axes(poses), places, self._obstacles)
 
 
 def _shortfall(sight: Sight) -> Floats:

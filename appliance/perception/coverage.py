@@ -1,6 +1,7 @@
 """Where sensors' views meet, and which heads a sensor sees whole."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -58,16 +59,32 @@ def clipped(corners: Floats, normal: Floats, limit: float) -> Floats:
 
 
 def seams_of(cameras: Sequence[Camera], field: PlayField, height: float) -> list[Seam]:
-    """Two views are neighbours unless a third is nearer to both, which leaves out diagonals."""
+    """Two views are neighbours unless a third is nearer to both, which leaves out diagonals.
+
+    Neighbours that hardly meet are joined through a third that overlaps both well, if there is one.
+    """
     views = [_on_field(camera, field, height) for camera in cameras]
     middles = np.array([(view.min(axis=0) + view.max(axis=0)) / 2 for view in views])
     apart = np.linalg.norm(middles[:, None] - middles, axis=-1)
-    return [
-        Seam((one, other), *_meeting(views[one], views[other], field))
-        for one, other in combinations(range(len(views)), 2)
-        if np.maximum(apart[one], apart[other]).min() > 0.9 * apart[one, other]
-        or apart[one, other] == 0
-    ]
+
+    @cache
+    def seam(one: int, other: int) -> Seam:
+        return Seam((one, other), *_meeting(views[one], views[other], field))
+
+    def weakest(path: list[Seam]) -> float:
+        return min(step.overlap for step in path)
+
+    seams: dict[tuple[int, int], Seam] = {}
+    for pair in combinations(range(len(views)), 2):
+        if apart[pair, :].max(axis=0).min() > 0.9 * apart[pair] or apart[pair] == 0:
+            path = [seam(*pair)]
+            if weakest(path) < SEAM_OVERLAP:
+                thirds = [third for third in range(len(views)) if third not in pair]
+                detours = [[seam(*sorted((third, one))) for one in pair] for third in thirds]
+                good = [detour for detour in detours if weakest(detour) >= SEAM_OVERLAP]
+                path = max(good, key=weakest, default=path)
+            seams |= {step.sensors: step for step in path}
+    return [seams[pair] for pair in sorted(seams)]
 
 
 def _on_field(camera: Camera, field: PlayField, height: float) -> Floats:
