@@ -55,7 +55,7 @@ test-vm: test-tools offline
 	$(BIN)/pytest --verbose --durations=5 tests/boot/in_vm.py
 
 lock: test-tools
-	$(BIN)/uv pip compile pyproject.toml --extra analysis $(LOCK_OPTIONS) -o requirements.txt
+	$(BIN)/uv pip compile pyproject.toml --extra analysis --extra realsense $(LOCK_OPTIONS) -o requirements.txt
 	$(BIN)/uv pip compile pyproject.toml --all-extras -c requirements.txt $(LOCK_OPTIONS) -o requirements-deb.txt
 	$(BIN)/uv pip compile pyproject.toml --all-extras --group dev -c requirements-deb.txt $(LOCK_OPTIONS) -o requirements-dev.txt
 	! grep '://' requirements*.txt

@@ -57,7 +57,7 @@ class _Commands(click.Group):
 @click.version_option(package_name="tagfloor")
 @click.pass_context
 def main(context: click.Context) -> None:
-    """Interactive tag on a projected floor, tracked by ceiling Kinects."""
+    """Interactive tag on a projected floor, tracked by ceiling depth cameras."""
     # Most outputs show children or their paths, so none is open to other users by default.
     usual = os.umask(0o007)
     os.umask(usual if context.invoked_subcommand in _PUBLIC else usual | 0o007)

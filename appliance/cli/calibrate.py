@@ -120,9 +120,9 @@ def calibrate() -> None:
 def name_sensors(
     names: Names, serials: tuple[str, ...], site_file: Path | None, socket: Path, as_json: bool
 ) -> None:
-    """Tell which Kinect hangs where, by standing under each."""
+    """Tell which camera hangs where, by standing under each."""
     if not all("=" in one for one in serials):
-        raise UserError("--serial takes a sensor's name, = and its Kinect's serial.")
+        raise UserError("--serial takes a sensor's name, = and its camera's serial.")
     given = {name: serial for name, _, serial in (one.rpartition("=") for one in serials)}
     with calibrating(site_file, socket) as session:
         session.name(names, given)

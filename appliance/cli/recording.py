@@ -40,7 +40,7 @@ def record(
     """Record the sensors' depth frames into a new folder.
 
     While the engine runs, this records what the engine sees, and play goes on. Otherwise it opens
-    the Kinects itself. Without any site file it takes all of them, and guesses their poses.
+    the cameras itself. Without any site file it takes all of them, and guesses their poses.
     """
     from appliance.ipc.frame_subscription import subscribe_to_frames
     from appliance.replay.recorder import Recorder

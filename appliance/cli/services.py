@@ -23,7 +23,7 @@ from appliance.system.systemd import supervised
 
 @click.command(epilog="Example: tagfloor run --site site.toml")
 @watched_site_option
-@click.option("--recording", type=FOLDER, help="Play this recording or dump, not the Kinects.")
+@click.option("--recording", type=FOLDER, help="Play this recording or dump, not the cameras.")
 @click.option("--loop", is_flag=True, help="Start the recording again when it ends.")
 @click.option("--seconds", type=Seconds(), help="Stop after this long.")
 @click.option("--seed", type=click.IntRange(min=0), help="For the game's draws.  [default: random]")
@@ -42,9 +42,9 @@ def run(
     service: bool,
     as_json: bool,
 ) -> None:
-    """Run the engine: the Kinects, tracking, the game and its log.
+    """Run the engine: the cameras, tracking, the game and its log.
 
-    A Kinect that fails is tried again, and play goes on where the others see. A recording is played
+    A camera that fails is tried again, and play goes on where the others see. A recording is played
     with its own site file, unless --site is given.
     """
     if loop and not recording:

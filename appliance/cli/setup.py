@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from appliance.commissioning.session import CalibrationSession
 
 _BRIEFINGS = {
-    "names": "Name the Kinects: stand under each one that the floor names.",
+    "names": "Name the cameras: stand under each one that the floor names.",
     "background": "Store the empty room: clear the field, and leave it.",
     "sensors": "Line up the sensors: walk about alone for a minute or two.",
     "projector": "Line up the picture: stand upright on each mark in turn.",

@@ -144,7 +144,7 @@ class LiveIO:
 
 @contextmanager
 def live_io(sensors: Sequence[Sensor], socket: Path, prompter: Prompter) -> Iterator[CalibrationIO]:
-    """Reads the running engine's frames, or opens the Kinects if there is no engine."""
+    """Reads the running engine's frames, or opens the cameras if there is no engine."""
     check_setup(sensors)
     with ExitStack() as stack:
         if subscription := _subscription_to(sensors, socket):

@@ -1,4 +1,4 @@
-"""Telling which Kinect hangs where, by who sees the installer."""
+"""Telling which camera hangs where, by who sees the installer."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -27,11 +27,12 @@ _UPRIGHT_DEGREES = 8
 _MIDDLE_SHARE = 0.4  # of the way from the middle of a view to its nearest edge, at the least
 
 
-def unnamed(site: CalibratedSite, attached: Sequence[str]) -> list[Sensor]:
-    """Those with no Kinect on USB. A single Kinect needs no serial."""
-    if len(site.sensors) == len(attached) == 1 and not site.sensors[0].serial:
+def unnamed(site: CalibratedSite, offered: Mapping[str, Sequence[str]]) -> list[Sensor]:
+    """Those whose serial is not among the ones offered to them. A single camera needs none."""
+    first, *others = site.sensors
+    if not (others or first.serial) and len(offered[first.name]) == 1:
         return []
-    return [sensor for sensor in site.sensors if sensor.serial not in attached]
+    return [sensor for sensor in site.sensors if sensor.serial not in offered[sensor.name]]
 
 
 def with_serials(site: CalibratedSite, serials: Mapping[str, str]) -> Calibration:
@@ -47,7 +48,7 @@ def with_serials(site: CalibratedSite, serials: Mapping[str, str]) -> Calibratio
 
 @contextmanager
 def io_of_sensors(
-    kinects: Sequence[Sensor], socket: Path, prompter: Prompter
+    cameras: Sequence[Sensor], socket: Path, prompter: Prompter
 ) -> Iterator[CalibrationIO]:
     """The engine lends those that it has; the others are opened here."""
     with ExitStack() as stack:
@@ -60,13 +61,13 @@ def io_of_sensors(
                         serials, readers_of(stack.enter_context(closing(subscription))), strict=True
                     )
                 )
-        others = [one for one in kinects if one.serial not in readers]
+        others = [one for one in cameras if one.serial not in readers]
         own = stack.enter_context(own_readers(others))
         readers |= zip((one.serial for one in others), own, strict=True)
-        yield LiveIO(kinects, [readers[one.serial] for one in kinects], prompter)
+        yield LiveIO(cameras, [readers[one.serial] for one in cameras], prompter)
 
 
-def find_kinect(sensor: Sensor, io: CalibrationIO, candidates: Sequence[int]) -> int:
+def find_camera(sensor: Sensor, io: CalibrationIO, candidates: Sequence[int]) -> int:
     """The one with the installer in the middle of its view."""
     detectors: dict[int, tuple[Camera, Detector]] = {}
     stillness = {number: Stillness() for number in candidates}
@@ -97,6 +98,6 @@ def find_kinect(sensor: Sensor, io: CalibrationIO, candidates: Sequence[int]) ->
         progress = max(one.progress for one in stillness.values())
         io.show(Guide(headline, advice, min(progress, 1.0)))
     raise UserError(
-        f"no Kinect saw anyone come to stand under {sensor.name}. Check where they point, or give "
+        f"no camera saw anyone come to stand under {sensor.name}. Check where they point, or give "
         f"its serial with `tagfloor calibrate names --serial {sensor.name}=SERIAL`."
     )

@@ -1,16 +1,17 @@
 """The steps of calibration: each step reads the site as it stands, measures, and saves."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from appliance.commissioning.empty_room import calibrate_background, learnt_backgrounds
 from appliance.commissioning.io import CalibrationIO, Prompter, RecordedIO, live_io
 from appliance.commissioning.marks import calibrate_projectors
-from appliance.commissioning.naming import find_kinect, io_of_sensors, unnamed, with_serials
+from appliance.commissioning.naming import find_camera, io_of_sensors, unnamed, with_serials
 from appliance.commissioning.walk import calibrate_sensors
-from appliance.devices.supervisor import attached_serials, wait_for_serials
+from appliance.devices.supervisor import attached_cameras, wait_for_serials
 from appliance.model.errors import UserError
 from appliance.model.scene import Guide
 from appliance.site.calibration import CalibratedSite, Calibration, calibrated
@@ -52,7 +53,7 @@ class CalibrationSession:
         site = self.site()
         again = _chosen(site, bumped) if bumped else []
         if step == "names":
-            return [sensor.name for sensor in unnamed(site, _attached())]
+            return [sensor.name for sensor in unnamed(site, self._offered(site))]
         if step == "projector":
             is_lost = "projector" in site.steps_left() or len(again) == len(site.sensors)
             return ["picture"] * is_lost
@@ -68,40 +69,60 @@ class CalibrationSession:
 
     def name(self, names: Collection[str], given: Mapping[str, str]) -> None:
         """Finds the serials of these sensors, or of all for which the site file gives none."""
-        site, attached = self.site(), _attached()
+        site = self.site()
+        offered = self._offered(site)
         fixed = {one.name: one.serial for one in site.planned.sensors if one.serial}
         for name, serial in fixed.items():
-            if serial not in attached or given.get(name, serial) != serial:
+            if serial not in offered[name] or given.get(name, serial) != serial:
                 raise UserError(
                     f"the site file gives {name} the serial {serial}, and on USB are: "
-                    f"{', '.join(attached) or 'none'}. For another Kinect, delete that line."
+                    f"{', '.join(offered[name]) or 'none'}. For another camera, delete that line."
                 )
         chosen = [site.sensors[one] for one in _chosen(site, [*names, *given])]
         chosen = [one for one in chosen if one.name not in fixed]
         taken = [one.serial for one in site.sensors if one not in chosen]
-        spare = [serial for serial in attached if serial not in taken]
         for name, serial in given.items():
+            spare = [one for one in offered[name] if one not in taken]
             if serial not in spare and name not in fixed:
                 raise UserError(
-                    f"{serial} is not a free Kinect on USB. Free are: {', '.join(spare) or 'none'}."
+                    f"{serial} is not a free camera on USB. Free are: {', '.join(spare) or 'none'}."
                 )
-            spare = [one for one in spare if one != serial]
-        asked = [one for one in chosen if one.name not in given]
-        if len(spare) < len(asked):
-            raise UserError(
-                f"{len(asked)} sensors need a Kinect, and USB has {len(spare)} for them. Check "
-                "cables and 12 V supplies; `tagfloor doctor` lists what is attached."
-            )
-        self.save(with_serials(site, {**given, **self._stand_under(asked, spare)}), "names")
+            taken.append(serial)
+        # Sensors that could be the same cameras are told apart together.
+        groups = defaultdict(list)
+        for sensor in (one for one in chosen if one.name not in given):
+            free = tuple(one for one in offered[sensor.name] if one not in taken)
+            groups[sensor.model, free].append(sensor)
+        for (model, free), asked in groups.items():
+            if len(free) < len(asked):
+                raise UserError(
+                    f"{', '.join(one.name for one in asked)}: {len(asked)} of model {model} are "
+                    f"needed, and USB has {len(free)} for them. Check cables, supplies and each "
+                    "sensor's `model`; `tagfloor doctor` lists what is attached."
+                )
+        found = dict(given)
+        for (_, free), asked in groups.items():
+            found |= self._stand_under(asked, free)
+        self.save(with_serials(site, found), "names")
 
-    def _stand_under(self, sensors: list[Sensor], serials: list[str]) -> dict[str, str]:
-        if len(serials) == 1 or not sensors:
+    def _offered(self, site: CalibratedSite) -> dict[str, list[str]]:
+        """For each sensor, the serials of the attached cameras of its model."""
+        cameras = wait_for_serials(lambda: attached_cameras(one.model for one in site.sensors))
+        if len(cameras) > 1 and not all(one.serial for one in cameras):
+            raise UserError("a camera's serial cannot be read. Check the udev rules, or replug it.")
+        return {
+            sensor.name: [one.serial or "" for one in cameras if one.model == sensor.model]
+            for sensor in site.sensors
+        }
+
+    def _stand_under(self, sensors: list[Sensor], serials: Sequence[str]) -> dict[str, str]:
+        if len(serials) == 1:
             return {sensor.name: serials[0] for sensor in sensors}
-        kinects = [sensors[0].model_copy(update={"name": one, "serial": one}) for one in serials]
+        cameras = [sensors[0].model_copy(update={"name": one, "serial": one}) for one in serials]
         found, left = {}, list(range(len(serials)))
-        with io_of_sensors(kinects, self._socket, self._prompter) as io:
+        with io_of_sensors(cameras, self._socket, self._prompter) as io:
             for sensor in sensors:
-                number = find_kinect(sensor, io, left) if len(left) > 1 else left[0]
+                number = find_camera(sensor, io, left) if len(left) > 1 else left[0]
                 left.remove(number)
                 found[sensor.name] = serials[number]
         return found
@@ -151,13 +172,6 @@ class CalibrationSession:
         else:
             with live_io(site.sensors, self._socket, self._prompter) as io:
                 yield io
-
-
-def _attached() -> list[str]:
-    serials = wait_for_serials(attached_serials)
-    if len(serials) > 1 and None in serials:
-        raise UserError("a Kinect's serial cannot be read. Check the udev rules, or replug it.")
-    return [serial or "" for serial in serials]
 
 
 def _chosen(site: CalibratedSite, names: Collection[str]) -> list[int]:

@@ -83,7 +83,7 @@ def step_text(step: str, found: Figures) -> str:
 
 def _names(found: Figures) -> list[tuple[str, str]]:
     lines = [f"{one['name']}: {one['serial'] or 'no serial'}" for one in found["sensors"]]
-    return [("Kinects", "\n".join(lines))]
+    return [("cameras", "\n".join(lines))]
 
 
 def _floors(found: Figures) -> list[tuple[str, str]]:

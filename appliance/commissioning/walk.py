@@ -150,7 +150,7 @@ def _fit(
             raise UserError(
                 f"the walk puts sensor {sensor.name} {strayed:.1f} m from where it was said to "
                 "hang. Correct its position in the site file, or if the rig was rehung, run "
-                "`tagfloor setup --afresh`. For mixed-up Kinects, run `tagfloor calibrate names`."
+                "`tagfloor setup --afresh`. For mixed-up cameras, run `tagfloor calibrate names`."
             )
     return _Fit(fitted, seams)
 

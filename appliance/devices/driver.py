@@ -13,6 +13,8 @@ SensorCause = Literal[
     "absent",
     "ambiguous",
     "unreadable",
+    "wrong_model",
+    "usb2",
     "open_failed",
     "refused",
     "unplugged",
@@ -23,6 +25,13 @@ SensorCause = Literal[
     "hung",
     "crashed",
 ]
+
+
+class CameraId(NamedTuple):
+    """A camera that is attached, or one that is wanted."""
+
+    model: str
+    serial: str | None  # None where it cannot be read, or where the only one is wanted
 
 
 class CaptureFailure(Exception):
@@ -48,10 +57,9 @@ class Driver(Protocol):
     def require_library(self) -> None:
         """Raises FaultError if the makers' library is missing."""
 
-    def attached_serials(self) -> list[str | None]:
-        """An entry for each camera, None where its serial cannot be read."""
+    def attached(self) -> list[CameraId]: ...
 
-    def capture(self, serial: str | None, address: Address, supervisor: Connection) -> None:
+    def capture(self, camera: CameraId, address: Address, supervisor: Connection) -> None:
         """Runs in a process of its own, and fills the mailbox until the supervisor hangs up.
 
         It sends Reports at least every 3 s. At the first fault it sends a CaptureFailure, and ends.

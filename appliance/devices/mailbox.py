@@ -25,7 +25,7 @@ _SLOTS = 3
 def _slot_type(shape: Shape) -> np.dtype[np.void]:
     # Frames are numbered from 1. A slot's number is 0 while it is being written.
     fields = [("number", np.uint64), ("t", np.float64), ("depth", np.uint16, shape)]
-    return np.dtype([*fields, ("intrinsics", np.float64, 3)], align=True)
+    return np.dtype([*fields, ("about", np.float64, 5)], align=True)
 
 
 class _Slots:
@@ -33,7 +33,7 @@ class _Slots:
         self._memory = memory
         slots = np.frombuffer(mmap.mmap(memory, 0, access=access), _slot_type(shape))
         self.numbers, self.times = slots["number"], slots["t"]
-        self.intrinsics = slots["intrinsics"][0]  # focal length and centre, or zeros
+        self.about = slots["about"][0]  # two focal lengths, the centre and the period, or zeros
         self.depths: list[Depth] = list(slots["depth"])
 
     @contextmanager
@@ -111,9 +111,9 @@ class Sender:
         self._notify_tx.setblocking(False)
         self._slots = _Slots(self._memory.fileno(), shape)
 
-    def describe(self, focal: float, centre: tuple[float, float]) -> None:
-        """Stores the camera's intrinsics. Call it before the first frame."""
-        self._slots.intrinsics[:] = focal, *centre
+    def describe(self, focal: Sequence[float], centre: Sequence[float], period: float) -> None:
+        """Stores the camera's intrinsics and frame period. Call it before the first frame."""
+        self._slots.about[:] = *focal, *centre, period
 
     def send(self, t: float, depth: Depth) -> None:
         slots = self._slots
@@ -140,8 +140,14 @@ class PassiveReader:
     @property
     def intrinsics(self) -> Intrinsics:
         """The camera's own, once it has sent a frame."""
-        focal, *centre = self._slots.intrinsics.round(2).tolist()
-        return Intrinsics(focal, tuple(centre)) if focal else Intrinsics()
+        across, down, *centre = self._slots.about[:4].round(2).tolist()
+        focal = across if across == down else (across, down)
+        return Intrinsics(focal, tuple(centre)) if across else Intrinsics()
+
+    @property
+    def period(self) -> float:
+        """The seconds between the camera's frames, or 0 if it has not said."""
+        return float(self._slots.about[4])
 
     def take(self) -> Iterator[tuple[float, Depth]]:
         """Copies of the new frames that are still there, oldest first."""

@@ -5,13 +5,15 @@ import multiprocessing
 import signal
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from multiprocessing.connection import Connection
 from time import monotonic
 
+from appliance.devices import realsense
 from appliance.devices.driver import (
+    CameraId,
     CaptureFailure,
     Driver,
     Report,
@@ -23,11 +25,15 @@ from appliance.devices.kinect import driver as kinect
 from appliance.devices.mailbox import Mailbox
 from appliance.faults.log import RateLimiter, log_fault
 from appliance.faults.table import FaultError
+from appliance.model.errors import UserError
 from appliance.model.sensors import KINECT_V1
 from appliance.site.schema import Sensor
 from appliance.system.workers import Child
 
-DRIVERS: dict[str, Driver] = {KINECT_V1.name: kinect}
+DRIVERS: dict[str, Driver] = {
+    KINECT_V1.name: kinect,
+    **dict.fromkeys(realsense.PRODUCTS.values(), realsense),
+}
 
 _BLANK_SECONDS = 15.0
 _LAUNCH_SECONDS = 30.0  # for Python to start on a busy box
@@ -42,27 +48,43 @@ logger = logging.getLogger(__name__)
 
 def check_setup(sensors: Sequence[Sensor]) -> None:
     """Refuses what no retry can cure."""
-    for sensor in sensors:
-        DRIVERS[sensor.sensor_model.name].require_library()
-    require_serials(sensors, attached_serials)
+    models = {sensor.model for sensor in sensors}
+    for driver in drivers_of(models):
+        driver.require_library()
+    require_serials(sensors, lambda: attached_cameras(models))
 
 
-def attached_serials() -> list[str | None]:
-    return [serial for driver in DRIVERS.values() for serial in driver.attached_serials()]
+def drivers_of(models: Iterable[str]) -> list[Driver]:
+    return list(dict.fromkeys(DRIVERS[model] for model in sorted(models)))
 
 
-def wait_for_serials(list_serials: Callable[[], list[str | None]]) -> list[str | None]:
+def attached_cameras(models: Iterable[str] | None = None) -> list[CameraId]:
+    """What the drivers of these models find, or else every driver that works."""
+    found = []
+    for driver in drivers_of(DRIVERS if models is None else models):
+        try:
+            found += driver.attached()
+        except UserError as error:
+            if models is not None:
+                raise
+            logger.warning("One kind of camera is left out: %s", error)
+    return found
+
+
+def wait_for_serials(list_cameras: Callable[[], list[CameraId]]) -> list[CameraId]:
     """Waits out blank serials: later Kinects lose theirs for about 10 s after each open."""
     deadline = time.monotonic() + _BLANK_SECONDS
-    while None in (serials := list_serials()) and time.monotonic() < deadline:
+    while True:
+        cameras = list_cameras()
+        if all(one.serial for one in cameras) or time.monotonic() > deadline:
+            return cameras
         time.sleep(0.5)
-    return serials
 
 
-def require_serials(sensors: Sequence[Sensor], on_usb: Callable[[], Sequence[str | None]]) -> None:
+def require_serials(sensors: Sequence[Sensor], on_usb: Callable[[], Sequence[CameraId]]) -> None:
     lacking = [sensor.name for sensor in sensors if sensor.serial is None]
     if lacking and len(sensors) > 1:
-        found = ", ".join(serial or "one unreadable" for serial in on_usb()) or "none"
+        found = ", ".join(one.serial or "one unreadable" for one in on_usb()) or "none"
         raise FaultError(
             "not-named", f"the site gives no serial for {', '.join(lacking)}. On USB now: {found}"
         )
@@ -96,8 +118,8 @@ class _Supervisor(threading.Thread):
         self, sensor: Sensor, mailbox: Mailbox, turn: threading.Lock, stopping: threading.Event
     ) -> None:
         super().__init__(name=sensor.name, daemon=True)
-        self._serial, self._mailbox = sensor.serial, mailbox
-        self._capture = DRIVERS[sensor.sensor_model.name].capture
+        self._camera, self._mailbox = CameraId(sensor.model, sensor.serial), mailbox
+        self._capture = DRIVERS[sensor.model].capture
         self._turn, self._stopping = turn, stopping
         self._health = SensorHealth("starting", monotonic())
         self._logged: tuple[SensorState, SensorCause | None] = ("starting", None)
@@ -131,7 +153,7 @@ class _Supervisor(threading.Thread):
                 turn.callback(self._turn.release)
             reports, their_end = multiprocessing.Pipe(duplex=False)
             with their_end:
-                child = Child(self._capture, self._serial, self._mailbox.address(), their_end)
+                child = Child(self._capture, self._camera, self._mailbox.address(), their_end)
             stack.enter_context(closing(child))
             stack.callback(child.wait, _PARTING_SECONDS)
             stack.enter_context(reports)

@@ -5,12 +5,15 @@ import os
 import pwd
 import shutil
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from appliance.devices.kinect.usb_tree import kinect_parts, wiring_faults
-from appliance.devices.supervisor import DRIVERS, require_serials, wait_for_serials
+from appliance.devices import realsense
+from appliance.devices.driver import CameraId
+from appliance.devices.supervisor import drivers_of, require_serials, wait_for_serials
+from appliance.devices.usb_tree import camera_parts, wiring_faults
 from appliance.devices.yei.port import find_port
 from appliance.diagnosis.status_text import display_text, tick_text, work_text
 from appliance.display.connectors import connectors, lacks_projector
@@ -18,11 +21,12 @@ from appliance.display.sound import alsa
 from appliance.faults.table import Fault, FaultError
 from appliance.ipc.status import Status, faults_of, is_closed, verdict_of
 from appliance.model.errors import UserError
+from appliance.model.sensors import KINECT_V1
 from appliance.runtime.scheduler import ON_TIME_SECONDS
 from appliance.site.calibration import CalibratedSite
 from appliance.site.checks import calibration_faults
 from appliance.site.display import DisplaySettings
-from appliance.site.schema import REFERENCE_SITE
+from appliance.site.schema import REFERENCE_SITE, Sensor
 from appliance.storage.files.folders import nearest_existing
 from appliance.storage.game_log.retention import RESERVE_BYTES
 from appliance.storage.site.calibration_file import calibration_folder, load_calibrated
@@ -50,20 +54,24 @@ class Doctor:
     def __init__(self, site_file: Path, logs: Path, status: Status) -> None:
         self._site_file, self._logs, self._status = site_file, logs, status
         self._is_live = status.get("source") != "recording"
-        self._serials = wait_for_serials(self._list_usb)
         self.site: CalibratedSite | None = None
         self._site_faults: list[Fault] = []
         try:
             self.site = load_calibrated(site_file)
-            if self._is_live:
-                require_serials(self.site.sensors, lambda: self._serials)
         except (UserError, OSError) as error:
             self._site_faults = [site_fault(site_file, error)]
+        self._models = {sensor.model for sensor in (self.site or REFERENCE_SITE).sensors}
+        self._cameras = wait_for_serials(self._list_usb)
+        try:
+            if self.site and self._is_live:
+                require_serials(self.site.sensors, lambda: self._cameras)
+        except FaultError as error:
+            self._site_faults = [error.fault]
 
     def findings(self, on_trial: Callable[[], None]) -> Iterator[tuple[str, Finding]]:
         """Each check's name and result, as it is done. The engine's lists what no other found."""
         found = {
-            "libraries": _libraries(),
+            "libraries": _libraries(self._models),
             "site file": self._site(),
             "calibration": self._calibration(),
             "usb": self._usb(),
@@ -81,15 +89,25 @@ class Doctor:
         yield "engine", Finding("answers" if self._status["answered"] else "no answer", rest)
         yield "tick", self._tick(on_trial)
 
-    def _list_usb(self) -> list[str | None]:
-        """Returns the cameras' serials. Later models keep theirs in the audio device."""
-        self._parts = kinect_parts()
+    def _list_usb(self) -> list[CameraId]:
+        """The Kinects come first. Later models keep their serial in the audio device."""
+        self._parts = camera_parts()
         audio = {part.hub: part.serial for part in self._parts if part.kind == "audio"}
-        return [
+        serials = [
             audio.get(part.hub) or None if part.serial in ("", NO_SERIAL) else part.serial
             for part in self._parts
             if part.kind == "camera"
         ]
+        cameras = [CameraId(KINECT_V1.name, serial) for serial in serials]
+        self._listing_faults: list[Fault] = []
+        if self._models - {KINECT_V1.name} or any(one.kind == "realsense" for one in self._parts):
+            try:
+                cameras += realsense.attached()  # only the SDK knows their serials
+            except FaultError:
+                pass  # the check of the libraries says so
+            except UserError as error:
+                self._listing_faults = [Fault("sensor-open-failed", str(error))]
+        return cameras
 
     def _site(self) -> Finding:
         if not self.site:
@@ -113,18 +131,16 @@ class Doctor:
         return Finding(f"last changed {known.date or 'at no known date'}: {known.change}", faults)
 
     def _usb(self) -> Finding:
-        cameras, serials = [one for one in self._parts if one.kind == "camera"], self._serials
-        lines = [counted(len(cameras), "Kinect")] + [
-            f"{serial or 'no serial'} on bus {camera.bus}, port {camera.port}"
-            for camera, serial in zip(cameras, serials, strict=True)
+        kinects = [one for one in self._parts if one.kind == "camera"]
+        lines = [counted(len(self._cameras), "camera")] + [
+            f"{camera.model} {camera.serial or 'with no serial'}"
+            + (f" on bus {part.bus}, port {part.port}" if part else "")
+            for camera, part in zip_longest(self._cameras, kinects)
         ]
-        absent = [
-            Fault("sensor-unreadable" if None in serials else "sensor-absent", sensor=sensor.name)
-            for sensor in (self.site.sensors if self.site and self._is_live else ())
-            if not (sensor.serial in serials if sensor.serial else serials)
-        ]
-        faults = wiring_faults(self._parts) + absent
-        return Finding("\n".join(lines), faults if faults or cameras else None)
+        sensors = self.site.sensors if self.site and self._is_live else ()
+        faults = wiring_faults(self._parts) + self._listing_faults
+        faults += [fault for sensor in sensors for fault in _absence(sensor, self._cameras)]
+        return Finding("\n".join(lines), faults if faults or self._cameras else None)
 
     def _gyroscopes(self) -> Finding:
         if not (self.site and self.site.gyroscopes.enabled):
@@ -140,6 +156,7 @@ class Doctor:
 
     def _permissions(self) -> Finding:
         paths = [part.node for part in self._parts if part.kind != "motor"]
+        paths += [node for part in self._parts for node in part.video_nodes]
         paths.append(nearest_existing(self._logs))
         barred = [Fault("no-permission", str(path)) for path in paths if not engine_may_write(path)]
         user, devices = engine_user().pw_name, counted(len(paths) - 1, "USB device")
@@ -181,9 +198,20 @@ class Doctor:
         return Finding(text, [Fault("tick-late")] * (work["median_ms"] > 1000 * ON_TIME_SECONDS))
 
 
-def _libraries() -> Finding:
+def _absence(sensor: Sensor, cameras: Sequence[CameraId]) -> list[Fault]:
+    alike = [one for one in cameras if one.model == sensor.model]
+    if any(sensor.serial in (None, one.serial) for one in alike):
+        return []
+    for one in cameras:
+        if sensor.serial in (None, one.serial):
+            return [Fault("sensor-wrong-model", f"{one.serial} is a {one.model}", sensor.name)]
+    is_sure = all(one.serial for one in cameras)
+    return [Fault("sensor-absent" if is_sure else "sensor-unreadable", sensor=sensor.name)]
+
+
+def _libraries(models: Iterable[str]) -> Finding:
     faults = []
-    for driver in DRIVERS.values():
+    for driver in drivers_of(models):
         try:
             driver.require_library()
         except FaultError as error:
@@ -193,7 +221,7 @@ def _libraries() -> Finding:
             ctypes.CDLL(name)
         except OSError as error:
             faults.append(Fault("opengl-missing", str(error)))
-    return Finding("libfreenect, OpenGL, EGL and fontconfig", faults)
+    return Finding("the cameras' drivers, OpenGL, EGL and fontconfig", faults)
 
 
 def _date() -> Finding:

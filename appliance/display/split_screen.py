@@ -13,7 +13,7 @@ from appliance.site.schema import Site
 
 _PANEL, _CAPTION_HEIGHT = (640, 560), 40
 SIZE = (2 * _PANEL[0], _PANEL[1] + _CAPTION_HEIGHT)
-_SOURCES = {"simulation": " (simulated)", "recording": " (recorded)", "kinect": ""}
+_SOURCES = {"simulation": " (simulated)", "recording": " (recorded)", "camera": ""}
 
 
 class SplitScreen:

@@ -15,6 +15,7 @@ FaultCode = Literal[
     "no-permission", "site-missing", "site-wrong", "not-named", "field-masked",
     "calibration-damaged", "no-sensors", "display-down", "display-no-screen", "no-projector",
     "sensor-absent", "sensor-ambiguous", "sensor-unreadable", "sensor-open-failed",
+    "sensor-wrong-model", "sensor-usb2", "usb-no-driver",
     "sensor-refused", "sensor-unplugged", "sensor-no-frames", "sensor-damaged", "sensor-frozen",
     "sensor-empty", "sensor-hung", "sensor-crashed", "sensor-moved", "screen-changed",
     "play-broken-down", "usb-no-power", "usb-crowded", "usb-slow", "usb-claimed", "gyro-unplugged",
@@ -66,15 +67,16 @@ FAULTS: dict[FaultCode, Advice] = {
         Shown.FLOOR,
     ),
     "library-missing": _down(
-        "The Kinects' library did not load.",
-        "Run `sudo apt install libfreenect0.5`, and start tagfloor again.",
+        "A camera's library did not load.",
+        "For Kinects, run `sudo apt install libfreenect0.5`. RealSense cameras need the extra "
+        "`realsense`, which the package has on x86-64. Then start tagfloor again.",
     ),
     "opengl-missing": _down(
         "A library for drawing did not load.", f"Run `sudo apt install {DRAWING_PACKAGES}`."
     ),
     "no-permission": _down(
         "The engine may not use a device or a folder.",
-        "For a Kinect, check the udev rules and replug it. Give a folder to the engine's user.",
+        "For a camera, check the udev rules and replug it. Give a folder to the engine's user.",
     ),
     "site-missing": _down(
         "There is no site file.", "Write one. It is taken up as soon as it is saved."
@@ -83,7 +85,7 @@ FAULTS: dict[FaultCode, Advice] = {
         "The site file has a mistake.", "Correct it. It is taken up as soon as it is saved."
     ),
     "not-named": _down(
-        "It is not yet known which Kinect hangs where.",
+        "It is not yet known which camera hangs where.",
         "Run `tagfloor setup`, or give each sensor its `serial` in the site file.",
     ),
     "field-masked": _down(
@@ -112,14 +114,22 @@ FAULTS: dict[FaultCode, Advice] = {
         Shown.WHEN_OPEN,
     ),
     "sensor-absent": _degraded(
-        "The sensor is not on USB.", "Check its cable, its 12 V supply and its serial."
+        "The sensor is not on USB.", "Check its cable, its serial and any 12 V supply."
     ),
     "sensor-ambiguous": _degraded(
-        "Several Kinects could be this sensor.", "Give it its own serial in the site file."
+        "Several cameras could be this sensor.", "Give it its own serial in the site file."
     ),
     "sensor-unreadable": _degraded(
-        "The sensor may be a Kinect whose serial cannot be read.",
-        "Check the udev rules, also for its audio device, or replug it.",
+        "The sensor may be a camera whose serial cannot be read.",
+        "Check the udev rules for each of its USB devices, or replug it.",
+    ),
+    "sensor-wrong-model": _degraded(
+        "The sensor is another kind of camera than the site file says.",
+        "Correct its `model` in the site file, and run `tagfloor setup`.",
+    ),
+    "sensor-usb2": _degraded(
+        "The sensor needs USB 3, and is connected by USB 2.",
+        "Use a USB 3 port and a USB 3 cable of 3 m at most, and push the plug in quickly.",
     ),
     "sensor-open-failed": _degraded(
         "The sensor would not open.",
@@ -129,7 +139,7 @@ FAULTS: dict[FaultCode, Advice] = {
     "sensor-refused": _degraded(
         "USB refused the sensor's stream.", "Move it to a USB controller of its own."
     ),
-    "sensor-unplugged": _degraded("The sensor left USB.", "Check its cable and its 12 V supply."),
+    "sensor-unplugged": _degraded("The sensor left USB.", "Check its cable and any 12 V supply."),
     "sensor-no-frames": _degraded("The sensor sends no frames.", "Replug it."),
     "sensor-damaged": _degraded(
         "The sensor's frames arrive with parts missing.",
@@ -163,7 +173,11 @@ FAULTS: dict[FaultCode, Advice] = {
         "Give each Kinect a USB controller of its own, with no shared hub or extender.",
     ),
     "usb-slow": _degraded(
-        "A Kinect is connected below USB 2.0 speed.", "Try another port, cable or extender."
+        "A camera's USB link is too slow for it.", "Try another port, cable or extender."
+    ),
+    "usb-no-driver": _degraded(
+        "The kernel's video driver has not taken a RealSense.",
+        "Run `sudo modprobe uvcvideo`, and replug it.",
     ),
     "usb-claimed": _degraded(
         "The kernel's webcam driver holds a Kinect.",

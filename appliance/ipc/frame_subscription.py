@@ -1,4 +1,4 @@
-"""Reading the engine's frames beside it, since a Kinect serves one process at a time."""
+"""Reading the engine's frames beside it, since a camera serves one process at a time."""
 
 import os
 import select

@@ -28,7 +28,7 @@ class Clip:
     team: NDArray[np.object_] | None = None
     # Only a game log or an export knows these.
     field: tuple[float, float] | None = None
-    source: str | None = None  # simulation, recording or kinect
+    source: str | None = None  # simulation, recording, camera or kinect
     events: tuple[Event, ...] = ()
 
     @cached_property

@@ -20,6 +20,7 @@ class SensorModel:
     highest_mount: float  # from higher up, a child's head is out of range
     noise: tuple[float, float]  # metres, and metres for each square metre of depth
     warp: tuple[float, float]  # likewise
+    png_bytes: int  # of a recorded frame of the floor, from 5 m
     baseline: float | None = None  # metres between a stereo camera's two lenses
 
     def noise_margin(self, depth: Floats) -> Floats:
@@ -44,6 +45,7 @@ KINECT_V1 = SensorModel(
     highest_mount=5.3,
     noise=(0.04, 0.0025),
     warp=(0.04, 0.0055),
+    png_bytes=130_000,
 )
 
 # Stereo noise is depth squared x matching error / (focal length x baseline). The margins allow for
@@ -61,6 +63,7 @@ REALSENSE_D455 = SensorModel(
     highest_mount=5.3,
     noise=(0.02, 0.013),
     warp=(0.04, 0.006),
+    png_bytes=300_000,
     baseline=0.095,
 )
 

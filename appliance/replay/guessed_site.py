@@ -1,8 +1,9 @@
-"""A site for Kinects that nobody has measured."""
+"""A site for cameras that nobody has measured."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 
+from appliance.devices.driver import CameraId
 from appliance.model.errors import UserError
 from appliance.perception.floor import sensor_above_floor
 from appliance.site.schema import REFERENCE_SITE, PlayField, Sensor, Site
@@ -11,12 +12,13 @@ from native.arrays import Depth
 _LONGEST_SIDE = 50.0
 
 
-def unposed_sensors(serials: Sequence[str | None]) -> list[Sensor]:
+def unposed_sensors(cameras: Sequence[CameraId]) -> list[Sensor]:
     """Looking straight down from the reference rig's height."""
-    position = REFERENCE_SITE.sensors[0].position
     return [
-        Sensor(name=f"kinect-{number}", position=position, serial=serial)
-        for number, serial in enumerate(serials, 1)
+        REFERENCE_SITE.sensors[0].model_copy(
+            update={"name": f"{camera.model.partition('-')[0]}-{number}", **camera._asdict()}
+        )
+        for number, camera in enumerate(cameras, 1)
     ]
 
 

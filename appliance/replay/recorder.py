@@ -1,4 +1,4 @@
-"""Recording from a running engine's sensors, or from the Kinects when no engine has them."""
+"""Recording from a running engine's sensors, or from the cameras when no engine has them."""
 
 import logging
 import math
@@ -10,7 +10,7 @@ from typing import Any
 
 from appliance.devices.mailbox import PassiveReader
 from appliance.devices.readers import new_frames, own_readers, readers_of
-from appliance.devices.supervisor import attached_serials, check_setup, wait_for_serials
+from appliance.devices.supervisor import attached_cameras, check_setup, wait_for_serials
 from appliance.devices.yei.reader import site_gyroscopes
 from appliance.ipc.frame_subscription import FrameSubscription
 from appliance.model.errors import UserError
@@ -59,7 +59,7 @@ class Recorder:
         """Opens the site's cameras, or without a site all that are attached."""
         site = given or calibrated(_site_of_attached(), Calibration())
         check_setup(site.sensors)
-        writer = RecordingWriter(self.folder, site, "kinect", self.seconds, not given)
+        writer = RecordingWriter(self.folder, site, "camera", self.seconds, not given)
         with own_readers(site.sensors) as readers, site_gyroscopes(site.gyroscopes) as gyroscopes:
             return self._record(writer, site, readers, gyroscopes.headings)
 
@@ -76,6 +76,8 @@ class Recorder:
         with stop_requests() as is_told_to_stop:
             try:
                 for start, now, frames in _timed(readers, is_over, is_told_to_stop):
+                    if not elapsed:  # so that a recording that is killed has them too
+                        writer.write_site(site.with_intrinsics([r.intrinsics for r in readers]))
                     elapsed = now - start
                     for sensor, t, depth in frames:
                         if t - start < limit:
@@ -91,8 +93,8 @@ class Recorder:
                 writer.finish(_as_recorded(site, pictures, writer.is_guess))
         if not pictures:
             raise UserError(
-                "no sensor gave a frame, so nothing was recorded. Check the Kinects' cables and "
-                "12 V supplies; the manual's faults.md explains each fault."
+                "no sensor gave a frame, so nothing was recorded. Check the cameras' cables and "
+                "any supplies; the manual's faults.md explains each fault."
             )
         if site.folder:
             copy_calibration(site.folder, self.folder)
@@ -129,15 +131,18 @@ def _timed(
 
 
 def _site_of_attached() -> Site:
-    serials = wait_for_serials(attached_serials)
-    if not serials:
-        raise UserError("there is no Kinect on USB. Check its cable and its 12 V supply.")
-    if len(serials) > 1 and None in serials:
+    cameras = wait_for_serials(attached_cameras)
+    if not cameras:
         raise UserError(
-            f"the serials of {serials.count(None)} of the {len(serials)} Kinects cannot be read. "
+            "there is no camera on USB. Check its cable and any 12 V supply; `tagfloor doctor` "
+            "checks the drivers."
+        )
+    if len(cameras) > 1 and (blank := sum(not one.serial for one in cameras)):
+        raise UserError(
+            f"the serials of {blank} of the {len(cameras)} cameras cannot be read. "
             "Check the udev rules, or replug them."
         )
-    return guessed_site(unposed_sensors(serials), [None] * len(serials))
+    return guessed_site(unposed_sensors(cameras), [None] * len(cameras))
 
 
 def _as_recorded(site: Site, pictures: dict[int, Depth], is_guess: bool) -> Site | None:
@@ -153,8 +158,12 @@ def _as_recorded(site: Site, pictures: dict[int, Depth], is_guess: bool) -> Site
 def _lost(
     writer: RecordingWriter, site: Site, readers: Sequence[PassiveReader], seconds: float
 ) -> list[int]:
-    if writer.source == "kinect":  # its steady rate takes in every way of losing a frame
-        made = (int(seconds / sensor.sensor_model.period) for sensor in site.sensors)
+    if writer.source == "camera":  # its steady rate takes in every way of losing a frame
+        periods = (
+            reader.period or sensor.sensor_model.period
+            for reader, sensor in zip(readers, site.sensors, strict=True)
+        )
+        made = (int(seconds / period) for period in periods)
         return [max(each - count, 0) for each, count in zip(made, writer.frames, strict=True)]
     return [one.missed + dropped for one, dropped in zip(readers, writer.dropped, strict=True)]
 

@@ -9,8 +9,10 @@ from time import perf_counter
 
 import numpy as np
 
+from appliance.devices.driver import CameraId
 from appliance.model.errors import UserError
 from appliance.model.frames import Frame
+from appliance.model.sensors import KINECT_V1
 from appliance.model.tracks import Track
 from appliance.perception.background import learn_background
 from appliance.perception.floor import require_millimetres
@@ -60,7 +62,7 @@ def open_recording(folder: Path, site_file: Path | None) -> Recording:
 
 
 def _bare_site(picture: Depth | None) -> CalibratedSite:
-    (sensor,) = unposed_sensors([None])
+    (sensor,) = unposed_sensors([CameraId(KINECT_V1.name, None)])
     kinect = sensor.model_copy(update={"centre": sensor.sensor_model.centre})
     return calibrated(guessed_site([kinect], [picture]), Calibration())
 

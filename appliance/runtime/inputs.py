@@ -42,7 +42,7 @@ class Inputs:
 class LiveFeed:
     """It plays the site that it loaded last, whose backgrounds it keeps."""
 
-    source: Source = "kinect"
+    source: Source = "camera"
 
     def __init__(self) -> None:
         self._backgrounds: list[Depth | None] = []

@@ -18,6 +18,7 @@ from appliance.ipc.status import DiskStatus, DisplayStatus, Status, VenueStatus,
 from appliance.runtime.engine import Engine
 from appliance.runtime.scheduler import TickLoad
 from appliance.site.checks import calibration_faults
+from appliance.site.schema import stored_source
 from appliance.storage.game_log.writer import GameLog
 from appliance.storage.site.watcher import SiteWatcher
 from appliance.system.clock import trusted_date
@@ -68,7 +69,7 @@ class Monitor:
             protocol=PROTOCOL,
             running_seconds=round(now - self._started_at, 1),
             site=str(self._watcher.path.absolute()),
-            source=self._log.source,
+            source=stored_source(self._log.source, site),
             display=cast(DisplayStatus, _with_codes(display)) if display else None,
             disk=self._disk(),
             opening=self._hours.opening.to_json(),
@@ -107,7 +108,7 @@ class Monitor:
             if needs_venue and not venue and now - self._started_at > _VENUE_SILENCE_SECONDS:
                 faults.append(Fault("venue-down"))
             screen = display.size if display else None
-            faults += calibration_faults(site, screen, self._log.source == "kinect")
+            faults += calibration_faults(site, screen, self._log.source == "camera")
         if not trusted_date():
             faults.append(Fault("date-wrong"))
         faults = self._fault_log.update(self._relevant(faults + self._hours.faults), now)

@@ -9,6 +9,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field
 
 from appliance.model.frames import Intrinsics
+from appliance.model.sensors import KINECT_V1
 from appliance.site.schema import (
     MAX_MASKS,
     Centre,
@@ -26,7 +27,7 @@ from appliance.site.schema import (
 )
 from appliance.site.section import Number, Section
 
-FORMAT = 2  # format 1 lacks only `focal` and `centre`
+FORMAT = 2  # format 1 lacks only `model`, `focal` and `centre`
 
 _MASK_EXCESS = 0.1  # metres that a turned mask may cover beside its own floor
 
@@ -45,7 +46,8 @@ class Pose(Section):
 
 
 class SensorCalibration(Section):
-    serial: str | None = None  # of the Kinect that hangs here
+    model: str = KINECT_V1.name  # of the camera that hangs here
+    serial: str | None = None
     pose: Pose | None = None
     guess: Pose | None = None  # the site file's, from which that started
     focal: Focal | None = None  # with which the pose was measured
@@ -56,8 +58,8 @@ class SensorCalibration(Section):
     floor_error_cm: Number | None = None
 
     def for_another(self, serial: str) -> "SensorCalibration":
-        """Another Kinect in the same place keeps only the pose, to start from."""
-        return SensorCalibration(serial=serial, pose=self.pose, guess=self.guess)
+        """Another camera in the same place keeps only the pose, to start from."""
+        return SensorCalibration(model=self.model, serial=serial, pose=self.pose, guess=self.guess)
 
 
 class SeamFit(Section):
@@ -119,8 +121,8 @@ class CalibratedSite(Site):
     planned: Site = Field(exclude=True)  # as the site file has it
 
     def measured(self, sensor: Sensor) -> SensorCalibration:
-        """What still holds for the Kinect that hangs there now."""
-        known = self.calibration.sensors.get(sensor.name, SensorCalibration())
+        """What still holds for the camera that hangs there now."""
+        known = self.calibration.sensors.get(sensor.name, SensorCalibration(model=sensor.model))
         if known.serial and sensor.serial and known.serial != sensor.serial:
             return known.for_another(sensor.serial)
         return known
@@ -182,8 +184,10 @@ def _without_corrected_guesses(site: Site, calibration: Calibration) -> Calibrat
     entries = dict(calibration.sensors)
     for sensor in site.sensors:
         known = entries.get(sensor.name)
-        if known and not known.is_aligned and known.guess not in (None, Pose.of(sensor)):
-            entries[sensor.name] = SensorCalibration(serial=known.serial)
+        if known and known.model != sensor.model:  # nothing measured by another kind holds
+            del entries[sensor.name]
+        elif known and not known.is_aligned and known.guess not in (None, Pose.of(sensor)):
+            entries[sensor.name] = SensorCalibration(model=known.model, serial=known.serial)
     return calibration.model_copy(update={"sensors": entries})
 
 

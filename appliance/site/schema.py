@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, Strict
 
-from appliance.model.sensors import MODELS, SensorModel
+from appliance.model.sensors import KINECT_V1, MODELS, SensorModel
 from appliance.site.display import DisplaySettings
 from appliance.site.game import GameSettings, SteeringSettings
 from appliance.site.hours import OpeningHours
@@ -95,7 +95,9 @@ class Sensor(Section):
         description="degrees about x, y and z; [0, 0, 0] looks straight down",
     )
     serial: str | None = Field(
-        default=None, min_length=1, description='the Kinect\'s own serial, as in "A00362A01234567A"'
+        default=None,
+        min_length=1,
+        description='the camera\'s own serial, as in "A00362A01234567A" or "047322071071"',
     )
     focal: Focal | None = Field(
         default=None,
@@ -193,9 +195,15 @@ class Site(Section):
     metrics: MetricsSettings | None = Field(default=None, description="a [metrics] table")
 
 
-def identities(sensors: Iterable[Sensor]) -> list[tuple[str, str | None]]:
-    """Which Kinects they are, wherever they hang."""
-    return [(sensor.name, sensor.serial) for sensor in sensors]
+def identities(sensors: Iterable[Sensor]) -> list[tuple[str | None, ...]]:
+    """Which cameras they are, wherever they hang."""
+    return [(sensor.name, sensor.model, sensor.serial) for sensor in sensors]
+
+
+def stored_source(source: str, site: Site | None) -> str:
+    """Files and the status call live frames `kinect` where all the cameras are Kinects."""
+    models = {sensor.model for sensor in site.sensors} if site else set()
+    return "kinect" if source == "camera" and models <= {KINECT_V1.name} else source
 
 
 REFERENCE_SITE = Site(

@@ -82,9 +82,9 @@ def _play(status: Status) -> Iterator[Metric]:
     yield _metric("tick_work_p99_seconds", "Work per tick, over the last minute.", work)
     sensors = {(name,): one for name, one in status["sensors"].items()}
     streaming = {name: one["state"] == "streaming" for name, one in sensors.items()}
-    yield _metric("sensor_streaming", "Whether the Kinect streams.", streaming, ["sensor"])
+    yield _metric("sensor_streaming", "Whether the camera streams.", streaming, ["sensor"])
     counters: list[tuple[str, Literal["received", "lost", "restarts"], str]] = [
-        ("frames", "received", "Frames from the Kinect."),
+        ("frames", "received", "Frames from the camera."),
         ("frames_lost", "lost", "Frames that were missing or unfit."),
         ("restarts", "restarts", "Restarts of its capture process."),
     ]

@@ -70,7 +70,7 @@ def engine(tmp_path_factory):
     site.write_text(f'{site_text(REFERENCE_SITE)}\n[tuio]\naddress = "127.0.0.1:3333"\n')
     with closing(Server(socket)) as server:
         watch = SiteWatcher(site, SystemdService(lambda: False))
-        monitor = Monitor(server, watch, HoursTracker(site), GameLog(folder, None, "kinect"))
+        monitor = Monitor(server, watch, HoursTracker(site), GameLog(folder, None, "camera"))
         yield socket, lambda: (server.poll(), monitor.after_tick())
 
 

@@ -5,17 +5,20 @@ import shutil
 
 import pytest
 
+from appliance.diagnosis.status_text import fault_labels
 from tests.boot.box import DISPLAY, ENGINE, GAMES, SITE, UNITS, VENUE, XORG
 from tests.boot.container import OFFLINE, booted
 from tests.boot.playground import RECORDING, render_recording, use_recording, write_site
 from tests.boot.roots import PROJECT, copy_clean_root
 from tests.support.doubles.processes import codes
+from tests.support.doubles.realsense import SDK, RealSenses, floors
 
 CALIBRATION = "/var/lib/tagfloor/calibration.json"
 AUTHORITY = "/run/tagfloor-xorg/authority"
 START_TIMEOUT_SECONDS = 10
 ALL_UNITS = [*UNITS, VENUE]
 PYTHON = "/usr/lib/tagfloor/bin/python"
+WITH_SDK_DOUBLE = "Environment=PYTHONPATH=/srv/sdk REALSENSE_DOUBLE=/srv/realsense"
 PASSWORD = "open-sesame"
 VENUE_TABLES = """
 [[pjlink]]
@@ -32,6 +35,7 @@ def box(scratch):
     copy_clean_root(root, "xvfb")
     render_recording(root)
     shutil.copy(PROJECT / "tests/support/doubles/projector.py", root / "srv")
+    shutil.copytree(SDK, root / "srv/sdk")
     with booted(root) as box:
         # A container has no terminal and no graphics card. The rest of the unit stands.
         xvfb = "ExecStart=/usr/libexec/tagfloor/run-x /usr/bin/Xvfb -screen 0 640x480x24"
@@ -41,6 +45,16 @@ def box(scratch):
         box.run("useradd --create-home --groups tagfloor,systemd-journal technician")
         box.run("useradd --create-home visitor")
         yield box
+
+
+@pytest.fixture(scope="module")
+def usb(box, scratch):
+    return RealSenses(scratch / "root/srv/realsense")
+
+
+def realsense_site(**sensors):
+    table = '[[sensors]]\nname = "{}"\nmodel = "realsense-d455"\nposition = [2, 2, 5.3]\n{}\n'
+    return "[field]\nsize = [4, 4]\n" + "".join(table.format(*one) for one in sensors.items())
 
 
 def inside(box, unit, script):
@@ -122,6 +136,35 @@ def test_real_libfreenect_starts_inside_the_hardened_unit(box):
     box.run(f"systemctl restart {ENGINE}")
     assert "sensor-absent" not in codes(box.wait_for_fault("sensor-open-failed"))
     box.drop_override(ENGINE, "tight")
+
+
+def test_the_realsense_sdk_streams_inside_the_hardened_unit(box, usb):
+    def wait_for_frames(name):
+        def used(status):
+            return status.get("sensors", {}).get(name, {}).get("used", 0)
+
+        before = used(box.status())
+        box.wait(box.status, lambda status: used(status) > before + 10)
+
+    box.write(SITE, realsense_site(live='serial = "111"', played='serial = "222"'))
+    box.run(f"systemctl restart {ENGINE}")
+    box.wait_for_fault("sensor-absent", "found no RealSense")  # the SDK as it is, on no camera
+    usb.plug("222", floors(5300, 60))
+    usb.play_back("222")
+    box.override(ENGINE, "sdk", WITH_SDK_DOUBLE)
+    box.run(f"systemctl restart {ENGINE}")
+    wait_for_frames("played")
+    box.wait_for_fault("sensor-absent", "found 222")
+    usb.set("222", fault="unplugged")
+    usb.plug("111", floors(5300))
+    for fault, code in (("stalled", "sensor-no-frames"), ("unplugged", "sensor-absent")):
+        wait_for_frames("live")
+        usb.set("111", fault=fault)
+        box.wait(lambda code=code: f"{code} (live)" in fault_labels(box.status()))
+        usb.set("111", fault=None)
+    wait_for_frames("live")
+    assert box.show(ENGINE, "NRestarts") == "0"
+    box.drop_override(ENGINE, "sdk")
 
 
 def test_a_recording_is_played_and_drawn(box):

@@ -81,7 +81,7 @@ def test_fakenect_is_recorded_in_the_right_millimetres(source, tmp_path, out):
     assert figures["frames"] + figures["lost"] == 59
     assert "guess" in (out / "site.toml").read_text()
     assert "guess" in messages
-    assert json.loads((out / "recording.json").read_text())["format"] == 1
+    assert json.loads((out / "recording.json").read_text())["format"] == 2
 
 
 def test_without_a_site_every_kinect_is_recorded_until_ctrl_c(bus, out):
@@ -134,7 +134,7 @@ def test_a_stalled_disk_holds_up_neither_frames_nor_headings(out, monkeypatch):
         monkeypatch.setattr(
             recording_writer, name, lambda *what, write=write: disk.wait(60) and write(*what)
         )
-    writer = recording_writer.RecordingWriter(out, SITE, "kinect", 3)
+    writer = recording_writer.RecordingWriter(out, SITE, "camera", 3)
     samples = [HeadingSample(0, t, 1.0) for t in range(100)]
     for sample in samples:
         writer.add_headings([sample])
@@ -164,7 +164,7 @@ def test_no_kinect_is_an_error(bus, out):
     for camera in range(4):
         bus.set(camera, "unplugged")
     _, message = finish(command(out), bus.environment, status=2)
-    assert "no Kinect on USB" in message
+    assert "no camera on USB" in message
     assert not out.exists()
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from appliance.devices.driver import CameraId
 from appliance.devices.mailbox import PassiveReader, SharedFrames
 from appliance.devices.supervisor import Cameras, wait_for_serials
 from appliance.model.sensors import KINECT_V1
@@ -175,8 +176,8 @@ def test_a_busy_camera_is_not_blamed_on_its_audio_device(bus, watch):
 
 
 def test_a_serial_that_is_blank_for_a_while_is_waited_for():
-    listings = iter([["A", None], ["A", None], ["A", "B"]])
-    assert wait_for_serials(listings.__next__) == ["A", "B"]
+    a, blank, b = (CameraId("kinect-v1", serial) for serial in ("A", None, "B"))
+    assert wait_for_serials(iter([[a, blank], [a, blank], [a, b]]).__next__) == [a, b]
 
 
 def test_retries_back_off_and_are_logged_once(bus, watch, caplog):

@@ -8,8 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 from appliance.cli import main
-from appliance.devices.kinect import usb_tree
-from appliance.devices.kinect.usb_tree import kinect_parts, wiring_faults
+from appliance.devices import usb_tree
+from appliance.devices.driver import CameraId
+from appliance.devices.usb_tree import camera_parts, wiring_faults
 from appliance.display import connectors
 from appliance.storage.site.site_file import site_text
 from tests.support.doubles.processes import codes
@@ -18,14 +19,14 @@ from tests.support.doubles.usb import SERIALS, SITE
 
 @pytest.fixture
 def plug(tmp_path, monkeypatch):
-    """Adds a Microsoft device to a made-up /sys and /dev."""
+    """Adds a device to a made-up /sys and /dev."""
     monkeypatch.setattr(usb_tree, "DEVICES", tmp_path / "sys")
     monkeypatch.setattr(usb_tree, "NODES", tmp_path / "dev")
 
-    def plug(port, product, serial="", speed=480, configuration=1):
+    def plug(port, product, serial="", speed=480, configuration=1, vendor="045e"):
         (folder := tmp_path / "sys" / port).mkdir(parents=True)
         bus, number = int(port[0]), len(list(folder.parent.iterdir()))
-        facts = {"idVendor": "045e", "idProduct": product, "serial": serial, "speed": speed}
+        facts = {"idVendor": vendor, "idProduct": product, "serial": serial, "speed": speed}
         for name, value in {
             **facts,
             "busnum": bus,
@@ -54,8 +55,8 @@ def test_sound_wiring_has_no_fault(plug):
     plug("1-2", "02c2")
     plug("1-2.2", "02bf")
     plug("1-3", "0745")
-    assert len(kinect_parts()) == 4
-    assert wiring_faults(kinect_parts()) == []
+    assert len(camera_parts()) == 4
+    assert wiring_faults(camera_parts()) == []
 
 
 def test_bad_wiring_is_named(plug, tmp_path):
@@ -65,7 +66,7 @@ def test_bad_wiring_is_named(plug, tmp_path):
     (tmp_path / "kinect").mkdir()
     (interface / "driver").symlink_to(tmp_path / "kinect")
     plug("2-1.1", "02b0")
-    assert {fault.code: fault.detail for fault in wiring_faults(kinect_parts())} == {
+    assert {fault.code: fault.detail for fault in wiring_faults(camera_parts())} == {
         "usb-no-power": "a motor at port 2-1.1",
         "usb-crowded": "the kernel could not configure port 1-2.3",
         "usb-slow": "12 Mbit/s at port 1-1.3",
@@ -88,7 +89,7 @@ def test_bandwidth_is_judged_by_the_kind_of_controller(plug, tmp_path, driver, p
     (root := tmp_path / "pci/usb1").mkdir(parents=True)
     (tmp_path / "pci/driver").symlink_to(tmp_path / driver)
     (tmp_path / "sys/usb1").symlink_to(root)
-    assert [fault.detail for fault in wiring_faults(kinect_parts())] == details
+    assert [fault.detail for fault in wiring_faults(camera_parts())] == details
 
 
 def test_without_an_engine_the_box_is_checked_and_the_tick_is_tried(plug, tmp_path, monkeypatch):
@@ -110,6 +111,34 @@ def test_without_an_engine_the_box_is_checked_and_the_tick_is_tried(plug, tmp_pa
     assert [fault["code"] for fault in checks["calibration"]["faults"]] == ["not-calibrated"]
     assert "simulated" in checks["tick"]["text"]
     assert not (tmp_path / "games").exists()
+
+
+def test_realsenses_are_listed_by_the_sdks_serial_and_their_links_are_judged(
+    plug, tmp_path, monkeypatch
+):
+    sensors = [
+        one.model_copy(update={"model": "realsense-d455", "serial": serial})
+        for one, serial in zip(SITE.sensors, ("111", "222", "333"), strict=False)
+    ]
+    (tmp_path / "site.toml").write_text(site_text(SITE.model_copy(update={"sensors": (*sensors,)})))
+    interface = plug("2-1", "0b5c", "chip", 5000, vendor="8086") / "2-1:1.0"
+    (interface / "video4linux/video900").mkdir(parents=True)
+    (tmp_path / "uvcvideo").mkdir()
+    (interface / "driver").symlink_to(tmp_path / "uvcvideo")
+    plug("1-2", "0b07", "chip", vendor="8086")
+    listed = [CameraId("realsense-d455", "111"), CameraId("realsense-d435", "222")]
+    monkeypatch.setattr("appliance.devices.realsense.attached", lambda: listed)
+    monkeypatch.setattr("appliance.diagnosis.trial.trial", lambda _: {"median_ms": 1, "p99_ms": 1})
+    checks = json.loads(doctor(tmp_path, "--json"))["checks"]
+    assert checks["usb"]["text"] == "2 cameras\nrealsense-d455 111\nrealsense-d435 222"
+    assert [(one["code"], one["sensor"]) for one in checks["usb"]["faults"]] == [
+        ("usb-slow", None),
+        ("usb-no-driver", None),
+        ("sensor-wrong-model", "south-east"),
+        ("sensor-absent", "north-west"),
+    ]
+    assert "/dev/video900" in [one["detail"] for one in checks["permissions"]["faults"]]
+    assert "Kinect" not in json.dumps(checks)
 
 
 def test_a_slow_box_and_a_wrong_site_fit_80_columns_and_leak_nothing(tmp_path, monkeypatch):

@@ -36,7 +36,7 @@ def standing(t):
 
 
 @contextmanager
-def opened(folder, tracks=standing, clock=None, source="kinect", changes=(), **game):
+def opened(folder, tracks=standing, clock=None, source="camera", changes=(), **game):
     site = REFERENCE_SITE.model_copy(
         update={"game": GameSettings(**game), "log": LogSettings(tracks=True), **dict(changes)}
     )
@@ -174,7 +174,7 @@ def test_the_frozen_are_logged_as_runners_and_export_beside_a_log_of_the_first_r
     assert len(read_clips(tmp_path / "study/tracks.csv")) == 2
 
 
-@pytest.mark.parametrize(("source", "phase"), [("kinect", "paused"), ("simulation", "playing")])
+@pytest.mark.parametrize(("source", "phase"), [("camera", "paused"), ("simulation", "playing")])
 def test_only_a_demo_plays_on_over_the_fields_limit(tmp_path, source, phase):
     def crowd(t):
         return [Track(n, 0.5 + n % 7, 0.5 + n // 7, 0.0, 0.0, 1.4, True) for n in range(40)]

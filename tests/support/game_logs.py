@@ -22,12 +22,12 @@ OPENING = [
 TAG = Event(0, "tag", "circles_touched", 2, 1)
 
 
-def open_log(folder, source="kinect", **settings):
+def open_log(folder, source="camera", **settings):
     site = REFERENCE_SITE.model_copy(update={"log": LogSettings(**settings)})
     return closing(GameLog(folder, site, source))
 
 
-def log_game(folder, source="kinect", seconds=3, about=None, **settings):
+def log_game(folder, source="camera", seconds=3, about=None, **settings):
     """Two players, and a tag at each full second."""
     with open_log(folder, source, **settings) as log:
         for t in range(seconds + 1):

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from appliance.cli import main
 from appliance.commissioning import session
+from appliance.devices.driver import CameraId
 from appliance.display.gl.projection import projections
 from appliance.model.frames import Frame, Intrinsics
 from appliance.model.sensors import KINECT_V1
@@ -120,12 +121,15 @@ class SimulatedHall:
         finally:
             self._order = list(range(len(self.kinects)))
 
+    def _attached(self, models):
+        return [CameraId(model, one) for model in set(models) for one in sorted(self.serials)]
+
     def tagfloor(self, *arguments, status=0, typed=None):
         options = ["--site", self.site_file, "--socket", self.site_file.with_name("none"), "--json"]
         with (
             patch.object(session, "live_io", self._opened),
             patch.object(session, "io_of_sensors", self._opened),
-            patch.object(session, "attached_serials", lambda: sorted(self.serials)),
+            patch.object(session, "attached_cameras", self._attached),
             # No services run here, and their absence is no fault of a calibration's.
             patch("appliance.commissioning.handover._faults", lambda _: []),
         ):

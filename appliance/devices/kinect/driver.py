@@ -7,9 +7,8 @@ from contextlib import ExitStack, closing, suppress
 from multiprocessing.connection import Connection
 from time import monotonic
 
-import numpy as np
-
-from appliance.devices.driver import CaptureFailure, Report, SensorCause
+from appliance.devices.driver import CameraId, CaptureFailure, Report
+from appliance.devices.frame_gate import REPORT_SECONDS, FrameGate
 from appliance.devices.mailbox import Address, Sender
 from appliance.faults.table import FaultError
 from appliance.model.errors import UserError
@@ -17,15 +16,12 @@ from appliance.model.sensors import KINECT_V1
 from native.kinect.disparity import DepthTable
 from native.kinect.freenect import NO_SERIAL, Codes, Freenect, FreenectError, load_library
 
-_FIRST_FRAME_SECONDS, _NEXT_FRAME_SECONDS = 3.0, 1.5
 TICKS_A_FRAME = round(60e6 * KINECT_V1.period)  # of the camera's clock
 
-_REPORT_SECONDS = 0.25
-_EMPTY_SHARE = 0.99
 _MOST_MISSING = 12  # of a frame's 242 packets. Each leaves two rows blank
 
 
-def capture(serial: str | None, address: Address, supervisor: Connection) -> None:
+def capture(camera: CameraId, address: Address, supervisor: Connection) -> None:
     # fakenect prints, and standard output is for the command's results.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     # A fault is sent before the camera is closed, since closing can hang.
@@ -33,7 +29,7 @@ def capture(serial: str | None, address: Address, supervisor: Connection) -> Non
         supervisor.send(Report())
         try:
             usb = stack.enter_context(closing(Freenect()))
-            open_camera(usb, serial, lambda seconds: supervisor.send(Report(delay=seconds)))
+            open_camera(usb, camera.serial, lambda seconds: supervisor.send(Report(delay=seconds)))
             _stream(usb, Sender(address), supervisor)
         except FreenectError as error:
             supervisor.send(CaptureFailure("open_failed", str(error)))
@@ -43,65 +39,40 @@ def capture(serial: str | None, address: Address, supervisor: Connection) -> Non
 
 def _stream(usb: Freenect, sender: Sender, supervisor: Connection) -> None:
     millimetres, focal = usb.optics()
-    sender.describe(focal, KINECT_V1.centre)
-    validator = _FrameValidator(millimetres, sender)
-    usb.start(validator.take)
-    started, report_at = monotonic(), 0.0
+    sender.describe((focal, focal), KINECT_V1.centre, KINECT_V1.period)
+    gate = _CodeGate(millimetres, sender)
+    usb.start(gate.take)
+    report_at = 0.0
     while usb.pump():
         if (now := monotonic()) < report_at:
             continue
-        report_at = now + _REPORT_SECONDS
-        supervisor.send(validator.report())
-        if now > (validator.next_due or started + _FIRST_FRAME_SECONDS):
+        report_at = now + REPORT_SECONDS
+        supervisor.send(gate.report())
+        if gate.is_overdue:
             is_refused = "submit" in usb.complaint
-            raise CaptureFailure("refused" if is_refused else validator.trouble, usb.complaint)
-    supervisor.send(validator.report())
+            raise CaptureFailure("refused" if is_refused else gate.trouble, usb.complaint)
+    supervisor.send(gate.report())
     raise CaptureFailure("unplugged")
 
 
-class _FrameValidator:
-    """Passes on sound frames only, so that a sick sensor never shows an empty or a still room."""
+class _CodeGate(FrameGate):
+    """Takes a Kinect's raw codes."""
 
     def __init__(self, millimetres: DepthTable, sender: Sender) -> None:
-        self._millimetres, self._sender = millimetres, sender
-        self._depth, self._previous = np.zeros((2, *KINECT_V1.shape), np.uint16)
+        super().__init__(sender, KINECT_V1.shape)
+        self._millimetres = millimetres
         self._ticks: int | None = None
-        self._sent = self._lost = 0
-        self._invalid_share: float | None = None
-        self.next_due: float | None = None
-        self.trouble: SensorCause = "no_frames"  # why none was sent since the last sound one
 
     def take(self, codes: Codes, ticks: int, missing: int) -> None:
         arrived = monotonic()
         if self._ticks is not None:
-            self._lost += max(round((ticks - self._ticks) % 2**32 / TICKS_A_FRAME) - 1, 0)
+            self.lost += max(round((ticks - self._ticks) % 2**32 / TICKS_A_FRAME) - 1, 0)
         self._ticks = ticks
-        if flaw := self._convert(codes) if missing <= _MOST_MISSING else "damaged":
-            self._lost += 1
-            self.trouble = flaw
+        if missing > _MOST_MISSING:
+            self.refuse("damaged")
         else:
-            self._sender.send(arrived, self._depth)
-            self._sent += 1
-            self.next_due, self.trouble = arrived + _NEXT_FRAME_SECONDS, "no_frames"
-
-    def report(self) -> Report:
-        report = Report(self._sent, self._lost, self._invalid_share)
-        self._sent = self._lost = 0
-        return report
-
-    def _convert(self, codes: Codes) -> SensorCause | None:
-        """Returns what is wrong with the frame."""
-        self._depth, self._previous = self._previous, self._depth
-        self._millimetres.take(codes, out=self._depth, mode="wrap")  # the quickest mode
-        samples = self._depth[::8, ::8]
-        self._invalid_share = round(1 - int(np.count_nonzero(samples)) / samples.size, 4)
-        if self._invalid_share >= _EMPTY_SHARE:
-            return "empty"
-        # Noise makes every true frame differ, nearly always in its middle row already.
-        middle = len(codes) // 2
-        if all(np.array_equal(self._depth[rows], self._previous[rows]) for rows in (middle, ...)):
-            return "frozen"
-        return None
+            self._millimetres.take(codes, out=self.depth, mode="wrap")  # the quickest mode
+            self.offer(arrived)
 
 
 def open_camera(usb: Freenect, serial: str | None, on_wait: Callable[[float], None]) -> None:
@@ -124,14 +95,14 @@ def open_camera(usb: Freenect, serial: str | None, on_wait: Callable[[float], No
         raise CaptureFailure("open_failed", "the Kinects on USB changed meanwhile")
 
 
-def attached_serials() -> list[str | None]:
-    """An entry for each camera, None where its serial is unknown."""
+def attached() -> list[CameraId]:
     require_library()
     try:
         with closing(Freenect()) as usb:
-            return [None if one == NO_SERIAL else one for one in sorted(usb.serials())]
+            serials = sorted(usb.serials())
     except FreenectError as error:
         raise UserError(f"USB is out of reach: {error}. Check access to /dev/bus/usb.") from None
+    return [CameraId(KINECT_V1.name, None if one == NO_SERIAL else one) for one in serials]
 
 
 def require_library() -> None:

@@ -19,7 +19,7 @@ from typing import Any, Literal, NamedTuple
 from appliance.faults.table import Fault
 from appliance.model.events import Event
 from appliance.model.scene import Scene
-from appliance.site.schema import LogSettings, Site
+from appliance.site.schema import LogSettings, Site, stored_source
 from appliance.storage.files.atomic import AppendedFile, replace_json, sync_folder
 from appliance.storage.game_log.reader import (
     ABOUT,
@@ -34,7 +34,7 @@ from appliance.storage.game_log.retention import RESERVE_BYTES, Retention
 from appliance.storage.tables.tracks import track_row
 from appliance.system.clock import trusted_date
 
-Source = Literal["simulation", "recording", "kinect"]
+Source = Literal["simulation", "recording", "camera"]
 
 _HELD_TICKS = 6000  # five minutes of tracks, or hours of events alone
 _SYNC_SECONDS = 0.5
@@ -234,7 +234,8 @@ class _Writer:
         date, t = trusted_date(), tick.scene.t
         started = date and (date - timedelta(seconds=now - t)).isoformat(timespec="seconds")
         site = tick.site.model_dump(mode="json", exclude_none=True)
-        about = {"started": started, "source": self._source, "seed": tick.seed, "site": site}
+        source = stored_source(self._source, tick.site)
+        about = {"started": started, "source": source, "seed": tick.seed, "site": site}
         files = GameFiles(self._folder, about, t, tick.site.log.tracks)
         if self.retention:
             self.retention.begin(files.game.number)

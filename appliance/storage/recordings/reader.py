@@ -26,7 +26,7 @@ from native.arrays import Depth
 
 MOST_FRAMES = 3_000_000  # 27 hours of a Kinect, which fill 300 GB
 
-FORMAT = 1
+FORMAT = 2  # the site file of format 1 names no model, centre or second focal length
 SITE, ABOUT = "site.toml", "recording.json"
 
 _SAMPLES = 25
@@ -167,9 +167,9 @@ def _check_format(path: Path) -> None:
         number = json.loads(read_text(path, 1 << 20))["format"]
     except (ValueError, LookupError, TypeError, RecursionError):
         raise UserError(f"{path} is damaged. Copy it again, or delete it.") from None
-    if number != FORMAT:
+    if number not in (1, FORMAT):
         raise UserError(
-            f"{path.parent} is in format {number!r}, and this tagfloor reads format {FORMAT}. "
+            f"{path.parent} is in format {number!r}, and this tagfloor reads up to {FORMAT}. "
             "Upgrade tagfloor."
         )
 

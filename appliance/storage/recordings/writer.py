@@ -10,7 +10,7 @@ from pathlib import Path
 
 from appliance.model.errors import UserError
 from appliance.model.headings import HeadingSample
-from appliance.site.schema import Site
+from appliance.site.schema import Site, stored_source
 from appliance.site.venue import VENUE_TABLES
 from appliance.storage.files.atomic import DRAFT, replace_file, replace_json
 from appliance.storage.files.folders import nearest_existing, require_empty
@@ -23,8 +23,7 @@ from native.arrays import Depth
 
 RESERVE_BYTES = 250_000_000  # left free for the game logs and the system
 
-_FRAME_BYTES = 130_000  # a real Kinect's picture of a surface 5 m away
-_QUEUED_FRAMES = 90  # for each sensor: 3 s of a stalled disk, in 55 MB
+_QUEUED_FRAMES = 90  # for each sensor: 3 s of a stalled disk at 30 frames a second
 
 _Jobs = deque[Future[None]]
 
@@ -47,8 +46,8 @@ class RecordingWriter:
         self._names = [sensor.name for sensor in site.sensors]
         for name in self._names:
             (folder / name).mkdir(parents=True)
-        self._write_about()
-        self._write_site(site)
+        self._write_about(site)
+        self.write_site(site)
         self._pool = ThreadPoolExecutor(len(self._names))
         self._heading_writer = ThreadPoolExecutor(1)  # one, so that headings stay in order
         self._pending: _Jobs = deque()
@@ -85,7 +84,7 @@ class RecordingWriter:
             if not count:
                 (self._folder / name).rmdir()
         if site:
-            self._write_site(site)
+            self.write_site(site)
             os.sync()
         else:
             for name in (SITE, ABOUT, HEADINGS):
@@ -94,22 +93,23 @@ class RecordingWriter:
                 self._folder.rmdir()
         _unfinished(self._pending + self._appends)
 
-    def _write_about(self) -> None:
+    def _write_about(self, site: Site) -> None:
         about = {
             "format": FORMAT,
             "software": version("tagfloor"),
-            "source": self.source,
+            "source": stored_source(self.source, site),
             "started": datetime.now(UTC).isoformat(timespec="seconds"),
         }
         replace_json(self._folder / ABOUT, about)
 
-    def _write_site(self, site: Site) -> None:
+    def write_site(self, site: Site) -> None:
         # A recording plays at any hour, and holds no address of the venue's.
         text = _GUESS * self.is_guess + site_text(site, leaving_out=set(VENUE_TABLES))
         replace_file(self._folder / SITE, text.encode())
 
     def _require_room(self, site: Site, seconds: float | None) -> None:
-        bytes_a_second = sum(_FRAME_BYTES / one.sensor_model.period for one in site.sensors)
+        models = [sensor.sensor_model for sensor in site.sensors]
+        bytes_a_second = sum(model.png_bytes / model.period for model in models)
         fitting = max(_spare_bytes(self._folder), 0) / bytes_a_second
         if fitting < (seconds or 1):
             raise UserError(

@@ -1,4 +1,4 @@
-"""The Kinects on USB, from the kernel's own list. No device is opened."""
+"""The cameras on USB, from the kernel's own list. No device is opened."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,26 +6,29 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from appliance.devices.realsense import PRODUCTS
 from appliance.faults.table import Fault
 
-DEVICES, NODES = Path("/sys/bus/usb/devices"), Path("/dev/bus/usb")
+DEVICES, NODES, VIDEO = Path("/sys/bus/usb/devices"), Path("/dev/bus/usb"), Path("/dev")
 
 _PARTS = {
     "camera": ("045e:02ae", "045e:02bf"),
     "audio": ("045e:02ad", "045e:02be", "045e:02c3", "045e:02bb"),
     "motor": ("045e:02b0", "045e:02c2"),  # in later models the hub; both run on USB power alone
+    "realsense": tuple(f"8086:{product}" for product in PRODUCTS),
 }
-_HIGH_SPEED = 480
+_HIGH_SPEED, _SUPER_SPEED = 480, 5000
 
 
 class Part(NamedTuple):
-    """One of the USB devices behind a Kinect's own hub."""
+    """A RealSense, or one of the USB devices behind a Kinect's own hub."""
 
     kind: str
     port: str  # as in 1-2.3: the bus, and the port of each hub on the way
-    serial: str
+    serial: str  # a RealSense's is its chip's, and not the one on its label
     speed: float  # Mbit/s
     node: Path
+    video_nodes: list[Path]
     drivers: frozenset[str]
     is_configured: bool  # the kernel leaves it listed when it refuses it the bandwidth
 
@@ -38,7 +41,7 @@ class Part(NamedTuple):
         return self.port.rpartition(".")[0]
 
 
-def kinect_parts() -> list[Part]:
+def camera_parts() -> list[Part]:
     parts = []
     for folder in sorted(DEVICES.glob("*-*")):
         with suppress(OSError):  # an interface, or a device pulled while we look
@@ -62,7 +65,15 @@ def wiring_faults(parts: list[Part]) -> list[Fault]:
             if one.speed < _HIGH_SPEED
         ),
         *(Fault("usb-claimed", f"port {one.port}") for one in cameras if "kinect" in one.drivers),
+        *(fault for one in parts if one.kind == "realsense" for fault in _realsense_faults(one)),
     ]
+
+
+def _realsense_faults(part: Part) -> Iterator[Fault]:
+    if part.speed < _SUPER_SPEED:
+        yield Fault("usb-slow", f"a RealSense has {part.speed:g} Mbit/s at port {part.port}")
+    if "uvcvideo" not in part.drivers:
+        yield Fault("usb-no-driver", f"port {part.port}")
 
 
 def _crowding(cameras: list[Part]) -> Iterator[Fault]:
@@ -93,6 +104,7 @@ def _part(folder: Path) -> list[Part]:
             read("serial") if (folder / "serial").exists() else "",
             float(read("speed")),
             NODES / read("busnum").zfill(3) / read("devnum").zfill(3),
+            [VIDEO / one.name for one in sorted(folder.glob("*:*/video4linux/video*"))],
             frozenset(link.resolve().name for link in folder.glob("*:*/driver")),
             bool(read("bConfigurationValue")),
         )
