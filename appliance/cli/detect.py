@@ -13,6 +13,7 @@ import click
 from appliance.cli.options import FILE, FILE_OR_FOLDER, json_option
 from appliance.cli.output import progress, tell
 from appliance.model.errors import UserError
+from appliance.model.sensors import KINECT_V1, MODELS
 
 if TYPE_CHECKING:
     from appliance.site.schema import Sensor, Site
@@ -30,7 +31,7 @@ _DECIMALS = (1, 1, 3, 3, 3)
 @click.option(
     "--camera",
     "model",
-    type=click.Choice(["kinect-v1", "realsense-d455", "realsense-d435"]),
+    type=click.Choice(list(MODELS)),
     help="Without a site file, what took them.  [default: by the recording or the image's size]",
 )
 @json_option
@@ -114,7 +115,6 @@ def _fitted(path: Path, depth: "Depth", model: str | None) -> "Sensor":
 @cache
 def _unposed(folder: Path, shape: tuple[int, ...], model: str | None) -> "Sensor":
     """Above the origin. A recording's RealSense brings its own model and intrinsics."""
-    from appliance.model.sensors import KINECT_V1, MODELS
     from appliance.site.schema import Sensor
     from appliance.storage.recordings.reader import SITE
     from appliance.storage.site.site_file import load_site

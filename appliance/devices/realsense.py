@@ -161,11 +161,11 @@ class _Stream:
 
     def _light_the_floor(self) -> None:
         """A plain floor gives stereo nothing to match but the camera's own dots."""
-        sensor, option = self._sensor, self._rs.option
-        if sensor.supports(option.emitter_enabled):
-            sensor.set_option(option.emitter_enabled, 1)
-        if sensor.supports(option.laser_power):
-            sensor.set_option(option.laser_power, sensor.get_option_range(option.laser_power).max)
+        sensor, options = self._sensor, self._rs.option
+        for option in (options.emitter_enabled, options.laser_power):
+            if sensor.supports(option) and not sensor.is_option_read_only(option):
+                is_power = option == options.laser_power
+                sensor.set_option(option, sensor.get_option_range(option).max if is_power else 1)
 
     def _pass_frames(self, profile: Any, queue: Any, is_last: bool) -> CaptureFailure | None:
         """Returns None if a lower rate should be tried."""

@@ -1,9 +1,13 @@
 """What each kind of depth camera is like. Detection, planning and simulation all read it here."""
 
-from dataclasses import dataclass, replace
+from __future__ import annotations
 
-from appliance.model.frames import Shape
-from native.arrays import Floats
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # every command imports this for its options, and `status` must start quickly
+    from appliance.model.frames import Shape
+    from native.arrays import Floats
 
 
 @dataclass(frozen=True)
