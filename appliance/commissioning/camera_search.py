@@ -13,7 +13,7 @@ from itertools import count, product
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from appliance.commissioning.room import Beam, Box, Room
+from appliance.commissioning.room import KEEP_AWAY, Beam, Box, Room
 from appliance.commissioning.sight import (
     BORDER,
     CLEARANCE,
@@ -40,7 +40,9 @@ _TRIALS, _RANDOM_STARTS, _PLACES = 64, 64, 250
 _ROUGH = (1, 0.8, 0.6, 0.45, 0.3, 0.3)  # shares of the largest move, for each turn of all cameras
 _FINE = ((0.6, 0.4, 0.3), (0.3, 0.2, 0.2), (0.2, 0.15, 0.1), (0.1, 0.1), (0.1, 0.06))
 _BLOCK = 6  # cameras' best views, in the area of the largest block
-_MOVED_AT_ONCE, _MOST_REPAIRS = 6, 16
+_BARRED = 9  # more than any cost
+_MENDING = (1, 0.7, 0.55, 0.3, 0.2, 0.1)
+_MOVED_AT_ONCE, _MOST_REPAIRS, _SAME_TROUBLE = 6, 30, 3.0
 
 
 def propose_sensors(
@@ -111,8 +113,9 @@ class _Search:
         obstacles: Sequence[Box] = (),
     ) -> None:
         self.size, top = size, min(room.ceiling, model.highest_mount)
-        self.low = np.array([*-room.margins, min(LOWEST_MOUNT, top), 0, -np.inf, 0])
-        self.high = np.array([*size + room.margins, top, MOST_TILT, np.inf, 1])
+        margins = np.maximum(room.margins - KEEP_AWAY, 0)
+        self.low = np.array([*-margins, min(LOWEST_MOUNT, top), 0, -np.inf, 0])
+        self.high = np.array([*size + margins, top, MOST_TILT, np.inf, 1])
         self._camera = Camera.of(_sensor("trial", model, np.array([0, 0, top]), np.zeros(3)))
         self._in_the_way: list[Beam | Box] = [*beams, *obstacles]
         self._obstacles = [box for box in obstacles if box.low[2] < top]
@@ -169,22 +172,25 @@ class _Search:
 
     def repaired(self, poses: Floats) -> Floats:
         """Moves cameras out of the way and to where they see round obstacles, or adds some."""
-        places = self._coarse
-        for attempt in range(_MOST_REPAIRS):
-            if self.is_good(poses):
-                return poses
-            worst = self._worst(self._sight(poses, self._fine).together())
-            places = np.vstack([worst, places])
+        places, troubles = self._coarse, np.zeros((0, 2))
+        for _ in range(_MOST_REPAIRS):
+            sight = self._sight(poses, self._fine).together()
             is_in_the_way = self._is_in_the_way(poses)
-            if attempt % 3 == 2 and len(poses) < MAX_SENSORS and not is_in_the_way.any():
-                poses = np.vstack([poses, [*worst[0], self.high[_HEIGHT], 0, 0, 0]])
-                is_in_the_way = np.append(is_in_the_way, True)
-            order = np.argsort(np.hypot(*(poses[:, :2] - worst[0]).T) - 1e3 * is_in_the_way)
-            moved, kept = np.split(poses[order], [max(_MOVED_AT_ONCE, is_in_the_way.sum())])
-            apart = np.linalg.norm(places[:, None] - moved[:, :2], axis=2).min(axis=1)
-            near = places[apart < self._camera.model.head_range + 1]
+            if sight.is_good and self.is_good(poses):
+                return poses
+            worst = self._worst(sight)
+            trouble = poses[is_in_the_way.argmax(), :2] if is_in_the_way.any() else worst[0]
+            is_stuck = np.sum(np.hypot(*(troubles - trouble).T) < _SAME_TROUBLE) >= 2
+            if is_stuck and len(poses) < MAX_SENSORS:
+                poses = np.vstack([poses, [*trouble, self.high[_HEIGHT], 0, 0, 0]])
+            troubles = np.vstack([troubles[: 0 if is_stuck else None], trouble])
+            order = np.argsort(np.hypot(*(poses[:, :2] - trouble).T))
+            moved, kept = np.split(poses[order], [_MOVED_AT_ONCE])
+            places = np.vstack([worst, places])
+            is_theirs = self._sight(moved, places).together().clearance > -1
+            near = places[is_theirs | (np.hypot(*(places - trouble).T) < _SAME_TROUBLE)]
             fixed = self._sight(kept, near).together() if len(kept) else None
-            poses = np.vstack([self._improved(moved, (*_ROUGH, 0.15), near, False, fixed)[1], kept])
+            poses = np.vstack([self._improved(moved, _MENDING, near, False, fixed)[1], kept])
         raise UserError(
             "no rig was found that sees round the obstacles and stays out of the projectors' "
             "beams. Give the --room, so that cameras may hang beside the field, or a smaller field."
@@ -208,9 +214,10 @@ class _Search:
             trials = self._near(poses[one], share)
             tried = sight_of(trials)
             costs = _cost(tried.beside(rest.beside(fixed) if fixed else rest))
-            best = np.argmin(
-                costs + _awkwardness(trials) / len(poses) + 9 * self._is_in_the_way(trials)
-            )
+            others = np.delete(poses, one, axis=0)[:, :3]
+            apart = np.linalg.norm(trials[:, None, :3] - others, axis=2).min(axis=1, initial=np.inf)
+            is_barred = self._is_in_the_way(trials) | (apart < 2 * KEEP_AWAY)
+            best = np.argmin(costs + _awkwardness(trials) / len(poses) + _BARRED * is_barred)
             poses[one] = trials[best]
             for part, new in zip(sights, tried, strict=True):
                 part[one] = new[best]

@@ -1,49 +1,112 @@
-"""How many sensors and projectors a field needs, and where."""
+"""A site for a room: the projectors first, and then the cameras that stay out of their beams."""
 
 import math
+from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
+from appliance.commissioning.camera_search import propose_sensors
+from appliance.commissioning.room import Box, Room, beams_of, shaded_share
 from appliance.model.errors import UserError
-from appliance.site.schema import PICTURE_CORNERS, PlayField, Projector
+from appliance.model.sensors import SensorModel
+from appliance.site.schema import PICTURE_CORNERS, Projector, Sensor, Site
+from native.arrays import Floats
 
 MOST_PROJECTORS = 16
 
-_PICTURE_OVERLAP = 0.1
+_LOWEST_LENS = 3.0  # out of the players' reach, where the ceiling allows
+_BLEND = 0.1  # the least overlap, as a share of a picture's side
+_SPARE = 1.02  # for a projector that hangs a little off, where the ceiling allows
+_SHADOW_COST = 10  # a shadow on a tenth of the field is as bad as twice the projectors
+
+
+class Optics(NamedTuple):
+    throw_ratio: float
+    resolution: tuple[int, int]
+    offset: float = 0.0  # from beneath the lens to the picture's middle, in picture heights
+
+
+def propose_site(room: Room, model: SensorModel, optics: Optics | None) -> Site:
+    projectors = propose_projectors(room, optics) if optics else ()
+    sensors = propose_sensors(room.holding(projectors), model, beams_of(projectors))
+    return Site(field=room.field, sensors=sensors, projectors=projectors)
 
 
 def propose_projectors(
-    field: PlayField, height: float, throw_ratio: float, resolution: tuple[int, int]
+    room: Room, optics: Optics, sensors: Sequence[Sensor] = ()
 ) -> tuple[Projector, ...]:
-    """The fewest projectors that light the field from straight above, on one wide screen."""
-    long, short = height / throw_ratio, height / throw_ratio * resolution[1] / resolution[0]
-    grids = []
-    for spans in ((long, short), (short, long)):
-        axes = zip(field.size, spans, strict=True)
-        grids.append((spans, [_tiled(side, span, _PICTURE_OVERLAP) for side, span in axes]))
-    spans, (xs, ys) = min(grids, key=lambda grid: len(grid[1][0]) * len(grid[1][1]))
-    if not 0 < len(xs) * len(ys) <= min(MOST_PROJECTORS, 32768 // resolution[0]):
+    """The fewest that light the field from above, hung so that their pictures are the smallest."""
+    mounts = np.reshape([one.position for one in sensors], (-1, 3))
+    obstacles = (*room.obstacles, *map(Box.round, mounts))
+    best, least = None, math.inf
+    for projectors, area in _grids(room, optics):
+        if len(projectors) >= least:
+            break
+        lenses, beams = np.array([one.position for one in projectors]), beams_of(projectors)
+        if not room.has_space_for(lenses) or any(box.holds(lenses).any() for box in obstacles):
+            continue
+        cost = len(projectors) * (
+            1 + _SHADOW_COST * shaded_share(room.field, projectors, obstacles)
+        )
+        cost *= 1 + sum(int(beam.holds(mounts).sum()) for beam in beams)
+        cost += 0.1 * area / math.prod(room.field.size)
+        if cost < least:
+            best, least = projectors, cost
+    if best:
+        return best
+    if next(_grids(room, optics), None):
         raise UserError(
-            f"each picture is only {long:.1f} x {short:.1f} m, so the field needs more projectors "
-            "than one computer can drive. Choose a smaller throw ratio."
+            "the projectors would hang in an obstacle or beyond a wall. Choose another throw "
+            "ratio or lens offset, or a smaller field."
         )
-    corners = np.array(PICTURE_CORNERS) * spans / 2
-    corners = corners if spans[0] == long else np.roll(corners, 1, axis=0)
-    return tuple(
-        Projector(
-            corners=(corners + np.array([x, y])).round(2).tolist(),
-            viewport=(number * resolution[0], 0, *resolution) if len(xs) * len(ys) > 1 else None,
-        )
-        for number, (y, x) in enumerate(product(ys, xs))
+    long, (width, height) = room.ceiling / optics.throw_ratio, optics.resolution
+    raise UserError(
+        f"each picture is only {long:.1f} x {long * height / width:.1f} m, so the field needs more "
+        "projectors than one computer can drive. Choose a smaller throw ratio."
     )
 
 
-def _tiled(side: float, span: float, overlap: float) -> np.ndarray:
-    """The middles of the fewest tiles that cover a side. None, if they are too small to."""
-    if span <= overlap:
-        return np.zeros(0)
-    count = max(math.ceil((side - overlap) / (span - overlap)), 1)
-    # What is to spare goes to the seams and the two ends alike, until the seams have twice theirs.
-    spare = min((count * span - (count - 1) * overlap - side) / (count + 1), overlap)
-    return side / 2 + (np.arange(count) - (count - 1) / 2) * (span - overlap - spare)
+def _grids(room: Room, optics: Optics) -> Iterator[tuple[tuple[Projector, ...], float]]:
+    """Every grid that covers the field, fewest first, and the square metres of its pictures."""
+    size, (width, height) = np.array(room.field.size), optics.resolution
+    most = min(MOST_PROJECTORS, 32768 // width)
+    shapes = [shape for shape in product(range(1, most + 1), repeat=2) if math.prod(shape) <= most]
+    for shape, up in product(sorted(shapes, key=math.prod), (1, 0)):
+        sides = np.roll((1, height / width), up + 1) / optics.throw_ratio  # for each metre of throw
+        needed = (size / sides / (np.array(shape) * (1 - _BLEND) + _BLEND)).max()
+        if needed > room.ceiling:
+            continue
+        lowest = min(math.ceil(20 * max(needed * _SPARE, _LOWEST_LENS)) / 20, room.ceiling)
+        middles = np.array(
+            list(product(*map(_middles, size[::-1], lowest * sides[::-1], shape[::-1])))
+        )
+        projectors = tuple(
+            _projector(middle, lowest, lowest * sides, up, middle[up] < size[up] / 2 - 0.01, optics)
+            for middle in middles[:, ::-1]
+        )
+        if len(projectors) > 1:
+            projectors = tuple(
+                one.model_copy(update={"viewport": (number * width, 0, width, height)})
+                for number, one in enumerate(projectors)
+            )
+        yield projectors, len(projectors) * lowest**2 * sides.prod()
+
+
+def _middles(side: float, span: float, count: int) -> Floats:
+    """What is to spare goes into the overlaps, but for a little beyond each end of the side."""
+    beyond = min((span * (count * (1 - _BLEND) + _BLEND) - side) / 2, (_SPARE - 1) * side / 2)
+    reach = max(side / 2 + beyond - span / 2, 0) if count > 1 else 0
+    return np.asarray(side / 2 + np.linspace(-reach, reach, count))
+
+
+def _projector(
+    middle: Floats, height: float, spans: Floats, up: int, is_reversed: bool, optics: Optics
+) -> Projector:
+    """The picture's top lies along the axis `up`, and outwards, so that the lens hangs inwards."""
+    upward = (1j if up else 1) * (-1 if is_reversed else 1)
+    own = np.array(PICTURE_CORNERS) @ (spans[1 - up] / 2, 1j * spans[up] / 2)
+    places = complex(*middle) + np.append(own, -1j * optics.offset * spans[up]) * upward / 1j
+    *corners, lens = (np.column_stack([places.real, places.imag]).round(2) + 0.0).tolist()
+    return Projector.model_validate({"corners": corners, "position": [*lens, height]})

@@ -24,6 +24,7 @@ _LOGISTIC = 1.7  # makes the logistic curve fit the normal distribution's
 # The crowd that hides a child: its height and width, and how near its members come.
 _CROWD_HEIGHT, _CROWD_WIDTH, _NEAREST = 1.5, 0.35, 0.25
 _UNSEEN_NOISE, _BEHIND = 0.5, -0.5  # what counts for a head out of view, and behind an obstacle
+_SLANT = 1.6  # the distance to a corner of the widest view, over its depth
 _RANGE = 4  # among a view's planes
 _MARGIN_DEVIATIONS = 3.5  # in a model's noise margin
 
@@ -82,8 +83,9 @@ def sight_from(
     insides = insides.reshape(len(planes), len(positions), -1)
     clearance = insides.min(axis=0)
     for box in obstacles:
-        is_behind = box.hides(positions, places, (SHORTEST, TALLEST))
-        clearance[is_behind & (clearance > _BEHIND)] = _BEHIND
+        near = np.flatnonzero(box.is_beneath(positions, _SLANT * model.head_range))
+        is_behind = box.hides(positions[near], places, (SHORTEST, TALLEST))
+        clearance[near] = np.minimum(clearance[near], np.where(is_behind, _BEHIND, clearance[near]))
 
     east, north = places[:, 0] - positions[:, :1], places[:, 1] - positions[:, 1:2]
     away, drop = east * east + north * north, positions[:, 2:] - SHORTEST

@@ -1,8 +1,8 @@
 """A survey, a calibration and an acceptance report, in words."""
 
-import math
 from typing import Any
 
+from appliance.commissioning.survey import LEAST_CONTRAST
 from appliance.system.terminal import counted, row
 
 Figures = dict[str, Any]
@@ -12,20 +12,77 @@ _PICTURE = (
     "\n{size[0]:g} x {size[1]:g} m round ({middle[0]:g}, {middle[1]:g}), "
     "its width along {width_along}"
 )
+_LENS = (
+    "\n  lens at ({lens[0]:g}, {lens[1]:g}), {lens[2]:g} m up, picture's top to the {top_towards}"
+)
+_PLACE = "({position[0]:g}, {position[1]:g}), {position[2]:g} m up"
+_GOOD_ROOM = "2 m all round takes a room of {good_room[0]:g} x {good_room[1]:g} m"
+_WALLS = {
+    "unknown": _GOOD_ROOM,
+    "unsafe": "TOO NEAR TO RUN: {clearance:g} m from the field. Choose a smaller field",
+    "tight": "only {clearance:g} m from the field; " + _GOOD_ROOM,
+    "good": "{clearance:g} m from the field",
+}
 
 
 def survey_text(layout: Figures) -> str:
-    sensors = [
-        "{name} at ({position[0]:g}, {position[1]:g}), {position[2]:g} m up".format(**one)
-        + (f", tilted {tilt:g}" if (tilt := round(math.hypot(*one["rotation"][:2]))) else "")
-        + (f", turned {one['rotation'][2]:g} degrees" if one["rotation"][2] else "")
-        for one in layout["sensors"]
-    ]
-    rows = [
-        ("field", _size(layout["field"])),
-        ("sensors", "\n".join([str(len(sensors)), *sensors])),
-    ]
+    sensors = [str(len(layout["sensors"])), *map(_mounting, layout["sensors"])]
+    rows = [("field", _size(layout["field"])), ("sensors", "\n".join(sensors))]
     return _rows(rows + _layout_rows(layout))
+
+
+def quote_text(quote: Figures) -> str:
+    crowd, off = quote["crowd"], quote["misalignment"]
+    hidden = f"a child is hidden for {100 * crowd['hidden_share']:.0f} % of the time at worst"
+    lost = (
+        f"hung 0.3 m and 8 degrees off, they may lose {100 * off['lost_share']:.0f} % of the field"
+    )
+    in_beam, in_obstacle = ", ".join(quote["in_beam"]), ", ".join(quote["in_obstacle"])
+    rows = [
+        ("crowd", hidden if crowd["is_good"] else f"TOO FLAT A VIEW: {hidden}"),
+        ("tolerance", lost if off["is_good"] else f"LITTLE TO SPARE: {lost}"),
+        ("in the way", in_beam and f"IN A PROJECTOR'S BEAM: {in_beam}"),
+        ("in the way", in_obstacle and f"IN AN OBSTACLE: {in_obstacle}"),
+        ("walls", _WALLS[quote["walls"]["verdict"]].format_map(quote["walls"])),
+        ("light", "\n".join(_brightness(quote["light"])) if quote["light"] else ""),
+        ("computers", "\n".join(map(_computer, quote["computers"]))),
+        ("parts", "\n".join(map("{count} x {part}".format_map, quote["parts"]))),
+    ]
+    return f"{survey_text(quote)}\n{_rows(rows)}"
+
+
+def _mounting(sensor: Figures) -> str:
+    aim = "straight down, its top to the {top_towards}"
+    if sensor["top_degrees"] % 45:
+        aim += " ({top_degrees} degrees from x)"
+    if sensor["tilt_degrees"]:
+        aim = "tilted {tilt_degrees} degrees, at ({aim[0]:g}, {aim[1]:g}) on the floor"
+        aim += ", on its side with its top to the {top_towards}" * sensor["is_on_its_side"]
+    return f"{{name}} at {_PLACE}\n  {aim}".format_map(sensor)
+
+
+def _computer(computer: Figures) -> str:
+    cameras = ", ".join(computer["cables"])
+    return f"{{name}} at {_PLACE}".format_map(computer) + f", for {cameras}" * bool(cameras)
+
+
+def _brightness(light: Figures) -> list[str]:
+    lines = [f"{100 * light['missed_share']:.0f} % of it misses the field"]
+    if light["shaded_share"]:
+        lines.append(f"obstacles shade {100 * light['shaded_share']:.1f} % of the field")
+    remedies = ["projectors of {least_lumens} lumens"] * bool(light["least_lumens"])
+    if light["picture_lux"] is not None:
+        lines.append("{picture_lux} lux on the floor")
+        remedies.append("a room of {most_room_lux} lux at most")
+    if light["contrast"]:
+        lines[-1] = (
+            "TOO DIM: " * light["is_too_dim"] + lines[-1] + ", a contrast of {contrast} to 1"
+        )
+    if not remedies:
+        lines.append("give --lumens and --lux for the contrast")
+    elif light["is_too_dim"] is not False:
+        lines.append(f"a contrast of {LEAST_CONTRAST:g} to 1 needs {', or '.join(remedies)}")
+    return [line.format_map(light) for line in lines]
 
 
 def _layout_rows(layout: Figures) -> list[tuple[str, str]]:
@@ -36,15 +93,15 @@ def _layout_rows(layout: Figures) -> list[tuple[str, str]]:
     lit = "none is described, so all the field counts as lit"
     if layout["projectors"]:
         lit = f"{layout['projectors']}; " + _light(layout["field"], layout["lit_field"])
-        lit += "".join(map(_PICTURE.format_map, layout["pictures"]))
+        for picture in layout["pictures"]:
+            lit += (_PICTURE + _LENS * ("lens" in picture)).format_map(picture)
     too_high, masked = ", ".join(layout["too_high"]), 100 * layout["masked_share"]
     return [
-        ("too high", too_high and f"{too_high}: a child's head is past a Kinect's range"),
+        ("too high", too_high and f"{too_high}: a child's head is out of range"),
         ("overlaps", "\n".join(seams)),
         *((who, _coverage(seen)) for who, seen in layout["coverage"].items()),
         ("masks", f"nobody is seen on {masked:.1f} % of the field" if masked else ""),
         ("projectors", lit),
-        ("USB", f"{counted(layout['usb_buses']['best'], 'controller')}, one for each Kinect"),
         ("players", f"up to {layout['player_limit']} at a time"),
     ]
 
@@ -125,7 +182,7 @@ def acceptance_text(report: Figures) -> str:
     verdict = "ACCEPTED: the playground is ready." if report["accepted"] else "NOT ACCEPTED"
     rows = [("calibrated", report["date"] or "at no known date")]
     rows += [one for of_step in _STEP_ROWS.values() for one in of_step(report)]
-    rows += [one for one in _layout_rows(report["layout"]) if one[0] != "USB"]
+    rows += _layout_rows(report["layout"])
     failures = _rows([("to do", failure) for failure in report["failures"]])
     return "\n\n".join(filter(None, [verdict, failures, _rows(rows)]))
 

@@ -13,6 +13,9 @@ if TYPE_CHECKING:  # every command imports this for its options, and `status` mu
 @dataclass(frozen=True)
 class SensorModel:
     name: str
+    title: str  # in a parts list
+    cable: str
+    cable_reach: float  # metres, to its computer
     shape: Shape
     focal: tuple[float, float]  # pixels, across and down
     centre: tuple[float, float]
@@ -38,6 +41,9 @@ class SensorModel:
 
 KINECT_V1 = SensorModel(
     name="kinect-v1",
+    title="Kinect v1, with its 12 V supply and a USB controller of its own",
+    cable="USB 2",
+    cable_reach=20.0,  # through active extenders
     shape=(480, 640),
     focal=(575.8, 575.8),
     centre=(314.5, 235.5),  # the depth image lies 5 and 4 pixels off the infrared one
@@ -56,6 +62,9 @@ KINECT_V1 = SensorModel(
 # three and a half times an error of 0.15 pixels.
 REALSENSE_D455 = SensorModel(
     name="realsense-d455",
+    title="RealSense D455 or D456",
+    cable="USB 3",
+    cable_reach=3.0,
     shape=(480, 848),
     focal=(430.0, 430.0),
     centre=(423.5, 239.5),
@@ -74,6 +83,7 @@ REALSENSE_D455 = SensorModel(
 REALSENSE_D435 = replace(
     REALSENSE_D455,
     name="realsense-d435",
+    title="RealSense D435",
     nearest=0.3,
     farthest=7.0,
     head_range=4.2,

@@ -58,6 +58,13 @@ def clipped(corners: Floats, normal: Floats, limit: float) -> Floats:
     return np.reshape(kept, (-1, 2))
 
 
+def within(corners: Floats, low: Sequence[float], high: Sequence[float]) -> Floats:
+    """The part of a convex shape inside a rectangle."""
+    for axis, normal in enumerate(np.eye(2)):
+        corners = clipped(clipped(corners, normal, high[axis]), -normal, -low[axis])
+    return corners
+
+
 def seams_of(cameras: Sequence[Camera], field: PlayField, height: float) -> list[Seam]:
     """Two views are neighbours unless a third is nearer to both, which leaves out diagonals.
 
@@ -89,9 +96,7 @@ def seams_of(cameras: Sequence[Camera], field: PlayField, height: float) -> list
 
 def _on_field(camera: Camera, field: PlayField, height: float) -> Floats:
     """The part of a view that lies on the field, or all of it where none does."""
-    view, limits = view_of(camera, height), (*field.size, 0, 0)
-    for normal, limit in zip(np.vstack([np.eye(2), -np.eye(2)]), limits, strict=True):
-        view = clipped(view, normal, limit)
+    view = within(view_of(camera, height), (0, 0), field.size)
     return view if len(view) > 2 else camera.footprint(height)
 
 

@@ -121,6 +121,9 @@ class Projector(Section):
         default=None,
         description="left, top, width and height in screen pixels, as in [0, 0, 1920, 1080]",
     )
+    position: tuple[Coordinate, Coordinate, Annotated[Number, Field(ge=1, le=50)]] | None = Field(
+        default=None, description="the lens's x, y and height in metres, as in [3.5, 3.0, 5.3]"
+    )
 
     def lights(self, x: float, y: float, margin: float) -> bool:
         insides = [

@@ -1,3 +1,5 @@
+import math
+
 import cv2
 import numpy as np
 import pytest
@@ -60,6 +62,106 @@ def test_wide_or_tilted_cameras_make_a_small_rig(camera, field, ceiling, most):
     assert {seam["verdict"] for seam in layout["seams"]} == {"good"}
 
 
+def heads_in_view(site, heads):
+    """For each camera and head, by the camera's own projection."""
+    seen = []
+    for camera in map(Camera.of, site.sensors):
+        depths = (heads - camera.position) @ camera.axes[:, 2]
+        seen.append((camera.clearance(heads) > 0) & (depths < camera.model.head_range))
+    return np.array(seen)
+
+
+def rays(start, ends):
+    return start + np.linspace(0, 1, 200)[:, None, None] * (ends - start)
+
+
+def test_cameras_see_round_a_hoop_and_a_beam(tmp_path):
+    boxes = np.array([[(-1, 2, 3.05), (0.9, 3.8, 4)], [(3.4, -2, 4.4), (3.6, 8, 5.3)]])
+    options = ["--camera", "realsense-d455", "--room", "11x10", "--ceiling", 5.3, "--json"]
+    options += ["--obstacle", "-1,2,0.9,3.8,3.05,4", "--obstacle", "3.6 8 3.4 -2 4.4"]
+    layout = tagfloor("plan", *options, "--out", tmp_path / "site.toml")
+    site = load_site(tmp_path / "site.toml")
+    assert site.field.size == (7, 6)
+    assert layout["walls"]["verdict"] == "good"
+    heads = np.random.default_rng(0).uniform((0, 0, 1.0), (7, 6, 1.9), (1500, 3))
+    seen = heads_in_view(site, heads)
+    for number, sensor in enumerate(site.sensors):
+        points = rays(np.array(sensor.position), heads)
+        for low, high in boxes:
+            seen[number] &= ~((points > low) & (points < high)).all(axis=2).any(axis=0)
+    assert seen.any(axis=0).all()
+
+
+def test_a_check_finds_what_a_hoop_hides(tmp_path):
+    layout = planned(tmp_path, REFERENCE_SITE, "--obstacle", "1.3,1.1,2.3,2.1,3.15,3.2", "--json")
+    # Halfway from the sensor above it to a child's head, so the shadow is twice its size.
+    (blind,) = layout["coverage"]["child"]["blind"]
+    assert [*blind["x"], *blind["y"]] == pytest.approx([0.78, 2.82, 0.58, 2.62], abs=0.06)
+
+
+def test_no_camera_hangs_in_a_beam_and_a_check_finds_one_that_does(tmp_path):
+    out = tmp_path / "proposed.toml"
+    options = [
+        "--field",
+        "12x9",
+        "--ceiling",
+        7,
+        "--throw-ratio",
+        0.45,
+        "--resolution",
+        "1920x1200",
+    ]
+    assert tagfloor("plan", *options, "--out", out, "--json")["in_beam"] == []
+    site = load_site(out)
+    (projector,) = site.projectors
+    lens, corners = np.array(projector.position), np.array(projector.corners)
+    for x, y, z in (sensor.position for sensor in site.sensors):
+        shadow = lens[:2] + ((x, y) - lens[:2]) * lens[2] / (lens[2] - z)
+        assert ((shadow < corners.min(axis=0)) | (shadow > corners.max(axis=0))).any()
+    moved = changed(site.sensors[0], position=(6.5, 4.5, 5.3))
+    text = planned(tmp_path, changed(site, sensors=(moved, *site.sensors[1:])))
+    assert f"IN A PROJECTOR'S BEAM: {moved.name}\n" in text
+
+
+def test_a_gyms_quote(tmp_path):
+    out = tmp_path / "proposed.toml"
+    options = ["--camera", "realsense-d455", "--field", "12x9", "--ceiling", 7, "--out", out]
+    lights = ["--lumens", 6000, "--lux", 200]
+    quote = tagfloor(
+        "plan", *options, "--throw-ratio", 0.49, "--lens-offset", 50, *lights, "--json"
+    )
+    site = load_site(out)
+    for projector in site.projectors:
+        corners = np.array(projector.corners)
+        width = np.linalg.norm(corners[1] - corners[0])
+        assert projector.position[2] / width == pytest.approx(0.49, abs=0.005)
+        assert projector.position[:2] == pytest.approx(corners[2:].mean(axis=0), abs=0.02)
+    area = width**2 * 9 / 16
+    assert len(site.projectors) * area < 12 * 9 / 0.7
+    assert quote["light"]["contrast"] == pytest.approx(1 + 6000 / area / 200, abs=0.1)
+    mounts = {sensor.name: sensor.position for sensor in site.sensors}
+    for computer in quote["computers"]:
+        for name in computer["cables"]:
+            assert math.dist(mounts.pop(name), computer["position"]) < 3
+    assert not mounts
+    parts = {one["part"]: one["count"] for one in quote["parts"]}
+    assert parts["RealSense D455 or D456"] == len(site.sensors)
+    assert parts["node computer"] == len(quote["computers"]) - 1 <= 3
+    assert tagfloor("plan", "--site", out, "--ceiling", 7, *lights, "--json") == quote
+    assert "TOO DIM" in tagfloor("plan", "--site", out, *lights)
+    bright = ["--lumens", quote["light"]["least_lumens"], "--lux", 200]
+    assert "TOO DIM" not in tagfloor("plan", "--site", out, *bright)
+
+
+def test_a_check_warns_of_near_walls_flat_views_and_no_margin(tmp_path):
+    text = planned(tmp_path, PAPER, "--room", "8x9")
+    assert "TOO NEAR TO RUN: 0.5 m" in text
+    assert "LITTLE TO SPARE" in text
+    assert "TOO FLAT" not in text
+    low = changed(PAPER.sensors[0], position=(0, 3, 2.5), rotation=(65, 0, -90))
+    assert "TOO FLAT A VIEW" in planned(tmp_path, changed(PAPER, sensors=(low,)))
+
+
 def test_the_papers_rig_has_a_blind_strip_and_a_small_lit_field(tmp_path):
     layout = planned(tmp_path, PAPER, "--json", "--picture", tmp_path / "map.png")
     assert layout["pictures"] == [{"middle": [3.5, 3.0], "size": [6.0, 3.3], "width_along": "x"}]
@@ -96,6 +198,11 @@ def test_the_papers_projector_is_enough_for_its_own_picture_only():
         (["--field", "7x6", "--ceiling", "nan"], "not a number"),
         (["--field", "30x20", "--ceiling", 2.5], "more than 64 sensors"),
         (["--field", "7x6", "--ceiling", 5, "--throw-ratio", 9], "more projectors"),
+        (["--field", "7x6", "--ceiling", 5, "--room", "6x7"], "does not fit"),
+        (["--field", "2x2", "--ceiling", 5, "--lumens", 4000], "--throw-ratio"),
+        (["--field", "7x6", "--ceiling", 5, "--obstacle", "1,1,2,2,0.5"], "with a mask"),
+        (["--field", "7x6", "--ceiling", 5, "--obstacle", "1,5 1,5 2,5 2,5 3"], "with a point"),
+        (["--field", "3x3", "--ceiling", 5, "--obstacle", "-9,-9,9,9,2.2"], "no rig was found"),
         (["--field", "7x6", "--ceiling", 5, "--out", __file__], "left as it is"),
     ],
 )
