@@ -9,7 +9,7 @@ DEB_PACKAGES := $(SYSTEMD_PYTHON_PACKAGES) python3-venv build-essential debhelpe
 BOOT_PACKAGES := mmdebstrap systemd-container procps
 VM_PACKAGES := $(BOOT_PACKAGES) qemu-system-x86 e2fsprogs
 
-.PHONY: demo test lint fuzz bench deb offline test-setup test-lowest test-boot test-vm lock run-tools test-tools
+.PHONY: demo test lint fuzz bench deb offline test-setup test-devices test-lowest test-boot test-vm lock run-tools test-tools
 
 demo: run-tools
 	$(BIN)/tagfloor demo
@@ -20,9 +20,12 @@ test: test-tools build/promtool
 test-setup: test-tools
 	$(BIN)/pytest tests/commissioning/in_terminal.py
 
+test-devices: test-tools
+	$(BIN)/pytest tests/devices/in_real_time.py tests/nodes/in_real_time.py
+
 test-lowest: test-tools
 	$(BIN)/uv venv --quiet --clear --python $(PYTHON) build/lowest
-	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct --editable '.[analysis]'
+	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct --editable '.[analysis,nodes]'
 	build/lowest/bin/python -m tests.import_all
 
 lint: test-tools
@@ -55,7 +58,7 @@ test-vm: test-tools offline
 	$(BIN)/pytest --verbose --durations=5 tests/boot/in_vm.py
 
 lock: test-tools
-	$(BIN)/uv pip compile pyproject.toml --extra analysis --extra realsense $(LOCK_OPTIONS) -o requirements.txt
+	$(BIN)/uv pip compile pyproject.toml --extra analysis --extra nodes --extra realsense $(LOCK_OPTIONS) -o requirements.txt
 	$(BIN)/uv pip compile pyproject.toml --all-extras -c requirements.txt $(LOCK_OPTIONS) -o requirements-deb.txt
 	$(BIN)/uv pip compile pyproject.toml --all-extras --group dev -c requirements-deb.txt $(LOCK_OPTIONS) -o requirements-dev.txt
 	! grep '://' requirements*.txt

@@ -15,6 +15,7 @@ from appliance.cli.gyro import gyro
 from appliance.cli.health import doctor, snapshot, status
 from appliance.cli.hours import hours
 from appliance.cli.logs import logs
+from appliance.cli.nodes import node, relay
 from appliance.cli.plan import plan
 from appliance.cli.recording import record, track
 from appliance.cli.report import report
@@ -47,7 +48,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *(demo, run, display, venue, game, hours),
-        *(plan, setup, calibrate),
+        *(plan, setup, calibrate, node, relay),
         *(status, doctor, snapshot, logs, gyro),
         *(record, detect, track, roles, activity, report),
     ],

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import click
 
-from appliance.cli.options import FILE, NEW_FOLDER, FiniteRange, json_option
+from appliance.cli.options import FILE, NEW_FOLDER, FiniteRange, json_option, require_nodes
 from appliance.cli.output import ENGINE_SUMMARY, print_figures, progress, tell
+from appliance.diagnosis.status_text import link_text
+from appliance.model.errors import UserError
 
 _DEFAULT_OUT = Path("demo-out")
 _MOST_PLAYERS = 100
@@ -26,6 +28,12 @@ _SECONDS = FiniteRange(0, 24 * 3600, min_open=True)
     "--record", type=NEW_FOLDER, help="Also save the sensors' frames here, as a recording."
 )
 @click.option("--tuio", metavar="HOST[:PORT]", help="Send the players there as TUIO cursors.")
+@click.option(
+    "--nodes",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Put the sensors behind this many real nodes on loopback, in real time.",
+)
 @json_option
 def demo(
     players: int,
@@ -36,6 +44,7 @@ def demo(
     out: Path | None,
     record: Path | None,
     tuio: str | None,
+    nodes: int | None,
     as_json: bool,
 ) -> None:
     """Play tag with simulated players and sensors.
@@ -50,6 +59,10 @@ def demo(
     from appliance.storage.site.site_file import load_site
     from appliance.venue.tuio import tuio_relay
 
+    if nodes:
+        require_nodes()
+        if record:
+            raise UserError("--record needs a virtual clock, and --nodes the real one. Give one.")
     site = load_site(site_file) if site_file else REFERENCE_SITE
     site = site.model_copy(update={"log": LogSettings(tracks=True)})
     paths = followed_paths(follow, site.field, _MOST_PLAYERS) if follow else None
@@ -64,12 +77,18 @@ def demo(
 
         playground = Playground(site, seed, players, paths)
         with progress("Playing", seconds) as on_progress:
-            if out:
+            if out and not nodes:
                 figures = film_demo(playground, seconds, out, record, relay, on_progress)
             else:
-                figures = live_demo(playground, seconds, has_display, relay, on_progress)
+                has_window = has_display and not out
+                figures = live_demo(
+                    playground, seconds, has_window, relay, on_progress, nodes or 0, out
+                )
     if out:
         tell(f"Saved floor.png, demo.png, demo.mp4 and the game log in {out}")
     if record:
         tell(f"Saved a recording in {record}, for `tagfloor track` or `tagfloor run --recording`")
+    for name, sensor in figures["sensors"].items():
+        if link := sensor["link"]:
+            tell(f"{name}: {link_text(link)}")
     print_figures({"input": "simulated", **figures}, as_json, f"Simulated: {ENGINE_SUMMARY}")

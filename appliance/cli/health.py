@@ -17,15 +17,25 @@ from appliance.cli.options import (
 )
 from appliance.cli.output import print_text, tell
 from appliance.diagnosis.status_text import status_text, watch_text
-from appliance.ipc.status import EXIT_STATUS, read_status
+from appliance.ipc.status import EXIT_STATUS, Status, read_status
 from appliance.model.errors import UserError
 from appliance.storage.files.atomic import replace_file
 from appliance.storage.files.overwriting import require_replaceable
-from appliance.system.paths import INSTALLED_SITE
+from appliance.system.paths import INSTALLED_SITE, INSTALLED_TICKET
 
 _WATCH_SECONDS = 0.5
 _DEFAULT_BUNDLE = "tagfloor-support.zip"
 _TRIAL = "Trying the tick on simulated players. The first time, this compiles for a while."
+
+
+def _status(socket: Path) -> Status:
+    now = read_status(socket)
+    if not now["answered"] and INSTALLED_TICKET.exists():
+        raise UserError(
+            "this computer is a node, so ask on the box. `journalctl -u tagfloor-node` says "
+            "whether it reaches the box."
+        )
+    return now
 
 
 @click.command(epilog="Example: tagfloor status --watch")
@@ -37,7 +47,7 @@ def status(watch: bool, socket: Path, as_json: bool) -> None:
 
     It exits with 0 for fine, 1 for degraded and 2 for down.
     """
-    now = read_status(socket)
+    now = _status(socket)
     if not watch:
         print_text(now, as_json, status_text)
     with suppress(KeyboardInterrupt):
@@ -76,8 +86,8 @@ def doctor(
 
     if bundle:
         require_replaceable(bundle, "a support archive")
-    now = read_status(socket)
-    checks = Doctor(site_file or Path(now.get("site", INSTALLED_SITE)), logs, now)
+    now = _status(socket)
+    checks = Doctor(site_file or Path(now.get("site", INSTALLED_SITE)), logs, socket, now)
     findings = {}
     for name, finding in checks.findings(lambda: tell(_TRIAL)):
         findings[name] = finding

@@ -114,3 +114,10 @@ def require_analysis(command: str, *modules: str) -> None:
             f"`tagfloor {command}` needs the analysis extra, and {', '.join(missing)} cannot be "
             "found. Run: pip install jinja2 matplotlib scikit-learn"
         )
+
+
+def require_nodes() -> None:
+    if not all(map(find_spec, ("zenoh", "cryptography", "zstandard"))):
+        raise UserError(
+            "nodes need the nodes extra. Run: pip install eclipse-zenoh cryptography zstandard"
+        )

@@ -56,7 +56,7 @@ def record(
             with closing(subscription):
                 figures = recorder.from_engine(subscription, site)
         else:
-            figures = recorder.from_cameras(site)
+            figures = recorder.from_cameras(site, socket)
     if not (subscription or site):
         tell(f"The poses in {folder / 'site.toml'} are a guess. Correct them before tracking.")
     print_figures(figures, as_json, _RECORDED)

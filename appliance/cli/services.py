@@ -54,7 +54,7 @@ def run(
         from appliance.runtime.service import EngineOptions, run_engine
         from appliance.storage.recordings.reader import SITE
 
-        feed: Feed = RecordedFeed(recording, loop, not site_file) if recording else LiveFeed()
+        feed: Feed = RecordedFeed(recording, loop, not site_file) if recording else LiveFeed(socket)
         site_file = site_file or (recording / SITE if recording else INSTALLED_SITE)
         seed = random.getrandbits(31) if seed is None else seed
         options = EngineOptions(feed, site_file, socket, logs, seed, seconds or math.inf)

@@ -150,7 +150,7 @@ def live_io(sensors: Sequence[Sensor], socket: Path, prompter: Prompter) -> Iter
         if subscription := _subscription_to(sensors, socket):
             readers = readers_of(stack.enter_context(closing(subscription)))
         else:
-            readers = stack.enter_context(own_readers(sensors))
+            readers = stack.enter_context(own_readers(sensors, socket))
         yield LiveIO(sensors, readers, prompter)
 
 

@@ -62,7 +62,7 @@ def io_of_sensors(
                     )
                 )
         others = [one for one in cameras if one.serial not in readers]
-        own = stack.enter_context(own_readers(others))
+        own = stack.enter_context(own_readers(others, socket))
         readers |= zip((one.serial for one in others), own, strict=True)
         yield LiveIO(cameras, [readers[one.serial] for one in cameras], prompter)
 

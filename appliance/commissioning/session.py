@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from appliance.commissioning.empty_room import calibrate_background, learnt_backgrounds
@@ -11,7 +12,8 @@ from appliance.commissioning.io import CalibrationIO, Prompter, RecordedIO, live
 from appliance.commissioning.marks import calibrate_projectors
 from appliance.commissioning.naming import find_camera, io_of_sensors, unnamed, with_serials
 from appliance.commissioning.walk import calibrate_sensors
-from appliance.devices.supervisor import attached_cameras, wait_for_serials
+from appliance.devices.driver import CameraId
+from appliance.devices.supervisor import attached_cameras, cameras_of_node, wait_for_serials
 from appliance.model.errors import UserError
 from appliance.model.scene import Guide
 from appliance.site.calibration import CalibratedSite, Calibration, calibrated
@@ -106,12 +108,20 @@ class CalibrationSession:
         self.save(with_serials(site, found), "names")
 
     def _offered(self, site: CalibratedSite) -> dict[str, list[str]]:
-        """For each sensor, the serials of the attached cameras of its model."""
-        cameras = wait_for_serials(lambda: attached_cameras(one.model for one in site.sensors))
-        if len(cameras) > 1 and not all(one.serial for one in cameras):
+        """For each sensor, the serials of the cameras of its model on its computer."""
+
+        def attached(node: str | None) -> list[CameraId]:
+            if node:
+                return cameras_of_node(node, self._socket)
+            return attached_cameras(one.model for one in site.sensors if not one.node)
+
+        nodes = dict.fromkeys(sensor.node for sensor in site.sensors)
+        cameras = {node: wait_for_serials(partial(attached, node)) for node in nodes}
+        every = [one for found in cameras.values() for one in found]
+        if len(every) > 1 and not all(one.serial for one in every):
             raise UserError("a camera's serial cannot be read. Check the udev rules, or replug it.")
         return {
-            sensor.name: [one.serial or "" for one in cameras if one.model == sensor.model]
+            sensor.name: [c.serial or "" for c in cameras[sensor.node] if c.model == sensor.model]
             for sensor in site.sensors
         }
 

@@ -1,8 +1,10 @@
 """The demo on a virtual clock, saved as pictures, a video and a game log."""
 
+import pickle
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import cv2
@@ -88,6 +90,22 @@ class _Film:
 
     def _save(self, name: str) -> None:
         replace_file(self._folder / name, cv2.imencode(".png", grab(self._window))[1].tobytes())
+
+
+@contextmanager
+def later_film(site: Site, folder: Path) -> Iterator[Callable[[dict[str, Any]], None]]:
+    """Yields a function that takes each tick's messages. The film is drawn from them at the end."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryFile(dir=folder) as spool:
+        yield lambda messages: pickle.dump(messages, spool)
+        size = spool.tell()
+        newest: dict[str, Any] = {}
+        spool.seek(0)
+        with closing(_Film(site, folder)) as film:
+            while spool.tell() < size:
+                newest |= pickle.load(spool)
+                if newest.keys() >= {"scene", "view"}:
+                    film.add(newest["scene"], newest["view"])
 
 
 def film_demo(

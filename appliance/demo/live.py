@@ -3,11 +3,15 @@
 import select
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from appliance.demo.film import later_film
 from appliance.demo.window import show_in_window
 from appliance.devices.mailbox import Address, Sender, SharedFrames
+from appliance.faults.table import FaultError
+from appliance.ipc.messages import Topic
 from appliance.ipc.server import Server
 from appliance.ipc.status import Status
 from appliance.ipc.subscriber import Subscriber
@@ -30,10 +34,14 @@ def live_demo(
     has_window: bool,
     on_scene: Callable[[Scene], None],
     on_progress: Callable[[float], None],
+    nodes: int = 0,
+    out: Path | None = None,
 ) -> Status:
+    """With `out` it saves a film too, which it draws afterwards so as to keep to real time."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="tagfloor-")))
         site, socket = playground.site, folder / "engine.sock"
+        film = stack.enter_context(later_film(site, out)) if out else None
         children = []
         if has_window:
             children.append(stack.enter_context(closing(Child(show_in_window, site, socket))))
@@ -42,6 +50,14 @@ def live_demo(
         frames = stack.enter_context(closing(SharedFrames([one.shape for one in rig.cameras])))
         del rig
         addresses = [mailbox.address() for mailbox in frames.mailboxes]
+        inputs = Inputs(tracker, frames, is_demo=True)
+        if nodes:
+            from appliance.demo.nodes import behind_nodes  # which needs an extra
+
+            frames.thin(tracker.strides)
+            network = stack.enter_context(behind_nodes(site, nodes, frames, socket))
+            addresses, inputs = network.addresses, replace(inputs, sensors=network.health)
+            children += network.children
         children += [stack.enter_context(closing(Child(_simulate, playground, addresses, socket)))]
 
         def is_over() -> bool:
@@ -50,22 +66,29 @@ def live_demo(
         while not (is_over() or select.select(frames.mailboxes, [], [], 0.1)[0]):
             pass
         server = stack.enter_context(closing(Server(socket)))
-        log = stack.enter_context(closing(GameLog(folder, site, "simulation")))
+        log = stack.enter_context(closing(GameLog(out or folder, site, "simulation")))
         is_stopped = stack.enter_context(stop_requests())
-        engine = Engine(site, playground.seed, Inputs(tracker, frames, is_demo=True), server, log)
+        engine = Engine(site, playground.seed, inputs, server, log)
         server.handle = engine.handle
-        floor = stack.enter_context(closing(Subscriber(socket, ["scene"])))
+        topics: list[Topic] = ["scene", "view"] if film else ["scene"]
+        floor = stack.enter_context(closing(Subscriber(socket, topics)))
 
         def after_tick(played: float) -> bool:
-            if scene := floor.newest().get("scene"):
+            newest = floor.newest()
+            if scene := newest.get("scene"):
                 on_scene(scene)
+            if film:
+                film(newest)
             on_progress(played)
             return is_stopped() or played >= seconds or is_over()
 
         engine.run(after_tick)
         if any((child.exit_code or 0) > 0 for child in children):
             raise UserError("the demo stopped early. To run it without a window, give --out DIR.")
-    return engine.figures()
+        figures = engine.figures()
+    for fault in log.faults if out else ():
+        raise FaultError(fault.code, fault.detail)
+    return figures
 
 
 def _simulate(playground: Playground, addresses: Sequence[Address], socket: Path) -> None:

@@ -24,6 +24,12 @@ SensorCause = Literal[
     "empty",
     "hung",
     "crashed",
+    "node_down",
+    "node_refused",
+    "node_unknown",
+    "node_slow",
+    "node_version",
+    "relay_down",
 ]
 
 
@@ -67,16 +73,30 @@ class Driver(Protocol):
 
 
 @dataclass(frozen=True)
+class LinkHealth:
+    """How the frames of a camera on a node arrive. Rates are of the last few seconds."""
+
+    node: str
+    rate: float  # frames a second
+    megabits: float  # a second
+    delay_ms: float | None  # the median, from the node's driver to the box's mailbox
+    clock_ms: float | None  # the most by which the frames' times can be off
+    stale: int  # frames that came too late
+    refused: int  # malformed or oversized messages from its node
+
+
+@dataclass(frozen=True)
 class SensorHealth:
     state: SensorState
     since: float  # when it entered this state, on the monotonic clock
-    cause: SensorCause | None = None  # while it is dead
+    cause: SensorCause | None = None  # while it is dead, or its node is slow or of another version
     detail: str = ""  # what was seen: serials, or the library's own words
     received: int = 0  # frames handed to the engine
     used: int = 0  # of those, the ones that it took before a newer came
     lost: int = 0  # frames of a running stream that were missing or unfit
     invalid_share: float | None = None  # of the latest frame's pixels
     restarts: int = 0
+    link: LinkHealth | None = None
 
     def fault(self, name: str) -> Fault | None:
         if self.cause is None:

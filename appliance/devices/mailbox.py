@@ -2,6 +2,8 @@
 
 There are three slots, so the writer always finds one that is neither being read nor the newest.
 A slot is held by a kernel lock, which orders memory on any processor and dies with its process.
+
+A frame from a node is thinned to what the engine reads: every stride-th row and column.
 """
 
 import fcntl
@@ -25,7 +27,8 @@ _SLOTS = 3
 def _slot_type(shape: Shape) -> np.dtype[np.void]:
     # Frames are numbered from 1. A slot's number is 0 while it is being written.
     fields = [("number", np.uint64), ("t", np.float64), ("depth", np.uint16, shape)]
-    return np.dtype([*fields, ("about", np.float64, 5)], align=True)
+    extras = [("stride", np.uint8), ("wanted_stride", np.uint8), ("about", np.float64, 5)]
+    return np.dtype([*fields, *extras], align=True)
 
 
 class _Slots:
@@ -33,6 +36,7 @@ class _Slots:
         self._memory = memory
         slots = np.frombuffer(mmap.mmap(memory, 0, access=access), _slot_type(shape))
         self.numbers, self.times = slots["number"], slots["t"]
+        self.strides, self.wanted_stride = slots["stride"], slots["wanted_stride"][:1]
         self.about = slots["about"][0]  # two focal lengths, the centre and the period, or zeros
         self.depths: list[Depth] = list(slots["depth"])
 
@@ -54,17 +58,34 @@ class Mailbox:
     """One sensor's shared memory, at the engine's end. It has one writer at a time."""
 
     def __init__(self, shape: Shape) -> None:
-        self.shape = shape
-        memory = os.memfd_create("tagfloor-frames")
+        memory = os.memfd_create("tagfloor-frames", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
         os.ftruncate(memory, _SLOTS * _slot_type(shape).itemsize)
-        self._slots = _Slots(memory, shape)
-        self._memory = Connection(memory)  # the form in which a descriptor passes to a child
-        self.readable_memory = os.open(
-            f"/proc/self/fd/{memory}", os.O_RDONLY
-        )  # for passive readers
-        kind = socket.SOCK_DGRAM | socket.SOCK_NONBLOCK
-        self._notify_rx, self._notify_tx = socket.socketpair(type=kind)
-        self._taken = self.used = 0
+        fcntl.fcntl(memory, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK)  # which would crash its reader
+        rx, tx = socket.socketpair(type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
+        # A Connection is the form in which a descriptor passes to a child.
+        self.__setstate__((rx, (tx, Connection(memory), shape)))
+
+    def __getstate__(self) -> tuple[socket.socket, "Address"]:
+        """A child process can be the reader too."""
+        return self._notify_rx, self.address()
+
+    def __setstate__(self, ends: tuple[socket.socket, "Address"]) -> None:
+        self._notify_rx, (self._notify_tx, self._memory, self.shape) = ends
+        self._notify_rx.setblocking(False)
+        self._slots = _Slots(self._memory.fileno(), self.shape)
+        path = f"/proc/self/fd/{self._memory.fileno()}"
+        self.readable_memory = os.open(path, os.O_RDONLY)  # for passive readers
+        self._stride, self._taken, self.used = 1, 0, 0
+
+    def thin(self, stride: int, wants_whole: bool) -> None:
+        """Its reader needs only these samples, though a passive reader may want the rest."""
+        self._stride, self._slots.wanted_stride[0] = stride, 1 if wants_whole else stride
+
+    @property
+    def about(self) -> list[float]:
+        """What its writer last gave to `describe`."""
+        about: list[float] = self._slots.about.tolist()
+        return about
 
     def address(self) -> "Address":
         """What a writer's process needs to reach this mailbox."""
@@ -90,8 +111,10 @@ class Mailbox:
         slot = int(self._slots.numbers.argmax())
         with self._slots.hold(slot) as is_held:
             if is_held and (number := int(self._slots.numbers[slot])) > self._taken:
-                self._taken, self.used = number, self.used + 1
-                yield float(self._slots.times[slot]), self._slots.depths[slot]
+                self._taken = number
+                if self._stride % (int(self._slots.strides[slot]) or 1) == 0:
+                    self.used += 1
+                    yield float(self._slots.times[slot]), self._slots.depths[slot]
 
     def close(self) -> None:
         self._notify_rx.close()
@@ -115,17 +138,23 @@ class Sender:
         """Stores the camera's intrinsics and frame period. Call it before the first frame."""
         self._slots.about[:] = *focal, *centre, period
 
-    def send(self, t: float, depth: Depth) -> None:
+    @property
+    def wanted_stride(self) -> int:
+        return int(self._slots.wanted_stride[0]) or 1
+
+    def send(self, t: float, samples: Depth, stride: int = 1) -> None:
         slots = self._slots
         number = slots.numbers.max() + 1
         for slot in slots.numbers.argsort()[:-1].tolist():
             with slots.hold(slot) as is_held:
                 if is_held:
                     slots.numbers[slot] = 0
-                    slots.times[slot], slots.depths[slot][...] = t, depth
+                    slots.times[slot], slots.strides[slot] = t, stride
+                    slots.depths[slot][::stride, ::stride] = samples
                     slots.numbers[slot] = number
                     break
-        with suppress(BlockingIOError):  # the engine has yet to read earlier notifications
+        # The engine may have yet to read earlier notifications, or may just have gone.
+        with suppress(BlockingIOError, ConnectionError):
             self._notify_tx.send(b"!")
 
 
@@ -150,10 +179,12 @@ class PassiveReader:
         return float(self._slots.about[4])
 
     def take(self) -> Iterator[tuple[float, Depth]]:
-        """Copies of the new frames that are still there, oldest first."""
+        """Copies of the new whole frames that are still there, oldest first."""
         slots = self._slots
         for number, slot in sorted(zip(slots.numbers.tolist(), range(_SLOTS), strict=True)):
-            if number > self._taken:
+            if number > self._taken and slots.strides[slot] > 1:
+                self._taken = number
+            elif number > self._taken:
                 t, depth = float(slots.times[slot]), slots.depths[slot].copy()
                 if slots.numbers[slot] == number:  # or else the writer came by meanwhile
                     self.missed += number - self._taken - 1
@@ -166,6 +197,10 @@ class SharedFrames:
 
     def __init__(self, shapes: Sequence[Shape]) -> None:
         self.mailboxes = [Mailbox(shape) for shape in shapes]
+
+    def thin(self, strides: Sequence[int], wants_whole: bool = False) -> None:
+        for mailbox, stride in zip(self.mailboxes, strides, strict=True):
+            mailbox.thin(stride, wants_whole)
 
     def frames_until(self, deadline: float) -> Iterator[Frame]:
         while True:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from appliance.devices.mailbox import PassiveReader, SharedFrames
 from appliance.devices.supervisor import Cameras
@@ -18,10 +19,10 @@ def readers_of(subscription: FrameSubscription) -> list[PassiveReader]:
 
 
 @contextmanager
-def own_readers(sensors: Sequence[Sensor]) -> Iterator[list[PassiveReader]]:
+def own_readers(sensors: Sequence[Sensor], socket: Path) -> Iterator[list[PassiveReader]]:
     with closing(SharedFrames([one.sensor_model.shape for one in sensors])) as frames:
         readers = [PassiveReader(one.readable_memory, one.shape) for one in frames.mailboxes]
-        with closing(Cameras(sensors, frames.mailboxes)):
+        with closing(Cameras(sensors, frames.mailboxes, socket)):
             yield readers
 
 

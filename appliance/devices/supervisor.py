@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from multiprocessing.connection import Connection
+from pathlib import Path
 from time import monotonic
 
 from appliance.devices import realsense
@@ -23,8 +24,9 @@ from appliance.devices.driver import (
 )
 from appliance.devices.kinect import driver as kinect
 from appliance.devices.mailbox import Mailbox
+from appliance.devices.remote import RemoteCameras, node_states
 from appliance.faults.log import RateLimiter, log_fault
-from appliance.faults.table import FaultError
+from appliance.faults.table import FaultError, device_code
 from appliance.model.errors import UserError
 from appliance.model.sensors import KINECT_V1
 from appliance.site.schema import Sensor
@@ -48,7 +50,7 @@ logger = logging.getLogger(__name__)
 
 def check_setup(sensors: Sequence[Sensor]) -> None:
     """Refuses what no retry can cure."""
-    models = {sensor.model for sensor in sensors}
+    models = {sensor.model for sensor in sensors if not sensor.node}
     for driver in drivers_of(models):
         driver.require_library()
     require_serials(sensors, lambda: attached_cameras(models))
@@ -71,6 +73,13 @@ def attached_cameras(models: Iterable[str] | None = None) -> list[CameraId]:
     return found
 
 
+def cameras_of_node(name: str, socket: Path) -> list[CameraId]:
+    node = node_states(socket, [name], wants_listing=True)[name]
+    if node.cause and not node.attached:
+        raise FaultError(device_code("sensor", node.cause), node.detail)
+    return list(node.attached or ())
+
+
 def wait_for_serials(list_cameras: Callable[[], list[CameraId]]) -> list[CameraId]:
     """Waits out blank serials: later Kinects lose theirs for about 10 s after each open."""
     deadline = time.monotonic() + _BLANK_SECONDS
@@ -91,42 +100,59 @@ def require_serials(sensors: Sequence[Sensor], on_usb: Callable[[], Sequence[Cam
 
 
 class Cameras:
-    """Keeps a capture process running for each sensor. Only `close` ever waits."""
-
-    def __init__(self, sensors: Sequence[Sensor], mailboxes: Sequence[Mailbox]) -> None:
-        self._stopping, turn = threading.Event(), threading.Lock()
-        self._supervisors = [
-            _Supervisor(sensor, mailbox, turn, self._stopping)
-            for sensor, mailbox in zip(sensors, mailboxes, strict=True)
-        ]
-        for supervisor in self._supervisors:
-            supervisor.start()
-
-    def health(self) -> dict[str, SensorHealth]:
-        return {supervisor.name: supervisor.health() for supervisor in self._supervisors}
-
-    def close(self) -> None:
-        self._stopping.set()
-        for supervisor in self._supervisors:
-            supervisor.join(_SILENCE_SECONDS)  # a process stuck in the kernel outlives a kill
-
-
-class _Supervisor(threading.Thread):
-    """Restarts one camera's process, since an old USB context may miss a replugged camera."""
+    """Keeps each sensor's mailbox filled, from USB or from its node. Only `close` ever waits."""
 
     def __init__(
-        self, sensor: Sensor, mailbox: Mailbox, turn: threading.Lock, stopping: threading.Event
+        self, sensors: Sequence[Sensor], mailboxes: Sequence[Mailbox], socket: Path | None = None
     ) -> None:
-        super().__init__(name=sensor.name, daemon=True)
-        self._camera, self._mailbox = CameraId(sensor.model, sensor.serial), mailbox
-        self._capture = DRIVERS[sensor.model].capture
-        self._turn, self._stopping = turn, stopping
+        """The engine's socket says where the relay is, for sensors on nodes."""
+        self._names, pairs = (
+            [one.name for one in sensors],
+            list(zip(sensors, mailboxes, strict=True)),
+        )
+        self._supervisors = [
+            Supervisor(sensor.name, CameraId(sensor.model, sensor.serial), mailbox)
+            for sensor, mailbox in pairs
+            if not sensor.node
+        ]
+        self._remote = None
+        if remote := [(sensor, mailbox) for sensor, mailbox in pairs if sensor.node]:
+            assert socket
+            self._remote = RemoteCameras(remote, socket)
+
+    def health(self) -> dict[str, SensorHealth]:
+        health = {supervisor.name: supervisor.health() for supervisor in self._supervisors}
+        health |= self._remote.health() if self._remote else {}
+        return {name: health[name] for name in self._names}
+
+    def close(self) -> None:
+        for supervisor in self._supervisors:
+            supervisor.stopping.set()  # so that they all part at once
+        for one in filter(None, [self._remote, *self._supervisors]):
+            one.close()
+
+
+class Supervisor(threading.Thread):
+    """Restarts one camera's process, since an old USB context may miss a replugged camera."""
+
+    _turn = threading.Lock()
+
+    def __init__(self, name: str, camera: CameraId, mailbox: Mailbox) -> None:
+        super().__init__(name=name, daemon=True)
+        self._camera, self.mailbox = camera, mailbox
+        self._capture = DRIVERS[camera.model].capture
+        self.stopping = threading.Event()
         self._health = SensorHealth("starting", monotonic())
         self._logged: tuple[SensorState, SensorCause | None] = ("starting", None)
         self._limiter = RateLimiter()
+        self.start()
 
     def health(self) -> SensorHealth:
-        return replace(self._health, received=self._mailbox.received, used=self._mailbox.used)
+        return replace(self._health, received=self.mailbox.received, used=self.mailbox.used)
+
+    def close(self) -> None:
+        self.stopping.set()
+        self.join(_SILENCE_SECONDS)  # a process stuck in the kernel outlives a kill
 
     def run(self) -> None:
         shortest, longest = _PAUSES
@@ -138,7 +164,7 @@ class _Supervisor(threading.Thread):
             except OSError as error:  # no memory or descriptors for a process, for now
                 self._enter("dead", "crashed", str(error))
             lasted = monotonic() - started
-            if self._stopping.wait(max(pause - lasted, shortest / 2)):
+            if self.stopping.wait(max(pause - lasted, shortest / 2)):
                 return
             pause = shortest if lasted > _SETTLED_SECONDS else min(2 * pause, longest)
             self._health = replace(self._health, restarts=self._health.restarts + 1)
@@ -153,13 +179,13 @@ class _Supervisor(threading.Thread):
                 turn.callback(self._turn.release)
             reports, their_end = multiprocessing.Pipe(duplex=False)
             with their_end:
-                child = Child(self._capture, self._camera, self._mailbox.address(), their_end)
+                child = Child(self._capture, self._camera, self.mailbox.address(), their_end)
             stack.enter_context(closing(child))
             stack.callback(child.wait, _PARTING_SECONDS)
             stack.enter_context(reports)
             try:
                 report = self._receive(reports, _LAUNCH_SECONDS)
-                while not self._stopping.is_set():
+                while not self.stopping.is_set():
                     report = self._receive(reports, _SILENCE_SECONDS + report.delay)
                     if report.sent:
                         turn.close()
@@ -174,7 +200,7 @@ class _Supervisor(threading.Thread):
     def _receive(self, reports: Connection, patience: float) -> Report:
         deadline = monotonic() + patience
         while not reports.poll(_PARTING_SECONDS):
-            if self._stopping.is_set():
+            if self.stopping.is_set():
                 return Report()
             if monotonic() > deadline:
                 raise CaptureFailure("hung")

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from appliance.devices import realsense
 from appliance.devices.driver import CameraId
+from appliance.devices.remote import node_states
 from appliance.devices.supervisor import drivers_of, require_serials, wait_for_serials
 from appliance.devices.usb_tree import camera_parts, wiring_faults
 from appliance.devices.yei.port import find_port
 from appliance.diagnosis.status_text import display_text, tick_text, work_text
 from appliance.display.connectors import connectors, lacks_projector
 from appliance.display.sound import alsa
-from appliance.faults.table import Fault, FaultError
+from appliance.faults.table import Fault, FaultError, device_code
 from appliance.ipc.status import Status, faults_of, is_closed, verdict_of
 from appliance.model.errors import UserError
 from appliance.model.sensors import KINECT_V1
@@ -51,7 +52,8 @@ class Finding(NamedTuple):
 
 
 class Doctor:
-    def __init__(self, site_file: Path, logs: Path, status: Status) -> None:
+    def __init__(self, site_file: Path, logs: Path, socket: Path, status: Status) -> None:
+        self._socket = socket
         self._site_file, self._logs, self._status = site_file, logs, status
         self._is_live = status.get("source") != "recording"
         self.site: CalibratedSite | None = None
@@ -60,7 +62,7 @@ class Doctor:
             self.site = load_calibrated(site_file)
         except (UserError, OSError) as error:
             self._site_faults = [site_fault(site_file, error)]
-        self._models = {sensor.model for sensor in (self.site or REFERENCE_SITE).sensors}
+        self._models = {one.model for one in (self.site or REFERENCE_SITE).sensors if not one.node}
         self._cameras = wait_for_serials(self._list_usb)
         try:
             if self.site and self._is_live:
@@ -75,6 +77,7 @@ class Doctor:
             "site file": self._site(),
             "calibration": self._calibration(),
             "usb": self._usb(),
+            "nodes": self._nodes(),
             "gyroscopes": self._gyroscopes(),
             "permissions": self._permissions(),
             "display": self._display(),
@@ -137,10 +140,36 @@ class Doctor:
             + (f" on bus {part.bus}, port {part.port}" if part else "")
             for camera, part in zip_longest(self._cameras, kinects)
         ]
-        sensors = self.site.sensors if self.site and self._is_live else ()
         faults = wiring_faults(self._parts) + self._listing_faults
-        faults += [fault for sensor in sensors for fault in _absence(sensor, self._cameras)]
+        for sensor in self._sensors_on(None):
+            faults += _absence(sensor, self._cameras)
         return Finding("\n".join(lines), faults if faults or self._cameras else None)
+
+    def _sensors_on(self, node: str | None) -> list[Sensor]:
+        sensors = self.site.sensors if self.site and self._is_live else ()
+        return [sensor for sensor in sensors if sensor.node == node]
+
+    def _nodes(self) -> Finding:
+        """Nodes search their USB only if a camera is missing, so that play is not disturbed."""
+        remote = [one for one in self.site.sensors if one.node] if self.site else []
+        playing = self._status.get("sensors", {})
+        is_whole = all(one.name in playing and not playing[one.name]["cause"] for one in remote)
+        nodes = node_states(self._socket, {one.node or "" for one in remote}, not is_whole)
+        lines, faults = [], [one for one in faults_of(self._status) if one.code == "node-slow"]
+        for name, node in nodes.items():
+            cameras = [
+                f"{one.model} {one.serial or 'with no serial'}" for one in node.attached or ()
+            ]
+            state = f"version {node.version}" if node.version else "no answer"
+            lines.append(", ".join([f"{name}: {state}", *cameras]))
+            for sensor in self._sensors_on(name):
+                if node.cause:
+                    faults.append(
+                        Fault(device_code("sensor", node.cause), node.detail, sensor.name)
+                    )
+                elif node.attached is not None:
+                    faults += _absence(sensor, node.attached)
+        return Finding("\n".join(lines) or "none in use", faults)
 
     def _gyroscopes(self) -> Finding:
         if not (self.site and self.site.gyroscopes.enabled):

@@ -7,6 +7,7 @@ from appliance.ipc.status import (
     DisplayStatus,
     DongleStatus,
     FaultStatus,
+    LinkStatus,
     ProjectorStatus,
     Status,
     Timings,
@@ -122,7 +123,17 @@ def _sensors(status: Status) -> str:
         if one["restarts"]:
             facts.append(counted(one["restarts"], "restart"))
         lines.append(f"{name}: {', '.join(facts)}")
+        if link := one.get("link"):
+            lines.append(f"  {link_text(link)}")
     return "\n".join(lines)
+
+
+def link_text(link: LinkStatus) -> str:
+    facts = ["node {node}: {rate:.0f} a second, {megabits:g} Mbit/s".format(**link)]
+    if link["delay_ms"] is not None:
+        facts.append(f"{link['delay_ms']:g} ms")
+    counts = {"stale": link["stale"], "refused": link["refused"]}
+    return ", ".join(facts + [f"{count} {kind}" for kind, count in counts.items() if count])
 
 
 def _gyroscopes(dongle: DongleStatus | None) -> str:

@@ -16,6 +16,7 @@ FaultCode = Literal[
     "calibration-damaged", "no-sensors", "display-down", "display-no-screen", "no-projector",
     "sensor-absent", "sensor-ambiguous", "sensor-unreadable", "sensor-open-failed",
     "sensor-wrong-model", "sensor-usb2", "usb-no-driver",
+    "node-down", "node-refused", "node-unknown", "node-slow", "node-version", "relay-down",
     "sensor-refused", "sensor-unplugged", "sensor-no-frames", "sensor-damaged", "sensor-frozen",
     "sensor-empty", "sensor-hung", "sensor-crashed", "sensor-moved", "screen-changed",
     "play-broken-down", "usb-no-power", "usb-crowded", "usb-slow", "usb-claimed", "gyro-unplugged",
@@ -151,6 +152,32 @@ FAULTS: dict[FaultCode, Advice] = {
     ),
     "sensor-hung": _degraded("The sensor stopped answering.", "Replug it, if this recurs."),
     "sensor-crashed": _degraded("The sensor's capture process died.", "Replug it, if this recurs."),
+    "node-down": _degraded(
+        "The sensor's node does not answer.",
+        "Check the node's power and its network cable. There, `journalctl -u tagfloor-node` says "
+        "what it sees.",
+    ),
+    "node-refused": _degraded(
+        "The ticket of the sensor's node is refused.",
+        "Run `tagfloor node enrol` on the box, and `tagfloor node join` on the node with the new "
+        "ticket.",
+    ),
+    "node-unknown": _degraded(
+        "The sensor's node is not enrolled, or was revoked.",
+        "Correct its `node` in the site file, or run `tagfloor node enrol`.",
+    ),
+    "node-slow": _degraded(
+        "Few of the sensor's frames arrive in time from its node.",
+        "Connect the node by gigabit cable, and check that neither computer is overloaded.",
+    ),
+    "node-version": _degraded(
+        "The sensor's node runs another version of tagfloor.", "Install the box's package on it."
+    ),
+    "relay-down": _degraded(
+        "The relay, which receives the nodes' frames, does not work.",
+        "Run `sudo systemctl restart tagfloor-relay`; `journalctl -u tagfloor-relay` says why it "
+        "stopped.",
+    ),
     "sensor-moved": _degraded(
         "The sensor has moved since it was calibrated.",
         "Fasten it, and run `tagfloor setup --sensor NAME`.",
@@ -339,7 +366,8 @@ class FaultError(UserError):
 
 
 def device_code(device: Literal["sensor", "gyro"], cause: str) -> FaultCode:
-    return cast(FaultCode, f"{device}-{cause.replace('_', '-')}")
+    prefix = "" if cause.startswith(("node_", "relay_")) else f"{device}-"
+    return cast(FaultCode, prefix + cause.replace("_", "-"))
 
 
 def fault_label(code: str, sensor: str | None) -> str:

@@ -35,6 +35,18 @@ class StageStatus(Timings):
     shed: int
 
 
+class LinkStatus(TypedDict):
+    """`LinkHealth` explains these."""
+
+    node: str
+    rate: float
+    megabits: float
+    delay_ms: float | None
+    clock_ms: float | None
+    stale: int
+    refused: int
+
+
 class SensorStatus(TypedDict):
     """`SensorHealth` explains these."""
 
@@ -47,6 +59,7 @@ class SensorStatus(TypedDict):
     lost: int
     invalid_share: float | None
     restarts: int
+    link: LinkStatus | None
 
 
 class GyroStatus(TypedDict):

@@ -30,6 +30,7 @@ class Tracker:
     ) -> None:
         masks, is_calibrated = (site.masks, site.has_backgrounds) if site else ((), False)
         self.detector = Detector(cameras, backgrounds, masks, is_calibrated)
+        self.strides: list[int] = self.detector.rig.views["stride"].tolist()  # it reads no more
         self._table = TrackTable(np.zeros(MAX_TRACKS, TRACK), np.zeros(2, np.int64))
         self._reported = np.zeros(MAX_TRACKS, list(Track.__annotations__.items()))
         # An empty frame from long ago runs every kernel, so that none compiles during play.

@@ -55,12 +55,15 @@ class Recorder:
         readers = readers_of(subscription)
         return self._record(writer, recorded, readers, subscription.headings, subscription.is_over)
 
-    def from_cameras(self, given: CalibratedSite | None) -> dict[str, Any]:
+    def from_cameras(self, given: CalibratedSite | None, socket: Path) -> dict[str, Any]:
         """Opens the site's cameras, or without a site all that are attached."""
         site = given or calibrated(_site_of_attached(), Calibration())
         check_setup(site.sensors)
         writer = RecordingWriter(self.folder, site, "camera", self.seconds, not given)
-        with own_readers(site.sensors) as readers, site_gyroscopes(site.gyroscopes) as gyroscopes:
+        with (
+            own_readers(site.sensors, socket) as readers,
+            site_gyroscopes(site.gyroscopes) as gyroscopes,
+        ):
             return self._record(writer, site, readers, gyroscopes.headings)
 
     def _record(

@@ -14,6 +14,7 @@ from appliance.devices.yei.reader import site_gyroscopes
 from appliance.model.errors import UserError
 from appliance.model.frames import FrameSource, Intrinsics
 from appliance.model.headings import NO_GYROSCOPES, Gyroscopes
+from appliance.model.sensors import KINECT_V1
 from appliance.perception.drift.monitor import DriftMonitor
 from appliance.perception.tracker import Tracker
 from appliance.replay.tracking import open_recording, tracker_for
@@ -44,23 +45,24 @@ class LiveFeed:
 
     source: Source = "camera"
 
-    def __init__(self) -> None:
+    def __init__(self, socket: Path | None = None) -> None:
+        self._socket = socket  # the engine's, beside which the relay has its own
         self._backgrounds: list[Depth | None] = []
 
     def load_site(self, path: Path) -> CalibratedSite:
         site = load_calibrated(path)
         check_setup(site.sensors)
         self._backgrounds = load_backgrounds(site, [one.sensor_model.shape for one in site.sensors])
-        return site.with_intrinsics(
-            [Intrinsics(centre=one.sensor_model.centre) for one in site.sensors]
-        )
+        # All Kinects have one centre. A RealSense's is left open, for `record` to fill in its own.
+        known = {KINECT_V1.name: Intrinsics(centre=KINECT_V1.centre)}
+        return site.with_intrinsics([known.get(one.model, Intrinsics()) for one in site.sensors])
 
     @contextmanager
     def opened(self, site: CalibratedSite) -> Iterator[tuple[Inputs, SharedFrames]]:
         sensors, (tracker, drift) = site.sensors, self._perception(site)
         with (
             closing(SharedFrames([one.sensor_model.shape for one in sensors])) as frames,
-            closing(Cameras(sensors, frames.mailboxes)) as cameras,
+            closing(Cameras(sensors, frames.mailboxes, self._socket)) as cameras,
             site_gyroscopes(site.gyroscopes) as gyroscopes,
         ):
             yield (

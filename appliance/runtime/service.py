@@ -12,6 +12,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
+from appliance.devices.mailbox import SharedFrames
 from appliance.hours.tracker import HoursTracker
 from appliance.ipc.messages import FrameLayout, VenueCue
 from appliance.ipc.server import Server
@@ -97,6 +98,7 @@ class _Service:
         self._load_by = time.monotonic() + _LONGEST_COMPILE_SECONDS
         self._devices = ExitStack()
         self._play: _Play | None = None
+        self._frames = SharedFrames([])
 
     def run(self) -> Status | None:
         self._loading.start()  # in a thread, so that `status` is answered meanwhile
@@ -146,6 +148,7 @@ class _Service:
     def _tick_with_play(self, site: CalibratedSite, state: State) -> None:
         play = self._play = self._play_for(site)
         play.engine.is_closing = state is State.WINDING_DOWN
+        self._frames.thin(play.engine.inputs.tracker.strides, self._server.has_frame_reader)
         played = play.engine.tick()
         self._systemd.completed()
         self._seconds_left = 0.0 if play.engine.inputs.is_over() else play.seconds - played
@@ -172,6 +175,7 @@ class _Service:
 
     def _open_devices(self, site: CalibratedSite) -> Inputs:
         inputs, frames = self._devices.enter_context(self._options.feed.opened(site))
+        self._frames = frames
 
         def layout() -> FrameLayout:
             newest, shapes = self._watcher.site or site, [one.shape for one in frames.mailboxes]

@@ -17,12 +17,16 @@ from appliance.site.section import Flag, Number, Section
 from appliance.site.venue import MetricsSettings, ProjectorPower, TuioSettings
 
 MAX_SENSORS = MAX_PROJECTORS = MAX_MASKS = 64
+MAX_NODE_SENSORS = 8
 MAX_TILT_DEGREES = 80  # rigs are planned to 65, and may hang some way off
 FARTHEST = 100  # metres from the origin, along x or y
 ROOM_PER_PLAYER = 2.0  # square metres; with less, circles of the usual size are rarely apart
 
 _LEAST_TURN = 0.01  # square metres between two edges; with less, no homography can be worked out
 
+NODE_NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$"
+
+NodeName = Annotated[str, Field(pattern=NODE_NAME)]
 Pixels = Annotated[int, Strict(), Field(ge=0, le=32768)]
 Extent = Annotated[Pixels, Field(gt=0)]
 Coordinate = Annotated[Number, Field(ge=-FARTHEST, le=FARTHEST)]
@@ -98,6 +102,9 @@ class Sensor(Section):
         default=None,
         min_length=1,
         description='the camera\'s own serial, as in "A00362A01234567A" or "047322071071"',
+    )
+    node: NodeName | None = Field(
+        default=None, description='the enrolled computer that it is plugged into, as in "north"'
     )
     focal: Focal | None = Field(
         default=None,
@@ -200,7 +207,7 @@ class Site(Section):
 
 def identities(sensors: Iterable[Sensor]) -> list[tuple[str | None, ...]]:
     """Which cameras they are, wherever they hang."""
-    return [(sensor.name, sensor.model, sensor.serial) for sensor in sensors]
+    return [(sensor.name, sensor.model, sensor.serial, sensor.node) for sensor in sensors]
 
 
 def stored_source(source: str, site: Site | None) -> str:

@@ -173,7 +173,7 @@ def record_here(bus, out, monkeypatch):
     for name, value in bus.variables.items():
         monkeypatch.setenv(name, value)
     site = calibrated(SITE.model_copy(update={"sensors": SITE.sensors[:2]}), Calibration())
-    return lambda seconds: Recorder(out, seconds, lambda _: None).from_cameras(site)
+    return lambda seconds: Recorder(out, seconds, lambda _: None).from_cameras(site, out / "none")
 
 
 def test_recording_stops_before_the_disk_fills_and_keeps_what_it_has(out, record_here, monkeypatch):

@@ -78,7 +78,7 @@ def test_a_lost_background_stops_play_rather_than_going_without(hall):
     with pytest.raises(UserError, match="calibration cannot be read"):
         LiveFeed().load_site(hall.site_file)
     nowhere = hall.site_file.with_name("none")
-    findings = Doctor(hall.site_file, nowhere, read_status(nowhere)).findings(pytest.fail)
+    findings = Doctor(hall.site_file, nowhere, nowhere, read_status(nowhere)).findings(pytest.fail)
     found = next(finding for name, finding in findings if name == "calibration")
     assert [fault.code for fault in found.faults] == ["calibration-damaged"]
 

@@ -8,12 +8,10 @@ import pytest
 from appliance.devices.mailbox import PassiveReader, SharedFrames
 from appliance.devices.supervisor import Cameras
 from appliance.site.schema import PlayField, Sensor, Site
-from appliance.storage.recordings.reader import Recording
 from appliance.storage.site.calibration_file import load_calibrated
 from appliance.storage.site.site_file import site_text
-from tests.support.doubles.processes import TAGFLOOR, started, status_when, tagfloor, wait_for
+from tests.support.doubles.processes import wait_for
 from tests.support.doubles.realsense import OPTICS, SDK, RealSenses, floors
-from tests.support.doubles.usb import SERIALS, Bus
 
 pytest.importorskip("pyrealsense2", reason="its makers build no wheel for this processor")
 
@@ -87,51 +85,6 @@ def test_the_wrong_camera_or_link_is_named_and_never_read(usb, watch):
     health = until("usb2", "wrong_model", "absent", "ambiguous")
     details = ["USB 2.1", "222 is a realsense-d435", "found 111, 222", "found 111, 222"]
     assert [(one.detail, one.received) for one in health] == [(one, 0) for one in details]
-
-
-def test_a_mixed_site_is_named_and_played(usb, tmp_path):
-    bus, home, socket = Bus(tmp_path / "usb"), tmp_path / "home", tmp_path / "engine.sock"
-    for camera in (1, 2, 3):
-        bus.set(camera, "unplugged")
-    usb.plug("111", floors(5300))
-    usb.plug("222", floors(3500, 30), product="0B07")
-    usb.play_back("222")
-    home.mkdir()
-    environment = {**usb.environment, **bus.variables, "HOME": str(home)}
-    sensors = sensor("old", model="kinect-v1"), sensor("a"), sensor("b", model="realsense-d435")
-    places = ["--site", site_file(tmp_path, *sensors), "--socket", socket]
-    tagfloor("calibrate", "names", *places, environment=environment)
-    named = load_calibrated(tmp_path / "site.toml").sensors
-    assert [one.serial for one in named] == [SERIALS[0], "111", "222"]
-
-    def until(name, cause):
-        def is_so(status):
-            one = status.get("sensors", {}).get(name, {})
-            return one.get("cause") == cause and (cause or one.get("used"))
-
-        return status_when(socket, is_so, 300)
-
-    with started([TAGFLOOR, "run", *places, "--logs", tmp_path / "games"], environment):
-        until("b", None)
-        until("b", "no_frames")  # the file has ended
-        usb.set("222", fault="unplugged")
-        until("b", "absent")
-        usb.set("111", fault="stalled")
-        assert "Kinect" not in json.dumps(until("a", "no_frames")["faults"])
-        usb.set("111", fault=None)
-        assert until("a", None)["source"] == "camera"
-        assert until("old", None)["sensors"]["old"]["restarts"] == 0
-    assert not list(home.iterdir())  # of the SDK's usage statistics
-
-
-def test_a_recording_without_a_site_has_the_model_and_optics(usb, tmp_path):
-    usb.plug("111", floors(4200))
-    out, options = tmp_path / "out", ["--seconds", 0.3, "--socket", tmp_path / "none"]
-    tagfloor("record", out, *options, environment=usb.environment)
-    (one,) = Recording(out).site.sensors
-    assert (one.name, one.model, one.serial) == ("realsense-1", "realsense-d455", "111")
-    assert (*one.focal, *one.centre, one.position[2]) == (*OPTICS, 4.2)
-    assert json.loads((out / "recording.json").read_text())["source"] == "camera"
 
 
 def test_a_calibration_of_another_model_is_set_aside(tmp_path):

@@ -41,7 +41,7 @@ class DriftMonitor:
         seams = [(one, other) for one, other in seams if is_aligned[one] and is_aligned[other]]
         names, floors = (
             [one.name for one in site.sensors],
-            list(map(TiltMonitor, cameras, backgrounds)),
+            list(map(TiltMonitor, cameras, backgrounds, tracker.strides)),
         )
         return cls(names, floors, Crossings(cameras, seams), DriftCusum(cameras), tracker.tracks)
 

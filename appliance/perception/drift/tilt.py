@@ -17,8 +17,10 @@ _LOOKS = 5  # in a row, to find a change or to take it back
 class TiltMonitor:
     """It compares each pixel with its own stored depth, so the sensor's warp cancels."""
 
-    def __init__(self, camera: Camera, background: Depth | None) -> None:
-        self._stride, self._height = max(camera.shape[1] // _COLUMNS, 1), camera.position[2]
+    def __init__(self, camera: Camera, background: Depth | None, stride: int = 1) -> None:
+        """It reads only pixels of the detector's `stride`, since a node sends no others."""
+        self._stride = stride * max(camera.shape[1] // _COLUMNS // stride, 1)
+        self._height = camera.position[2]
         self._model, rays = camera.model, camera.rays(self._stride)
         self._is_floor = np.zeros(rays.shape[:2], bool)
         self._stored = np.zeros(0)

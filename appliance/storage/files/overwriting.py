@@ -12,6 +12,7 @@ _SIGNATURES = {
     "labels from `activity label`": b"session,t,activity\n",
     "a page": b"<!DOCTYPE html>",
     "an activity model": b"format.npy",
+    "a node's ticket": b'{\n  "node": ',
     "a backup": b"site.toml",
     "a support archive": b"doctor.json",
 }

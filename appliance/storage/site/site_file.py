@@ -17,7 +17,7 @@ from pydantic_core import ErrorDetails
 from tomlkit.items import AoT, Table
 
 from appliance.model.errors import UserError
-from appliance.site.schema import Site
+from appliance.site.schema import MAX_NODE_SENSORS, Site
 from appliance.site.section import Section
 from appliance.site.venue import ProjectorPower
 from appliance.storage.files.text import read_text
@@ -189,6 +189,13 @@ def _clashes(document: dict[str, Any]) -> list[str]:
         for key in ("name", "serial")
         for value, count in Counter(_shown(s[key]) for s in tables("sensors") if key in s).items()
         if count > 1
+    ]
+    lines += [
+        f"sensors.node = {value}: used {count} times. A node takes {MAX_NODE_SENSORS} at most."
+        for value, count in Counter(
+            _shown(s["node"]) for s in tables("sensors") if "node" in s
+        ).items()
+        if count > MAX_NODE_SENSORS
     ]
     for key in ("name", "address"):
         values = [_shown(one[key]) for one in tables("pjlink") if key in one]
