@@ -71,6 +71,8 @@ def enrol(name: str, address: str, port: int, out: Path | None, registry: Path) 
     from appliance.nodes import enrolment
 
     out = out or Path(f"{name}.ticket")
+    if out.resolve() == registry.resolve():
+        raise UserError(f"{out} is the list of nodes. Choose another --out.")
     require_replaceable(out, "a node's ticket")
     with _as_root():
         if enrolment.enrol(registry, name, address, port, out):

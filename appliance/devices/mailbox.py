@@ -154,7 +154,7 @@ class Sender:
                     slots.numbers[slot] = number
                     break
         # The engine may have yet to read earlier notifications, or may just have gone.
-        with suppress(BlockingIOError, ConnectionError):
+        with suppress(OSError):
             self._notify_tx.send(b"!")
 
 

@@ -13,7 +13,7 @@ from appliance.site.schema import PlayField, Sensor, Site
 from appliance.storage.recordings.reader import Recording
 from appliance.storage.site.calibration_file import load_calibrated
 from appliance.storage.site.site_file import site_text
-from tests.support.doubles.nodes import Computers
+from tests.support.doubles.nodes import Computers, listening_ports
 from tests.support.doubles.processes import codes, status_when, tagfloor, wait_for
 from tests.support.doubles.realsense import OPTICS
 
@@ -47,6 +47,7 @@ def test_frames_arrive_on_the_boxs_clock_and_only_the_relay_has_a_network(hall):
     assert 0 < status["arrival_to_track"]["median_ms"] < 100
     assert "node south: " in tagfloor("status", "--socket", hall.socket, status=None)[0]
     assert doctor(hall)["faults"] == []
+    assert [name for name, one in hall.processes.items() if listening_ports(one.pid)] == ["relay"]
     assert "zenoh" not in Path(f"/proc/{hall.processes['engine'].pid}/maps").read_text()
 
 
@@ -134,6 +135,7 @@ def test_outside_opening_hours_the_nodes_stop_their_cameras(hall):
     wait_for(lambda: not captures(), 60)
     tagfloor("hours", "auto", *hall.places)
     hall.until()
+    assert not any("Traceback" in log.read_text() for log in hall.folder.glob("*.log"))
 
 
 def test_the_demo_plays_through_nodes(tmp_path):

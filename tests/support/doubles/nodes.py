@@ -1,5 +1,6 @@
 """A box and its nodes as real processes, with RealSense doubles on the nodes."""
 
+import os
 import socket
 import subprocess
 from contextlib import ExitStack
@@ -17,6 +18,15 @@ _CLOCK = Path(__file__).with_name("shifted_clock")
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def listening_ports(pid):
+    """Of TCP, and of UDP."""
+    held = {Path(os.path.realpath(one)).name for one in Path(f"/proc/{pid}/fd").iterdir()}
+    tables = [Path(f"/proc/{pid}/net", name) for name in ("tcp", "tcp6", "udp", "udp6")]
+    rows = [row.split() for one in tables if one.exists() for row in one.read_text().splitlines()]
+    own = [row for row in rows if f"socket:[{row[9]}]" in held and row[3] in ("0A", "07")]
+    return [int(row[1].rpartition(":")[2], 16) for row in own]
 
 
 class Computers(ExitStack):
