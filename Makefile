@@ -4,7 +4,7 @@ BIN := .venv/bin
 RUN_PACKAGES := python3-venv libgl1 libegl1 libglx-mesa0 libgl1-mesa-dri libfontconfig1 libxrender1 \
 	libfreenect0.5 tzdata alsa-utils
 SYSTEMD_PYTHON_PACKAGES := gcc libc6-dev pkg-config python3-dev libsystemd-dev
-TEST_PACKAGES := $(RUN_PACKAGES) $(SYSTEMD_PYTHON_PACKAGES) xvfb xauth x11-xserver-utils xdotool libfreenect-bin libusb-1.0-0-dev
+TEST_PACKAGES := $(RUN_PACKAGES) $(SYSTEMD_PYTHON_PACKAGES) xvfb xserver-xorg-video-dummy xauth x11-xserver-utils xdotool libfreenect-bin libusb-1.0-0-dev
 DEB_PACKAGES := $(SYSTEMD_PYTHON_PACKAGES) python3-venv build-essential debhelper
 BOOT_PACKAGES := mmdebstrap systemd-container procps
 VM_PACKAGES := $(BOOT_PACKAGES) qemu-system-x86 e2fsprogs

@@ -33,7 +33,8 @@ def figures(site: CalibratedSite) -> dict[str, Any]:
         "planned_field": site.planned.field.size,
         "sensors": sensors,
         "seams": seams,
-        "picture": picture and picture.model_dump(include={"projectors", "screen", "error_cm"}),
+        "picture": picture
+        and picture.model_dump(include={"projectors", "screen", "error_cm", "overlap_cm"}),
     }
 
 
@@ -49,6 +50,11 @@ def acceptance(site: CalibratedSite, faults: list[str]) -> dict[str, Any]:
     if site.picture and site.picture.error_cm > PICTURE_CM:
         failures.append(
             f"Circles are {site.picture.error_cm} cm off. Calibrate the projector again."
+        )
+    if site.picture and (site.picture.overlap_cm or 0) > ACCEPTED_CM:
+        failures.append(
+            f"Overlapping pictures may be {site.picture.overlap_cm} cm apart. Calibrate the "
+            "projectors again, standing right on each mark."
         )
     if (share := layout["coverage"]["child"]["share"]) < SEEN_SHARE:
         failures.append(

@@ -5,17 +5,18 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, cast
 
 from appliance.devices.mailbox import PassiveReader
 from appliance.devices.readers import new_frames, own_readers, readers_of
 from appliance.devices.supervisor import check_setup
 from appliance.ipc.frame_subscription import FrameSubscription, subscribe_to_frames
-from appliance.ipc.status import read_status
+from appliance.ipc.status import faults_of, read_status
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
 from appliance.model.frames import Frame, Intrinsics, Shape
 from appliance.model.scene import Guide
+from appliance.site.outputs import Viewport
 from appliance.site.schema import Sensor, identities
 from appliance.storage.recordings.reader import Recording
 from native.arrays import Depth
@@ -104,6 +105,15 @@ class Prompter:
     def screen(self) -> tuple[int, int] | None:
         display = read_status(self._socket, _SILENCE_SECONDS)["display"]
         return (display["size"][0], display["size"][1]) if display and display["size"] else None
+
+    def outputs(self) -> dict[str, Viewport]:
+        """Those on which the display draws. It refuses while a projector is dark."""
+        status = read_status(self._socket, _SILENCE_SECONDS)
+        if (display := status["display"]) and display["unlit"]:
+            its_own = [one for one in faults_of(status) if one.code in display["faults"]]
+            raise UserError(" ".join(map(str, its_own)) or "a projector is sent no picture.")
+        places = display["outputs"] if display else {}
+        return {name: cast(Viewport, tuple(place)) for name, place in places.items()}
 
     def close(self) -> None:
         self._engine.close()

@@ -164,7 +164,7 @@ class CalibrationSession:
         if earlier := [step for step in site.steps_left() if step != "projector"]:
             raise _too_soon(earlier[0])
         with self._io(site) as io:
-            calibration = calibrate_projectors(site, io, marks)
+            calibration = calibrate_projectors(site, io, marks, self._prompter.outputs())
         self.save(calibration, "projector")
 
     def pattern(self, seconds: float, is_stopped: Callable[[], bool]) -> None:

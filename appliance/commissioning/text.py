@@ -172,6 +172,8 @@ def _picture(found: Figures) -> list[tuple[str, str]]:
     if found["field"] != found["planned_field"]:
         field += f"; the rest of the planned {_size(found['planned_field'])} is not lit"
     text = "{screen[0]} x {screen[1]}, error {error_cm} cm on marks that the fit did not use"
+    if picture and picture["overlap_cm"]:
+        text += "; overlaps agree within about {overlap_cm} cm"
     return [("picture", text.format(**picture) if picture else "not measured"), ("field", field)]
 
 

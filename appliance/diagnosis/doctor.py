@@ -195,7 +195,8 @@ class Doctor:
         found = connectors()
         plugged = ", ".join(name for name, is_connected in found.items() if is_connected)
         outputs = f"{plugged or 'nothing'} connected" if found else "no video outputs found"
-        faults = [one for one in faults_of(self._status) if one.code.startswith("display-")]
+        its_own = ("display-", "projector-missing", "projector-dark")
+        faults = [one for one in faults_of(self._status) if one.code.startswith(its_own)]
         if lacks_projector(found) and not is_closed(self._status):
             faults.append(Fault("no-projector"))
         if not self._status["answered"]:

@@ -160,7 +160,8 @@ def work_text(work: Timings) -> str:
 def display_text(display: DisplayStatus | None) -> str:
     if not (display and display["size"]):
         return "not drawing"
-    return "{size[0]} x {size[1]}, {rate:.0f} frames a second, {frames} drawn".format(**display)
+    text = "{size[0]} x {size[1]}, {rate:.0f} frames a second, {frames} drawn".format(**display)
+    return f"{text}, on {' and '.join(outputs)}" if (outputs := display.get("outputs")) else text
 
 
 def _disk(disk: DiskStatus) -> str:

@@ -41,12 +41,11 @@ def open_window(size: tuple[int, int] | None, headless: bool = False) -> Window:
 
 
 def _cover_screens(config: Any) -> Window:
-    screens = pyglet.display.get_display().get_screens()
-    if len(screens) == 1:
+    display = pyglet.display.get_display()
+    width, height = _root_size(display)
+    if [(one.width, one.height) for one in display.get_screens()] == [(width, height)]:
         window = pyglet.window.Window(fullscreen=True, caption="tagfloor", config=config)
     else:
-        width = max(screen.x + screen.width for screen in screens)
-        height = max(screen.y + screen.height for screen in screens)
         window = pyglet.window.Window(width, height, style="borderless", config=config)
         window.set_location(0, 0)
     window.set_mouse_visible(False)
@@ -56,9 +55,13 @@ def _cover_screens(config: Any) -> Window:
 
 def desktop_size(window: Window) -> tuple[int, int]:
     """The size of all screens. pyglet's list of them would probe each cable, and stall."""
+    return _root_size(window.display)
+
+
+def _root_size(server: Any) -> tuple[int, int]:
     from pyglet.libs.x11 import xlib
 
-    display, root = window.display._display, xlib.XWindowAttributes()
+    display, root = server._display, xlib.XWindowAttributes()
     xlib.XGetWindowAttributes(display, xlib.XDefaultRootWindow(display), ctypes.byref(root))
     return root.width, root.height
 

@@ -5,13 +5,14 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from appliance.display.connectors import connectors, lacks_projector
 from appliance.display.fault_notice import FaultNotice
+from appliance.display.gl.blend import EdgeBlend, page_for_words
 from appliance.display.gl.flash_guard import FlashGuard
 from appliance.display.gl.projection import projections
 from appliance.display.guide import GuidePainter
 from appliance.display.keys import Keys
 from appliance.display.painter import Painter
+from appliance.display.projectors import Projectors
 from appliance.display.screen import Window, desktop_size, open_window, screen_frames
 from appliance.display.sound.soundtrack import Soundtrack
 from appliance.faults.log import FaultLog
@@ -20,7 +21,6 @@ from appliance.ipc.messages import DisplayHealth
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
 from appliance.model.scene import Guide, Scene
-from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.site.watcher import SiteWatcher
 from appliance.system.systemd import SystemdService
 
@@ -43,7 +43,7 @@ class Display:
     ) -> None:
         self._window_size, self._systemd = window_size, systemd
         self._watcher = SiteWatcher(site_file, systemd)
-        self._engine = Subscriber(socket, ["scene", "faults", "guide"])
+        self._engine = Subscriber(socket, ["scene", "faults", "guide", "dark"])
         self._keys, self._sound = Keys(socket), Soundtrack(owns_cards=systemd.is_service)
         self._fault_log = FaultLog()
         self._health = DisplayHealth(time.monotonic(), 0, 0.0, None, ())
@@ -51,11 +51,16 @@ class Display:
         self._engine_faults: list[Fault] = []
         self._guide: Guide | None = None
         self._guided_at = 0.0
+        self._projectors = Projectors(may_arrange=systemd.is_service)
+        self._dark: list[int] = []
+        self._layout = self._projectors.layout(None, self._dark)
 
     def run(self) -> None:
         is_closed = False
         while not (is_closed or self._systemd.is_stopped()):
             self._systemd.ask_for_time()
+            if not self._window_size:
+                self._projectors.watch(self._watcher.site)
             try:
                 window = open_window(self._window_size)
             except UserError as error:
@@ -78,6 +83,7 @@ class Display:
         desktop, notice, painter = desktop_size(window), FaultNotice(window), GuidePainter(window)
         floor = Painter(self._watcher.site, dark_until=time.monotonic() + _FIRST_SCENE_SECONDS)
         guard: FlashGuard | None = None
+        blend, self._layout = EdgeBlend(), self._projectors.layout(self._watcher.site, self._dark)
         self._keys.listen_to(window)
         logger.info("drawing at %d x %d", *window.get_framebuffer_size())
         for now in screen_frames(window, self._count_frame):
@@ -88,22 +94,26 @@ class Display:
                     return
             if self._systemd.is_stopped():
                 return
-            site = self._watcher.site
+            site = self._layout.site
             guide = self._guide if now - self._guided_at < _GUIDE_SECONDS else None
-            if site:
+            if self._watcher.site:
                 floor.move_to(site)
             if scene:
                 floor.show(scene)
                 self._sound.follow(scene, is_silent=bool(guide))
-            pictures = projections(site or REFERENCE_SITE, size)
-            painter.draw(guide, site or REFERENCE_SITE, pictures)
+            if self._layout.is_blank:
+                continue
+            pictures = projections(site, size)
+            painter.draw(guide, site, pictures)
             if not guide or guide.has_pattern:
                 floor.draw(now, pictures, size[1], has_signs=not (guide or notice.is_break))
             notice.step(None if guide or floor.is_dark(now) else self._worst_fault(now), now)
-            notice.draw(pictures[0], size[1])
+            notice.draw(page_for_words(pictures), size[1])
             if not (guard and guard.suits(size, pictures)):
                 guard = FlashGuard(size, pictures)
             guard.limit(now)
+            if not guide or guide.has_pattern:  # a mark is one projector's alone
+                blend.draw(pictures, site.display.gamma, size[1])
 
     def _count_frame(self) -> None:
         self._frames += 1
@@ -113,6 +123,7 @@ class Display:
         messages = self._engine.newest()
         if "faults" in messages:
             self._engine_faults, self._heard_at = messages["faults"], now
+        self._dark = messages.get("dark", self._dark)
         if "guide" in messages:
             self._guide, self._guided_at = messages["guide"], now
         return messages.get("scene")
@@ -126,10 +137,13 @@ class Display:
     def _review(self, now: float, size: tuple[int, int] | None, faults: list[Fault]) -> None:
         site = self._watcher.poll()
         silence = self._sound.review(site.display if site else None)
-        faults = faults + self._watcher.faults + silence
-        if lacks_projector(connectors()):
-            faults.append(Fault("no-projector"))
+        is_guided = now - self._guided_at < _GUIDE_SECONDS  # a projector may still be warming up
+        layout = self._layout = self._projectors.layout(site, () if is_guided else self._dark)
+        faults = faults + self._watcher.faults + silence + layout.faults
         rate = round((self._frames - self._health.frames) / (now - self._health.t), 1)
         dated = self._fault_log.update(faults, now)
-        self._health = DisplayHealth(now, self._frames, rate, size, dated)
+        screen = size and layout.screen(size)
+        self._health = DisplayHealth(
+            now, self._frames, rate, screen, dated, layout.places, layout.unlit
+        )
         self._engine.report(self._health)

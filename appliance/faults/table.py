@@ -19,6 +19,7 @@ FaultCode = Literal[
     "node-down", "node-refused", "node-unknown", "node-slow", "node-version", "relay-down",
     "sensor-refused", "sensor-unplugged", "sensor-no-frames", "sensor-damaged", "sensor-frozen",
     "sensor-empty", "sensor-hung", "sensor-crashed", "sensor-moved", "screen-changed",
+    "projector-missing", "projector-dark",
     "play-broken-down", "usb-no-power", "usb-crowded", "usb-slow", "usb-claimed", "gyro-unplugged",
     "gyro-several", "gyro-not-a-dongle", "gyro-in-use", "gyro-no-permission", "gyro-no-answer",
     "hours-ignored", "override-damaged", "venue-down", "projector-silent", "projector-password",
@@ -185,6 +186,17 @@ FAULTS: dict[FaultCode, Advice] = {
     "screen-changed": _degraded(
         "The picture's resolution is not the one that was calibrated.",
         "Set it back, or run `tagfloor calibrate projector`.",
+        Shown.FLOOR,
+    ),
+    "projector-missing": _degraded(
+        "A projector is not connected.",
+        "Switch it on, and check its cable. If that has moved to another output, give each "
+        "projector its `connector` in the site file.",
+        Shown.FLOOR,
+    ),
+    "projector-dark": _degraded(
+        "A projector shows no picture.",
+        "Switch it on, and check its lamp. It must take the resolution of its `viewport`.",
         Shown.FLOOR,
     ),
     "play-broken-down": _degraded(

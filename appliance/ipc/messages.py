@@ -12,12 +12,13 @@ from appliance.ipc.commands import CommandRequest
 from appliance.model.frames import Shape
 from appliance.model.headings import HeadingSample
 from appliance.model.scene import Guide, Scene, SensorView
+from appliance.site.outputs import Viewport
 from appliance.site.schema import Site
 
 ProjectorState = Literal["off", "on", "cooling", "warming"]
 PartTrouble = Literal["warning", "error"]
 
-Topic = Literal["scene", "view", "headings", "faults", "guide", "cue"]
+Topic = Literal["scene", "view", "headings", "faults", "guide", "cue", "dark"]
 
 FRAMES = b"frames\n"  # asks for the shared frames
 
@@ -64,6 +65,8 @@ class DisplayHealth:
     rate: float
     size: tuple[int, int] | None
     faults: Sequence[Fault]
+    outputs: Mapping[str, Viewport] = field(default_factory=dict)  # that show a picture
+    unlit: Sequence[int] = ()  # the projectors that are sent none, from 0
 
 
 _CONTENTS: dict[str, Any] = {
@@ -73,6 +76,7 @@ _CONTENTS: dict[str, Any] = {
     "faults": list[Fault],
     "guide": Guide,
     "cue": VenueCue,
+    "dark": list[int],  # the projectors that say they give no light
     "rig": FrameLayout,
     "command": CommandRequest,
     "subscribe": frozenset[Topic],

@@ -97,6 +97,8 @@ class DisplayStatus(TypedDict):
     rate: float
     size: Sequence[int] | None
     faults: list[FaultCode]
+    outputs: dict[str, Sequence[int]]
+    unlit: Sequence[int]
 
 
 class DiskStatus(TypedDict):

@@ -2,7 +2,7 @@
 
 import gc
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import asdict
 from time import perf_counter
 from typing import cast
@@ -51,6 +51,7 @@ class Engine:
             for fault in self._assessor.faults:
                 logger.warning("%s", fault.detail)
         self.projectors = site.projectors  # they may change without a new game
+        self.unlit: Collection[int] = ()  # those of them that show no picture now
         self.is_closing = False
         self._tracks: list[Track] = []
         self._corrections: list[Correction] = []
@@ -183,7 +184,7 @@ class Engine:
     def _is_lit(self, track: Track) -> bool:
         """Nobody plays where no circle can be drawn."""
         lights = [one.lights(track.x, track.y, _RIM_IN_PICTURE) for one in self.projectors]
-        return any(lights) or not lights
+        return not lights or any(is_lit for n, is_lit in enumerate(lights) if n not in self.unlit)
 
     def _show_scene(self, _: float) -> None:
         self._publisher.publish("scene", self._host.scene)

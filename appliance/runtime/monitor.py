@@ -55,6 +55,10 @@ class Monitor:
         if now - self._reviewed_at >= _REVIEW_SECONDS:
             self._reviewed_at = now
             self._server.publish("faults", self._faults(now))
+            dark, display = self._dark_projectors(now), self._display(now)
+            self._server.publish("dark", list(dark))
+            if self._engine:
+                self._engine.unlit = {*dark, *(display.unlit if display else ())}
 
     def status(self) -> Status:
         now = time.monotonic()
@@ -107,6 +111,7 @@ class Monitor:
             venue = self._venue(now) if needs_venue else None
             if needs_venue and not venue and now - self._started_at > _VENUE_SILENCE_SECONDS:
                 faults.append(Fault("venue-down"))
+            faults += self._dark_projectors(now).values()
             screen = display.size if display else None
             faults += calibration_faults(site, screen, self._log.source == "camera")
         if not trusted_date():
@@ -116,9 +121,19 @@ class Monitor:
         # The drivers, the venue service and the display log their own.
         faults += venue.faults if venue else []
         faults += _device_faults(engine) if engine else []
-        known = {(fault.code, fault.severity) for fault in faults}
+        known = {(fault.label, fault.severity) for fault in faults}
         theirs = self._relevant(display.faults) if display else ()
-        return worst_first(faults + [f for f in theirs if (f.code, f.severity) not in known])
+        return worst_first(faults + [f for f in theirs if (f.label, f.severity) not in known])
+
+    def _dark_projectors(self, now: float) -> dict[int, Fault]:
+        """By their number from 0, those that say over PJLink that they give no light."""
+        site, venue = self._watcher.site, self._venue(now)
+        numbers = {one.label: one.projector for one in site.pjlink} if site else {}
+        return {
+            number - 1: Fault("projector-dark", f"{one.name} is {one.power}", f"projector-{number}")
+            for one in (venue.projectors if venue else ())
+            if (number := numbers.get(one.name)) and one.power not in (None, "on")
+        }
 
     def _relevant(self, faults: Sequence[Fault]) -> list[Fault]:
         is_closed = not (self._hours.opening.is_open or self._engine)

@@ -74,6 +74,7 @@ class PictureFit(Section):
     lit_field: tuple[Side, Side]
     sought_field: tuple[Side, Side]  # what the site file asked for then
     error_cm: Number  # on marks that the fit did not use
+    overlap_cm: Number | None = None  # the most by which neighbours are likely to disagree
     is_current: bool = True  # False once the sensors that it was measured by have moved
 
 
@@ -131,7 +132,7 @@ class CalibratedSite(Site):
     def picture(self) -> PictureFit | None:
         """None also where the site file has named other projectors since."""
         fit = self.calibration.picture
-        return fit if fit and fit.projectors == self.projectors else None
+        return fit if fit and _connected(fit.projectors, self.planned) == self.projectors else None
 
     @property
     def has_backgrounds(self) -> bool:
@@ -166,9 +167,23 @@ def calibrated(site: Site, calibration: Calibration, folder: Path | None = None)
     fit, viewports = calibration.picture, [one.viewport for one in site.projectors] or [None]
     if fit and viewports == [one.viewport for one in fit.projectors]:
         width, depth = map(min, site.field.size, fit.lit_field)
-        changes |= {"projectors": fit.projectors, "field": PlayField(size=(width, depth))}
+        changes |= {
+            "projectors": _connected(fit.projectors, site),
+            "field": PlayField(size=(width, depth)),
+        }
     tables = {**dict(site), **changes}
     return CalibratedSite(**tables, calibration=calibration, folder=folder, planned=site)
+
+
+def _connected(measured: tuple[Projector, ...], site: Site) -> tuple[Projector, ...]:
+    """The site file's connectors come first, so that a cable can move with no new calibration."""
+    named = [one.connector for one in site.projectors]
+    if len(named) != len(measured) or not all(named):
+        return measured
+    return tuple(
+        one.model_copy(update={"connector": name})
+        for one, name in zip(measured, named, strict=True)
+    )
 
 
 def _placed(masks: tuple[Mask, ...], calibration: Calibration) -> list[Mask]:

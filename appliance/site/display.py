@@ -17,6 +17,9 @@ class DisplaySettings(Section):
     turn: Literal[0, 90, 180, 270] = Field(
         default=0, description="degrees by which signs are turned: 0, 90, 180 or 270"
     )
+    gamma: Number = Field(
+        default=2.2, ge=1, le=3, description="the projectors' own, for blending them, as in 2.2"
+    )
     calm: Flag = Field(default=False, description="true or false")
     sound: Flag = Field(default=True, description="true or false")
     volume: Number = Field(default=0.7, ge=0, le=1, description="from 0 to 1, as in 0.7")

@@ -128,6 +128,11 @@ class Projector(Section):
         default=None,
         description="left, top, width and height in screen pixels, as in [0, 0, 1920, 1080]",
     )
+    connector: str | None = Field(
+        default=None,
+        pattern=r"^[A-Za-z][A-Za-z0-9._-]{0,39}$",
+        description='the output that it is plugged into, as `tagfloor status` names it: "HDMI-1"',
+    )
     position: tuple[Coordinate, Coordinate, Annotated[Number, Field(ge=1, le=50)]] | None = Field(
         default=None, description="the lens's x, y and height in metres, as in [3.5, 3.0, 5.3]"
     )

@@ -6,7 +6,7 @@ from ipaddress import IPv4Address, IPv6Address
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, Strict
 
 from appliance.site.section import Section, readable_by
 
@@ -64,6 +64,9 @@ class ProjectorPower(Section):
         default=None,
         pattern=r"^[A-Za-z0-9_-]{1,40}$",
         description='up to 40 letters, digits and hyphens, as in "north"',
+    )
+    projector: Annotated[int, Strict(), Field(ge=1)] | None = Field(
+        default=None, description="which of the [[projectors]] tables it is, counted from 1"
     )
 
     @property

@@ -5,11 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from appliance.site.outputs import Viewport
 from appliance.site.schema import PICTURE_CORNERS, Corners, PlayField, Site
 from native.arrays import Floats
-
-Viewport = tuple[int, int, int, int]
-"""Left, top, width and height, in pixels."""
 
 _PICTURE_CORNERS = np.array(PICTURE_CORNERS, np.float32)
 _FIELD_MARGIN = 0.15

@@ -207,4 +207,15 @@ def _clashes(document: dict[str, Any]) -> list[str]:
             for number, projector in enumerate(projectors, 1)
             if "viewport" not in projector
         ]
+    if any("connector" in one for one in projectors):
+        lines += [
+            f"projectors[{number}].connector is missing. Give it for all projectors, or for none."
+            for number, projector in enumerate(projectors, 1)
+            if "connector" not in projector
+        ]
+    lines += [
+        f"pjlink[{number}].projector = {its}: there is no such [[projectors]] table."
+        for number, one in enumerate(tables("pjlink"), 1)
+        if isinstance(its := one.get("projector"), int) and its > max(len(projectors), 1)
+    ]
     return lines

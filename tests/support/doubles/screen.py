@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from PIL import ImageGrab
 
 
 @dataclass
@@ -42,22 +43,55 @@ class Screen:
 @contextmanager
 def x_server(size, *display):
     with TemporaryDirectory() as folder:
-        command = [
-            "Xvfb",
-            *display,
-            "-displayfd",
-            "1",
-            "-nolisten",
-            "tcp",
-            "-noreset",
-            "-fbdir",
-            folder,
-        ]
-        command += ["-screen", "0", f"{size[0]}x{size[1]}x24"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-            try:
-                name = f":{int(server.stdout.readline())}"
-                environment = {**os.environ, "DISPLAY": name, "GALLIUM_DRIVER": "llvmpipe"}
-                yield Screen(environment, Path(folder) / "Xvfb_screen0", size)
-            finally:
-                server.terminate()
+        command = ["Xvfb", *display, "-fbdir", folder, "-screen", "0", f"{size[0]}x{size[1]}x24"]
+        with _serving(command) as environment:
+            yield Screen(environment, Path(folder) / "Xvfb_screen0", size)
+
+
+_DUMMY_CARD = """
+Section "ServerFlags"
+    Option "AutoAddDevices" "false"
+    Option "AutoAddGPU" "false"
+EndSection
+Section "Device"
+    Identifier "card"
+    Driver "dummy"
+    VideoRam 64000
+EndSection
+"""
+
+
+@dataclass
+class Card:
+    """Outputs DUMMY0 to DUMMY15, of which only the first has a screen at the start."""
+
+    environment: dict
+
+    def plug(self, name):
+        """The driver connects an output once it has had a mode. Asking then stands for udev."""
+        steps = [["--addmode", name, "800x600"], ["--output", name, "--mode", "800x600"], []]
+        for step in steps:
+            subprocess.run(["xrandr", *step], env=self.environment, check=True, capture_output=True)
+
+    def picture(self):
+        return np.asarray(ImageGrab.grab(xdisplay=self.environment["DISPLAY"]))
+
+
+@contextmanager
+def x_with_outputs():
+    with TemporaryDirectory() as folder:
+        (config := Path(folder, "xorg.conf")).write_text(_DUMMY_CARD)
+        command = ["/usr/lib/xorg/Xorg", "-config", config, "-logfile", Path(folder, "log")]
+        with _serving([*command, "-sharevts", "-novtswitch"]) as environment:
+            yield Card(environment)
+
+
+@contextmanager
+def _serving(command):
+    command = [*command, "-displayfd", "1", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            name = f":{int(server.stdout.readline())}"
+            yield {**os.environ, "DISPLAY": name, "GALLIUM_DRIVER": "llvmpipe"}
+        finally:
+            server.terminate()
