@@ -133,6 +133,8 @@ def plan(
         raise UserError(f"the picture is a PNG, and {picture} is not named so. Give FILE.png.")
     if len(obstacles) > _MOST_OBSTACLES:
         raise UserError(f"there are over {_MOST_OBSTACLES} obstacles. Give a row of them as one.")
+    # On such small arrays, more threads only wait for each other.
+    click.get_current_context().with_resource(threadpool_limits(1))
     boxes = tuple(Box(*corners) for corners in obstacles)
     pixels = (round(resolution[0]), round(resolution[1]))
     optics = Optics(throw_ratio, pixels, lens_offset / 100) if throw_ratio else None
@@ -140,8 +142,7 @@ def plan(
     if is_proposal and ceiling:
         area = field_in(walls) if walls and not field else PlayField.model_validate({"size": field})
         room = Room(area, ceiling, walls, boxes)
-        with threadpool_limits(1):  # more threads only wait for each other on such small arrays
-            site = propose_site(room, MODELS[camera], optics)
+        site = propose_site(room, MODELS[camera], optics)
     else:
         site = load_calibrated(site_file or INSTALLED_SITE)
         room = Room(site.field, max(ceiling or 0, room_of(site).ceiling), walls, boxes)

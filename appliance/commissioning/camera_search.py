@@ -42,7 +42,8 @@ _FINE = ((0.6, 0.4, 0.3), (0.3, 0.2, 0.2), (0.2, 0.15, 0.1), (0.1, 0.1), (0.1, 0
 _BLOCK = 6  # cameras' best views, in the area of the largest block
 _BARRED = 9  # more than any cost
 _MENDING = (1, 0.7, 0.55, 0.3, 0.2, 0.1)
-_MOVED_AT_ONCE, _MOST_REPAIRS, _SAME_TROUBLE = 6, 30, 3.0
+_MOVED_AT_ONCE, _MOST_REPAIRS = 6, 40
+_TRIES, _SAME_TROUBLE = 4, 3.0  # repairs within so many metres, before a camera is added there
 
 
 def propose_sensors(
@@ -180,7 +181,7 @@ class _Search:
                 return poses
             worst = self._worst(sight)
             trouble = poses[is_in_the_way.argmax(), :2] if is_in_the_way.any() else worst[0]
-            is_stuck = np.sum(np.hypot(*(troubles - trouble).T) < _SAME_TROUBLE) >= 2
+            is_stuck = np.sum(np.hypot(*(troubles - trouble).T) < _SAME_TROUBLE) >= _TRIES
             if is_stuck and len(poses) < MAX_SENSORS:
                 poses = np.vstack([poses, [*trouble, self.high[_HEIGHT], 0, 0, 0]])
             troubles = np.vstack([troubles[: 0 if is_stuck else None], trouble])

@@ -11,7 +11,7 @@ from itertools import cycle
 from appliance.commissioning.camera_search import propose_sensors
 from appliance.commissioning.room import Room
 from appliance.model.scene import Guide
-from appliance.model.sensors import KINECT_V1
+from appliance.model.sensors import KINECT_V1, MODELS
 from appliance.site.schema import REFERENCE_SITE, PlayField, Site
 from appliance.storage.site.calibration_file import KEPT_VERSIONS, load_calibrated, save_calibration
 from appliance.storage.site.site_file import load_site
@@ -21,7 +21,7 @@ from tests.support.doubles.dongle import Sensor, Socket, firmware_with
 from tests.support.doubles.processes import TAGFLOOR, running_engine, started, status_when
 from tests.support.doubles.screen import x_server
 from tests.support.doubles.usb import SERIALS, SITE, Bus
-from tests.support.halls import SimulatedHall
+from tests.support.halls import SimulatedHall, tagfloor
 from tests.support.scenes import Scripted, Stage, record, tag_stage
 
 SEED = 2000
@@ -61,6 +61,14 @@ def planning(folder):
     options = ["--ceiling", 5.3, "--throw-ratio", 0.3, "--picture", folder / "plan.png"]
     costs = [cost("plan", "--field", size, *options) for size in ("7x6", "21x20")]
     yield "`plan` with a picture, of 42 and 420 m²", *costs
+    for camera in MODELS:
+        rooms = [
+            ["--camera", camera, "--field", field, "--ceiling", ceiling, "--throw-ratio", 0.49]
+            for field, ceiling in (("5x4", 3.2), ("7x6", 5.3), ("12x9", 7))
+        ]
+        counts = [len(tagfloor("plan", *room, "--json")["sensors"]) for room in rooms]
+        costs = [cost("plan", *room, *options[-2:]) for room in rooms[::2]]
+        yield f"`plan` of a low room and a gym; three rooms take {counts} of {camera}", *costs
 
 
 def tracking(folder):
