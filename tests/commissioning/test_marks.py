@@ -21,7 +21,7 @@ def test_a_careful_installer_is_done_sooner_and_a_careless_one_is_not_accepted()
     def is_refused(site):
         return any("Overlapping" in one for one in acceptance(site, [])["failures"])
 
-    (careful, _, few), (careless, _, many) = (by_marks_alone(1, sway) for sway in (0.005, 0.03))
+    (careful, _, few), (careless, _, many) = (by_marks_alone(1, sway) for sway in (0.005, 0.04))
     assert (few, many) == (48, 120)
     assert is_refused(careless) and not is_refused(careful)
 

@@ -12,7 +12,7 @@ from tests.support.display.studio import site_with
 
 PIXELS_A_METRE = 60
 ORIGIN, AREA = (2.2, 2.2), (156, 96)  # of the floor that is looked at: metres, and pixels
-# They overlap round x = 3.5. The second is turned half round, and seen in a mirror.
+# They overlap round x = 3.5. The second is seen in a mirror.
 CORNERS = [
     [(0.9, 4.3), (4.0, 4.1), (3.9, 1.9), (1.1, 1.7)],
     [(3.1, 1.6), (6.2, 1.9), (6.0, 4.1), (2.9, 4.4)],
