@@ -15,8 +15,8 @@ from appliance.system.paths import INSTALLED_SITE
 
 _LOWEST_OBSTACLE, _MOST_OBSTACLES = 2.1, 16
 _HEADING = """\
-# Proposed by `tagfloor plan`. After hanging the sensors, correct their positions to within half a
-# metre, and run `tagfloor setup`.
+# Proposed by `tagfloor plan`. After hanging the sensors, correct their positions to within 0.3 m,
+# and run `tagfloor setup`.
 
 """
 
@@ -153,7 +153,13 @@ def plan(
         raise UserError("the contrast depends on the pictures' size. Give --throw-ratio too.")
     figures = quote(site, room, lumens, lux)
     if out:
-        replace_file(out, (_HEADING + site_text(site)).encode())
+        text = site_text(site)
+        for node in figures["computers"][1:]:
+            for line in (f'name = "{name}"\n' for name in node["cables"]):
+                text = text.replace(
+                    line, f'{line}# node = "{node["name"]}"  # once it is enrolled\n'
+                )
+        replace_file(out, (_HEADING + text).encode())
         tell(f"Wrote {out}.")
     if picture:
         replace_file(picture, survey_png(site, room, figures["computers"]))

@@ -9,21 +9,29 @@ from typing import Any
 import numpy as np
 
 from appliance.commissioning.room import Beam, Box
-from appliance.site.schema import Sensor, Site
+from appliance.site.schema import MAX_NODE_SENSORS, Sensor, Site
 from native.arrays import Floats
 
 BOX = "box"
 
 _SLACK = 0.3  # metres of cable, for plugs and bends
-_CAMERAS_A_COMPUTER = 8
 _PASSIVE_USB, _PASSIVE_VIDEO = 5, 10  # metres, beyond which a cable needs electronics
 
 
 def computers(site: Site, in_the_way: Sequence[Beam | Box]) -> list[dict[str, Any]]:
-    """The box and the nodes, each with the metres of cable to its cameras. The box comes first."""
-    middle, groups = np.array(site.field.size) / 2, _groups(site.sensors, in_the_way)
-    groups.sort(key=lambda group: round(math.dist(group[0][:2], middle), 2))
-    names = [BOX, *(f"node-{number}" for number in range(1, len(groups)))]
+    """The box and the nodes, each with the metres of cable to its cameras. The box comes first.
+
+    A site that names nodes keeps them. Any other is given the fewest that its cables need.
+    """
+    middle, places = np.array(site.field.size) / 2, _places(site.sensors, in_the_way)
+    if nodes := sorted({one.node for one in site.sensors if one.node}):
+        names = [BOX, *nodes]
+        members = [[one for one in site.sensors if one.node == node] for node in (None, *nodes)]
+        groups = [(_nearest(places, its or site.sensors), its) for its in members]
+    else:
+        groups = _groups(site.sensors, places)
+        groups.sort(key=lambda group: round(math.dist(group[0][:2], middle), 2))
+        names = [BOX, *(f"node-{number}" for number in range(1, len(groups)))]
     return [
         {
             "name": name,
@@ -34,17 +42,25 @@ def computers(site: Site, in_the_way: Sequence[Beam | Box]) -> list[dict[str, An
     ]
 
 
-def _groups(
-    sensors: Sequence[Sensor], in_the_way: Sequence[Beam | Box]
-) -> list[tuple[Floats, list[Sensor]]]:
-    """The camera with the fewest others in reach gets the next computer, and shares it."""
+def _places(sensors: Sequence[Sensor], in_the_way: Sequence[Beam | Box]) -> Floats:
+    """Where a computer may hang: at a camera, or halfway between two."""
     mounts = np.array([one.position for one in sensors])
-    reaches = np.array([one.sensor_model.cable_reach - _SLACK for one in sensors])
     places = np.array([np.mean(pair, axis=0) for pair in combinations_with_replacement(mounts, 2)])
     places[:, 2] = mounts[:, 2].max()  # so that it is in no camera's view
     for one in in_the_way:
         places = places[~one.holds(places)]
-    places = np.vstack([places, mounts])
+    return np.vstack([places, mounts])
+
+
+def _nearest(places: Floats, sensors: Sequence[Sensor]) -> Floats:
+    apart = np.linalg.norm(places[:, None] - [one.position for one in sensors], axis=2)
+    return np.asarray(places[apart.max(axis=1).argmin()])
+
+
+def _groups(sensors: Sequence[Sensor], places: Floats) -> list[tuple[Floats, list[Sensor]]]:
+    """The camera with the fewest others in reach gets the next computer, and shares it."""
+    mounts = np.array([one.position for one in sensors])
+    reaches = np.array([one.sensor_model.cable_reach - _SLACK for one in sensors])
     apart = np.linalg.norm(places[:, None] - mounts, axis=2)
     is_near, groups = apart <= reaches, []
     while is_near.any():
@@ -54,7 +70,7 @@ def _groups(
         lengths[:, loneliest] = 0
         choices = [
             (place, taken[is_near[place, taken]])
-            for place, taken in enumerate(lengths.argsort(axis=1)[:, :_CAMERAS_A_COMPUTER])
+            for place, taken in enumerate(lengths.argsort(axis=1)[:, :MAX_NODE_SENSORS])
             if is_near[place, loneliest]
         ]
         place, taken = min(choices, key=lambda one: (-len(one[1]), apart[one].max()))

@@ -85,6 +85,11 @@ def quote(site: Site, room: Room, lumens: float | None, lux: float | None) -> di
         "walls": _walls(room),
         "light": _light(site, room, lumens, lux) if site.projectors else None,
         "computers": hosts,
+        "out_of_reach": [
+            one.name
+            for one in site.sensors
+            if any(host["cables"].get(one.name, 0) > one.sensor_model.cable_reach for host in hosts)
+        ],
         "parts": parts_list(site, hosts, room.ceiling),
     }
 

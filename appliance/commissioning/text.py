@@ -38,6 +38,7 @@ def quote_text(quote: Figures) -> str:
         f"hung 0.3 m and 8 degrees off, they may lose {100 * off['lost_share']:.0f} % of the field"
     )
     in_beam, in_obstacle = ", ".join(quote["in_beam"]), ", ".join(quote["in_obstacle"])
+    too_far = ", ".join(quote["out_of_reach"])
     rows = [
         ("crowd", hidden if crowd["is_good"] else f"TOO FLAT A VIEW: {hidden}"),
         ("tolerance", lost if off["is_good"] else f"LITTLE TO SPARE: {lost}"),
@@ -46,6 +47,7 @@ def quote_text(quote: Figures) -> str:
         ("walls", _WALLS[quote["walls"]["verdict"]].format_map(quote["walls"])),
         ("light", "\n".join(_brightness(quote["light"])) if quote["light"] else ""),
         ("computers", "\n".join(map(_computer, quote["computers"]))),
+        ("cables", too_far and f"TOO FAR FROM THEIR COMPUTER: {too_far}"),
         ("parts", "\n".join(map("{count} x {part}".format_map, quote["parts"]))),
     ]
     return f"{survey_text(quote)}\n{_rows(rows)}"

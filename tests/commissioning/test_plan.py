@@ -148,6 +148,11 @@ def test_a_gyms_quote(tmp_path):
     assert parts["RealSense D455 or D456"] == len(site.sensors)
     assert parts["node computer"] == len(quote["computers"]) - 1 <= 3
     assert tagfloor("plan", "--site", out, "--ceiling", 7, *lights, "--json") == quote
+    out.write_text(out.read_text().replace("# node", "node"))
+    assert tagfloor("plan", "--site", out, "--json")["computers"] == quote["computers"]
+    assert quote["out_of_reach"] == []
+    out.write_text(out.read_text().replace("node-3", "node-2"))
+    assert "TOO FAR FROM THEIR COMPUTER" in tagfloor("plan", "--site", out)
     assert "TOO DIM" in tagfloor("plan", "--site", out, *lights)
     bright = ["--lumens", quote["light"]["least_lumens"], "--lux", 200]
     assert "TOO DIM" not in tagfloor("plan", "--site", out, *bright)
