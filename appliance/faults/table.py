@@ -112,7 +112,8 @@ FAULTS: dict[FaultCode, Advice] = {
     ),
     "no-projector": _down(
         "No projector is connected.",
-        "Switch the projector on, and check its cable.",
+        "Switch the projector on, and check its cable. If that has moved to another output, give "
+        "the projector its `connector` in the site file.",
         Shown.WHEN_OPEN,
     ),
     "sensor-absent": _degraded(

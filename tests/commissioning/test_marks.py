@@ -4,6 +4,7 @@ import pytest
 from appliance.commissioning.acceptance import acceptance
 from appliance.model.errors import UserError
 from appliance.site.calibration import calibrated
+from appliance.site.schema import Projector
 from tests.support.installer import changed
 from tests.support.overlaps import by_marks_alone, disagreement
 
@@ -39,3 +40,13 @@ def test_calibration_binds_the_connectors_and_the_site_file_can_move_them():
 def test_a_monitor_is_not_taken_for_a_projector():
     with pytest.raises(UserError, match="screens on DP-1 and HDMI-1 and eDP-1"):
         by_marks_alone(1, outputs=OUTPUTS | {"eDP-1": (3840, 0, 1366, 768)})
+
+
+def test_a_lone_projectors_cable_can_move_though_the_site_file_had_no_table():
+    site = by_marks_alone(1, 0.005, outputs=OUTPUTS)[0]
+    measured = changed(site.projectors[0], viewport=None)
+    lone = changed(site.calibration, picture=changed(site.picture, projectors=(measured,)))
+    table = Projector(corners=((0, 6), (7, 6), (7, 0), (0, 0)), connector="DP-3")
+    moved = calibrated(changed(site.planned, projectors=(table,)), lone)
+    assert moved.projectors == (changed(measured, connector="DP-3"),)
+    assert moved.picture
