@@ -11,6 +11,7 @@ from tests.support.display.flashes import AREA_LIMIT, Flashes
 from tests.support.display.flicker import FLICKERS
 from tests.support.display.overlap import (
     CORNERS,
+    ORIGIN,
     PIXELS_A_METRE,
     light_on_floor,
     two_projectors,
@@ -55,7 +56,8 @@ def test_a_circle_keeps_its_light_as_it_crosses(window):
             return Scene(t, (circle(1, x, 3.0, radius=0.2),))
 
         *_, (_, floor) = floors(window, standing, np.arange(9) / 5, is_blended)
-        return floor.sum()
+        left, right = np.round((x - ORIGIN[0] + np.array([-0.3, 0.3])) * PIXELS_A_METRE).astype(int)
+        return floor[:, left:right].sum()
 
     alone = light_at(2.6)
     assert [light_at(x) for x in (3.0, 3.5, 4.0)] == pytest.approx([alone] * 3, rel=0.05)
