@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from appliance.diagnosis.status_text import fault_labels
-from tests.boot.box import DISPLAY, ENGINE, GAMES, SITE, UNITS, VENUE, XORG
+from tests.boot.box import DISPLAY, ENGINE, GAMES, NODE, RELAY, SITE, UNITS, VENUE, XORG
 from tests.boot.container import OFFLINE, booted
 from tests.boot.playground import RECORDING, render_recording, use_recording, write_site
 from tests.boot.roots import PROJECT, copy_clean_root
@@ -16,7 +16,7 @@ from tests.support.doubles.realsense import SDK, RealSenses, floors
 CALIBRATION = "/var/lib/tagfloor/calibration.json"
 AUTHORITY = "/run/tagfloor-xorg/authority"
 START_TIMEOUT_SECONDS = 10
-ALL_UNITS = [*UNITS, VENUE]
+ALL_UNITS = [*UNITS, VENUE, RELAY]
 PYTHON = "/usr/lib/tagfloor/bin/python"
 WITH_SDK_DOUBLE = "Environment=PYTHONPATH=/srv/sdk REALSENSE_DOUBLE=/srv/realsense"
 PASSWORD = "open-sesame"
@@ -41,6 +41,8 @@ def box(scratch):
         xvfb = "ExecStart=/usr/libexec/tagfloor/run-x /usr/bin/Xvfb -screen 0 640x480x24"
         cleared = ("ExecStartPre=", "ExecStart=", "StandardInput=null", "TTYPath=")
         box.override(XORG, "xvfb", *cleared, xvfb)
+        for_node = box.run(f"{OFFLINE}/install --node --simulate")
+        assert "Inst tagfloor" in for_node and "Inst xserver-xorg-core" not in for_node
         box.install()
         box.run("useradd --create-home --groups tagfloor,systemd-journal technician")
         box.run("useradd --create-home visitor")
@@ -74,12 +76,29 @@ def network_sockets(box, unit):
     return [inode for inode in inodes if f"socket:[{inode}]" in held]
 
 
+def assert_is_hardened(box, unit):
+    most = 20 if unit in (RELAY, NODE) else 15  # tenths of exposure; those two have a network
+    print(box.run(f"systemd-analyze security --threshold={most} {unit}").splitlines()[-1])
+    process = box.run(f"cat /proc/{box.show(unit, 'MainPID')}/status")
+    assert "Uid:\t0\t" not in process
+    assert f"CapBnd:\t{'0' * 16}" in process
+    assert "Seccomp:\t2" in process
+
+
+def wait_for_frames(box, name):
+    def used(status):
+        return status.get("sensors", {}).get(name, {}).get("used", 0)
+
+    before = used(box.status())
+    box.wait(box.status, lambda status: used(status) > before + 10)
+
+
 def test_with_no_site_file_the_services_come_up_and_say_so(box):
     box.wait_until_active(*ALL_UNITS)
     assert box.wait_for_fault("site-missing")["verdict"] == "down"
     for unit in (ENGINE, DISPLAY):
         box.wait(lambda unit=unit: box.journal("TAGFLOOR_CODE=site-missing", f"-u {unit}"))
-    assert [box.show(unit, "NRestarts") for unit in ALL_UNITS] == ["0"] * 4
+    assert [box.show(unit, "NRestarts") for unit in ALL_UNITS] == ["0"] * len(ALL_UNITS)
     assert box.run("systemctl is-enabled tagfloor.target") == "enabled"
 
 
@@ -92,15 +111,11 @@ def test_with_a_wrong_site_file_they_stay_up(box):
 
 def test_units_are_valid_and_hardened(box):
     done = box.attempt(
-        f"systemd-analyze verify --recursive-errors=no tagfloor.target {' '.join(ALL_UNITS)}"
+        f"systemd-analyze verify --recursive-errors=no tagfloor.target {NODE} {' '.join(ALL_UNITS)}"
     )
     assert (done.returncode, done.stdout + done.stderr) == (0, "")
     for unit in ALL_UNITS:
-        box.run(f"systemd-analyze security --threshold=15 {unit}")
-        process = box.run(f"cat /proc/{box.show(unit, 'MainPID')}/status")
-        assert "Uid:\t0\t" not in process
-        assert f"CapBnd:\t{'0' * 16}" in process
-        assert "Seccomp:\t2" in process
+        assert_is_hardened(box, unit)
 
 
 def test_package_holds_nothing_of_the_build_machine(box):
@@ -139,13 +154,6 @@ def test_real_libfreenect_starts_inside_the_hardened_unit(box):
 
 
 def test_the_realsense_sdk_streams_inside_the_hardened_unit(box, usb):
-    def wait_for_frames(name):
-        def used(status):
-            return status.get("sensors", {}).get(name, {}).get("used", 0)
-
-        before = used(box.status())
-        box.wait(box.status, lambda status: used(status) > before + 10)
-
     box.write(SITE, realsense_site(live='serial = "111"', played='serial = "222"'))
     box.run(f"systemctl restart {ENGINE}")
     box.wait_for_fault("sensor-absent", "found no RealSense")  # the SDK as it is, on no camera
@@ -153,18 +161,71 @@ def test_the_realsense_sdk_streams_inside_the_hardened_unit(box, usb):
     usb.play_back("222")
     box.override(ENGINE, "sdk", WITH_SDK_DOUBLE)
     box.run(f"systemctl restart {ENGINE}")
-    wait_for_frames("played")
+    wait_for_frames(box, "played")
     box.wait_for_fault("sensor-absent", "found 222")
     usb.set("222", fault="unplugged")
     usb.plug("111", floors(5300))
     for fault, code in (("stalled", "sensor-no-frames"), ("unplugged", "sensor-absent")):
-        wait_for_frames("live")
+        wait_for_frames(box, "live")
         usb.set("111", fault=fault)
         box.wait(lambda code=code: f"{code} (live)" in fault_labels(box.status()))
         usb.set("111", fault=None)
-    wait_for_frames("live")
+    wait_for_frames(box, "live")
     assert box.show(ENGINE, "NRestarts") == "0"
     box.drop_override(ENGINE, "sdk")
+
+
+def test_a_nodes_frames_pass_through_both_hardened_units(box, usb):
+    assert not network_sockets(box, RELAY)
+    assert box.show(NODE, "ActiveState") == "inactive"
+    enrol = "tagfloor node enrol north --address 127.0.0.1"
+    assert "Use sudo" in box.attempt(enrol, "technician").stderr
+    box.run(f"cd /root; {enrol}")
+    assert "it is a box" in box.attempt("tagfloor node join /root/north.ticket").stderr
+    # One container has to be both computers, so this ticket lies where it stops no service.
+    ticket = "--ticket /var/lib/tagfloor-node/beside.json"
+    box.run(f"tagfloor node join /root/north.ticket {ticket}")
+    box.override(NODE, "sdk", WITH_SDK_DOUBLE)
+    command = f"ExecStart=/usr/bin/tagfloor node --service {ticket}"
+    box.override(NODE, "beside", "ExecStart=", command, "[Unit]", "ConditionPathExists=")
+    box.write(SITE, realsense_site(far='node = "north"'))
+    box.run(f"systemctl restart {ENGINE}")
+    box.wait_for_fault("node-down")
+    box.run(f"systemctl start {NODE}")
+    wait_for_frames(box, "far")
+    assert_is_hardened(box, NODE)
+    assert box.show(ENGINE, "PrivateNetwork") == "yes"
+    box.run("tagfloor record from-node --seconds 1; ls from-node/far/*.png", "technician")
+    assert "Permission denied" in inside(box, RELAY, f"ls {GAMES}").stderr
+    assert inside(box, RELAY, "find /run/tagfloor -type s").stdout.split() == [
+        "/run/tagfloor/relay/relay.sock"
+    ]
+    for path in ("relay/nodes.json", "node/beside.json"):
+        assert "denied" in box.attempt(f"cat /var/lib/tagfloor-{path}", "technician").stderr
+    assert "denied" in box.attempt("ls /run/tagfloor/relay", "visitor").stderr
+
+    engine = box.show(ENGINE, "MainPID")
+    for unit, signal in ((RELAY, "SIGKILL"), (RELAY, "SIGSTOP"), (NODE, "SIGKILL")):
+        box.kill(unit, signal)
+        wait_for_frames(box, "far")
+    assert box.show(ENGINE, "MainPID") == engine
+    box.run("tagfloor node revoke north")
+    box.wait_for_fault("node-unknown")
+    box.wait(lambda: not network_sockets(box, RELAY))
+    box.run(f"systemctl stop {NODE}")
+    box.drop_override(NODE, "beside")
+
+
+def test_a_computer_that_has_joined_runs_the_node_alone(box):
+    box.run(f"rm {SITE}; tagfloor node join /root/north.ticket")
+    box.wait_until_active(NODE)
+    box.wait(lambda: {box.show(unit, "ActiveState") for unit in ALL_UNITS} == {"inactive"})
+    assert "is a node" in box.attempt("tagfloor status", "technician").stderr
+    box.wait(lambda: "cannot be reached" in box.run(f"journalctl --boot --unit {NODE} --lines 3"))
+    assert "libGL" not in box.run(f"cat /proc/{box.show(NODE, 'MainPID')}/maps")
+    box.run("tagfloor node leave")
+    box.wait_until_active(*ALL_UNITS)
+    assert box.show(NODE, "ActiveState") == "inactive"
 
 
 def test_a_recording_is_played_and_drawn(box):
@@ -355,5 +416,10 @@ def test_upgrade_downgrade_and_purge_keep_the_data(box):
         box.run("sha256sum --check /root/sums")
 
     box.run("apt-get purge --yes tagfloor; sha256sum --check /root/sums")
-    assert box.attempt("pgrep --uid tagfloor,tagfloor-display,tagfloor-venue").returncode == 1
+    assert (
+        box.attempt(
+            "pgrep --uid tagfloor,tagfloor-display,tagfloor-venue,tagfloor-relay"
+        ).returncode
+        == 1
+    )
     box.run("test ! -e /usr/lib/tagfloor; test ! -e /var/cache/tagfloor")
