@@ -1,4 +1,4 @@
-"""`make bench`, or `make bench ONLY="perception display"`. `soak` runs only when named."""
+"""`make bench`, or `make bench ONLY="perception display"`. `soak` and `nodes` only if named."""
 
 import importlib
 import sys

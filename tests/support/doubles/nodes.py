@@ -38,8 +38,8 @@ class Computers(ExitStack):
         self.folder, self.site, self.processes = folder, site, {}
         self.socket, self.registry = folder / "engine.sock", folder / "nodes.json"
         self.places = ["--site", folder / "site.toml", "--socket", self.socket]
-        self.nodes = list(dict.fromkeys(one.node for one in site.sensors))
-        self.usb = {name: RealSenses(folder / f"usb-{name}") for name in self.nodes}
+        self.nodes = list(dict.fromkeys(one.node for one in site.sensors if one.node))
+        self.usb = {name: RealSenses(folder / f"usb-{name}") for name in (None, *self.nodes)}
         self._address, self._port, self._inside, self._boots = address, free_port(), inside, 0
         (folder / "site.toml").write_text(site_text(site))
         for name in self.nodes:
@@ -50,7 +50,7 @@ class Computers(ExitStack):
 
     def start(self, name):
         """`engine`, `relay`, or a node, which gets another clock at each start."""
-        environment = None
+        environment = self.usb[None].environment
         if name == "engine":
             command = [TAGFLOOR, "run", *self.places, "--logs", self.folder / "games"]
         elif name == "relay":

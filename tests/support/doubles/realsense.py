@@ -27,8 +27,14 @@ class RealSenses:
         return {**os.environ, **self.variables}
 
     def plug(self, serial, pictures, **about):
-        """The pictures are shown in a loop from `start`, at the highest of its rates."""
-        np.save(self.folder / f"{serial}.npy", np.asarray(pictures, np.uint16))
+        """The pictures, or a file of them, are shown in a loop, at the highest of its rates.
+
+        With `once`, the first two alternate, except while the others are shown from `start`.
+        """
+        if isinstance(pictures, Path):
+            (self.folder / f"{serial}.npy").symlink_to(pictures)
+        else:
+            np.save(self.folder / f"{serial}.npy", np.asarray(pictures, np.uint16))
         usual = {"product": "0B5C", "usb": "3.2", "unit": 0.001, "rates": [30, 60], "fault": None}
         self._cameras[serial] = {**usual, "optics": OPTICS, "start": time.time(), **about}
         self._save()

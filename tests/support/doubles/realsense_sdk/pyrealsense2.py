@@ -9,6 +9,7 @@ import ctypes
 import importlib.machinery
 import importlib.util
 import json
+import math
 import os
 import sys
 import threading
@@ -82,13 +83,15 @@ class SoftwareCamera:
         while True:
             about, streams = _cameras()[self.serial], self.sensor.get_active_streams()
             rate, start = streams[0].fps() if streams else 100, about["start"]
-            number = int((time.time() - start) * rate) + 1
+            number = math.floor((time.time() - start) * rate) + 1
             time.sleep(max(start + number / rate - time.time(), 0))
             is_lit = [self.sensor.get_option(one) for one in options] == [1, 360]
             is_lost = about["fault"] == "narrow" and rate > 30 and number % 2
             if is_lit and not is_lost and about["fault"] not in ("stalled", "unplugged"):
                 picture = 0 if about["fault"] == "frozen" else number * max(about["rates"]) // rate
-                self.push(number % 2**31, picture)
+                if about.get("once"):
+                    picture = picture + 2 if 0 <= picture < len(self._pictures) - 2 else number % 2
+                self.push(round(start * rate + number) % 2**31, picture)
 
 
 class _Context:
