@@ -76,7 +76,7 @@ REALSENSE_D455 = SensorModel(
     highest_mount=5.3,
     noise=(0.02, 0.013),
     warp=(0.04, 0.006),
-    png_bytes=300_000,
+    png_bytes=320_000,  # simulated
     baseline=0.095,
 )
 

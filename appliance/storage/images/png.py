@@ -19,8 +19,7 @@ _MOST_BYTES = 40 << 20  # the largest picture takes 34 MB with no packing at all
 _SIGNATURE, _ENDING = b"\x89PNG\r\n\x1a\n", b"IEND\xaeB`\x82"
 _HEADER = struct.Struct(">8s8xIIBB")
 _GREY = 0
-# A Kinect's depths take few values, which a filter only scatters. This unpacks a third sooner.
-_PACKING = (cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
+_FEW_VALUES = 200
 _WANTED = "Give a 16-bit grey PNG of depths in millimetres."
 
 
@@ -67,7 +66,11 @@ def read_depth(path: Path, shape: Shape | None = None) -> Depth:
 
 
 def encode_depth(depth: Depth) -> bytes:
-    return cv2.imencode(".png", depth, _PACKING)[1].tobytes()
+    # A Kinect's depths take few values, which a filter only scatters. A stereo camera's are smooth.
+    is_stepped = len(np.unique(depth[::16, ::16])) < _FEW_VALUES
+    rows = cv2.IMWRITE_PNG_FILTER_NONE if is_stepped else cv2.IMWRITE_PNG_FILTER_UP
+    packing = (cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_FILTER, rows)
+    return cv2.imencode(".png", depth, packing)[1].tobytes()
 
 
 def _truncated(path: Path) -> UserError:
