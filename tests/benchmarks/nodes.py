@@ -188,6 +188,9 @@ def _mishaps(hall, switch, name):
     def send(number):
         return lambda: hall.processes[name].send_signal(number)
 
+    def fail(fault):
+        return lambda: hall.usb[name].set(first.serial, fault=fault)
+
     def power_off():
         switch.cut(name)
         hall.stop(name)
@@ -197,12 +200,15 @@ def _mishaps(hall, switch, name):
         hall.start(name)
 
     down, others = {name: "node_down"}, [one.name for one in hall.site.sensors if one.node != name]
+    first = next(one for one in hall.site.sensors if one.node == name)
     all_down = dict.fromkeys(hall.nodes, "relay_down")
     for what, causes, begin, end in (
         ("A node killed", down, lambda: hall.stop(name), lambda: hall.start(name)),
         ("A node frozen", down, send(signal.SIGSTOP), send(signal.SIGCONT)),
         ("A node cut off", down, lambda: switch.cut(name), lambda: switch.mend(name)),
         ("A node rebooted", down, power_off, power_on),
+        ("A camera unplugged", {first.name: "absent"}, fail("unplugged"), fail(None)),
+        ("A camera stalled", {first.name: "no_frames"}, fail("stalled"), fail(None)),
         ("The relay killed", all_down, lambda: hall.stop("relay"), lambda: hall.start("relay")),
     ):
         before, began = hall.until(60)["sensors"], time.monotonic()
