@@ -55,7 +55,7 @@ class _Onlookers:
         """They are all here from the start."""
 
     def wants(self, topic: Topic) -> bool:
-        return True
+        return topic != "places"
 
     def publish(self, topic: Topic, message: Any) -> None:
         self.newest[topic] = message

@@ -1,41 +1,37 @@
 """A fault in words on the floor, with the code that staff read out to the technician."""
 
-from typing import Any
-
-import numpy as np
-import pyglet
-from pyglet import gl
-
+from appliance.display.floor.draw_list import DrawList
 from appliance.display.gl.projection import Projection
+from appliance.display.gl.renderer import FloorRenderer
+from appliance.display.languages import N_
+from appliance.display.page import PALE, SOFT, Page
 from appliance.faults.table import Fault
 
 ONSET_SECONDS = 2.0  # a fault that passes sooner is never shown
 FADE_SECONDS = 1.0
 
-_PAGE = (1600, 900)  # the text is laid out on this, and scaled to the picture
-_FONT = "DejaVu Sans"
-_PALE, _SOFT = (225, 235, 255), (150, 180, 225)
 
-
-def notice_lines(fault: Fault) -> list[tuple[str, int, int, tuple[int, int, int]]]:
-    """Text, size, height on the page and colour. During play it is one line, out of the way."""
+def write_notice(page: DrawList, fault: Fault, room: float) -> None:
+    """During play it is one line, out of the way."""
     if fault.severity == "degraded":
-        return [(f"Please tell the staff: {fault.label}", 22, 60, _SOFT)]
-    headline = "Tag starts soon" if fault.code == "starting" else "Tag is taking a break"
-    return [
-        (headline, 64, 540, _PALE),
-        (fault.advice.cause, 32, 425, _SOFT),
-        (f"Code: {fault.label}", 32, 340, _PALE),
-    ]
+        page.words(
+            N_("Please tell the staff: {code}"), -3.9j, 0.22, SOFT, 1, room, code=fault.label
+        )
+        return
+    is_starting = fault.code == "starting"
+    page.icon("fa:hourglass-half" if is_starting else "fa:wrench", 2.5j, 1.6, SOFT)
+    headline = N_("Tag starts soon") if is_starting else N_("Tag is taking a break")
+    page.words(headline, 0.9j, 0.62, PALE, room=room)
+    page.words(fault.advice.cause, -0.25j, 0.3, SOFT, room=room)
+    page.words(N_("Code: {code}"), -1.1j, 0.3, PALE, room=room, code=fault.label)
 
 
 class FaultNotice:
     """Draws a fault's text. One fades out before the next, so a flapping one cannot flash."""
 
-    def __init__(self, window: Any) -> None:
-        self._window = window
+    def __init__(self, renderer: FloorRenderer) -> None:
+        self._renderer = renderer
         self._shown: Fault | None = None
-        self._labels: list[Any] = []
         self._wanted: Fault | None = None
         self._wanted_since = self._stepped_at = self._opacity = 0.0
 
@@ -53,34 +49,12 @@ class FaultNotice:
         if wanted != self._shown:
             self._opacity = max(self._opacity - change, 0.0)
             if not self._opacity and now - self._wanted_since >= ONSET_SECONDS:
-                self._lay_out(wanted)
+                self._shown = wanted
         elif wanted:
             self._opacity = min(self._opacity + change, 1.0)
 
-    def draw(self, projection: Projection, screen_height: int) -> None:
-        """Draws the text upright in the projector's picture, also by way of a mirror."""
-        if not self._opacity:
-            return
-        gl.glViewport(*projection.gl_viewport(screen_height))
-        width, height = projection.viewport[2:]
-        scale = min(width / _PAGE[0], height / _PAGE[1])
-        half_width = np.sign(np.linalg.det(projection.homography)) * width / scale / 2
-        margin = (height / scale - _PAGE[1]) / 2
-        before = self._window.projection
-        self._window.projection = pyglet.math.Mat4.orthogonal_projection(
-            -half_width, half_width, -margin, _PAGE[1] + margin, -1, 1
-        )
-        for label in self._labels:
-            label.opacity = round(255 * self._opacity)
-            label.draw()
-        self._window.projection = before
-
-    def _lay_out(self, fault: Fault | None) -> None:
-        for label in self._labels:
-            label.delete()
-        style = {"font_name": _FONT, "anchor_x": "center", "anchor_y": "center"}
-        self._shown = fault
-        self._labels = [
-            pyglet.text.Label(text, y=y, font_size=size, color=colour, **style)
-            for text, size, y, colour in (notice_lines(fault) if fault else ())
-        ]
+    def draw(self, picture: Projection, screen_height: int, language: str = "en") -> None:
+        if self._shown and self._opacity:
+            page, draw_list = Page(picture), DrawList(opacity=self._opacity, language=language)
+            write_notice(draw_list, self._shown, page.room)
+            self._renderer.draw(draw_list, [page.projection], screen_height)

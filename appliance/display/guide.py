@@ -3,124 +3,75 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-import pyglet
-from pyglet import gl, shapes
 
+from appliance.display.floor.draw_list import DrawList
+from appliance.display.floor.lettering import wrapped
+from appliance.display.floor.palette import Colour
 from appliance.display.gl.projection import Projection
-from appliance.display.screen import Window
-from appliance.model.scene import Guide
+from appliance.display.gl.renderer import FloorRenderer
+from appliance.display.page import PALE, SOFT, Page
+from appliance.model.scene import Guide, Point
 from appliance.site.schema import Site
 
-_HEIGHT = 900  # everything is laid out on a page of this height, and scaled to the picture
-_FONT = "DejaVu Sans"
-_PALE, _SOFT, _MARK, _MASK = (235, 240, 255), (120, 150, 200), (255, 225, 60), (255, 130, 200)
-_MARK_RADIUS = 70  # wide enough to reach beyond a body's shadow
+_MARK: Colour = (1.0, 0.88, 0.24)
+_MASK: Colour = (1.0, 0.51, 0.78)
+_MARK_RADIUS = 0.7  # wide enough to reach beyond a body's shadow
+_ADVICE_HEIGHT = 0.25
 
 
-class GuidePainter:
-    def __init__(self, window: Window) -> None:
-        self._window = window
-        self._pages: list[_Page] = []
-        self._shown: object = None
-
-    def draw(self, guide: Guide | None, site: Site, pictures: Sequence[Projection]) -> None:
-        if not guide:
-            return
-        viewports = [picture.viewport for picture in pictures]
-        wanted = (guide.headline, guide.advice, guide.mark, guide.has_pattern, site, viewports)
-        if wanted != self._shown:
-            for page in self._pages:
-                page.delete()
-            self._shown = wanted
-            self._pages = [_Page(guide, site, *pair) for pair in enumerate(pictures)]
-        before = self._window.projection
-        for page, picture in zip(self._pages, pictures, strict=True):
-            gl.glViewport(*picture.gl_viewport(self._window.get_framebuffer_size()[1]))
-            self._window.projection = pyglet.math.Mat4.orthogonal_projection(
-                -page.half[0], page.half[0], -page.half[1], page.half[1], -1, 1
-            )
-            page.draw(guide.progress)
-        self._window.projection = before
-
-
-class _Page:
-    """One projector's picture, with its origin in the middle. Words read right through a mirror."""
-
-    def __init__(self, guide: Guide, site: Site, number: int, picture: Projection) -> None:
-        width, height = picture.viewport[2:]
-        mirror = math.copysign(1, np.linalg.det(picture.homography))
-        self.half = (mirror * _HEIGHT * width / height / 2, _HEIGHT / 2)
-        self._homography, self._batch = picture.homography, pyglet.graphics.Batch()
-        self._parts: list[Any] = []
+def draw_guide(
+    renderer: FloorRenderer, guide: Guide, site: Site, pictures: Sequence[Projection], height: int
+) -> None:
+    for number, picture in enumerate(pictures):
+        page, draw_list = Page(picture), DrawList()
         mark = guide.mark if guide.mark and guide.mark.projector == number else None
-        words_at = -math.copysign(250, mark.up) if mark else 30.0
+        words = draw_list.part(-1j * math.copysign(2.5, mark.up) if mark else 0.3j)
         if guide.has_pattern:
-            self._pattern(site)
+            _draw_pattern(draw_list, site, picture, page)
         elif mark or not guide.mark:
-            self._words(guide.headline, 0, words_at + 40, 52, _PALE)
-            self._words(guide.advice, 0, words_at - 30, 26, _PALE)
+            words.text(guide.headline, 0.4j, 0.5, PALE, room=page.room)
+            for row, line in enumerate(wrapped(guide.advice, page.room / _ADVICE_HEIGHT)):
+                words.text(line, -0.5j - 0.42j * row, _ADVICE_HEIGHT, PALE, room=page.room)
         if mark:
-            self._mark(mark.across * self.half[0], mark.up * self.half[1])
-        self._bar = shapes.Rectangle(-300, words_at + 100, 0, 14, _PALE, batch=self._batch)
-        self._parts.append(self._bar)
+            _draw_mark(draw_list.part(page.place(mark.across, mark.up)))
+        if guide.progress > 0:
+            words.line((-3 + 1.1j, -3 + 6 * min(guide.progress, 1.0) + 1.1j), 0.15, PALE)
         if guide.headline and (mark or not guide.mark):
-            self._line((-300, words_at + 98), (300, words_at + 98), 3, _SOFT)
+            words.line((-3 + 1j, 3 + 1j), 0.04, SOFT)
+        renderer.draw(draw_list, [page.projection], height)
 
-    def draw(self, progress: float) -> None:
-        self._bar.width = 600 * min(max(progress, 0.0), 1.0)
-        self._batch.draw()
 
-    def delete(self) -> None:
-        for part in self._parts:
-            part.delete()
+def _draw_mark(draw_list: DrawList) -> None:
+    for radius in (_MARK_RADIUS, _MARK_RADIUS / 3):
+        draw_list.arc(0, radius, 0.08, _MARK)
+    for arm in (2 * _MARK_RADIUS, 2j * _MARK_RADIUS):
+        draw_list.line((-arm, arm), 0.05, _MARK)
 
-    def _words(self, text: str, x: float, y: float, size: int, colour: tuple[int, ...]) -> None:
-        anchors = {"anchor_x": "center", "anchor_y": "top" if size < 30 else "center"}
-        block = {"width": int(1.8 * abs(self.half[0])), "multiline": True, "align": "center"}
-        font = {"font_name": _FONT, "font_size": size, "color": colour}
-        label = pyglet.text.Label(text, x, y, batch=self._batch, **anchors, **block, **font)
-        self._parts.append(label)
 
-    def _line(
-        self, start: Sequence[float], end: Sequence[float], width: float, colour: tuple[int, ...]
-    ) -> None:
-        self._parts.append(shapes.Line(*start, *end, width, colour, batch=self._batch))
-
-    def _mark(self, x: float, y: float) -> None:
-        for radius in (_MARK_RADIUS, _MARK_RADIUS / 3):
-            ring = shapes.Arc(x, y, radius, 96, thickness=8, color=_MARK, batch=self._batch)
-            self._parts.append(ring)
-        self._line((x - 2 * _MARK_RADIUS, y), (x + 2 * _MARK_RADIUS, y), 4, _MARK)
-        self._line((x, y - 2 * _MARK_RADIUS), (x, y + 2 * _MARK_RADIUS), 4, _MARK)
-
-    def _pattern(self, site: Site) -> None:
-        width, depth = site.field.size
-        for x in range(1, math.ceil(width)):
-            self._on_floor([(x, 0), (x, depth)], 2, _SOFT)
-        for y in range(1, math.ceil(depth)):
-            self._on_floor([(0, y), (width, y)], 2, _SOFT)
-        for corners in (mask.outline for mask in site.masks):
-            self._on_floor([*corners, corners[0], corners[2]], 3, _MASK)  # with a diagonal
-        places = {"0, 0": (0.4, 0.4), "x": (width - 0.4, 0.4), "y": (0.4, depth - 0.4)}
-        for text, place in places.items():
-            if at := self._pixels([place]):
-                self._words(text, at[0][0], at[0][1], 30, _MARK)
-        for sensor in site.sensors:
-            for across, up in self._pixels([sensor.position[:2]]):
-                self._parts.append(shapes.Circle(across, up, 7, color=_PALE, batch=self._batch))
-                self._words(sensor.name, across, up - 12, 18, _PALE)
-
-    def _on_floor(
-        self, places: Sequence[tuple[float, float]], width: float, colour: tuple[int, ...]
-    ) -> None:
-        for start, end in pairwise(self._pixels(places)):
-            self._line(start, end, width, colour)
-
-    def _pixels(self, places: Sequence[tuple[float, float]]) -> list[list[float]]:
+def _draw_pattern(draw_list: DrawList, site: Site, picture: Projection, page: Page) -> None:
+    def on_page(*places: Point) -> list[complex]:
         """Without those beyond a keystone's horizon."""
-        points = np.column_stack([places, [1] * len(places)]) @ self._homography.T
-        points = points[points[:, 2] > 0.01]
-        return list((points[:, :2] / points[:, 2:] * self.half).tolist())
+        points = np.column_stack([places, [1] * len(places)]) @ picture.homography.T
+        return [page.place(x / w, y / w) for x, y, w in points if w > 0.01]
+
+    width, depth = site.field.size
+    grid = [((x, 0.0), (x, depth)) for x in range(1, math.ceil(width))]
+    for line in [*grid, *(((0.0, y), (width, y)) for y in range(1, math.ceil(depth)))]:
+        for ends in pairwise(on_page(*line)):
+            draw_list.line(ends, 0.035, SOFT)
+    for corners in (mask.outline for mask in site.masks):
+        for ends in pairwise(on_page(*corners, corners[0], corners[2])):  # with a diagonal
+            draw_list.line(ends, 0.045, _MASK)
+    for text, place in {
+        "0, 0": (0.4, 0.4),
+        "x": (width - 0.4, 0.4),
+        "y": (0.4, depth - 0.4),
+    }.items():
+        for at in on_page(place):
+            draw_list.text(text, at, 0.3, _MARK)
+    for sensor in site.sensors:
+        for at in on_page(sensor.position[:2]):
+            draw_list.disc(at, 0.07, PALE)
+            draw_list.text(sensor.name, at - 0.28j, 0.18, PALE)

@@ -7,7 +7,7 @@ from appliance.display.floor.easing import Debounce, smooth
 from appliance.display.floor.picture import FloorPicture
 from appliance.display.gl.projection import Projection
 from appliance.display.gl.renderer import FloorRenderer
-from appliance.model.scene import Scene
+from appliance.model.scene import Places, Scene
 from appliance.site.schema import Site
 
 _DUSK_SECONDS, _DAWN_SECONDS = 1.5, 0.5
@@ -19,7 +19,7 @@ class Painter:
 
     def __init__(self, site: Site | None, dark_until: float = -math.inf) -> None:
         """It is dark until then, unless a scene says sooner that the playground is open."""
-        self._floor, self._renderer = site and FloorPicture(site), FloorRenderer()
+        self._floor, self.renderer = site and FloorPicture(site), FloorRenderer()
         self._scene: Scene | None = None
         self._dark_until, self._drawn_at = dark_until, -math.inf
         self._is_dark, self._daylight = Debounce(False), 0.0
@@ -36,6 +36,10 @@ class Painter:
         if self._floor:
             self._floor.show(scene)
 
+    def move(self, places: Places) -> None:
+        if self._floor:
+            self._floor.move(places)
+
     def is_dark(self, now: float) -> bool:
         return now < self._dark_until
 
@@ -47,4 +51,4 @@ class Painter:
         self._daylight = min(max(self._daylight + change, 0.0), 1.0)
         if self._floor:
             draw_list = self._floor.draw_list(now, smooth(self._daylight), has_signs)
-            self._renderer.draw(draw_list, pictures, height)
+            self.renderer.draw(draw_list, pictures, height)

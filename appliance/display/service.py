@@ -9,7 +9,7 @@ from appliance.display.fault_notice import FaultNotice
 from appliance.display.gl.blend import EdgeBlend, page_for_words
 from appliance.display.gl.flash_guard import FlashGuard
 from appliance.display.gl.projection import projections
-from appliance.display.guide import GuidePainter
+from appliance.display.guide import draw_guide
 from appliance.display.keys import Keys
 from appliance.display.painter import Painter
 from appliance.display.projectors import Projectors
@@ -20,7 +20,7 @@ from appliance.faults.table import Fault, Shown, worst_first
 from appliance.ipc.messages import DisplayHealth
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
-from appliance.model.scene import Guide, Scene
+from appliance.model.scene import Guide, Places, Scene
 from appliance.storage.site.watcher import SiteWatcher
 from appliance.system.systemd import SystemdService
 
@@ -43,7 +43,7 @@ class Display:
     ) -> None:
         self._window_size, self._systemd = window_size, systemd
         self._watcher = SiteWatcher(site_file, systemd)
-        self._engine = Subscriber(socket, ["scene", "faults", "guide", "dark"])
+        self._engine = Subscriber(socket, ["scene", "places", "faults", "guide", "dark"])
         self._keys, self._sound = Keys(socket), Soundtrack(owns_cards=systemd.is_service)
         self._fault_log = FaultLog()
         self._health = DisplayHealth(time.monotonic(), 0, 0.0, None, ())
@@ -80,14 +80,14 @@ class Display:
 
     def _draw_in(self, window: Window) -> None:
         """Until it is closed, or no longer fits the screens."""
-        desktop, notice, painter = desktop_size(window), FaultNotice(window), GuidePainter(window)
         floor = Painter(self._watcher.site, dark_until=time.monotonic() + _FIRST_SCENE_SECONDS)
+        desktop, notice = desktop_size(window), FaultNotice(floor.renderer)
         guard: FlashGuard | None = None
         blend, self._layout = EdgeBlend(), self._projectors.layout(self._watcher.site, self._dark)
         self._keys.listen_to(window)
         logger.info("drawing at %d x %d", *window.get_framebuffer_size())
         for now in screen_frames(window, self._count_frame):
-            size, scene = window.get_framebuffer_size(), self._listen(now)
+            size, (scene, places) = window.get_framebuffer_size(), self._listen(now)
             if now - self._health.t >= _REVIEW_SECONDS:
                 self._review(now, size, [])
                 if not self._window_size and desktop_size(window) != desktop:
@@ -101,14 +101,17 @@ class Display:
             if scene:
                 floor.show(scene)
                 self._sound.follow(scene, is_silent=bool(guide))
+            if places:
+                floor.move(places)
             if self._layout.is_blank:
                 continue
             pictures = projections(site, size)
-            painter.draw(guide, site, pictures)
+            if guide:
+                draw_guide(floor.renderer, guide, site, pictures, size[1])
             if not guide or guide.has_pattern:
                 floor.draw(now, pictures, size[1], has_signs=not (guide or notice.is_break))
             notice.step(None if guide or floor.is_dark(now) else self._worst_fault(now), now)
-            notice.draw(page_for_words(pictures), size[1])
+            notice.draw(page_for_words(pictures), size[1], site.display.language)
             if not (guard and guard.suits(size, pictures)):
                 guard = FlashGuard(size, pictures)
             guard.limit(now)
@@ -119,14 +122,14 @@ class Display:
         self._frames += 1
         self._systemd.completed()
 
-    def _listen(self, now: float) -> Scene | None:
+    def _listen(self, now: float) -> tuple[Scene | None, Places | None]:
         messages = self._engine.newest()
         if "faults" in messages:
             self._engine_faults, self._heard_at = messages["faults"], now
         self._dark = messages.get("dark", self._dark)
         if "guide" in messages:
             self._guide, self._guided_at = messages["guide"], now
-        return messages.get("scene")
+        return messages.get("scene"), messages.get("places")
 
     def _worst_fault(self, now: float) -> Fault | None:
         is_heard = now - self._heard_at < _ENGINE_SILENCE_SECONDS

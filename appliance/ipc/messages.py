@@ -11,14 +11,14 @@ from appliance.faults.table import Fault
 from appliance.ipc.commands import CommandRequest
 from appliance.model.frames import Shape
 from appliance.model.headings import HeadingSample
-from appliance.model.scene import Guide, Scene, SensorView
+from appliance.model.scene import Guide, Places, Scene, SensorView
 from appliance.site.outputs import Viewport
 from appliance.site.schema import Site
 
 ProjectorState = Literal["off", "on", "cooling", "warming"]
 PartTrouble = Literal["warning", "error"]
 
-Topic = Literal["scene", "view", "headings", "faults", "guide", "cue", "dark"]
+Topic = Literal["scene", "places", "view", "headings", "faults", "guide", "cue", "dark"]
 
 FRAMES = b"frames\n"  # asks for the shared frames
 
@@ -71,6 +71,7 @@ class DisplayHealth:
 
 _CONTENTS: dict[str, Any] = {
     "scene": Scene,
+    "places": Places,
     "view": SensorView,
     "headings": list[HeadingSample],
     "faults": list[Fault],

@@ -10,6 +10,8 @@ Power = Literal["bigger", "smaller", "shield"]
 MomentKind = Literal["tag", "rescue", "power_up", "spark"]
 Point = tuple[float, float]
 
+LOOKS = 30  # so many players can each have a picture of their own
+
 
 @dataclass(frozen=True, slots=True)
 class Circle:
@@ -25,6 +27,28 @@ class Circle:
     shield: float = 0.0  # likewise, of a power-up's
     glow: float = 0.0  # 0 to 1, for good play
     streak: float = 0.0  # 0 to 1, for a long untagged run
+    must_wait: bool = False  # a tagger who cannot tag yet
+    look: int = 0  # chooses their own colour and picture
+    waits_with: int | None = None  # the group of a bystander who waits for a turn
+    helps: int | None = None  # the id of the player whom a bystander pushes or leads
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A class that is too large for the field plays in groups, which are counted from 0."""
+
+    group: int
+    groups: int
+    is_beginning: bool = False  # the group is being called in
+
+    @property
+    def next_group(self) -> int:
+        return (self.group + 1) % self.groups
+
+
+def group_name(group: int) -> str:
+    """A letter, since the floor's numbers are seconds."""
+    return chr(ord("A") + group % 26) * (1 + group // 26)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +81,17 @@ class Scene:
     power_ups: tuple[PowerUp, ...] = ()
     moments: tuple[Moment, ...] = ()
     pace: float = 0.0  # 0 to 1, raised while the group stands about
+    scale: float = 1.0  # of circles and effects, which shrink as the field fills
+    bystanders: tuple[Circle, ...] = ()  # on the field, but not players: they wait, or help
+    turn: Turn | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Places:
+    """Where everyone is after a sensor's frame, which is sooner than the next scene would say."""
+
+    t: float
+    tracks: list[tuple[int, float, float, float, float]]  # id, x, y, vx and vy
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ from appliance.ipc.commands import Command
 from appliance.ipc.server import Publisher
 from appliance.ipc.status import Controls, DongleStatus, SensorStatus, Status
 from appliance.model.events import Event
+from appliance.model.scene import Places
 from appliance.model.tracks import Correction, Track
 from appliance.perception.gyro.corrector import IdentityCorrector
 from appliance.perception.sensor_view import sensor_view
@@ -166,7 +167,15 @@ class Engine:
             self.inputs.drift.see(frame, heads)
             self._arrival_to_track.recent.append(self.inputs.clock.now() - frame.t)
             self._frames += 1
+            self._show_places()
         return seconds
+
+    def _show_places(self) -> None:
+        """At once, since the display would otherwise predict from a scene up to a tick old."""
+        if self._publisher.wants("places"):
+            now = self.inputs.clock.now()
+            tracks = self._corrector.relabel(self.inputs.tracker.tracks(now))
+            self._publisher.publish("places", Places(now, [track[:5] for track in tracks]))
 
     def _identify(self, t: float) -> None:
         if samples := self.inputs.gyroscopes.headings(t):

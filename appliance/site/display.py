@@ -6,6 +6,8 @@ from pydantic import Field
 
 from appliance.site.section import Flag, Number, Section
 
+Language = Literal["en", "nl", "de", "fr", "es"]
+
 
 class DisplaySettings(Section):
     delay: Number = Field(
@@ -20,6 +22,7 @@ class DisplaySettings(Section):
     gamma: Number = Field(
         default=2.2, ge=1, le=3, description="the projectors' own, for blending them, as in 2.2"
     )
+    language: Language = Field(default="en", description='one of "en", "nl", "de", "fr", "es"')
     calm: Flag = Field(default=False, description="true or false")
     sound: Flag = Field(default=True, description="true or false")
     volume: Number = Field(default=0.7, ge=0, le=1, description="from 0 to 1, as in 0.7")

@@ -20,5 +20,5 @@ def rows():
         yield (
             f"{players} players: circle to fast runner, 100 ms late, cm",
             f"{predicted:.1f}, and {plain:.1f} unpredicted",
-            "at most half",
+            "<= 6" if players == 8 else "",
         )

@@ -51,13 +51,17 @@ def test_and_stays_so_with_a_calibration_that_is_2_cm_off(window):
 
 
 def test_a_circle_keeps_its_light_as_it_crosses(window):
-    def light_at(x, is_blended=True):
+    def all_light(x, is_blended):
         def standing(t):
-            return Scene(t, (circle(1, x, 3.0, radius=0.2),))
+            return Scene(t, (circle(1, x, 3.0, helps=2),))  # a plain spot, with no badge
 
         *_, (_, floor) = floors(window, standing, np.arange(9) / 5, is_blended)
         left, right = np.round((x - ORIGIN[0] + np.array([-0.3, 0.3])) * PIXELS_A_METRE).astype(int)
         return floor[:, left:right].sum()
+
+    def light_at(x, is_blended=True):
+        """Above the tint, which a circle out of sight leaves alone."""
+        return all_light(x, is_blended) - all_light(-9, is_blended)
 
     alone = light_at(2.6)
     assert [light_at(x) for x in (3.0, 3.5, 4.0)] == pytest.approx([alone] * 3, rel=0.05)

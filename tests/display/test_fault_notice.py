@@ -5,6 +5,7 @@ import pytest
 
 from appliance.display.fault_notice import FaultNotice
 from appliance.display.gl.projection import projections
+from appliance.display.gl.renderer import FloorRenderer
 from appliance.display.screen import grab, open_window
 from appliance.faults.table import FAULTS, Fault
 from appliance.site.schema import REFERENCE_SITE, Projector
@@ -21,7 +22,7 @@ def window():
 def pictures(window, steps, site=REFERENCE_SITE):
     """The brightness of each pixel, after each time and fault."""
     window.switch_to()
-    notice = FaultNotice(window)
+    notice = FaultNotice(FloorRenderer())
     for now, fault in steps:
         window.clear()
         notice.step(fault, now)

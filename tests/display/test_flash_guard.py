@@ -1,15 +1,18 @@
 from contextlib import closing
+from itertools import combinations
 
+import cv2
 import numpy as np
 import pytest
 
-from appliance.display.gl import flash_guard
+from appliance.display.floor import palette
 from appliance.display.screen import grab, open_window
 from appliance.model.scene import Scene
-from tests.support.display.flashes import AREA_LIMIT, Flashes
-from tests.support.display.flicker import FLICKERS, PICTURES, PIXELS_A_METRE, SIZE, watch
+from appliance.site.schema import Projector
+from tests.support.display.flashes import AREA_LIMIT, CHANGE, MOST_EDGE, Flashes
+from tests.support.display.flicker import FLICKERS, PICTURES, PIXELS_A_METRE, SIZE, strobe, watch
 from tests.support.display.states import circle
-from tests.support.display.studio import play
+from tests.support.display.studio import luminance, play, site_with
 
 
 @pytest.fixture(scope="module")
@@ -39,15 +42,33 @@ def test_no_patch_of_floor_flashes_more_than_three_times_a_second(window, what, 
     assert flashes.red_pixels == 0
 
 
-def test_with_a_graphics_cards_cells_no_single_pixel_does(window, monkeypatch):
-    monkeypatch.setattr(flash_guard, "_SOFTWARE_ROWS", flash_guard._ROWS)
-    assert watch(window, FLICKERS["places"](3, seed=1), seconds=2).worst_area == 0
-
-
-@pytest.mark.parametrize(("what", "ticks"), [("radii", 1), ("presence", 3), ("places", 3)])
-def test_without_the_guard_they_do(window, what, ticks):
+@pytest.mark.parametrize(("what", "ticks", "area"), [("presence", 3, 0.5), ("places", 3, 0.4)])
+def test_without_the_guard_they_do(window, what, ticks, area):
     flashes = watch(window, FLICKERS[what](ticks, seed=1), seconds=1.5, is_guarded=False)
-    assert flashes.worst_area > 2 * AREA_LIMIT
+    assert flashes.worst_area > area > AREA_LIMIT
+
+
+@pytest.mark.parametrize(("side", "ground", "hertz"), [(0.11, 0, 10), (0.5, 0.4, 5), (9, 0.7, 15)])
+def test_another_games_strobe_is_held_to_the_limit_without_an_edge(window, side, ground, hertz):
+    on, off = (strobe(window, side, ground, hertz, is_guarded) for is_guarded in (True, False))
+    assert on[0].worst_area < AREA_LIMIT < off[0].worst_area
+    assert on[1] <= MOST_EDGE
+
+
+def test_a_strobe_that_is_small_or_slow_enough_is_left_alone(window):
+    for side, hertz in ((0.07, 10), (9, 2.5)):
+        on, off = (strobe(window, side, 0, hertz, is_guarded)[2] for is_guarded in (True, False))
+        assert on == off
+
+
+def test_what_moves_is_within_a_flash_of_the_tint_and_no_colour_is_saturated_red():
+    moving = [*palette.PLAYERS, palette.FLAME, palette.TINT, palette.toned(palette.WHITE, 0)]
+    blends = [
+        palette.mixed(*pair, step / 8) for pair in combinations(moving, 2) for step in range(9)
+    ]
+    picture, flashes = np.uint8(np.round(255 * np.array([blends])[..., ::-1])), Flashes(50)
+    flashes.add(picture, 0)
+    assert np.ptp(luminance(picture)) < CHANGE and flashes.red_pixels == 0
 
 
 @pytest.mark.parametrize("role", ["runner", "tagger"])
@@ -55,10 +76,11 @@ def test_a_circle_that_sprints_leaves_no_trail_and_is_not_late(window, role):
     def sprint(t):
         return Scene(t, (circle(1, 5 * t - 1.2, 3.0, role, 5 + 0j),))
 
-    for _ in play(window, sprint, np.arange(61) / 60, pictures=PICTURES):
+    far_north = Projector(corners=((3, 41), (5, 41), (5, 39), (3, 39)))  # so the badge is not ahead
+    for _ in play(window, sprint, np.arange(61) / 60, site_with((far_north,)), pictures=PICTURES):
         pass
-    columns = np.flatnonzero((grab(window).max(axis=2) > 180).any(axis=0))
+    is_drawn = cv2.absdiff(picture := grab(window), np.tile(picture[0, 0], (*SIZE[::-1], 1))) > 8
+    columns = np.flatnonzero(is_drawn.any(axis=(0, 2)))
     left, right = 3.5 + (columns[[0, -1]] - SIZE[0] / 2) / PIXELS_A_METRE
     assert (left + right) / 2 == pytest.approx(3.8, abs=0.02)
-    assert 0.88 < right - left < (0.92 if role == "runner" else 1.14)
-    assert not grab(window)[:, : columns[0] - round(0.2 * PIXELS_A_METRE)].any()
+    assert 0.88 < right - left < (0.92 if role == "runner" else 1.18)

@@ -16,6 +16,7 @@ from appliance.model.scene import Moment, MomentKind, Power, PowerUp, Role, Scen
 from appliance.site.schema import Projector
 from tests.support.display.states import END, STATES, circle, everything
 from tests.support.display.studio import luminance, play, site_with
+from tests.support.display.words import words_in
 
 SIZE = (292, 252)  # 40 pixels a metre
 PAIR = (circle(1, 2.0, 3.0, "tagger"), circle(2, 5.0, 3.0))
@@ -82,7 +83,9 @@ def test_only_a_long_run_sheds_particles_and_calm_has_none():
         for tick in range(30):
             floor.show(Scene(tick / 20, (circle(1, 3, 3, streak=streak),)))
             draw_list = floor.draw_list(tick / 20)
-        return len(draw_list.glyphs["sparkle"])
+        return sum(
+            len(rows) for batch, rows in draw_list.batches.items() if batch.name == "sparkle"
+        )
 
     assert particles(1, calm=False) > 3
     assert particles(0, calm=False) == particles(1, calm=True) == 0
@@ -167,7 +170,7 @@ def test_new_ids_and_moments_do_not_pile_up():
             replace(scene, circles=tuple(replace(one, id=tick) for one in scene.circles[:2]))
         )
         draw_list = floor.draw_list(tick / 20)
-        counts.append(sum(map(len, [*draw_list.shapes.values(), *draw_list.glyphs.values()])))
+        counts.append(sum(map(len, draw_list.batches.values())))
     assert max(counts[100:]) < 1.3 * max(counts[:100])
 
 
@@ -201,7 +204,7 @@ def test_a_mode_that_was_chosen_in_a_pause_is_named_once_in_the_countdown():
     floor = FloorPicture(site_with())
     for tick, phase in enumerate(["paused"] * 20 + ["countdown"] * 20):
         floor.show(Scene(tick / 20, phase=phase, mode="freeze" if tick else "classic"))
-        names = floor.draw_list(tick / 20).glyphs["Freeze tag"]
+        names = [one for one in words_in(floor.draw_list(tick / 20)) if one.text == "Freeze tag"]
         assert tick not in (19, 39) or len(names) == 1
 
 

@@ -1,9 +1,10 @@
+import random
 from itertools import pairwise
 
 import pytest
 
 from appliance.display.floor.motion import Motion
-from appliance.model.scene import Circle, Scene
+from appliance.model.scene import Circle, Places, Scene
 
 
 def runner(x, vx=0.0, role="runner"):
@@ -68,3 +69,22 @@ def test_a_role_that_flickers_changes_at_once_and_then_slowly():
 def test_a_track_that_jumps_back_and_forth_is_drawn_nearly_still():
     drawn = frames(Motion(0.1), lambda t: [runner(3 + 0.3 * (-1) ** round(20 * t))], 0, 2)
     assert max(abs(x - 3) for [(x, *_)] in drawn[60:]) < 0.1
+
+
+def test_a_standing_childs_circle_is_quite_still_and_follows_their_first_step():
+    noise = random.Random(0)
+
+    def standing(t):
+        return [runner(3 + max(t - 2, 0) + noise.gauss(0, 0.01), (t > 2) + noise.gauss(0, 0.1))]
+
+    places = [x for [(x, *_)] in frames(Motion(0.1), standing, 0, 2.5)]
+    assert len(set(places[30:120])) == 1
+    assert places[-1] == pytest.approx(3.58, abs=0.05)
+
+
+def test_places_between_scenes_move_the_circle_but_make_none():
+    motion = Motion(0.0)
+    frames(motion, lambda t: [runner(4 * t, 4)], 0, 1)
+    motion.move(Places(0.99, [(1, 4.2, 2.0, 4.0, 0.0), (2, 1.0, 1.0, 0.0, 0.0)]))
+    motion.move(Places(0.97, [(1, 3.5, 2.0, 4.0, 0.0)]))  # overtaken by the newer one
+    assert [one.x for one in motion.sprites(1.04)] == [pytest.approx(4.4, abs=0.01)]

@@ -42,7 +42,7 @@ def test_each_picture_goes_to_its_own_connector_and_none_to_a_monitor(tmp_path):
         """Where the circle in the east is, within that output."""
         left, top, width, height = room.engine.display.outputs[name]
         picture = room.screen.picture()[top : top + height, left : left + width]
-        return (picture[200:280, 400:560].max(axis=2, initial=0) > 100).sum() > 300
+        return (picture[200:280, 400:560].max(axis=2, initial=0) > 150).sum() > 300
 
     with ExitStack() as stack:
         room = Room(stack, tmp_path)

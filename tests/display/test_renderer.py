@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+from appliance.display.floor.palette import TINT
 from appliance.ipc.server import Server
 from appliance.model.scene import Circle, Scene
 from appliance.site.schema import Projector
@@ -54,31 +55,35 @@ def picture(tmp_path_factory):
                 engine.poll()
                 engine.publish("scene", Scene(time.monotonic(), CIRCLES))
                 shot = screen.picture()
-                return light(shot, PROJECTORS[1], CIRCLES[2], 0.93)[:, 0].min() > 245 and [shot]
+                return np.median(light(shot, PROJECTORS[1], CIRCLES[2], 0.96)) > 245 and [shot]
 
             return wait_for(is_lit)[0]
 
     with x_server((1200, 600)) as screen, started(command, screen.environment):
         lit_by_an_engine()
-        wait_for(lambda: light(screen.picture(), PROJECTORS[1], CIRCLES[2], 0.93).min() == 0)
+        wait_for(lambda: light(screen.picture(), PROJECTORS[1], CIRCLES[2], 0.96).max() == 0)
         return lit_by_an_engine()  # the display has outlived the first
 
 
-def test_a_runner_has_a_round_blue_ring_despite_the_keystone(picture):
-    blue, _, red = light(picture, PROJECTORS[0], CIRCLES[1], 0.93).T
-    assert blue.min() > 220 and red.max() < 100
-    assert light(picture, PROJECTORS[0], CIRCLES[1], 1.1).max() < 80
-    assert light(picture, PROJECTORS[0], CIRCLES[1], 0.7)[:, 1].max() < 80
+def is_tint(colours):
+    return np.abs(colours - 255 * np.array(TINT[::-1])).max(axis=1) < 8
 
 
-def test_the_tagger_is_orange_and_has_teeth(picture):
-    blue, _, red = light(picture, PROJECTORS[0], CIRCLES[0], 0.8).T
-    assert red.min() > 220 and blue.max() < 80
-    rim = light(picture, PROJECTORS[0], CIRCLES[0], 1.03)[:, 2]
-    is_lit = rim[np.abs(rim - 160) > 20] > 160  # a pixel on a tooth's edge may go either way
-    assert np.count_nonzero(is_lit != np.roll(is_lit, 1)) == 24
+def test_a_runner_has_a_round_disc_despite_the_keystone(picture):
+    """Their badge covers a part of each circle."""
+    blue, _, red = light(picture, PROJECTORS[0], CIRCLES[1], 0.8).T
+    assert np.mean((blue > 220) & (red < 100)) > 0.6
+    assert np.mean(light(picture, PROJECTORS[0], CIRCLES[1], 0.96).min(axis=1) > 180) > 0.7
+    assert is_tint(light(picture, PROJECTORS[0], CIRCLES[1], 1.1)).mean() > 0.7
 
 
-def test_protection_is_a_white_band_that_runs_out(picture):
-    is_white = light(picture, PROJECTORS[1], CIRCLES[2], 1.08).min(axis=1) > 180
-    assert is_white.mean() == pytest.approx(0.5, abs=0.05)
+def test_the_tagger_is_yellow_and_has_teeth(picture):
+    blue, _, red = light(picture, PROJECTORS[0], CIRCLES[0], 0.55).T
+    assert red.min() > 220 and blue.max() < 100
+    is_tooth = light(picture, PROJECTORS[0], CIRCLES[0], 1.05)[:, 0] < 65
+    assert 18 <= np.count_nonzero(is_tooth != np.roll(is_tooth, 1)) <= 24
+
+
+def test_protection_is_a_ring_that_fills(picture):
+    assert is_tint(light(picture, PROJECTORS[1], CIRCLES[2], 0.62)).mean() > 0.65
+    assert not is_tint(light(picture, PROJECTORS[1], CIRCLES[2], 0.2)).any()

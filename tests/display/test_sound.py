@@ -1,5 +1,7 @@
 import os
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import permutations
 from typing import get_args
 
 import numpy as np
@@ -9,7 +11,7 @@ from appliance.display.sound import alsa, speakers
 from appliance.display.sound.soundtrack import Cues
 from appliance.display.sound.tones import RATE, Cue, synthesise
 from appliance.faults.table import Fault
-from appliance.model.scene import Moment, Scene
+from appliance.model.scene import Moment, PauseCause, Scene, Turn
 from appliance.site.display import DisplaySettings
 from tests.support.display.hearing import captured, file_device, likeness
 from tests.support.doubles.processes import wait_for
@@ -33,6 +35,19 @@ def test_a_round_sounds_its_countdown_its_tag_and_its_end_once_each():
         return Scene(t, phase="round_over", seconds_left=30 - t)
 
     assert heard(script, 14) == [*["count"] * 3, "go", "tag", *["count"] * 5, "round_over"]
+
+
+def test_each_pause_and_a_swap_of_groups_has_a_sound_of_its_own():
+    causes = get_args(PauseCause)
+    scenes = [
+        Scene(0),
+        *(Scene(0, phase="paused", pause_cause=cause) for cause in causes),
+        Scene(0, phase="round_over", turn=Turn(1, 2, is_beginning=True)),
+    ]
+    cues = heard(lambda t: replace(scenes[int(t)], t=t), len(scenes))
+    assert cues == [*causes, "swap"]
+    for one, other in permutations([*cues, "closing"], 2):
+        assert likeness(np.pad(synthesise(one, False), 2 * RATE), other) < 0.6
 
 
 def test_flicker_makes_no_din_and_closed_is_silent():

@@ -13,7 +13,7 @@ def test_tags_are_fair_and_prediction_keeps_circles_under_runners():
     assert all(registered)
     assert max(gaps) < DEEP
     predicted, plain = game.circle_errors(delay=0.1)
-    assert np.mean(predicted) < np.mean(plain) / 2
+    assert np.mean(predicted) < 0.07 < np.mean(plain) / 2
 
 
 @pytest.mark.parametrize(("pose", "stature", "pauses"), [("lying", 1.9, 1), ("crouch", 1.0, 0)])

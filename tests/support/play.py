@@ -1,12 +1,13 @@
 """A simulated game through perception, with the truth beside it: tags and circles are judged."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from appliance.display.floor.motion import Motion
 from appliance.game.player import first_touch
-from appliance.model.scene import Circle, Scene
+from appliance.model.scene import Circle, Places, Scene
 from appliance.system.clock import TICK_SECONDS
 from tests.support.scoring import MATCH_RADIUS
 
@@ -24,11 +25,15 @@ class Tick:
 class Observed:
     def __init__(self, stage):
         tracker, self.ticks, truth = stage.tracker(), [], []
+        self._places = defaultdict(list)  # what the engine sends as frames arrive, by step
         self.reach = 2 * stage.site.game.radius
         for step in range(round(stage.seconds / TRUTH_SECONDS)):
             t = step * TRUTH_SECONDS
             for frame in stage.rig.frames_until(t):
                 tracker.update(frame)
+                self._places[step].append(
+                    Places(frame.t, [one[:5] for one in tracker.tracks(frame.t)])
+                )
             truth.append(stage.crowd.at(t))
             if step % 6 == 0:
                 roles = [
@@ -66,6 +71,8 @@ class Observed:
         late = round(delay / TRUTH_SECONDS)
         for step in range(len(self.positions) - late):
             tick = self.ticks[step // 6]
+            for places in self._places[step]:
+                motion.move(places)
             if step % 6 == 0:
                 shown = {track.id: _circle(track) for track in tick.tracks if track}
                 motion.show(Scene(tick.t, tuple(shown.values())))

@@ -6,6 +6,7 @@ from appliance.display.floor import palette
 from appliance.display.floor.draw_list import DrawList
 from appliance.display.floor.easing import Debounce, Fades
 from appliance.display.floor.signs import (
+    LINE,
     Sign,
     draw_clock,
     draw_number,
@@ -13,7 +14,8 @@ from appliance.display.floor.signs import (
     middle_number,
     mode_title,
 )
-from appliance.model.scene import Phase, Scene
+from appliance.display.languages import N_
+from appliance.model.scene import Phase, Scene, Turn
 
 _GO_SECONDS, _MODE_SECONDS = 0.9, 2.5
 
@@ -25,9 +27,12 @@ class Announcer:
         self._is_calm = is_calm
         self._before: Scene | None = None
         self._sign: Debounce[Sign | None] = Debounce(None)
-        self._signs: Fades[Sign] = Fades(0.4)
-        self._numbers: Fades[int] = Fades(0.2)
-        self._clocks: Fades[int] = Fades(0.2)
+        self._signs: Fades[Sign] = Fades(0.25)
+        self._counters: Fades[str] = Fades(0.2)
+        self._number = 0
+        self._clock: tuple[int, Turn | None] = 0, None
+        self._numbers = Debounce(self._number)
+        self._clocks = Debounce[tuple[int, Turn | None]](self._clock)
         self._banners: Fades[_Banner] = Fades(0.3)
         self._banner: _Banner | None = None
         self._banner_until = -math.inf
@@ -44,10 +49,10 @@ class Announcer:
         if scene.phase in ("idle", "countdown"):  # they name the mode themselves
             self._banner = None
         elif scene.mode != before.mode:
-            self._banner = mode_title(scene.mode), -2.5j, 0.3
+            self._banner = mode_title(scene.mode), -2.0j, 0.3
             self._banner_until = scene.t + _MODE_SECONDS
         elif (before.phase, scene.phase) == ("countdown", "playing"):
-            self._banner, self._banner_until = ("Go!", 0, 1.2), scene.t + _GO_SECONDS
+            self._banner, self._banner_until = (N_("Go!"), 0, 1.2), scene.t + _GO_SECONDS
 
     def share_left(self, phase: Phase) -> float:
         """The share of that phase's time that was left in its last scene."""
@@ -56,20 +61,24 @@ class Announcer:
 
     def draw(self, stage: DrawList, scene: Scene | None, now: float, elapsed: float) -> None:
         """With no scene, all fades away."""
-        wanted = number = clock = banner = None
+        wanted = banner = None
+        counters = []
         if scene:
-            has_company = scene.phase == "idle" and bool(scene.circles)
-            wanted = Sign(scene.phase, scene.mode, scene.pause_cause, has_company)
-            number = middle_number(scene.phase, scene.seconds_left)
-            if scene.phase == "playing" and scene.seconds_left:
-                clock = math.ceil(scene.seconds_left)
+            wanted = Sign.of(scene)
             banner = self._banner if now < self._banner_until else None
-        for sign, opacity in self._signs.toward([self._sign.follow(wanted, now)], elapsed):
+            if number := middle_number(scene.phase, scene.seconds_left):
+                self._number = self._numbers.follow(number, now)
+                counters.append("number")
+            if scene.phase == "playing" and scene.seconds_left:
+                self._clock = self._clocks.follow((math.ceil(scene.seconds_left), scene.turn), now)
+                counters.append("clock")
+        for sign, opacity in self._signs.alone(self._sign.follow(wanted, now), elapsed):
             share = self.share_left(sign.phase)
             draw_sign(stage.part(opacity=opacity), sign, now, share, self._is_calm)
-        for shown, opacity in self._numbers.toward([number], elapsed):
-            draw_number(stage, shown, opacity)
-        for shown, opacity in self._clocks.toward([clock], elapsed):
-            draw_clock(stage, shown, opacity)
-        for (words, at, height), opacity in self._banners.toward([banner], elapsed):
-            stage.glyph(words, at, height, palette.GOLD, opacity)
+        for counter, opacity in self._counters.toward(counters, elapsed):
+            if counter == "number":
+                draw_number(stage.part(opacity=opacity), self._number)
+            else:
+                draw_clock(stage.part(opacity=opacity), *self._clock)
+        for (words, at, height), opacity in self._banners.alone(banner, elapsed):
+            stage.words(words, at, height, palette.GOLD, opacity, LINE)

@@ -44,6 +44,11 @@ class Fades(Generic[Key]):
         self._seconds = seconds
         self._levels: dict[Key, tuple[float, bool]] = {}
 
+    def alone(self, wanted: Key | None, elapsed: float) -> list[tuple[Key, float]]:
+        """As `toward`, but one goes out before the next comes in."""
+        is_taken = bool(self._levels.keys() - {wanted})
+        return (is_taken and self.toward([], elapsed)) or self.toward([wanted], elapsed)
+
     def toward(self, present: Iterable[Key | None], elapsed: float) -> list[tuple[Key, float]]:
         """Each that can be seen, with its opacity."""
         wanted = {key: (0.0, True) for key in present if key is not None}

@@ -1,17 +1,32 @@
 """Pictures and words as distance fields, which stay sharp at any size on the floor."""
 
 import cmath
+import json
 import math
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import ImageFont
+
+from appliance.display.floor.lettering import CAPITAL, packaged_file, written
 
 _UNIT = 128  # pixels from an icon's middle to its edge
-_SPREAD = 24  # pixels of distance kept on either side of an outline
-_FONT, _FONT_WEIGHT, _CAPITAL = cv2.FONT_HERSHEY_DUPLEX, 9, 100  # pixels
+_SPREAD = 12  # pixels of distance kept on either side of an outline
+_FAMILIES = {"fa": "fontawesome6-solid", "md": "materialdesignicons6"}
+
+# The children's own pictures, in the order in which they are handed out. Each is one solid patch,
+# since fine lines flicker as they move, and none is a name that a child could be teased with.
+PICTURES = (
+    "md:duck", "fa:fish", "md:rabbit", "fa:dog", "md:dolphin", "fa:cat", "md:bird", "md:elephant",
+    "md:unicorn-variant", "md:shark", "fa:rocket", "md:butterfly", "fa:horse", "fa:frog",
+    "md:kangaroo", "fa:crown", "fa:car-side", "fa:apple-whole", "fa:plane", "fa:dragon", "md:bat",
+    "fa:sailboat", "fa:ice-cream", "fa:tree", "fa:umbrella", "md:mushroom", "fa:ghost", "fa:bell",
+    "md:lightning-bolt", "fa:truck",
+)  # fmt: skip
 
 _Stroke = Sequence[complex]
 """Points from -1 to 1, with the imaginary axis upward."""
@@ -36,6 +51,17 @@ class _Pen:
         back = (tail - tip) / abs(tail - tip) * width * 1.5
         self.stroke([tail, tip + back], width)
         self.fill([tip, tip + back * (1 + 0.9j), tip + back * (1 - 0.9j)])
+
+    def stamp(self, name: str) -> None:
+        """An icon of a font, as "fa:cat", as large as fits the circle from -1 to 1."""
+        family, _, icon = name.partition(":")
+        font, codes = _icon_font(family)
+        bitmap = font.getmask(chr(int(codes[icon], 16)))
+        shape = np.array(bitmap, np.uint8).reshape(bitmap.size[::-1])
+        middle, radius = cv2.minEnclosingCircle(cv2.findNonZero(shape))
+        move = cv2.getRotationMatrix2D(middle, 0, _UNIT / radius)
+        move[:, 2] += _UNIT + _SPREAD - np.array(middle)
+        self.mask[cv2.warpAffine(shape, move, self.mask.shape) > 127] = self.ink
 
     def _pixels(self, path: _Stroke) -> NDArray[np.int32]:
         points = np.conj(path) * _UNIT + (_UNIT + _SPREAD) * (1 + 1j)
@@ -90,11 +116,9 @@ def _foot(pen: _Pen, side: int) -> None:
 
 
 def _snowflake(pen: _Pen) -> None:
-    corners = _around(6)
-    pen.stroke([0.93 * corner for corner in (*corners, corners[0])], 0.13)
-    for arm in corners:
-        pen.stroke([0, 0.66 * arm], 0.07)
-        pen.stroke([arm * (0.52 + 0.16j), arm * 0.36, arm * (0.52 - 0.16j)], 0.06)
+    for arm in _around(6):
+        pen.stroke([0, 0.92 * arm], 0.12)
+        pen.stroke([arm * (0.76 + 0.22j), arm * 0.54, arm * (0.76 - 0.22j)], 0.1)
 
 
 def _shield(pen: _Pen) -> None:
@@ -109,8 +133,16 @@ def _resize(pen: _Pen, tail: float, tip: float) -> None:
         pen.arrow(tail * way, tip * way, 0.25)
 
 
-def _heart(pen: _Pen) -> None:
-    pen.fill([-0.85j, *_bow(0.46, -40, 160, 0.43 + 0.35j), *_bow(0.46, 20, 220, -0.43 + 0.35j)])
+def _heart(pen: _Pen, at: complex = 0, size: float = 1.0) -> None:
+    outline = [-0.85j, *_bow(0.46, -40, 160, 0.43 + 0.35j), *_bow(0.46, 20, 220, -0.43 + 0.35j)]
+    pen.fill([at + size * point for point in outline], 0.08 * size)
+
+
+def _care(pen: _Pen) -> None:
+    """A hand that says stop, with a heart in it."""
+    pen.stamp("fa:hand")
+    pen.ink = 0
+    _heart(pen, 0.1 - 0.42j, 0.36)
 
 
 def _moon(pen: _Pen) -> None:
@@ -130,6 +162,7 @@ def _strokes(width: float, *paths: _Stroke) -> Callable[[_Pen], None]:
 ICONS: dict[str, Callable[[_Pen], None]] = {
     "arrow": lambda pen: pen.fill([0.9, -0.7 + 0.8j, -0.3, -0.7 - 0.8j], 0.16),
     "bigger": lambda pen: _resize(pen, 0.34, 1.15),
+    "care": _care,
     "cross": _strokes(0.36, [-0.65 - 0.65j, 0.65 + 0.65j], [-0.65 + 0.65j, 0.65 - 0.65j]),
     "crowd": _crowd,
     "hand": _hand,
@@ -150,33 +183,33 @@ ICONS: dict[str, Callable[[_Pen], None]] = {
 }
 
 
-def distance_field(name: str) -> tuple[NDArray[np.uint8], float]:
-    """The distance field of an icon or of words, and an icon's or capital's height in pixels."""
+def icon_field(name: str) -> tuple[NDArray[np.uint8], float]:
+    """Its distance field, and its height in pixels."""
+    pen = _Pen()
     if name in ICONS:
-        ICONS[name](pen := _Pen())
-        mask, height = pen.mask, 2 * _UNIT
+        ICONS[name](pen)
     else:
-        mask, height = _written(name), _CAPITAL
+        pen.stamp(name)
+    return _distance_field(pen.mask), 2 * _UNIT
+
+
+def text_field(text: str) -> tuple[NDArray[np.uint8], float]:
+    """Its distance field, and a capital's height in pixels."""
+    return _distance_field(written(text, _SPREAD)), CAPITAL
+
+
+def _distance_field(mask: NDArray[np.uint8]) -> NDArray[np.uint8]:
     inside, outside = (
         cv2.distanceTransform(part.astype(np.uint8), cv2.DIST_L2, 5)
         for part in (mask > 127, mask <= 127)
     )
     depths = cv2.GaussianBlur(inside - outside, (0, 0), 1.2)  # smooths the mask's steps
-    return np.clip(128 + depths * (128 / _SPREAD), 0, 255).astype(np.uint8), height
-
-
-def _written(words: str) -> NDArray[np.uint8]:
-    scale = _font_scale()
-    (width, _), _ = cv2.getTextSize(words, _FONT, scale, _FONT_WEIGHT)
-    margin = _SPREAD + _CAPITAL // 3  # for the tails of letters
-    mask = np.zeros((_CAPITAL + 2 * margin, width + 2 * _SPREAD), np.uint8)
-    cv2.putText(mask, words, (_SPREAD, margin + _CAPITAL), _FONT, scale, 255, _FONT_WEIGHT)
-    return mask
+    return np.clip(128 + depths * (128 / _SPREAD), 0, 255).astype(np.uint8)
 
 
 @cache
-def _font_scale() -> float:
-    """Measured, since OpenCV's figure for a font's height takes in more than its capitals."""
-    mask = np.zeros((400, 400), np.uint8)
-    cv2.putText(mask, "H", (20, 300), _FONT, 4, 255, _FONT_WEIGHT)
-    return 4 * _CAPITAL / int(np.count_nonzero(mask.any(axis=1)))
+def _icon_font(family: str) -> tuple[ImageFont.FreeTypeFont, dict[str, str]]:
+    """The font, and each icon's code in hexadecimal."""
+    font = packaged_file("qtawesome", f"{_FAMILIES[family]}-webfont-*.ttf")
+    codes = Path(packaged_file("qtawesome", f"{_FAMILIES[family]}-webfont-charmap-*.json"))
+    return ImageFont.truetype(font, 2 * _UNIT), json.loads(codes.read_text())

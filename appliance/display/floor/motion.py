@@ -1,15 +1,19 @@
 """Where to draw each circle now: ahead of its last position, without jumps, and faded."""
 
 import math
+import operator
 from dataclasses import dataclass
 
 from appliance.display.floor.easing import Debounce, approach, smooth
-from appliance.model.scene import Circle, Scene
+from appliance.model.scene import Circle, Places, Scene
 
 STALE_SECONDS = 0.5  # without a scene, after which the circles fade away
+TREND_LEAD = 0.1  # the seconds ahead for which the gains are fitted
+TREND_GAINS = (-0.147, 0.113, -0.018)  # from appliance.training.fit_motion
 
+_TREND_SECONDS = (0.03, 0.1, 0.4)
 _LONGEST_LEAD = 0.15  # seconds past the pipeline's delay, for a scene that is overdue
-_SETTLE_SECONDS = 0.02  # over which a new scene's correction is blended in
+_SETTLE_SECONDS = 0.015  # over which a new position's correction is blended in
 _SLOW_SETTLE_SECONDS = 0.1  # for a walker, whose corrections are mostly noise
 _SHAKEN_SETTLE_SECONDS = 0.6
 _FADE_SECONDS = 0.1
@@ -17,9 +21,13 @@ _DRIFT_SECONDS = 0.25  # for size and ornament, where nobody waits for the chang
 _GRACE_SECONDS = 0.12  # a circle that misses two scenes does not blink
 _GONE_SECONDS = 2.0  # by when its fade is long over
 _STILL_SPEED = 0.4  # m/s; slower than this is mostly noise, which prediction would magnify
+_STILL_REACH, _STILL_SECONDS = 0.08, 0.4  # whoever stays within it for so long stands
+_STIRRING_SECONDS = 0.06
+_STEADYING_SECONDS, _MOST_LAG = 0.11, 0.3  # the second as a share of the radius
 _LEAP = 1.0  # metres from one scene to the next
 _SHAKE = 0.1  # metres; corrections that go back and forth by more are tracking's, not a player's
-_COASTING_OPACITY = 0.6
+_SHAKE_SECONDS, _CORRECTION_SECONDS = 0.22, 0.14  # for which each is remembered
+_UNSEEN_SECONDS, _COASTING_OPACITY = 0.25, 0.6  # a missed frame or two does not show
 
 
 @dataclass
@@ -28,99 +36,166 @@ class Sprite:
     x: float
     y: float
     radius: float
+    look: int = 0
+    waits_with: int | None = None
+    helps: int | None = None
+    scale: float = 1.0  # of its badge and bands
     opacity: float = 0.0
     tagger: float = 0.0  # how much it has of this look, 0 to 1
     frozen: float = 0.0
     protection: float = 0.0
+    waiting: float = 0.0
     shield: float = 0.0
     glow: float = 0.0
     streak: float = 0.0
-    wake: complex = 0  # where it runs; 1 long at speed
+    stillness: float = 0.0  # it rises to 1 while the circle does not move at all
+    lag: complex = 0  # from its place to a steadier one, for what would flash if it shook
+    badge: complex = 0  # the side that its picture is on, once it has been drawn
 
     @property
     def place(self) -> complex:
         return complex(self.x, self.y)
 
 
+class Trend:
+    """How a velocity has changed lately. That tells a turn or a sprint from the tracker's noise."""
+
+    def __init__(self, t: float, velocity: complex) -> None:
+        self._t, self.velocity = t, velocity
+        self.means = [velocity] * len(_TREND_SECONDS)
+
+    @property
+    def changes(self) -> list[complex]:
+        return [self.velocity - mean for mean in self.means]
+
+    def follow(self, t: float, velocity: complex) -> None:
+        elapsed, self._t, self.velocity = t - self._t, t, velocity
+        self.means = [
+            mean + approach(elapsed, seconds) * (velocity - mean)
+            for mean, seconds in zip(self.means, _TREND_SECONDS, strict=True)
+        ]
+
+
+def _identity(circle: Circle) -> tuple[int, int, int | None, int | None]:
+    """When any of it changes, the circle fades out and another fades in."""
+    return circle.id, circle.look, circle.waits_with, circle.helps
+
+
 class _Follower:
-    def __init__(self, circle: Circle, t: float, delay: float) -> None:
-        self.circle, self.t, self._delay = circle, t, delay
-        self.sprite = Sprite(circle.id, circle.x, circle.y, circle.radius)
+    def __init__(self, circle: Circle, scene: Scene, delay: float) -> None:
+        self.circle, self.shown_at, self._delay = circle, scene.t, delay
+        self.identity = _identity(circle)
+        self.place, self._velocity = complex(circle.x, circle.y), complex(circle.vx, circle.vy)
+        self._t, self._trend = scene.t, Trend(scene.t, self._velocity)
+        self.sprite = Sprite(circle.id, circle.x, circle.y, circle.radius, *self.identity[1:])
         self.sprite.tagger, self.sprite.frozen = circle.role == "tagger", circle.role == "frozen"
-        self._role, self._is_measured = Debounce(circle.role), Debounce(circle.measured)
+        self.sprite.scale = scene.scale
+        self._role, self._measured_at = Debounce(circle.role), scene.t
         self._offset = self._correction = 0j  # still to blend in, and the sum of recent ones
         self._shake = 0.0
+        self._resting_place, self._moved_at = self.place, scene.t
 
-    def correct(self, circle: Circle, t: float, drawn_at: float) -> None:
-        before = self._predict(drawn_at)
-        self.circle, self.t = circle, t
+    def correct(self, t: float, place: complex, velocity: complex, drawn_at: float) -> None:
+        if t < self._t:
+            return
+        before, elapsed = self._predict(drawn_at), t - self._t
+        self._trend.follow(t, velocity)
+        bend = sum(map(operator.mul, TREND_GAINS, self._trend.changes)) / TREND_LEAD
+        self._t, self.place, self._velocity = t, place, velocity + bend
         correction = before - self._predict(drawn_at)
         reversal = max(-(correction * self._correction.conjugate()).real, 0.0)
-        self._shake += 0.2 * (math.sqrt(reversal) - self._shake)
+        self._shake *= 1 - approach(elapsed, _SHAKE_SECONDS)
+        self._shake += 0.2 * math.sqrt(reversal)
         self._offset += correction
-        self._correction = 0.7 * self._correction + correction
+        self._correction *= 1 - approach(elapsed, _CORRECTION_SECONDS)
+        self._correction += correction
 
-    def step(self, now: float, elapsed: float, is_present: bool) -> None:
-        sprite, circle = self.sprite, self.circle
-        velocity = complex(circle.vx, circle.vy)
-        slowness = 1 - smooth((abs(velocity) - _STILL_SPEED) / 0.8)
+    def step(self, now: float, elapsed: float, is_present: bool, scale: float) -> None:
+        sprite, circle, speed = self.sprite, self.circle, abs(self._velocity)
+        slowness = 1 - smooth((speed - _STILL_SPEED) / 0.8)
         settling = _SETTLE_SECONDS + slowness * (_SLOW_SETTLE_SECONDS - _SETTLE_SECONDS)
         settling += _SHAKEN_SETTLE_SECONDS * smooth(self._shake / _SHAKE - 1)
         self._offset *= 1 - approach(elapsed, settling)
-        place = self._predict(now) + self._offset
-        sprite.x, sprite.y = place.real, place.imag
+        self._go_to(self._predict(now), now, elapsed)
 
         fade, drift = approach(elapsed, _FADE_SECONDS), approach(elapsed, _DRIFT_SECONDS)
         role = self._role.follow(circle.role, now)
-        opacity = 1.0 if self._is_measured.follow(circle.measured, now) else _COASTING_OPACITY
+        self._measured_at = now if circle.measured else self._measured_at
+        opacity = 1.0 if now - self._measured_at < _UNSEEN_SECONDS else _COASTING_OPACITY
         sprite.opacity += fade * (is_present * opacity - sprite.opacity)
         sprite.tagger += fade * ((role == "tagger") - sprite.tagger)
         sprite.frozen += fade * ((role == "frozen") - sprite.frozen)
         sprite.protection += fade * (circle.protection - sprite.protection)
+        sprite.waiting += fade * ((circle.must_wait or role != "tagger") - sprite.waiting)
         sprite.shield += fade * (circle.shield - sprite.shield)
         sprite.radius += fade * (circle.radius - sprite.radius)
+        sprite.scale += drift * (scale - sprite.scale)
         sprite.glow += drift * (circle.glow - sprite.glow)
         sprite.streak += drift * (circle.streak - sprite.streak)
-        wake = velocity and velocity / abs(velocity) * smooth(abs(velocity) - 0.5)
-        sprite.wake += fade * (wake - sprite.wake)
+
+    def _go_to(self, predicted: complex, now: float, elapsed: float) -> None:
+        """A circle whose owner stands is held quite still, whatever noise their track has."""
+        sprite = self.sprite
+        if abs(predicted - self._resting_place) > _STILL_REACH:
+            self._resting_place, self._moved_at = predicted, now
+        if now - self._moved_at > _STILL_SECONDS:
+            self._offset = sprite.place - predicted
+            sprite.lag *= 1 - approach(elapsed, _STEADYING_SECONDS)
+            sprite.stillness = min(sprite.stillness + elapsed / _DRIFT_SECONDS, 1.0)
+        else:
+            place = predicted + self._offset
+            jerk = place - sprite.place - self._trend.means[1] * min(elapsed, _GRACE_SECONDS)
+            lag = (sprite.lag - jerk) * (1 - approach(elapsed, _STEADYING_SECONDS))
+            sprite.lag = lag / max(abs(lag) / (_MOST_LAG * sprite.radius), 1.0)
+            sprite.x, sprite.y = place.real, place.imag
+            sprite.stillness = max(sprite.stillness - elapsed / _STIRRING_SECONDS, 0.0)
 
     def _predict(self, now: float) -> complex:
-        circle = self.circle
-        trust = min(math.hypot(circle.vx, circle.vy) / _STILL_SPEED, 1.0) ** 2
-        lead = trust * (self._delay + min(max(now - self.t, -_LONGEST_LEAD), _LONGEST_LEAD))
-        return complex(circle.x + circle.vx * lead, circle.y + circle.vy * lead)
+        trust = min(abs(self._velocity) / _STILL_SPEED, 1.0) ** 2
+        lead = trust * (self._delay + min(max(now - self._t, -_LONGEST_LEAD), _LONGEST_LEAD))
+        return self.place + self._velocity * lead
 
 
 class Motion:
     def __init__(self, delay: float) -> None:
         """`delay` is the time lost before a frame arrives and after a picture leaves."""
-        self._delay = delay
+        self._delay, self._scale = delay, 1.0
         self._followers: list[_Follower] = []
+        self._shown: dict[int, _Follower] = {}  # by id, those of the last scene
         self._shown_at = self._drawn_at = -math.inf
 
     def show(self, scene: Scene) -> None:
         """An id that leaps to another body fades out here and in there."""
-        self._shown_at = scene.t
+        self._shown_at, self._scale, self._shown = scene.t, scene.scale, {}
         # Scenes also come while nothing is drawn, as under an installer's guide.
-        self._followers = [one for one in self._followers if scene.t - one.t < _GONE_SECONDS]
-        for circle in scene.circles:
+        self._followers = [one for one in self._followers if scene.t - one.shown_at < _GONE_SECONDS]
+        for circle in (*scene.circles, *scene.bystanders):
+            place, identity = complex(circle.x, circle.y), _identity(circle)
             near = (
                 one
                 for one in self._followers
-                if one.circle.id == circle.id
-                and math.hypot(one.circle.x - circle.x, one.circle.y - circle.y) <= _LEAP
+                if one.identity == identity and abs(one.place - place) <= _LEAP
             )
-            if follower := max(near, key=lambda one: one.t, default=None):
-                follower.correct(circle, scene.t, self._drawn_at)
+            if follower := max(near, key=lambda one: one.shown_at, default=None):
+                follower.circle, follower.shown_at = circle, scene.t
+                follower.correct(scene.t, place, complex(circle.vx, circle.vy), self._drawn_at)
             else:
-                self._followers.append(_Follower(circle, scene.t, self._delay))
+                self._followers.append(follower := _Follower(circle, scene, self._delay))
+            self._shown[circle.id] = follower
+
+    def move(self, places: Places) -> None:
+        """Newer positions for the circles of the last scene."""
+        for number, x, y, vx, vy in places.tracks:
+            follower, place = self._shown.get(number), complex(x, y)
+            if follower and abs(follower.place - place) <= _LEAP:
+                follower.correct(places.t, place, complex(vx, vy), self._drawn_at)
 
     def sprites(self, now: float) -> list[Sprite]:
         elapsed, self._drawn_at = now - self._drawn_at, now
         is_live, kept = now - self._shown_at < STALE_SECONDS, []
         for follower in self._followers:
-            is_present = is_live and self._shown_at - follower.t < _GRACE_SECONDS
-            follower.step(now, elapsed, is_present)
+            is_present = is_live and self._shown_at - follower.shown_at < _GRACE_SECONDS
+            follower.step(now, elapsed, is_present, self._scale)
             if is_present or follower.sprite.opacity >= 0.01:
                 kept.append(follower)
         self._followers = kept

@@ -10,17 +10,17 @@ import numpy as np
 from appliance.display.floor import palette
 from appliance.display.floor.announcer import Announcer
 from appliance.display.floor.bursts import Bursts
-from appliance.display.floor.draw_list import DrawList
+from appliance.display.floor.draw_list import DrawList, Layer
 from appliance.display.floor.easing import Fades, approach
 from appliance.display.floor.motion import STALE_SECONDS, Motion
 from appliance.display.floor.players import PlayerPainter
-from appliance.model.scene import Point, Power, PowerUp, Scene
+from appliance.model.scene import Places, Point, Power, PowerUp, Scene
 from appliance.site.schema import PlayField, Site
 
 _CALM_BRIGHTNESS = 0.8
-_RESTING_OPACITY = 0.65  # of circles, while a sign matters more
 _NOTHING = Scene(-math.inf)
 
+_TINT_MARGIN = 0.8  # metres beyond the line, for circles that reach over it
 _DASHES_A_SECOND = 1.2
 
 _POWER_COLOURS: dict[Power, palette.Colour] = {
@@ -42,12 +42,12 @@ class FloorPicture:
         self.site, self._is_calm = site, site.display.calm
         self._middle, self._axis = find_stage(site)
         self._upright = self._axis / abs(self._axis)
-        self._motion, self._players = Motion(site.display.delay), PlayerPainter(self._is_calm)
-        self._bursts = Bursts(self._is_calm, self._middle, self._upright)
+        self._motion, self._players = Motion(site.display.delay), PlayerPainter(site, self._upright)
+        self._bursts = Bursts(site, self._upright)
         self._scene, self._drawn_at = _NOTHING, -math.inf
         self._announcer = Announcer(self._is_calm)
         self._pickups: Fades[PowerUp | Point] = Fades(0.35)
-        self._pace = self._fuse = self._circles_opacity = 0.0
+        self._tint = self._pace = self._fuse = 0.0
 
     def show(self, scene: Scene) -> None:
         self._scene = scene
@@ -55,23 +55,35 @@ class FloorPicture:
         self._bursts.show(scene)
         self._announcer.show(scene)
 
+    def move(self, places: Places) -> None:
+        self._motion.move(places)
+
     def draw_list(self, now: float, brightness: float = 1.0, has_signs: bool = True) -> DrawList:
         """Without signs there are only circles and the border, to leave room for other words."""
         elapsed, self._drawn_at = now - self._drawn_at, now
         is_told = has_signs and now - self._scene.t < STALE_SECONDS
         scene = self._scene if is_told else _NOTHING
-        draw_list = DrawList(opacity=brightness * (_CALM_BRIGHTNESS if self._is_calm else 1.0))
+        brightness *= _CALM_BRIGHTNESS if self._is_calm else 1.0
+        draw_list = DrawList(brightness=brightness, language=self.site.display.language)
         lively = 0.0 if self._is_calm else now
-        self._draw_border(draw_list, scene, lively, elapsed)
-        stage = draw_list.part(self._middle, self._axis)
+        self._draw_tint(draw_list.part(opacity=has_signs), now, elapsed)
+        # What stands still lies over the players, so that they do not make it flash as they pass.
+        still = draw_list.part(layer=Layer.SIGNS)
+        self._draw_border(still, scene, lively, elapsed)
+        stage = still.part(self._middle, self._axis)
         self._announcer.draw(stage, scene if is_told else None, now, elapsed)
-        self._draw_pickups(draw_list, scene, lively, elapsed)
-        self._bursts.draw(draw_list.part(opacity=has_signs), now)
-        opacity = 1.0 if scene.phase in ("idle", "playing") else _RESTING_OPACITY
-        self._circles_opacity += approach(elapsed, 0.2) * (opacity - self._circles_opacity)
-        players = draw_list.part(opacity=self._circles_opacity)
-        self._players.draw(players, self._motion.sprites(now), scene.arrows, now, elapsed)
+        self._draw_pickups(still, scene, lively, elapsed)
+        sprites = self._motion.sprites(now)
+        self._bursts.draw(still.part(opacity=has_signs), sprites, now)
+        self._players.draw(draw_list.part(opacity=self._tint), sprites, scene, now, elapsed)
         return draw_list
+
+    def _draw_tint(self, draw_list: DrawList, now: float, elapsed: float) -> None:
+        scene = self._scene
+        is_occupied = now - scene.t < STALE_SECONDS and bool(scene.circles or scene.bystanders)
+        self._tint += approach(elapsed, 0.1 if is_occupied else 0.2) * (is_occupied - self._tint)
+        size, margin = complex(*self.site.field.size), _TINT_MARGIN * (1 + 1j)
+        draw_list.part(-margin).fill(size + 2 * margin, palette.TINT, self._tint)
 
     def _draw_border(self, draw_list: DrawList, scene: Scene, t: float, elapsed: float) -> None:
         is_timed = scene.seconds_left is not None and scene.phase in ("playing", "paused")
@@ -84,7 +96,7 @@ class FloorPicture:
     def _draw_pickups(self, draw_list: DrawList, scene: Scene, t: float, elapsed: float) -> None:
         present = [*scene.power_ups, scene.spark]
         for pickup, opacity in self._pickups.toward(present, elapsed):
-            axis = self._upright * (0.6 + 0.4 * opacity)
+            axis = self._upright * (0.6 + 0.4 * opacity) * self._scene.scale
             if isinstance(pickup, PowerUp):
                 at = complex(pickup.x, pickup.y)
                 _draw_power_up(draw_list.part(at, axis, opacity), pickup.kind, t)
@@ -111,16 +123,16 @@ def _draw_field_border(
 def _draw_power_up(draw_list: DrawList, kind: Power, t: float) -> None:
     """Draws it in a square, so that nobody takes it for a player."""
     badge = draw_list.part(axis=cmath.rect(1, 0.1 * math.sin(2 * t)))
-    badge.frame(0.8, 0.055, _POWER_COLOURS[kind], fill=0.28)
-    badge.glyph(kind, 0, 0.52, _POWER_COLOURS[kind], halo=0)
+    badge.frame(0.7, 0.05, _POWER_COLOURS[kind], fill=0.28)
+    badge.icon(kind, 0, 0.46, _POWER_COLOURS[kind])
 
 
 def _draw_solo_target(draw_list: DrawList, t: float) -> None:
     draw_list.arc(0, 0.3, 0.6, palette.ORANGE, 0.3, softness=1)
-    draw_list.glyph("star", 0, 0.72 + 0.04 * math.sin(3 * t), palette.GOLD, angle=0.2 * math.sin(t))
+    draw_list.icon("star", 0, 0.72 + 0.04 * math.sin(3 * t), palette.GOLD, angle=0.2 * math.sin(t))
     for step in range(5):
         at = cmath.rect(0.55, 0.5 * t + math.tau * step / 5)
-        draw_list.glyph("sparkle", at, 0.16, palette.GOLD, halo=0)
+        draw_list.icon("sparkle", at, 0.16, palette.GOLD)
 
 
 def find_stage(site: Site) -> tuple[complex, complex]:

@@ -3,18 +3,16 @@
 import ctypes
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pyglet
-from numpy.typing import NDArray
 from pyglet import gl
 
-from appliance.display.floor.draw_list import DrawList, Row
-from appliance.display.floor.icons import distance_field
+from appliance.display.floor.draw_list import DrawList, Row, Shape
+from appliance.display.floor.icons import icon_field, text_field
 from appliance.display.floor.palette import WHITE
 from appliance.display.gl.projection import Projection
-from appliance.display.gl.shaders import program
+from appliance.display.gl.shaders import grey_texture, program
 
 _HOOP_SIDES = 24
 _ROW_BYTES = 48
@@ -38,9 +36,7 @@ class _Shapes:
     def aim(self, projection: Projection) -> None:
         self.program["homography"] = projection.homography.T.ravel().tolist()
 
-    def draw(self, rows: Sequence[Row] | NDArray[np.float32]) -> None:
-        if not len(rows):
-            return
+    def draw(self, rows: Sequence[Row]) -> None:
         data = np.asarray(rows, np.float32)
         self._buffer.bind()
         pointer = data.ctypes.data_as(ctypes.c_void_p)
@@ -50,29 +46,27 @@ class _Shapes:
 
 
 class _Glyph:
-    def __init__(self, name: str) -> None:
-        distances, height = distance_field(name)
-        rows, columns = distances.shape
-        self.stretch = columns / height, rows / height
-        self.texture: Any = pyglet.image.Texture.create(columns, rows, internalformat=None)
-        gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)
-        layout = (gl.GL_R8, columns, rows, 0, gl.GL_RED, gl.GL_UNSIGNED_BYTE)
-        gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, *layout, distances.ctypes.data)
-        for wrap in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):  # repeating is slow in software
-            gl.glTexParameteri(gl.GL_TEXTURE_2D, wrap, gl.GL_CLAMP_TO_EDGE)
+    def __init__(self, shape: Shape, name: str) -> None:
+        distances, height = (icon_field if shape == Shape.ICON else text_field)(name)
+        self.stretch = distances.shape[1] / height, distances.shape[0] / height
+        self.texture = grey_texture(distances)
 
 
 class FloorRenderer:
     def __init__(self) -> None:
+        self._glyph_shapes = _Shapes("shape.vert", "glyph.frag")
         self._shapes = {
-            kind: _Shapes("shape.vert", f"{kind}.frag") for kind in ("line", "frame", "glyph")
+            Shape.FILL: _Shapes("shape.vert", "fill.frag"),
+            Shape.LINE: _Shapes("shape.vert", "line.frag"),
+            Shape.FRAME: _Shapes("shape.vert", "frame.frag"),
+            Shape.DISC: _Shapes("shape.vert", "disc.frag", 8),
+            Shape.SUN: _Shapes("shape.vert", "sun.frag", 8),
+            Shape.ARC: _Shapes("arc.vert", "arc.frag", 2 * _HOOP_SIDES + 2),
         }
-        for kind in ("runner", "tagger"):
-            self._shapes[kind] = _Shapes("shape.vert", f"{kind}.frag", 8)
-            self._shapes[kind].program["is_round"] = True
-        self._shapes["arc"] = _Shapes("arc.vert", "arc.frag", 2 * _HOOP_SIDES + 2)
-        self._shapes["arc"].program["sides"] = _HOOP_SIDES
-        self._glyphs: dict[str, _Glyph] = {}
+        for shape in (Shape.DISC, Shape.SUN):
+            self._shapes[shape].program["is_round"] = True
+        self._shapes[Shape.ARC].program["sides"] = _HOOP_SIDES
+        self._glyphs: dict[tuple[Shape, str], _Glyph] = {}
         self._is_warm = False
 
     def draw(
@@ -82,41 +76,35 @@ class FloorRenderer:
             _add_a_speck_of_each(draw_list)
             self._is_warm = True
         gl.glEnable(gl.GL_BLEND)
-        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        gl.glBlendColor(*[draw_list.brightness] * 4)
+        gl.glBlendFunc(gl.GL_CONSTANT_COLOR, gl.GL_ONE_MINUS_SRC_ALPHA)
         for projection in projections:
             gl.glViewport(*projection.gl_viewport(screen_height))
-            for shapes in self._shapes.values():
+            for shapes in (self._glyph_shapes, *self._shapes.values()):
                 shapes.aim(projection)
-            gl.glBlendEquation(gl.GL_MAX)  # so that no circle hides or darkens another
-            for kind in ("line", "frame", "runner", "arc"):
-                self._shapes[kind].draw(draw_list.shapes[kind])
-            for name, rows in draw_list.glyphs.items():
-                self._draw_glyphs(name, rows)
-            gl.glBlendEquation(gl.GL_FUNC_ADD)  # but the tagger lies over everything
-            self._shapes["tagger"].draw(draw_list.shapes["tagger"])
-            for name, rows in draw_list.silhouettes.items():
-                self._draw_glyphs(name, rows)
+            for (_, shape, name), rows in sorted(draw_list.batches.items()):
+                if name:
+                    self._draw_glyphs((shape, name), rows)
+                else:
+                    self._shapes[shape].draw(rows)
 
-    def _draw_glyphs(self, name: str, rows: list[Row]) -> None:
-        if not rows:
-            return
-        glyph = self._glyphs.pop(name) if name in self._glyphs else _Glyph(name)
-        self._glyphs[name] = glyph  # last, as the most recently used
+    def _draw_glyphs(self, key: tuple[Shape, str], rows: list[Row]) -> None:
+        glyph = self._glyphs.pop(key) if key in self._glyphs else _Glyph(*key)
+        self._glyphs[key] = glyph  # last, as the most recently used
         if len(self._glyphs) > _MOST_GLYPHS:
             self._glyphs.pop(next(iter(self._glyphs))).texture.delete()
         glyph.texture.bind(0)
-        data = np.array(rows, np.float32)
-        data[:, 2:4] *= glyph.stretch
-        self._shapes["glyph"].draw(data)
+        across, up = glyph.stretch
+        self._glyph_shapes.draw([(x, y, a * across, b * up, *look) for x, y, a, b, *look in rows])
 
 
 def _add_a_speck_of_each(draw_list: DrawList) -> None:
     """A driver compiles a shader at its first use, which would otherwise stall play."""
     specks = replace(draw_list, origin=0, axis=1e-5, opacity=0.01)
-    specks.runner(0, 1)
-    specks.tagger(0, 1)
+    specks.disc(0, 1, WHITE)
+    specks.sun(0, 1, WHITE)
     specks.arc(0, 1, 1, WHITE, opacity=0.5)
     specks.line((0, 1), 1, WHITE)
+    specks.fill(1 + 1j, WHITE, 1.0)
     specks.frame(1, 1, WHITE, 0)
-    specks.glyph("star", 0, 1, WHITE)
-    specks.silhouette("star", 0, 1)
+    specks.icon("star", 0, 1, WHITE)

@@ -14,7 +14,6 @@ _STALE_SECONDS = 0.5  # a moment that is older when first seen has lost its soun
 _BEAT_PACE = 0.3
 _OF_PHASES: dict[Phase, Cue] = {
     "playing": "go",
-    "paused": "paused",
     "round_over": "round_over",
     "closing": "closing",
 }
@@ -35,7 +34,11 @@ class Cues:
             for moment in scene.moments
             if moment not in before.moments and scene.t - moment.t < _STALE_SECONDS
         ]
-        if scene.phase != before.phase and scene.phase in _OF_PHASES:
+        if scene.pause_cause and scene.pause_cause != before.pause_cause:
+            cues.append(scene.pause_cause)
+        elif scene.phase == "round_over" != before.phase and scene.turn and scene.turn.is_beginning:
+            cues.append("swap")
+        elif scene.phase != before.phase and scene.phase in _OF_PHASES:
             cues.append(_OF_PHASES[scene.phase])
         if scene.mode != before.mode:
             cues.append("mode")

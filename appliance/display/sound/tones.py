@@ -6,11 +6,13 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.model.scene import MomentKind
+from appliance.model.scene import MomentKind, PauseCause
 
 RATE = 48_000
 
-Cue = Literal[MomentKind, "count", "go", "beat", "mode", "paused", "round_over", "closing"]
+Cue = Literal[
+    MomentKind, PauseCause, "count", "go", "beat", "mode", "round_over", "swap", "closing"
+]
 Samples = NDArray[np.float32]
 
 # Loudness, seconds between notes, seconds in which each dies away, and the notes as MIDI numbers.
@@ -24,9 +26,12 @@ _TUNES: dict[Cue, tuple[float, float, float, tuple[int, ...]]] = {
     "go": (0.9, 0.0, 0.25, (79, 84)),
     "beat": (0.4, 0.0, 0.04, (60,)),
     "mode": (0.6, 0.1, 0.08, (76, 76)),
-    "paused": (1.0, 0.28, 0.3, (79, 76, 72)),
+    "staff": (1.0, 0.28, 0.3, (79, 76, 72)),
+    "crowded": (1.0, 0.17, 0.1, (74, 74, 74, 77)),
+    "someone_down": (1.0, 0.36, 0.3, (86, 80, 86, 80, 86, 80)),
+    "swap": (1.0, 0.2, 0.2, (87, 82, 75, 75, 82, 87)),
     "round_over": (0.9, 0.16, 0.22, (72, 76, 79, 84, 79, 84)),
-    "closing": (0.7, 0.45, 0.4, (76, 72, 74, 67)),
+    "closing": (0.7, 0.45, 0.4, (78, 73, 71, 66)),
 }
 _OVERTONES = ((1, 1.0), (2, 0.35), (4, 0.15))  # multiples of the pitch, and their strengths
 

@@ -8,6 +8,7 @@ from tests.support.display.studio import LINEAR, luminance
 CHANGE, BRIGHT, MOST_CHANGES = 0.1, 0.8, 6
 PATCH = 0.2  # metres: the ten degrees of WCAG's field, from the eyes of a child 1.25 m tall
 AREA_LIMIT = 0.25  # of a patch
+MOST_EDGE = 8  # of 255, from one pixel of a 1080p picture to the next
 
 
 class Flashes:
@@ -38,3 +39,12 @@ class Flashes:
         blue, green, red = cv2.split(cv2.LUT(picture, LINEAR))
         is_red = (red >= 0.8 * (red + green + blue)) & ((red - green - blue) * 320 > 20)
         self.red_pixels += np.count_nonzero(is_red)
+
+
+def new_edge(wanted, shown):
+    """The largest step of sRGB that the guard made between neighbours that were alike."""
+    steps = [
+        cv2.absdiff(shown[one], shown[other])[(wanted[one] == wanted[other]).all(axis=2)]
+        for one, other in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1]))
+    ]
+    return max(int(side.max(initial=0)) for side in steps)

@@ -5,11 +5,14 @@ from typing import get_args
 
 import numpy as np
 
+from appliance.display.floor.draw_list import DrawList
+from appliance.display.gl.flash_guard import FlashGuard
 from appliance.display.gl.projection import from_above
+from appliance.display.gl.renderer import FloorRenderer
 from appliance.display.screen import grab
 from appliance.model.scene import Moment, MomentKind, PauseCause, Phase, Power, PowerUp, Role, Scene
 from appliance.site.schema import REFERENCE_SITE
-from tests.support.display.flashes import Flashes
+from tests.support.display.flashes import Flashes, new_edge
 from tests.support.display.states import circle
 from tests.support.display.studio import play
 
@@ -81,3 +84,23 @@ def watch(window, script, seconds, is_guarded=True, rate=60):
     for now in play(window, script, times, None, is_guarded, PICTURES):
         flashes.add(grab(window), now)
     return flashes
+
+
+def strobe(window, side, ground, hertz, is_guarded):
+    """A white square blinks on grey. Gives its flashes, the guard's worst edge and its light."""
+    window.switch_to()
+    renderer, guard, flashes = FloorRenderer(), FlashGuard(SIZE, PICTURES), Flashes(PIXELS_A_METRE)
+    edge = light = 0
+    for frame in range(80):
+        draw_list, size = DrawList(), side * (1 + 1j)
+        draw_list.fill(7 + 6j, (ground,) * 3, 1.0)
+        draw_list.part(3.5 + 3j - size / 2).fill(size, (1, 1, 1), frame * hertz // 30 % 2)
+        window.clear()
+        renderer.draw(draw_list, PICTURES, SIZE[1])
+        wanted = grab(window)
+        if is_guarded:
+            guard.limit(frame / 60)
+        flashes.add(shown := grab(window), frame / 60)
+        edge = max(edge, 0 if frame % 8 or not is_guarded else new_edge(wanted, shown))
+        light += int(shown.sum())
+    return flashes, edge, light

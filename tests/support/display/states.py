@@ -3,13 +3,13 @@
 import cmath
 from dataclasses import replace
 
-from appliance.model.scene import Circle, Moment, PowerUp, Scene
+from appliance.model.scene import Circle, Moment, PowerUp, Scene, Turn
 
 END = 6.6
 
 
 def circle(number, x, y, role="runner", velocity=0j, **looks):
-    plain = Circle(number, x, y, velocity.real, velocity.imag, 0.45, role, 0.0, True)
+    plain = Circle(number, x, y, velocity.real, velocity.imag, 0.45, role, 0.0, True, look=number)
     return replace(plain, **looks)
 
 
@@ -24,6 +24,7 @@ STANDING = tuple(
     circle(number, *place)
     for number, place in enumerate([(0.8, 0.8), (6.2, 5.2), (0.7, 5.2), (6.1, 0.8)])
 )
+WAITING = tuple(replace(one, waits_with=0) for one in STANDING[:2])
 CHASE = (
     circle(1, 2.6, 2.6, "tagger", 1.6 + 0.8j),
     circle(2, 4.3, 3.5, velocity=2 + 1j, streak=1.0),
@@ -75,6 +76,15 @@ STATES = {
     "break": lambda t: Scene(
         t, STANDING, phase="round_over", mode="rounds", seconds_left=END + 11.5 - t
     ),
+    "turn": lambda t: Scene(t, CHASE[3:], seconds_left=83 - t, turn=Turn(0, 2)),
+    "swap": lambda t: Scene(
+        t,
+        STANDING[2:],
+        phase="round_over",
+        seconds_left=END + 9.5 - t,
+        bystanders=WAITING,
+        turn=Turn(1, 2, True),
+    ),
     "staff": _paused("staff"),
     "crowded": _paused("crowded"),
     "someone-down": _paused("someone_down"),
@@ -83,12 +93,12 @@ STATES = {
 
 
 def everything(t):
-    """Twenty players who run in loops with every effect on, and a moment every half second."""
+    """Twenty-six players who run in loops with every effect on, and a moment every half second."""
     circles = []
-    for number in range(20):
+    for number in range(26):
         turn = (2.5 if number % 2 else -2.0) / 0.8
         swing = cmath.rect(0.8, turn * t + number)
-        at = complex(1.3 + 1.1 * (number % 5), 1.3 + 1.13 * (number // 5)) + swing
+        at = complex(1.3 + 0.88 * (number % 6), 1.3 + 0.85 * (number // 6)) + swing
         role = "tagger" if number < 3 else "frozen" if number < 6 else "runner"
         looks = {"protection": 0.7 * (number % 2), "shield": 0.7 * (number % 3 == 0)}
         looks = {**looks, "glow": 1.0, "streak": 1.0} if role == "runner" else {}
