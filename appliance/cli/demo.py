@@ -9,6 +9,7 @@ from appliance.cli.options import FILE, NEW_FOLDER, FiniteRange, json_option, re
 from appliance.cli.output import ENGINE_SUMMARY, print_figures, progress, tell
 from appliance.diagnosis.status_text import link_text
 from appliance.model.errors import UserError
+from appliance.model.modes import MODES
 
 _DEFAULT_OUT = Path("demo-out")
 _MOST_PLAYERS = 100
@@ -21,6 +22,16 @@ _SECONDS = FiniteRange(0, 24 * 3600, min_open=True)
     "--seconds", type=_SECONDS, metavar="SECONDS", default=30.0, help="How long they play."
 )
 @click.option("--seed", type=click.IntRange(min=0), default=1, help="Chooses who they are.")
+@click.option(
+    "--slow",
+    type=click.IntRange(min=0),
+    default=0,
+    help="How many of them move at 0.6 m/s at most.",
+)
+@click.option(
+    "--mode", type=click.Choice(list(MODES)), help="What they play, if not the site's mode."
+)
+@click.option("--turns", is_flag=True, help="Keep to the field's player limit, by taking turns.")
 @click.option("--site", "site_file", type=FILE, help="A site to use in place of the 7 x 6 m rig.")
 @click.option("--follow", type=FILE, help="A tracks file, whose first session the bodies follow.")
 @click.option("--out", type=NEW_FOLDER, help="Save pictures, a video and the game log here.")
@@ -39,6 +50,9 @@ def demo(
     players: int,
     seconds: float,
     seed: int,
+    slow: int,
+    mode: str | None,
+    turns: bool,
     site_file: Path | None,
     follow: Path | None,
     out: Path | None,
@@ -54,6 +68,10 @@ def demo(
     saves what it saw, by default in demo-out. With --tuio it keeps to real time without a display
     too.
     """
+    if slow > players:
+        raise UserError(f"--slow {slow} is more than the {players} who play. Raise --players.")
+    if follow and (slow or turns):
+        raise UserError("with --follow the file says how bodies move, so drop --slow and --turns.")
     from appliance.simulation.playground import followed_paths
     from appliance.site.schema import REFERENCE_SITE, LogSettings
     from appliance.storage.site.site_file import load_site
@@ -64,7 +82,9 @@ def demo(
         if record:
             raise UserError("--record needs a virtual clock, and --nodes the real one. Give one.")
     site = load_site(site_file) if site_file else REFERENCE_SITE
-    site = site.model_copy(update={"log": LogSettings(tracks=True)})
+    limit = site.game.player_limit or (site.field.player_limit if turns else None)
+    game = site.game.model_copy(update={"mode": mode or site.game.mode, "player_limit": limit})
+    site = site.model_copy(update={"log": LogSettings(tracks=True), "game": game})
     paths = followed_paths(follow, site.field, _MOST_PLAYERS) if follow else None
     has_display = bool(os.environ.get("DISPLAY"))
     if not out and (record or not (has_display or tuio)):
@@ -75,7 +95,7 @@ def demo(
         from appliance.demo.live import live_demo
         from appliance.simulation.playground import Playground
 
-        playground = Playground(site, seed, players, paths)
+        playground = Playground(site, seed, players, paths, slow)
         with progress("Playing", seconds) as on_progress:
             if out and not nodes:
                 figures = film_demo(playground, seconds, out, record, relay, on_progress)

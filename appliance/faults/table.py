@@ -200,11 +200,6 @@ FAULTS: dict[FaultCode, Advice] = {
         "Switch it on, and check its lamp. It must take the resolution of its `viewport`.",
         Shown.FLOOR,
     ),
-    "play-broken-down": _degraded(
-        "Play has broken down, and steering has not mended it.",
-        "Have a look at the group: explain that circles tag, or try another mode.",
-        Shown.WHEN_CLOSED,
-    ),
     "usb-no-power": _degraded(
         "A Kinect's motor is on USB, but its camera is not.", "Check its 12 V supply."
     ),
@@ -302,6 +297,11 @@ FAULTS: dict[FaultCode, Advice] = {
     "log-failed": _degraded(
         "The game log cannot be written.",
         "Check the folder's permissions and the disk. Logging resumes by itself.",
+    ),
+    "play-broken-down": _note(
+        "Play has broken down, and steering has not mended it.",
+        "Have a look at the group: explain that circles tag, or try another mode.",
+        Shown.WHEN_CLOSED,
     ),
     "not-calibrated": _note(
         "The playground is not fully calibrated.",

@@ -3,16 +3,20 @@
 import math
 import random
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from appliance.game.attendance import Attendance, Person
+from appliance.game.pairs import Pairs
 from appliance.game.pauses import Pauses
 from appliance.game.protocol import Game
 from appliance.game.roster import Roster
 from appliance.game.rounds import Rounds
 from appliance.game.tag.game import Tag
 from appliance.game.tag.modes import RULES
+from appliance.game.turns import Turns
 from appliance.model.assessment import PlayAssessment
 from appliance.model.events import Event
-from appliance.model.scene import PauseCause, Phase, Scene
+from appliance.model.scene import Circle, PauseCause, Phase, Scene
 from appliance.model.tracks import Correction, Track
 from appliance.site.schema import Site
 
@@ -33,6 +37,8 @@ class Host:
         self.mode, self.is_closing = site.game.mode, False
         self._closes_at = math.inf
         self._occupied_at: float | None = None
+        self._attendance, self._pairs = Attendance(site), Pairs()
+        self._turns = Turns(site, self._attendance)
         self._prepare(seed)
         self.scene = Scene(-math.inf, phase="idle", mode=self.mode)
 
@@ -46,12 +52,13 @@ class Host:
         """Move the game on to time t, and the scene with it."""
         dt, is_closed = min(t - self.scene.t, _LONGEST_STEP), self._is_closed(t)
         tracks = [] if is_closed else list(tracks)
-        changes = self._update_roster(t, tracks, corrections, is_closed)
+        changes = self._update_roster(t, dt, tracks, corrections, is_closed)
         start = self._start(t)
         events = [*start, *changes, *self._take_up_mode(t, bool(start))]
         # Two groups are on the field while they swap.
-        players, is_swapping = len(self._roster.players), self._rounds.phase == "round_over"
-        self.pauses.update(t, tracks, 0 if is_swapping else players)
+        is_swapping = self._rounds.phase == "round_over"
+        bodies = sum(map(self._turns.is_in_the_way, self._people()))
+        self.pauses.update(t, tracks, 0 if is_swapping else bodies)
         pause = None if is_closed else self.pauses.cause
         if pause != (None if start else self.scene.pause_cause):
             cause = pause or str(self.scene.pause_cause)
@@ -59,10 +66,11 @@ class Host:
         if pause or self.is_closing:
             self._rounds.hold(t)
         else:
-            events += self._rounds.step(t, dt, players)
+            events += self._play(t, dt)
         events += self.game.steer(t, dt, self._scene(t, pause, is_closed).phase, events, assessment)
         end = self._end(t, is_closed)
-        before, self.scene = self.scene, self.game.draw(self._scene(t, pause, is_closed), events)
+        scene = replace(self._scene(t, pause, is_closed), bystanders=self._bystanders())
+        before, self.scene = self.scene, self.game.draw(scene, events)
         return events + _role_changes(before, self.scene, events) + end
 
     def _prepare(self, seed: int) -> None:
@@ -73,27 +81,58 @@ class Host:
         self._rounds = Rounds(self.game, self.mode, self._site.game.countdown)
 
     def _update_roster(
-        self, t: float, tracks: list[Track], corrections: Sequence[Correction], is_closed: bool
+        self,
+        t: float,
+        dt: float,
+        tracks: list[Track],
+        corrections: Sequence[Correction],
+        is_closed: bool,
     ) -> list[Event]:
-        events = []
+        events, attendance, turns = [], self._attendance, self._turns
         if type(self.game) is not GAMES[self.mode]:  # everyone joins the other game afresh
-            events += [event._replace(cause="mode") for event in self._roster.update(t, [])]
+            events += self._roster.update(t, {}, dict.fromkeys(self._roster.players, "mode"))
             self._prepare(self.seed)
         for _, one, other, since in corrections:
             events.append(Event(t, "identities_swapped", "gyroscopes", one, other, since))
+            attendance.exchange_ids(one, other)
             events += self._roster.exchange_ids(one, other, t)
-        for event in self._roster.update(t, tracks):
-            events.append(event._replace(cause="closed") if is_closed else event)
-        return events + self.game.follow(t, corrections)
+        standing = {player.person for player in self._roster.everyone if player.must_stand}
+        attendance.update(t, dt, tracks, standing, turns.may_be_back)
+        if self._site.game.helpers:
+            self._pairs.update(t, dt, list(attendance.present.values()))
+        if turns.update(t, self._people(), self.pauses.player_limit, self.pauses.is_crowded):
+            events += self._rounds.stop(t, "groups_formed")
+        playing, causes = {}, dict(attendance.departures)
+        for number, person in attendance.present.items():
+            if person.helps or turns.waits(person):
+                causes[number] = "helping" if person.helps else "waiting"
+            else:
+                playing[number] = person
+        causes = dict.fromkeys(causes, "closed") if is_closed else causes
+        return events + self._roster.update(t, playing, causes) + self.game.follow(t, corrections)
+
+    def _people(self) -> list[Person]:
+        """Everyone on the field, with a child and their helper as one."""
+        return [person for person in self._attendance.present.values() if not person.helps]
+
+    def _play(self, t: float, dt: float) -> list[Event]:
+        rounds, was_playing = self._rounds, self._rounds.phase == "playing"
+        events = rounds.step(t, dt, len(self._roster.players))
+        if was_playing and self._turns.play(dt, rounds.phase == "round_over"):
+            events += rounds.stop(t, "turn_over", self._site.game.break_seconds)
+        elif rounds.phase != "round_over":
+            self._turns.finish_swap(self._people(), self.pauses.player_limit)
+        return events
 
     def _is_closed(self, t: float) -> bool:
-        is_occupied = self._roster.players or self.scene.pause_cause == "someone_down"
+        is_occupied = self._attendance.present or self.scene.pause_cause == "someone_down"
         grace = CLOSING_SECONDS if is_occupied else 0.0
         self._closes_at = min(self._closes_at, t + grace) if self.is_closing else math.inf
         return t >= self._closes_at
 
     def _start(self, t: float) -> list[Event]:
-        if not self._roster.players:
+        turn = self._turns.turn
+        if not (self._attendance.present or (turn and turn.is_beginning and not self.is_closing)):
             return []
         is_new, self._occupied_at = self._occupied_at is None, t
         return [Event(t, "game_started", "first_player")] if is_new else []
@@ -102,6 +141,8 @@ class Host:
         if self._occupied_at is None or not (is_closed or t - self._occupied_at >= EMPTY_SECONDS):
             return []
         self._occupied_at = None
+        self._turns.end()
+        self._attendance.absent.clear()
         self._prepare(self.seed + 1)
         return [Event(t, "game_ended", "closed" if is_closed else "field_empty")]
 
@@ -115,13 +156,41 @@ class Host:
     def _scene(self, t: float, pause: PauseCause | None, is_closed: bool) -> Scene:
         phase: Phase = self._rounds.phase
         seconds_left = self._rounds.seconds_left(t)
+        clocks = self._rounds.round_left, self._turns.seconds_left
+        play_left = min((one for one in clocks if one is not None), default=None)
         if is_closed:
             phase, seconds_left = "closed", None
         elif pause:
-            phase, seconds_left = "paused", self._rounds.round_left
+            phase, seconds_left = "paused", play_left
         elif self.is_closing:
             phase, seconds_left = "closing", self._closes_at - t
-        return Scene(t, phase=phase, mode=self.mode, seconds_left=seconds_left, pause_cause=pause)
+        elif phase == "playing":
+            seconds_left = play_left
+        return Scene(
+            t,
+            phase=phase,
+            mode=self.mode,
+            seconds_left=seconds_left,
+            pause_cause=pause,
+            scale=self._roster.scale,
+            turn=self._turns.turn,
+        )
+
+    def _bystanders(self) -> tuple[Circle, ...]:
+        return tuple(
+            Circle(
+                *one.track[:5],
+                self._roster.radius,
+                "runner",
+                0.0,
+                one.track.measured,
+                look=(one.helps or one).look,
+                waits_with=None if one.helps else one.group,
+                helps=one.helps.track.id if one.helps else None,
+            )
+            for number, one in self._attendance.present.items()
+            if number not in self._roster.players
+        )
 
 
 def _role_changes(before: Scene, scene: Scene, events: list[Event]) -> list[Event]:

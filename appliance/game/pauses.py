@@ -34,7 +34,7 @@ class Pauses:
         self.unattended = 0.0  # seconds of pause since staff last gave a command
         self._was_down = False  # before a restart, and not seen since
         self._t = math.inf
-        self._is_crowded, self._agreed_at = False, -math.inf
+        self.is_crowded, self._agreed_at = False, -math.inf
         self._lying: dict[int, _Lying] = {}
         self._known: set[int] = set()
 
@@ -44,7 +44,7 @@ class Pauses:
             return "staff"
         if self.is_someone_down:
             return "someone_down"
-        return "crowded" if self._is_crowded else None
+        return "crowded" if self.is_crowded else None
 
     @property
     def is_someone_down(self) -> bool:
@@ -64,10 +64,10 @@ class Pauses:
 
     def update(self, t: float, tracks: Sequence[Track], players: int) -> None:
         self._end_if_forgotten(t)
-        if (players > self.player_limit) == self._is_crowded or math.isinf(self._agreed_at):
+        if (players > self.player_limit) == self.is_crowded or math.isinf(self._agreed_at):
             self._agreed_at = t
         elif t - self._agreed_at >= _CROWD_SECONDS:
-            self._is_crowded, self._agreed_at = not self._is_crowded, t
+            self.is_crowded, self._agreed_at = not self.is_crowded, t
         if self._minds_lying:
             self._look_for_lying(t, tracks)
             self._was_down &= not any(one.is_still for one in self._lying.values())

@@ -2,9 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
-from appliance.model.scene import Point
+from appliance.game.attendance import Person
+from appliance.model.scene import Circle, Point, Role
 from appliance.model.tracks import Track
+
+_KEEPING_UP, _FAR_SLOWER = 0.6, 0.3  # of the top speed of the faster half
 
 Move = tuple[Track | None, Track]
 """A player at the last tick, if they were there, and now."""
@@ -38,11 +42,11 @@ def first_touch(one: Move, other: Move, reach: float) -> float | None:
 class Player:
     """A track that takes part in play. Each game adds its own state in a subclass."""
 
+    person: Person
     track: Track
     joined_at: float
     radius: float
-    seen_at: float
-    seen: Track  # as last measured
+    active_at: float = -math.inf
     before: Track | None = None
 
     @property
@@ -65,6 +69,16 @@ class Player:
     def must_stand(self) -> bool:
         """Whoever the rules keep still is no spectator."""
         return False
+
+    @property
+    def slowness(self) -> float:
+        """0 for anyone who keeps up with the group, and 1 for someone who is far slower."""
+        return min(max((_KEEPING_UP - self.person.ability) / (_KEEPING_UP - _FAR_SLOWER), 0.0), 1.0)
+
+    def drawn_as(self, role: Role, protection: float = 0.0, **looks: Any) -> Circle:
+        """Their circle, with their own colour and picture."""
+        track, look = self.track, self.person.look
+        return Circle(*track[:5], self.radius, role, protection, track.measured, look=look, **looks)
 
     def gap_to(self, other: "Player") -> float:
         return math.dist(self.place, other.place) - self.radius - other.radius

@@ -1,79 +1,77 @@
-"""Who is playing: the tracks that are on the field, and not watching from its edge."""
+"""Who is playing: those on the field who neither wait for their turn nor help another."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Mapping
 from typing import Generic, TypeVar
 
+from appliance.game.attendance import AWAY_SECONDS, Person, exchange
 from appliance.game.player import Player
 from appliance.model.events import Event
-from appliance.model.tracks import Track
 from appliance.site.schema import Site
 
-_STEP_OUT = 0.25  # metres beyond the line, so that a head leaning over it still plays
-_AWAY_SECONDS = 10.0  # whoever is back by then is no newcomer
-_WATCHING_SECONDS, _STANDING_SPEED = 10.0, 0.5
-
+_AMPLE_ROOM = 4.5  # square metres for each player, under which everything shrinks
+_SMALLEST_SCALE = 2 / 3
+_SMALLEST_RADIUS = 0.3  # two of them still touch before bodies do
 
 P = TypeVar("P", bound=Player)
 
 
 class Roster(Generic[P]):
     def __init__(self, site: Site, player_type: type[P]) -> None:
-        self._player_type = player_type
-        self._field, self._radius = site.field, site.game.radius
-        self._edge = min(site.game.edge, min(site.field.size) / 4)
+        self._site, self._player_type = site, player_type
         self.players: dict[int, P] = {}
         self.away: dict[int, P] = {}  # who may be back soon
-        self._active_at: dict[P, float] = {}
         self.departures: list[tuple[P, str]] = []  # of the last update, with the cause
 
     @property
     def everyone(self) -> list[P]:
         return list(self.players.values())
 
+    @property
+    def crowding(self) -> float:
+        """0 while all have ample room, and 1 on a full field."""
+        room = math.prod(self._site.field.size) / max(len(self.players), 1)
+        return min(max((1 - math.sqrt(room / _AMPLE_ROOM)) / (1 - _SMALLEST_SCALE), 0.0), 1.0)
+
+    @property
+    def scale(self) -> float:
+        """Of circles and effects."""
+        return 1 - (1 - _SMALLEST_SCALE) * self.crowding * self._site.steering.circles
+
+    @property
+    def radius(self) -> float:
+        """A circle's usual one, with so many players."""
+        radius = self._site.game.radius
+        return max(radius * self.scale, min(radius, _SMALLEST_RADIUS))
+
     def exchange_ids(self, one: int, other: int, t: float) -> list[Event]:
         """Everything else stays with each body, so that no circle seems to cross the field."""
         before = set(self.players)
-        for known in (self.players, self.away):
-            moved = {new: known.pop(old, None) for old, new in ((one, other), (other, one))}
-            known.update({number: player for number, player in moved.items() if player})
+        exchange(self.players, one, other)
+        exchange(self.away, one, other)
         left = [Event(t, "left", "identities_swapped", n) for n in before - self.players.keys()]
         joined = [Event(t, "joined", "identities_swapped", n) for n in self.players.keys() - before]
         return left + joined
 
-    def update(self, t: float, tracks: Iterable[Track]) -> list[Event]:
+    def update(
+        self, t: float, playing: Mapping[int, Person], causes: Mapping[int, str]
+    ) -> list[Event]:
+        """`causes` says why anyone who played is not among them."""
         events, self.departures = [], []
-        present = {track.id: track for track in tracks}
         for number, player in list(self.players.items()):
-            if cause := self._follow(t, player, present.pop(number, None)):
+            if number in playing:
+                player.before, player.track = player.track, playing[number].track
+                player.active_at = player.person.active_at
+            else:
                 self.away[number] = self.players.pop(number)
-                self.departures.append((player, cause))
-                events.append(Event(t, "left", cause, number))
-        for number, player in list(self.away.items()):
-            if t - self._active_at[player] >= _AWAY_SECONDS:
-                del self.away[number], self._active_at[player]
-        for track in present.values():
-            edge = 0.0 if track.id in self.away else self._edge
-            if track.measured and self._field.contains(track.x, track.y, -edge):
-                self._admit(t, track)
-                events.append(Event(t, "joined", "on_field", track.id))
+                self.departures.append((player, causes[number]))
+                events.append(Event(t, "left", causes[number], number))
+        self.away = {n: one for n, one in self.away.items() if t - one.active_at < AWAY_SECONDS}
+        for number, person in playing.items():
+            if number not in self.players:
+                returning = self.away.pop(number, None)
+                player = returning or self._player_type(person, person.track, t, self.radius)
+                player.person, player.before, player.track = person, None, person.track
+                self.players[number], player.active_at = player, t
+                events.append(Event(t, "joined", "on_field", number))
         return events
-
-    def _follow(self, t: float, player: P, track: Track | None) -> str | None:
-        """Returns why they no longer play, if so."""
-        if not track:
-            return "lost"
-        if not self._field.contains(track.x, track.y, _STEP_OUT):
-            return "stepped_out"
-        player.before, player.track = player.track, track
-        if track.measured:
-            player.seen_at, player.seen = t, track
-        is_inside = self._field.contains(track.x, track.y, -self._edge)
-        if is_inside or player.must_stand or player.speed > _STANDING_SPEED:
-            self._active_at[player] = t
-        return "watching" if t - self._active_at[player] >= _WATCHING_SECONDS else None
-
-    def _admit(self, t: float, track: Track) -> None:
-        returning = self.away.pop(track.id, None)
-        player = returning or self._player_type(track, t, self._radius, t, track)
-        player.before, player.track, player.seen_at, player.seen = None, track, t, track
-        self.players[track.id], self._active_at[player] = player, t

@@ -53,6 +53,11 @@ class Rounds:
             self._is_round_on = True
         return events
 
+    def stop(self, t: float, cause: str, rest: float = 0.0) -> list[Event]:
+        """Ends the round for the host's own reasons."""
+        self.phase, self._until = "round_over" if rest else "idle", t + rest
+        return self._end_round(t, cause)
+
     def _count_down(self, t: float) -> None:
         self.phase, self._until = "countdown", t + self._countdown
 

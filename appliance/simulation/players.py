@@ -11,7 +11,10 @@ from native.arrays import Floats, Records
 
 _OWN_CIRCLE = 0.6  # a player takes the nearest circle within this for their own
 
+SLOW_SPEED = 0.6
+
 _STEP = 1 / 60
+_WAITING_PLACE = 0.6  # beyond the boundary
 _EDGE = 0.25  # how near the boundary a head comes
 _USUAL_REACH = 0.9  # of two circles. Players keep further from larger ones
 _THREAT_RANGE = 2.8
@@ -44,6 +47,12 @@ class Noticed:
                     self.is_tagger[owner] = circle.role == "tagger"
                     self.is_frozen[owner] = circle.role == "frozen"
                     self.is_safe[owner] = circle.protection > 0 or circle.shield > 0
+        self.groups = {  # of those who are told to wait
+            int(distances.argmin()): one.waits_with
+            for one in scene.bystanders
+            if one.waits_with is not None and len(positions)
+            if (distances := np.hypot(*(positions - (one.x, one.y)).T)).min() < _OWN_CIRCLE
+        }
         self.arrows = {owners[a]: owners[b] for a, b in scene.arrows if {a, b} <= owners.keys()}
 
     def power_ups_for(self, player: int) -> Floats:
@@ -59,6 +68,7 @@ class Noticed:
 class Cast(NamedTuple):
     top_speeds: tuple[float, float]  # each player's is drawn from between these
     arrow_heed: float = 0.75  # the chance that a tagger follows an arrow
+    slow: int = 0  # so many, the first, move as in a wheelchair
 
 
 ATHLETES = Cast((2.6, 5.0))  # the hardest to track
@@ -73,10 +83,13 @@ class Players:
         self._size = np.array(field.size)
         self._people = varied_people(count, rng)
         self._people["position"] = self._places(count)
+        self._inset = np.full((count, 1), _EDGE)  # how far inside the boundary each keeps
         for _ in range(20):
             self._keep_apart()
         self._before, self._t = self._people.copy(), 0.0
         self._top_speed = rng.uniform(*cast.top_speeds, count)
+        self._top_speed[: cast.slow], self._slow = SLOW_SPEED, cast.slow
+        self._groups = np.full(count, -1)  # as each remembers theirs, while the class takes turns
         self._skill = rng.random(count)
         self._stamina = rng.uniform(0.5, 1.0, count)
         self._resting = np.zeros(count, bool)
@@ -97,6 +110,18 @@ class Players:
             if before.arrows.get(tagger) != runner:
                 self._heeds_arrow[tagger] = self._rng.random() < self._arrow_heed
         self.prey = {one: prey for one, prey in self.prey.items() if self._floor.is_tagger[one]}
+        self._mind_turns(scene)
+
+    def _mind_turns(self, scene: Scene) -> None:
+        """Whoever is given no group at a split is of the one that plays."""
+        if not scene.turn or self._groups.max(initial=-1) < 0:
+            self._groups[:] = scene.turn.group if scene.turn else -1
+        for player, group in self._floor.groups.items():
+            self._groups[player] = group
+
+    def _waits(self, player: int) -> bool:
+        turn = self._floor.scene.turn
+        return bool(turn and self._groups[player] != turn.group)
 
     def at(self, t: float) -> Records:
         while self._t < t:
@@ -114,6 +139,7 @@ class Players:
         share = np.minimum(most / (np.hypot(*change.T) + 1e-9), 10 * _STEP)
         people["position"] += (people["velocity"] + change * share[:, None]) * _STEP
         self._keep_apart()
+        self._keep_slow()
         people["velocity"] = (people["position"] - self._before["position"]) / _STEP
         walk(people, _STEP)
         effort = np.hypot(*people["velocity"].T) / self._top_speed
@@ -131,12 +157,24 @@ class Players:
         floor = self._floor
         self.prey.pop(player, None)
         is_waiting = floor.is_tagger[player] and floor.scene.phase == "countdown"
-        if is_waiting or floor.is_frozen[player] or floor.scene.phase == "paused":
+        if self._waits(player) or self._inset[player] < _EDGE:
+            self._change_sides(player)
+        elif is_waiting or floor.is_frozen[player] or floor.scene.phase == "paused":
             self._wanted[player] = 0.0
         elif floor.is_tagger[player]:
             self._chase(player)
         elif not (self._flee(player) or self._run_errand(player, _DETOUR)):
             self._roam(player)
+
+    def _change_sides(self, player: int) -> None:
+        """Walks off the field by the shortest way, or back onto it."""
+        here = self._people["position"][player]
+        depths = np.r_[here, self._size - here]
+        outward = np.array([[-1, 0], [0, -1], [1, 0], [0, 1]])[depths.argmin()]
+        goal = -_WAITING_PLACE if self._waits(player) else 1.0
+        self._inset[player] = _EDGE if depths.min() > goal - 0.3 > 0 else -_WAITING_PLACE - 0.3
+        speed = min(self._top_speed[player], 1.3)
+        self._wanted[player] = outward * np.clip(2 * (depths.min() - goal), -speed, speed)
 
     def _distances(self, player: int) -> Floats:
         """To everyone, as they feel: a large circle brings its owner nearer."""
@@ -148,7 +186,7 @@ class Players:
     def _chase(self, player: int) -> None:
         floor, positions = self._floor, self._people["position"]
         distances = self._distances(player) + _FAR * (floor.is_safe | floor.is_frozen)
-        distances[floor.is_tagger] = np.inf
+        distances[floor.is_tagger | (self._inset[:, 0] < _EDGE)] = np.inf
         prey = int(distances.argmin())
         if self._heeds_arrow[player] and player in floor.arrows:
             prey = floor.arrows[player]
@@ -213,14 +251,20 @@ class Players:
         ahead = self._people["position"] + 0.25 * self._people["velocity"]
         offsets = ahead[:, None] - ahead[None]
         crowding = np.maximum(0.7 - np.hypot(offsets[..., 0], offsets[..., 1]), 0.0)
-        overshoot = ahead - np.clip(ahead, _EDGE, self._size - _EDGE)
+        overshoot = ahead - np.clip(ahead, self._inset, self._size - self._inset)
         steering: Floats = 8 * (offsets * crowding[..., None]).sum(axis=1) - 8 * overshoot
         return steering
 
     def _keep_apart(self) -> None:
         positions = self._people["position"]
         push_apart(positions)
-        np.clip(positions, _EDGE, self._size - _EDGE, out=positions)
+        np.clip(positions, self._inset, self._size - self._inset, out=positions)
+
+    def _keep_slow(self) -> None:
+        """Not even a bump moves them faster."""
+        before, now = self._before["position"][: self._slow], self._people["position"][: self._slow]
+        lengths = np.hypot(*(now - before).T)[:, None]
+        now[:] = before + (now - before) * np.minimum(SLOW_SPEED * _STEP / (lengths + 1e-12), 1.0)
 
     def _places(self, count: int) -> Floats:
         return self._rng.uniform(_EDGE + 0.15, self._size - _EDGE - 0.15, (count, 2))

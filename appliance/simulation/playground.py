@@ -10,7 +10,7 @@ from appliance.perception.background import learn_background
 from appliance.perception.tracker import Tracker
 from appliance.simulation.paths import Followers, TimedPath, fitted
 from appliance.simulation.people import Crowd
-from appliance.simulation.players import Players
+from appliance.simulation.players import ATHLETES, Players
 from appliance.simulation.rig import SimulatedRig
 from appliance.site.schema import PlayField, Site
 from appliance.storage.tables.tracks import read_clips
@@ -22,12 +22,15 @@ class Playground:
     seed: int
     players: int
     paths: list[TimedPath] | None = None  # to follow, in place of players who choose their own
+    slow: int = 0  # so many of the players move as in a wheelchair
 
     def populate(self) -> tuple[Crowd, SimulatedRig]:
         crowd: Crowd = (
             Followers(self.paths, self.seed)
             if self.paths
-            else Players(self.site.field, self.players, self.seed)
+            else Players(
+                self.site.field, self.players, self.seed, ATHLETES._replace(slow=self.slow)
+            )
         )
         return crowd, SimulatedRig(self.site, crowd, self.seed)
 

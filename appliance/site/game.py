@@ -38,6 +38,7 @@ class GameSettings(Section):
         default=None, description="a whole number of players, as in 12, or leave it out"
     )
     pause_for_lying: Flag = _switch()
+    helpers: Flag = _switch()
     activity_model: Annotated[Path, AfterValidator(_is_absolute)] | None = Field(
         default=None,
         description='a file from `tagfloor activity train`, as in "/etc/tagfloor/activity.npz"',
@@ -47,6 +48,7 @@ class GameSettings(Section):
 class SteeringSettings(Section):
     circles: Flag = _switch()
     handover: Flag = _switch()
+    rests: Flag = _switch()
     arrows: Flag = _switch()
     power_ups: Flag = _switch()
     pace: Flag = _switch()

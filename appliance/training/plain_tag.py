@@ -9,5 +9,7 @@ from appliance.site.schema import Site
 
 class PlainTag(Host):
     def __init__(self, site: Site, seed: int) -> None:
-        plain = GameSettings(radius=site.game.radius, countdown=1, edge=0, player_limit=sys.maxsize)
+        plain = GameSettings(
+            radius=site.game.radius, countdown=1, edge=0, player_limit=sys.maxsize, helpers=False
+        )
         super().__init__(site.model_copy(update={"game": plain, "steering": UNSTEERED}), seed)

@@ -31,7 +31,7 @@ def fairness_rows(group):
 
 def time_rows():
     for count, mode in [(8, "classic"), *((20, mode) for mode in MODES)]:
-        work = [work for *_, work in ticks(SteeringSettings(), count, SEEDS[0], 60, mode=mode)]
+        work = [work for _, _, work, _ in ticks(SteeringSettings(), count, SEEDS[0], 60, mode=mode)]
         game, assessor = 1000 * np.quantile(work, [0.5, 0.99], axis=0).T
         what = f"{count} players, {mode}: ms a tick, median / 99 %"
         yield f"{what}, game and steering", "{:.2f} / {:.2f}".format(*game), "< 1"

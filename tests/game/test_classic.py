@@ -72,7 +72,7 @@ def test_a_countdown_shows_the_tagger_and_allows_no_tag():
 def test_a_tag_is_a_moment_that_stays_for_a_second(floor):
     floor.put(2, 1.5, 1)
     floor.play(0.95)
-    assert [(one.kind, one.x, one.y) for one in floor.scene.moments] == [("tag", 1.5, 1)]
+    assert [(one.kind, one.x, one.y) for one in floor.scene.moments] == [("tag", 1.25, 1)]
     floor.play(0.15)
     assert not floor.scene.moments
 

@@ -7,8 +7,8 @@ from appliance.model.assessment import Breakdown, PlayAssessment
 from appliance.model.events import TROUBLES
 from appliance.simulation.players import MIXED_AGES
 from appliance.site.game import UNSTEERED, SteeringSettings
-from tests.support.floor import REACH, in_play
-from tests.support.steered import fairness
+from tests.support.floor import REACH, Floor, in_play
+from tests.support.steered import evenness, fairness, tag_pace
 
 RADIUS = REACH / 2
 
@@ -48,7 +48,7 @@ def test_circles_leave_room_on_a_full_field():
     for number in range(4, 21):
         floor.put(number, 4 + number % 3, 3 + number / 10)
     floor.play(10)
-    assert math.pi * floor.circle(1).radius ** 2 == pytest.approx(7 * 6 / 20)
+    assert math.pi * RADIUS**2 < math.pi * floor.circle(1).radius ** 2 < 0.5 * 7 * 6 / 20
 
 
 def test_a_tagger_who_cannot_catch_is_helped_at_once():
@@ -63,10 +63,10 @@ def test_a_tagger_who_cannot_catch_is_helped_at_once():
 
 def test_nobody_stays_tagger_for_long_even_if_their_track_is_lost():
     floor = in_play(steering=["handover"])
-    floor.play(20)
+    floor.play(9)
     del floor.tracks[1]
     floor.put(9, 1.2, 1)
-    assert floor.play(9) == 9
+    assert floor.play(4) == 9
     assert floor.play(1) in (2, 3)
     assert floor.events[-3].cause == "long_spell"
     assert floor.circle(9).protection > 0
@@ -76,7 +76,7 @@ def test_nobody_stays_tagger_for_long_even_if_their_track_is_lost():
 def test_the_role_is_not_handed_to_someone_who_stands_by(moving):
     floor = in_play(steering=["handover"])
     floor.put(moving, *floor.tracks[moving][1:3], velocity=(1, 0))
-    assert floor.play(30) == moving
+    assert floor.play(14) == moving
 
 
 def test_an_arrow_points_to_whoever_is_not_chased_until_the_tagger_tires():
@@ -209,3 +209,26 @@ def test_steering_makes_a_game_of_unequal_players_fairer():
     assert on.spread < 0.75 * off.spread
     assert on.longest_spell < 0.75 * off.longest_spell
     assert on.least_chased > 1.5 * off.least_chased
+
+
+def test_a_slow_child_is_tagger_no_more_than_others_and_joins_in():
+    game = evenness(13, slow=1, seed=1, seconds=180)
+    assert game.as_tagger <= 1.5 and game.longest_spell <= 15
+    assert game.tags > 0.5 and game.chased > 0.5
+    assert evenness(13, slow=1, seed=1, seconds=40, steering=UNSTEERED).as_tagger > 4
+
+
+@pytest.mark.parametrize(("count", "mode"), [(2, "classic"), (21, "several"), (21, "freeze")])
+def test_nobody_is_in_a_tag_more_often_than_every_four_seconds(count, mode):
+    busiest, _ = tag_pace(count, seed=1, seconds=40, mode=mode)
+    assert 4 <= busiest < 20
+
+
+def test_circles_shrink_as_the_field_fills_but_still_touch_before_bodies():
+    floor, radii = Floor(steering=["circles"], countdown=10), []
+    for count in (8, 13, 21):
+        for number in range(count):
+            floor.put(number, 1 + number % 6, 1 + number // 6)
+        floor.play(1)
+        radii.append(max(circle.radius for circle in floor.scene.circles))
+    assert radii == pytest.approx([RADIUS, 0.38, 0.3], abs=0.01)

@@ -18,7 +18,7 @@ from appliance.game.tag.steering.steering import Steering
 from appliance.game.tag.taggers import Taggers
 from appliance.model.assessment import PlayAssessment
 from appliance.model.events import TROUBLES, Event
-from appliance.model.scene import Moment, MomentKind, Phase, Scene
+from appliance.model.scene import Moment, MomentKind, Phase, Point, Scene
 from appliance.model.tracks import Correction
 from appliance.site.schema import Site
 
@@ -93,8 +93,7 @@ class Tag:
         self._moments = [one for one in self._moments if t - one.t < _MOMENT_SECONDS]
         for event in events:
             if event.kind in _MOMENTS and event.player is not None:
-                place = self._roster.players[event.player].place
-                self._moments.append(Moment(t, _MOMENTS[event.kind], *place))
+                self._moments.append(Moment(t, _MOMENTS[event.kind], *self._place_of(event)))
         return replace(
             scene,
             circles=tuple(player.circle(t) for player in self._roster.everyone),
@@ -109,6 +108,14 @@ class Tag:
     def faults(self) -> list[Fault]:
         troubles = sorted(TROUBLES[kind] for kind in self._steering.staff_alert.kinds)
         return [Fault("play-broken-down", "; ".join(troubles))] if troubles else []
+
+    def _place_of(self, event: Event) -> Point:
+        """Where the two circles met, or where the one player is."""
+        players = [one for one in self._roster.everyone if one.id in (event.player, event.other)]
+        one, other = players[0], players[-1]
+        share = one.radius / (one.radius + other.radius)
+        x, y = (a + share * (b - a) for a, b in zip(one.place, other.place, strict=True))
+        return x, y
 
     def _tag(self, t: float) -> list[Event]:
         """The first touches count, and nobody is in two tags of one tick."""

@@ -4,14 +4,12 @@ import math
 import random
 from typing import NamedTuple
 
+from appliance.game.attendance import unlikeness
 from appliance.game.roster import Roster
 from appliance.game.tag.player import TagPlayer
 from appliance.model.events import Event
 
 ROLE_WAIT_SECONDS = 3.0
-
-_SAME_STATURE = 0.1
-_NEARBY, _NEARBY_SPEED = 1.5, 0.5  # metres, and metres for each second of waiting
 
 
 class _Vacancy(NamedTuple):
@@ -51,7 +49,8 @@ class Taggers:
     def notice_departures(self, t: float) -> None:
         for owner, cause in self._roster.departures:
             if owner.role == "tagger":
-                known = frozenset(p for p in self._roster.everyone if p.joined_at <= owner.seen_at)
+                seen_at = owner.person.seen_at
+                known = frozenset(one for one in self._roster.everyone if one.joined_at <= seen_at)
                 vacancy = _Vacancy(t, owner, f"tagger_{cause}", owner.seconds_in_role, known)
                 self._vacancies.append(vacancy)
                 owner.role, owner.seconds_in_role = "runner", 0.0
@@ -115,14 +114,12 @@ class Taggers:
         choices = self._others
         if vacancy.owner in choices:
             return vacancy.owner
-        last = vacancy.owner.seen
-        reach = _NEARBY + _NEARBY_SPEED * min(t - vacancy.since, ROLE_WAIT_SECONDS)
+        last, waited = vacancy.owner.person.seen, t - vacancy.since
         alike = {
-            one: distance
+            one: math.dist(one.place, (last.x, last.y))
             for one in choices
             if one not in vacancy.runners
             and one.track.measured
-            and abs(one.track.stature - last.stature) <= _SAME_STATURE
-            and (distance := math.dist(one.place, (last.x, last.y))) < reach
+            and unlikeness(last, waited, one.track) is not None
         }
         return min(alike, key=alike.__getitem__, default=None)

@@ -23,6 +23,7 @@ def update_stats(t: float, dt: float, players: list[TagPlayer], pointed_to: set[
         stats, is_chased = player.stats, player in chased
         beyond_share = (player.role == "tagger") - len(taggers) / len(players)
         stats.burden = kept * stats.burden + dt * beyond_share
+        stats.surplus = stats.burden * len(players) / max(len(taggers), 1)
         stats.chased = kept * stats.chased + dt * is_chased
         is_runner = player.role == "runner"
         stats.unchased = stats.unchased + dt if is_runner and not is_chased else 0.0

@@ -9,6 +9,7 @@ from appliance.game.tag.player import TagPlayer
 from appliance.game.tag.steering.arrows import Arrows
 from appliance.game.tag.steering.circles import Circles
 from appliance.game.tag.steering.power_ups import PowerUps
+from appliance.game.tag.steering.rests import give_rests, let_dodge
 from appliance.game.tag.steering.rewards import Rewards
 from appliance.game.tag.steering.stats import STANDING_SPEED, update_stats
 from appliance.game.tag.taggers import Taggers
@@ -16,7 +17,8 @@ from appliance.model.assessment import Breakdown, BreakdownKind, PlayAssessment
 from appliance.model.events import Event
 from appliance.site.schema import Site
 
-LONGEST_SPELL_SECONDS = 30.0
+LONGEST_SPELL_SECONDS = 14.0
+_SHORTEST_SPELL_SECONDS, _MOST_SURPLUS = 4.0, 55.0
 
 _SLACK_ACTIVITIES = ("standing", "huddling")
 _PATIENCE_SECONDS, _RISING_SECONDS = 3.0, 5.0
@@ -30,7 +32,7 @@ class Steering:
         self, site: Site, roster: Roster[TagPlayer], taggers: Taggers, rng: random.Random
     ) -> None:
         self._switches, self._roster, self._taggers = site.steering, roster, taggers
-        self._circles, self._rewards = Circles(site), Rewards()
+        self._circles, self._rewards = Circles(site, roster), Rewards()
         self.arrows, self.power_ups, self.pace = Arrows(), PowerUps(site.field, rng), Pace()
         self.staff_alert = StaffAlert()
 
@@ -42,8 +44,11 @@ class Steering:
         update_stats(t, dt, players, {runner for _, runner in self.arrows.shown})
         if switches.handover:
             for tagger in self._taggers.playing:
-                if tagger.seconds_in_role >= LONGEST_SPELL_SECONDS:
+                if _has_had_enough(t, tagger):
                     events += self._taggers.relieve(t, tagger, "long_spell")
+        if switches.rests:
+            give_rests(t, players, played, self._roster.crowding)
+            let_dodge(t, players)
         if switches.pace:
             events += self.pace.step(t, dt, players, assessment)
         if switches.arrows:
@@ -66,6 +71,13 @@ class Steering:
             part.clear()
         self._rewards.rest(dt, self._roster.everyone)
         self._circles.resize(dt, self._roster.everyone, 0.0)
+
+
+def _has_had_enough(t: float, tagger: TagPlayer) -> bool:
+    """A slow tagger is relieved as soon as they have had more than their share."""
+    has_tried = t - tagger.role_since >= _SHORTEST_SPELL_SECONDS
+    is_burdened = has_tried and tagger.slowness * tagger.stats.surplus >= _MOST_SURPLUS
+    return is_burdened or tagger.seconds_in_role >= LONGEST_SPELL_SECONDS
 
 
 class Pace:

@@ -1,0 +1,167 @@
+"""Who is on the field and who only watches, with what stays theirs from one game to the next."""
+
+import itertools
+import math
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from appliance.model.scene import LOOKS, Point
+from appliance.model.tracks import Track
+from appliance.site.schema import Site
+
+AWAY_SECONDS = 10.0  # whoever is back by then is no newcomer
+
+_STEP_OUT = 0.25  # metres beyond the line, so that a head leaning over it still plays
+_WATCHING_SECONDS, _STANDING_SPEED = 10.0, 0.5
+_REMEMBERED_SECONDS, _WAITING_SECONDS = 30.0, 1800.0  # unseen; the second between turns
+_NEW_SECONDS = 1.5  # a new track can start while the lost one still coasts
+_SAME_STATURE = 0.1
+_NEARBY, _NEARBY_SPEED, _FARTHEST = 1.5, 0.5, 3.0  # metres, more for each second unseen, at most
+_STRIDE_SECONDS = 0.4  # over which speed is averaged, so that a bump or noise is no sprint
+_SPEED_MEMORY_SECONDS = 90.0
+_MOVING_SPEED, _TRIED_SECONDS = 0.15, 2.0  # whoever has only stood has not shown what they can do
+_RUNNING_SPEED = 1.2  # until the faster half has reached it, nobody counts as slow
+
+
+@dataclass(eq=False)
+class Person:
+    track: Track
+    arrived_at: float
+    seen: Track  # as last measured
+    seen_at: float
+    active_at: float
+    look: int = -1
+    velocity: complex = 0  # averaged over a stride
+    top_speed: float = 0.0  # lately
+    moved: float = 0.0  # seconds on the move
+    ability: float = 1.0  # their top speed as a share of that of the faster half, up to 1
+    group: int | None = None  # while the class takes turns
+    helps: "Person | None" = None
+    is_recognised: bool = False  # as someone whose track was lost
+
+    @property
+    def place(self) -> Point:
+        return self.track.x, self.track.y
+
+
+def exchange(by_id: dict[int, Any], one: int, other: int) -> None:
+    moved = {new: by_id.pop(old, None) for old, new in ((one, other), (other, one))}
+    by_id.update({number: value for number, value in moved.items() if value})
+
+
+def unlikeness(last: Track, seconds: float, track: Track) -> float | None:
+    """How far a track is from someone who was last seen so long ago. None if it cannot be them."""
+    distance, taller = math.dist(last[1:3], track[1:3]), abs(track.stature - last.stature)
+    is_near = distance < min(_NEARBY + _NEARBY_SPEED * seconds, _FARTHEST)
+    return distance + 10 * taller if is_near and taller <= _SAME_STATURE else None
+
+
+class Attendance:
+    def __init__(self, site: Site) -> None:
+        self._field, self._edge = site.field, min(site.game.edge, min(site.field.size) / 4)
+        self.present: dict[int, Person] = {}
+        self.absent: dict[int, Person] = {}  # who have been on the field, and may be back
+        self.departures: dict[int, str] = {}  # of the last update, with the cause
+
+    @property
+    def known(self) -> list[Person]:
+        return [*self.present.values(), *self.absent.values()]
+
+    def exchange_ids(self, one: int, other: int) -> None:
+        exchange(self.present, one, other)
+        exchange(self.absent, one, other)
+
+    def update(
+        self,
+        t: float,
+        dt: float,
+        tracks: Iterable[Track],
+        must_stand: Collection[Person],
+        may_be_back: Callable[[Person], bool],
+    ) -> None:
+        """Only those who `may_be_back` are recognised under a new id."""
+        self.departures, by_id = {}, {track.id: track for track in tracks}
+        for number, person in list(self.absent.items()):
+            if track := by_id.get(number):
+                _see(person, t, dt, track)
+            memory = _REMEMBERED_SECONDS if person.group is None else _WAITING_SECONDS
+            if t - person.seen_at >= memory:
+                del self.absent[number]
+        for number, person in list(self.present.items()):
+            if cause := self._follow(t, dt, person, by_id.pop(number, None), person in must_stand):
+                self.absent[number], self.departures[number] = self.present.pop(number), cause
+        for track in by_id.values():
+            self._admit(t, track)
+        self._recognise(t, by_id.keys(), may_be_back)
+        self._hand_out_looks()
+        self._compare_speeds()
+
+    def _follow(
+        self, t: float, dt: float, person: Person, track: Track | None, must_stand: bool
+    ) -> str | None:
+        """Returns why they are no longer on the field, if so."""
+        if not track:
+            return "lost"
+        _see(person, t, dt, track)
+        if not self._field.contains(track.x, track.y, _STEP_OUT):
+            return "stepped_out"
+        is_inside = self._field.contains(track.x, track.y, -self._edge)
+        if is_inside or must_stand or math.hypot(track.vx, track.vy) > _STANDING_SPEED:
+            person.active_at = t
+        return "watching" if t - person.active_at >= _WATCHING_SECONDS else None
+
+    def _admit(self, t: float, track: Track) -> None:
+        known = self.absent.get(track.id)
+        edge = 0.0 if known and t - known.active_at < AWAY_SECONDS else self._edge
+        if track.measured and self._field.contains(track.x, track.y, -edge):
+            person = self.absent.pop(track.id, None) or Person(track, t, track, t, t)
+            self.present[track.id], person.active_at = person, t
+
+    def _recognise(
+        self, t: float, in_view: Collection[int], may_be_back: Callable[[Person], bool]
+    ) -> None:
+        """A newcomer takes over from the likest of those who vanished before they came."""
+        matches = [
+            (cost, number, new.track.id)
+            for new in self.present.values()
+            if t - new.arrived_at < _NEW_SECONDS and not new.is_recognised
+            for number, old in self.absent.items()
+            if number not in in_view and old.seen_at < new.arrived_at and may_be_back(old)
+            if (cost := unlikeness(old.seen, t - old.seen_at, new.track)) is not None
+        ]
+        for _, lost, found in sorted(matches):
+            if lost in self.absent and not (new := self.present[found]).is_recognised:
+                old, new.is_recognised = self.absent.pop(lost), True
+                new.look, new.group = old.look, old.group
+                new.top_speed, new.moved = old.top_speed, old.moved
+
+    def _hand_out_looks(self) -> None:
+        """An absent child's look goes to another only when there is no other left."""
+        taken = set()
+        for person in self.present.values():
+            if person.look < 0 or person.look in taken:
+                in_use = {one.look for one in self.present.values()}
+                kept = in_use | {one.look for one in self.absent.values()}
+                spare = (look for look in range(LOOKS) if look not in kept)
+                free = (look for look in itertools.count() if look not in in_use)
+                person.look = next(itertools.chain(spare, free))
+            taken.add(person.look)
+
+    def _compare_speeds(self) -> None:
+        speeds = sorted(one.top_speed for one in self.present.values())
+        faster = speeds[len(speeds) // 2 :]
+        usual = sum(faster) / max(len(faster), 1)
+        for person in self.present.values():
+            is_known = usual > _RUNNING_SPEED and person.moved >= _TRIED_SECONDS
+            person.ability = min(person.top_speed / usual, 1.0) if is_known else 1.0
+
+
+def _see(person: Person, t: float, dt: float, track: Track) -> None:
+    person.track = track
+    if track.measured:
+        person.seen, person.seen_at = track, t
+        person.velocity += (complex(track.vx, track.vy) - person.velocity) * dt / _STRIDE_SECONDS
+        person.moved += dt * (abs(person.velocity) > _MOVING_SPEED)
+        remembered = person.top_speed * (1 - dt / _SPEED_MEMORY_SECONDS)
+        person.top_speed = max(remembered, abs(person.velocity))

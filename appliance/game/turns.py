@@ -1,0 +1,107 @@
+"""A class that is too large for the field plays in groups, one after another.
+
+Those who wait are mostly out of the sensors' sight. So the floor gives each child a group to
+remember, calls the groups in, and takes whoever then walks on to be of the group that it called.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from appliance.game.attendance import Attendance, Person
+from appliance.model.scene import Turn
+from appliance.site.schema import Site
+
+_SIDE = 0.6  # metres inside the line, where whoever waits is out of the way
+_SHORTEST_ROUND = 10.0  # seconds; a turn with less left begins no other round
+_DESERTED_SECONDS = 5.0
+
+
+class Turns:
+    """Sets each person's `group`."""
+
+    def __init__(self, site: Site, attendance: Attendance) -> None:
+        self._field, self._length, self._attendance = (
+            site.field,
+            site.game.round_seconds,
+            attendance,
+        )
+        self.turn: Turn | None = None
+        self._seats, self._played, self._attended_at = 0, 0.0, -math.inf
+
+    @property
+    def seconds_left(self) -> float | None:
+        return self._length - self._played if self.turn else None
+
+    def waits(self, person: Person) -> bool:
+        return self.turn is not None and person.group != self.turn.group
+
+    def is_in_the_way(self, person: Person) -> bool:
+        return not self.waits(person) or self._field.contains(*person.place, -_SIDE)
+
+    def may_be_back(self, person: Person) -> bool:
+        """In a swap, whoever appears where a child has just walked off is another child."""
+        return not (self.turn and self.turn.is_beginning) or self.is_in_the_way(person)
+
+    def update(self, t: float, people: Sequence[Person], limit: int, is_crowded: bool) -> bool:
+        """Finds everyone a group. Returns whether they have just been split into new ones."""
+        if is_crowded and len(people) > limit * (self.turn.groups if self.turn else 1):
+            self._split(people, math.ceil(len(people) / limit))
+            self._attended_at = t
+            return True
+        if turn := self.turn:
+            playing = self._seat(turn, people, limit)
+            if playing >= 2 or turn.is_beginning:
+                self._attended_at = t
+            elif t - self._attended_at >= _DESERTED_SECONDS:
+                self.end()
+        return False
+
+    def play(self, dt: float, is_round_over: bool) -> bool:
+        """Counts a tick of play. Returns whether the next group's turn begins."""
+        self._played += dt
+        if not self.turn or self._length - self._played > _SHORTEST_ROUND * is_round_over:
+            return False
+        self.turn, self._played = Turn(self.turn.next_group, self.turn.groups, True), 0.0
+        return True
+
+    def finish_swap(self, people: Sequence[Person], limit: int) -> None:
+        """If few have answered the call, and all who are here fit, the class has gone."""
+        if self.turn and self.turn.is_beginning:
+            self.turn = replace(self.turn, is_beginning=False)
+            came = sum(not self.waits(one) for one in people)
+            if came <= self._seats / 2 and len(people) <= limit:
+                self.end()
+
+    def end(self) -> None:
+        self.turn = None
+        for person in self._attendance.known:
+            person.group = None
+
+    def _split(self, people: Sequence[Person], groups: int) -> None:
+        """Those who are nearest to the line wait first, since they have least far to walk."""
+        self.end()
+        self.turn, self._played = Turn(0, groups), 0.0
+        self._seats = math.ceil(len(people) / groups)
+        for rank, person in enumerate(sorted(people, key=self._depth, reverse=True)):
+            person.group = rank * groups // len(people)
+
+    def _seat(self, turn: Turn, people: Sequence[Person], limit: int) -> int:
+        """A newcomer plays if there is a free place. Returns how many play."""
+        self._seats = min(max(self._seats, math.ceil(len(people) / turn.groups)), limit)
+        playing = [one for one in people if one.group == turn.group]
+        seats = limit if turn.is_beginning else self._seats
+        for person in [*playing[limit:], *(one for one in people if one.group is None)]:
+            if len(playing) < seats:
+                person.group = turn.group
+                playing.append(person)
+            else:
+                sizes = Counter(one.group for one in self._attendance.known)
+                others = [group for group in range(turn.groups) if group != turn.group]
+                person.group = min(others, key=sizes.__getitem__)
+        return min(len(playing), limit)
+
+    def _depth(self, person: Person) -> float:
+        (x, y), (width, depth) = person.place, self._field.size
+        return min(x, y, width - x, depth - y)
