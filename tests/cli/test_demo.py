@@ -76,7 +76,7 @@ def test_with_a_display_it_plays_in_a_window_with_sound_and_keys(tmp_path):
         wait_for(lambda: shows_both_roles(screen.picture()[:, :640]), 200)
         before = len(captured(sound))
         screen.press("space")
-        wait_for(lambda: likeness(captured(sound)[before:], "paused") > 0.6)
+        wait_for(lambda: likeness(captured(sound)[before:], "staff") > 0.6)
         screen.press("Escape")
         figures, messages = process.communicate(timeout=60)
     assert json.loads(figures)["frames"] > 0 and "staff ordered: pause" in messages
