@@ -81,7 +81,7 @@ def test_a_damaged_frame_is_named_and_skipped(files, damage, words):
         ("INDEX.txt", "d-1.0-1.pgm\n", "no frame of"),
         ("device.json", "{}", "device.json is damaged"),
         ("recording.json", "[", "recording.json is damaged"),
-        ("recording.json", '{"format": 2}', "Upgrade tagfloor"),
+        ("recording.json", '{"format": 3}', "Upgrade tagfloor"),
     ],
 )
 def test_a_damaged_dump_is_refused(files, tmp_path, name, content, words):

@@ -68,7 +68,9 @@ class Computers(ExitStack):
 
     def start_all(self):
         self.start("engine")
-        wait_for(lambda: read_status(self.socket)["playing"], 300)  # it may have to compile
+        engine = self.processes["engine"]  # which may have to compile
+        wait_for(lambda: engine.poll() is not None or read_status(self.socket)["playing"], 300)
+        assert engine.poll() is None, (self.folder / "engine.log").read_text()
         for name in ("relay", *self.nodes):
             self.start(name)
 
