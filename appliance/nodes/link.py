@@ -73,7 +73,7 @@ class NodeLink:
         self._greeting: Greeting | None = None
         self._report: Report | None = None
         self._heard_at = -math.inf
-        self._delays: list[float] = []  # since the last ask
+        self._delays: list[float] = []  # on the link, since the last ask
         self._share, self._refused = 1.0, 0
         self._unpacker = zstandard.ZstdDecompressor()
 
@@ -126,7 +126,7 @@ class NodeLink:
                 raise ValueError("a frame that was not asked for")
             (camera, senders), stream = self._targets[header.camera], self._streams[header.camera]
             t = header.t - self.clock.offset
-            self._delays.append(now - t)
+            self._delays.append(now - t - header.held)
             is_early = t - now > self.clock.doubt + STALE_SECONDS
             if now - t > STALE_SECONDS or t <= stream.newest or is_early:
                 stream.stale += 1

@@ -19,7 +19,7 @@ PROTOCOL = 1  # raise it when any message changes, but keep `Greeting` as it is
 VERSION = version("tagfloor")
 LARGEST_REPORT, LARGEST_FRAME = 8_000, 1_000_000  # bytes
 
-_HEADER = struct.Struct("<IdB5d")
+_HEADER = struct.Struct("<IdB5df")
 _WIDEST_STRIDE, _LONGEST_FOCAL, _FARTHEST_CENTRE = 64, 20_000, 4096
 
 _Few = Field(max_length=MAX_NODE_SENSORS)
@@ -58,9 +58,10 @@ class FrameHeader(NamedTuple):
     t: float  # on the node's clock
     stride: int
     about: tuple[float, ...]  # as a mailbox has it
+    held: float = 0.0  # seconds from `t` until the node sent it
 
     def packed(self) -> bytes:
-        return _HEADER.pack(self.camera, self.t, self.stride, *self.about)
+        return _HEADER.pack(self.camera, self.t, self.stride, *self.about, self.held)
 
 
 def number_of(camera: CameraId) -> int:
@@ -76,16 +77,16 @@ def pack_samples(depth: Depth, stride: int) -> bytes:
 def read_header(message: bytes) -> FrameHeader:
     if not _HEADER.size < len(message) <= LARGEST_FRAME:
         raise ValueError("a frame of that size")
-    camera, t, stride, across, down, left, top, period = _HEADER.unpack_from(message)
+    camera, t, stride, across, down, left, top, period, held = _HEADER.unpack_from(message)
     if not (
-        math.isfinite(t)
+        math.isfinite(t + held)
         and 1 <= stride <= _WIDEST_STRIDE
         and (across == down == 0 or all(20 <= one <= _LONGEST_FOCAL for one in (across, down)))
         and abs(left) + abs(top) <= _FARTHEST_CENTRE
         and 0.001 <= period <= 60
     ):
         raise ValueError("a frame with such a header")
-    return FrameHeader(camera, t, stride, (across, down, left, top, period))
+    return FrameHeader(camera, t, stride, (across, down, left, top, period), held)
 
 
 def read_samples(

@@ -149,7 +149,8 @@ class Node:
                 rate = ask.share * (_WHOLE_RATE if stride == 1 else _THINNED_RATE)
                 gap = period * math.ceil(8 * len(samples) / rate / period)
                 stream.due = t + gap - period / 2
-                header = FrameHeader(messages.number_of(camera), t, stride, (*optics, gap))
+                number, held = messages.number_of(camera), time.monotonic() - t
+                header = FrameHeader(number, t, stride, (*optics, gap), held)
                 frames.put(header.packed() + samples)
 
     def _explain(self) -> None:

@@ -59,7 +59,7 @@ class Show:
 
     def __init__(self, folder, site, players, seconds):
         self.site, self.seconds, self._folder = site, seconds, folder
-        stage, period = tag_stage(players, _SEED, seconds, site), REALSENSE_D455.period
+        stage, period = tag_stage(players, _SEED, seconds, site, shape=None), REALSENSE_D455.period
         self._rooms, self._phases, self._truth, films = [], {}, [], []
         for number, camera in enumerate(stage.rig.cameras):
             empty, shape = stage.rig.empty_room(number), (round(seconds / period), *camera.shape)

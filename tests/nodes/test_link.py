@@ -154,6 +154,12 @@ def test_a_slow_link_is_named_and_eased_and_a_silent_one_is_not_called_slow(wire
     assert list(dict.fromkeys(causes)) == [None, "node_down"]
 
 
+def test_a_busy_node_is_not_taken_for_a_narrow_link(wire):
+    header = FrameHeader(number_of(CAMERA), 100.5 + AHEAD, 4, (0, 0, 0, 0, 1 / 30), held=0.07)
+    wire.link.take_frame(header.packed() + SAMPLES, 100.572)
+    assert (wire.mailbox.received, wire.exchange(100.6).share) == (1, 1)
+
+
 def test_another_version_is_named_and_plays_on_if_it_speaks_the_same(wire):
     wire.exchange(100.4, version="9.1")
     wire.link.take_frame(frame(100.5), 100.5)
