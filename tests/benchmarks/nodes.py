@@ -133,9 +133,9 @@ def _scores(figures):
     return text.format(**figures)
 
 
-def _started(folder, show, site, **network):
+def _started(folder, show, site, *network):
     folder.mkdir()
-    hall = Computers(folder, site, **network)
+    hall = Computers(folder, site, *network)
     show.set_up(hall)
     return hall
 
@@ -153,7 +153,7 @@ def gym(folder):
     yield f"Gym, {len(local)} cameras and 26 players, on the box", _scores(figures), ""
     with (
         Switch(folder, names) as switch,
-        _started(folder / "remote", show, site, address=BOX, inside=switch.inside) as hall,
+        _started(folder / "remote", show, site, BOX, switch.inside) as hall,
     ):
         hall.start_all()
         hall.until(120)
@@ -167,7 +167,6 @@ def gym(folder):
         yield "Mbit/s a camera, on the wire", f"{8e-6 * load / seconds:.1f}, {rate}", "< 30"
         delay = statuses[-1]["arrival_to_track"]["median_ms"] - own_delay
         yield "Added delay from driver to track, median ms", f"{delay:.1f}", "< 5"
-        yield from _mishaps(hall, switch, names[0])
 
         for name in ("engine", "relay", *names):
             hall.stop(name)
@@ -182,6 +181,20 @@ def gym(folder):
         yield "Frames a second then", f"{rate:.0f}", ""
         bounds = f"{median(doubts):.1f} median, {max(doubts):.1f} at worst"
         yield "Bound on the clocks' error then, ms", bounds, "< 2"
+
+
+def mishaps(folder):
+    sensors = [
+        Sensor(name=name, model="realsense-d455", position=(3.5, y, 5.3))
+        for name, y in (("south", 1.6), ("north", 4.4))
+    ]
+    site = _on_nodes(PlayField(size=(7, 6)), sensors, 1)
+    with (
+        Switch(folder, ["n0", "n1"]) as switch,
+        _started(folder / "hall", Show(folder, site, 2, 0.5), site, BOX, switch.inside) as hall,
+    ):
+        hall.start_all()
+        yield from _mishaps(hall, switch, "n0")
 
 
 def _mishaps(hall, switch, name):
@@ -219,8 +232,8 @@ def _mishaps(hall, switch, name):
         ended = time.monotonic()
         end()
         after, back = hall.until(60)["sensors"], time.monotonic() - ended
-        calm = sum(after[one]["since"] == before[one]["since"] for one in others)
-        rest = f"; {calm} of {len(others)} others undisturbed" * (causes is down)
+        is_calm = all(after[one]["since"] == before[one]["since"] for one in others)
+        rest = f"; the other {'went on' if is_calm else 'was disturbed'}" * (causes is down)
         yield f"{what}: named, and back after its end", f"{named:.1f} s, {back:.1f} s{rest}", "3, 5"
 
 
@@ -239,8 +252,8 @@ def arena(folder):
     show, names = Show(folder, site, 60, 7.0), sorted({one.node for one in site.sensors})
     with Switch(folder, names) as switch:
         # Real nodes would not take the box's processor.
-        network = {"address": BOX, "inside": lambda name: [*switch.inside(name), "nice", "-n19"]}
-        with _started(folder / "arena", show, site, **network) as hall:
+        network = BOX, lambda name: [*switch.inside(name), "nice", "-n19"]
+        with _started(folder / "arena", show, site, *network) as hall:
             hall.start_all()
             hall.until(180)
             time.sleep(show.begin(hall) + 1 - time.monotonic())
@@ -261,7 +274,7 @@ def arena(folder):
     yield "Ticks late or missed meanwhile", f"{late + missed:.0f} of {ticks + missed:.0f}", "0"
 
 
-_PARTS = {"gym": gym, "arena": arena}
+_PARTS = {"gym": gym, "mishaps": mishaps, "arena": arena}
 
 if __name__ == "__main__":
     for part in sys.argv[1:]:

@@ -64,7 +64,10 @@ class Switch(ExitStack):
         self._run("wirefilter", "-v", f"{plug}:tap://{far}", *options)
 
     def _run(self, *command):
-        quiet = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+        quiet = {
+            "stdin": subprocess.PIPE,
+            **dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL),
+        }
         process = self.enter_context(subprocess.Popen(command, **quiet))
         self.callback(process.kill)
         return process
