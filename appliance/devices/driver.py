@@ -80,7 +80,8 @@ class LinkHealth:
     rate: float  # frames a second
     megabits: float  # a second
     delay_ms: float | None  # the median, from the node's driver to the box's mailbox
-    clock_ms: float | None  # the most by which the frames' times can be off
+    clock_offset: float | None  # seconds by which the node's monotonic clock leads the box's
+    clock_ms: float | None  # the most by which that can be off
     stale: int  # frames that came too late
     refused: int  # malformed or oversized messages from its node
 

@@ -42,6 +42,7 @@ class LinkStatus(TypedDict):
     rate: float
     megabits: float
     delay_ms: float | None
+    clock_offset: float | None
     clock_ms: float | None
     stale: int
     refused: int

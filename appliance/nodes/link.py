@@ -18,12 +18,12 @@ from appliance.nodes.messages import Ask, Greeting, Report
 
 STALE_SECONDS = 0.1
 
-_DRIFT = 200e-6  # the most by which two clocks' rates differ
+_DRIFT = 600e-6  # several times two clocks' drift, so that an old bound gives way in time
 _SILENCE_SECONDS, _START_SECONDS = 1.5, 2.5
 # With fewer frames a second a link is slow. A silent node is named before its rate falls so far.
 _WINDOW_SECONDS, _LEAST_RATE = 2.5, 10
-_QUEUED_SECONDS = 0.04  # a frame that took longer has waited behind others
-_CUT, _GROWTH, _LEAST_SHARE = 0.8, 1.03, 0.05  # of the bit rate, at each ask
+_QUEUED_SECONDS = 0.08  # on a lossy link one frame alone can take half as long
+_CUT, _GROWTH, _LEAST_SHARE = 0.85, 1.04, 0.1  # of the bit rate, at each ask
 
 
 class ClockMap:
@@ -172,6 +172,7 @@ class NodeLink:
             delay_ms=round(1000 * statistics.median(a.delay for a in recent), 1)
             if recent
             else None,
+            clock_offset=round(self.clock.offset, 5) if self._report else None,
             clock_ms=round(1000 * self.clock.doubt, 1) if self._report else None,
             stale=stream.stale,
             refused=self._refused,

@@ -67,7 +67,7 @@ class Node:
         self._heard_at = self._probed_at = -math.inf
         self._listed: tuple[float, list[CameraId]] = 0.0, []
         self._lister = threading.Thread()
-        self._said = ""
+        self._said, self._is_reached = "", False
 
     def run(self, systemd: SystemdService) -> None:
         while not systemd.is_stopped():
@@ -87,7 +87,7 @@ class Node:
         name = self._ticket.node
         reports = sessions.publisher(session, sessions.REPORT.format(name), is_urgent=True)
         frames = sessions.publisher(session, sessions.FRAME.format(name), is_urgent=False)
-        self._heard_at = time.monotonic()
+        self._heard_at, self._is_reached = time.monotonic(), False
 
         def answer(sample: zenoh.Sample) -> None:
             with suppress(ValueError, zenoh.ZError):
@@ -155,17 +155,18 @@ class Node:
 
     def _explain(self) -> None:
         """Zenoh fails alike for an absent box and a refused ticket. A plain connection tells."""
-        if time.monotonic() - self._probed_at < _LINGER_SECONDS:
-            return
-        self._probed_at, box = time.monotonic(), self._ticket.box
-        try:
-            socket.create_connection((str(box.address), box.port), _RETRY_SECONDS).close()
-        except OSError as error:
-            self._say(f"the box cannot be reached at {box.address}, port {box.port}: {error}")
-        else:
+        box, was_reached, self._is_reached = self._ticket.box, self._is_reached, False
+        if was_reached:  # and yet the next try failed
             self._say(
-                "the box refuses this node's ticket. Enrol the node again, and join with that"
+                "the box refuses this node's ticket. Enrol it again, and join with the new one"
             )
+        elif time.monotonic() - self._probed_at > _LINGER_SECONDS:
+            self._probed_at = time.monotonic()
+            try:
+                socket.create_connection((str(box.address), box.port), _RETRY_SECONDS).close()
+                self._is_reached = True
+            except OSError as error:
+                self._say(f"the box cannot be reached at {box.address}, port {box.port}: {error}")
 
     def _say(self, state: str) -> None:
         if state != self._said:

@@ -28,6 +28,7 @@ from appliance.site.schema import PlayField, Sensor, Site
 from appliance.storage.site.backgrounds import store_background
 from appliance.storage.site.calibration_file import save_calibration
 from tests.support.doubles.nodes import Computers
+from tests.support.doubles.processes import status_when
 from tests.support.doubles.switch import BOX, Switch
 from tests.support.scenes import tag_stage
 from tests.support.scoring import Score
@@ -101,7 +102,8 @@ class Show:
             while time.monotonic() < start + self.seconds - 0.6:
                 time.sleep(0.4)
                 scenes += [scene for _, scene in engine.messages()]
-                statuses.append(read_status(hall.socket, 10))
+                status = read_status(hall.socket, 10)
+                statuses.append({**status, "clock_errors": hall.clock_errors(status)})
         scenes = [one for one in scenes if _JOINING_SECONDS < one.t - start < self.seconds - 0.1]
         for scene in scenes:
             t, people = min(self._truth, key=lambda one: abs(one[0] - scene.t + start))
@@ -173,14 +175,17 @@ def gym(folder):
         for name in names:
             switch.disturb(name, "-d", "5+5", "-l", "1")
         hall.start_all()
-        hall.until(120)
-        time.sleep(3)
+        status_when(hall.socket, lambda one: all(s["used"] for s in one["sensors"].values()), 120)
+        time.sleep(5)
         figures, statuses = show.scored(hall)
         yield "With 0 to 10 ms and 1 % loss each way", _scores(figures), "nobody doubled"
-        rate, doubts = median(_links(statuses, "rate")), _links(statuses, "clock_ms")
-        yield "Frames a second then", f"{rate:.0f}", ""
-        bounds = f"{median(doubts):.1f} median, {max(doubts):.1f} at worst"
-        yield "Bound on the clocks' error then, ms", bounds, "< 2"
+        yield "Frames a second then", f"{median(_links(statuses, 'rate')):.0f}", ""
+        errors = [1000 * error for status in statuses for error in status["clock_errors"]]
+        yield (
+            "Clocks' error then, ms",
+            f"{median(errors):.1f} median, {max(errors):.1f} worst",
+            "< 2",
+        )
 
 
 def mishaps(folder):

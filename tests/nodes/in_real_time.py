@@ -44,6 +44,7 @@ def doctor(hall):
 
 def test_frames_arrive_on_the_boxs_clock_and_only_the_relay_has_a_network(hall):
     status = status_when(hall.socket, lambda one: one["sensors"]["a"]["used"] > 30)
+    assert max(hall.clock_errors(status)) < 0.02
     assert 0 < status["arrival_to_track"]["median_ms"] < 100
     assert "node south: " in tagfloor("status", "--socket", hall.socket, status=None)[0]
     assert doctor(hall)["faults"] == []

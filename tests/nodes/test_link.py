@@ -147,7 +147,7 @@ def test_no_message_raises(noise, place):
 def test_a_slow_link_is_named_and_eased_and_a_silent_one_is_not_called_slow(wire):
     assert wire.play(100, 3, 0.002).share == 1
     assert wire.health(103).cause is None
-    assert wire.play(103, 3, 0.3).share < 0.1
+    assert wire.play(103, 3, 0.3).share < 0.2
     assert (wire.health(106).state, wire.health(106).cause) == ("dead", "node_slow")
     assert wire.play(106, 12, 0.002).share == 1
     causes = [wire.health(118 + tenth / 10).cause for tenth in range(30)]

@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -35,7 +36,7 @@ class Computers(ExitStack):
     def __init__(self, folder, site, address="127.0.0.1", inside=lambda name: []):
         """`inside` gives what to put before a node's command, to run it on another network."""
         super().__init__()
-        self.folder, self.site, self.processes = folder, site, {}
+        self.folder, self.site, self.processes, self.clocks = folder, site, {}, {}
         self.socket, self.registry = folder / "engine.sock", folder / "nodes.json"
         self.places = ["--site", folder / "site.toml", "--socket", self.socket]
         self.nodes = list(dict.fromkeys(one.node for one in site.sensors if one.node))
@@ -58,7 +59,8 @@ class Computers(ExitStack):
         else:
             ticket, self._boots = self.folder / f"{name}.ticket", self._boots + 1
             command = [*self._inside(name), TAGFLOOR, "node", "--ticket", ticket]
-            clock = f"{self._boots * 7 % 11 * 3600 + 3600} {1e-4 * (-1) ** self._boots}"
+            self.clocks[name] = self._boots * 7 % 11 * 3600 + 3600, 1e-4 * (-1) ** self._boots
+            clock = "{} {}".format(*self.clocks[name])
             environment = self.usb[name].environment
             environment |= {"PYTHONPATH": f"{_CLOCK}:{SDK}", "SHIFTED_CLOCK": clock}
         with (self.folder / f"{name}.log").open("a") as log:
@@ -77,6 +79,16 @@ class Computers(ExitStack):
     def stop(self, name):
         self.processes[name].kill()
         self.processes[name].wait()
+
+    def clock_errors(self, status):
+        """In seconds, of the relay's map of each node's clock. The status must be fresh."""
+        links = (one["link"] for one in status["sensors"].values())
+        return [
+            abs(link["clock_offset"] - offset - drift * time.monotonic())
+            for link in links
+            if link and link["clock_offset"]
+            for offset, drift in [self.clocks[link["node"]]]
+        ]
 
     def children_of(self, name):
         """Their folders in /proc."""

@@ -22,7 +22,7 @@ class Switch(ExitStack):
         _ip("link set switch up")
         self.callback(_ip, "link delete switch")
         own = Path("/proc/self/ns/net").readlink()
-        for number, name in enumerate(names, 2):
+        for number, name in enumerate(names, 2):  # each with the TCP that its unit chooses
             pid = self._holders[name] = self._run("unshare", "--net", "sleep", "infinity").pid
             wait_for(lambda pid=pid: Path(f"/proc/{pid}/ns/net").readlink() != own)
             _ip(f"link add {name} type veth peer eth0 netns {pid}")
@@ -30,6 +30,7 @@ class Switch(ExitStack):
             _ip(f"link set {name} master switch up")
             address = f"addr add 10.77.0.{number}/24 dev eth0"
             _ip(address, "link set eth0 up", "link set lo up", inside=self.inside(name))
+            _ip("route change 10.77.0.0/24 dev eth0 congctl bbr", inside=self.inside(name))
 
     def inside(self, name):
         return ["nsenter", f"--net=/proc/{self._holders[name]}/ns/net"]
