@@ -60,7 +60,7 @@ class FlashLimit:
         if self._depths is not None and lifting > 0:
             self._depths = self._depths - lifting if self._depths.max() > lifting else None
         veil, levels, turns = self._shown(colours)
-        if self._hold_back(self._offenders(turns)):
+        if self._hold_back(self._offenders(turns), levels):
             veil, levels, turns = self._shown(colours)
         self._remember(levels, turns)
         return veil
@@ -83,7 +83,7 @@ class FlashLimit:
         is_spent = self._falls[turns, 0] > self._now - _SECOND
         return np.extract(is_spent & (self._way[turns] < 0), turns)
 
-    def _hold_back(self, offenders: NDArray[np.intp]) -> bool:
+    def _hold_back(self, offenders: NDArray[np.intp], levels: NDArray[np.int16]) -> bool:
         """Only those in a patch that would have too many. Returns whether there were any."""
         if not len(offenders):
             return False
@@ -99,7 +99,8 @@ class FlashLimit:
         free = np.ones(self._shape, np.uint8)
         free.flat[held] = 0
         cells = cv2.distanceTransform(free, cv2.DIST_L2, 5).astype(np.float32)
-        depths, level = np.maximum(1 - cells * self._cell / _RAMP, 0), self._extreme[held].min()
+        depths = np.maximum(1 - cells * self._cell / _RAMP, 0)
+        level = min(self._extreme[held].min(), np.median(levels[depths.ravel() > 0]))
         if self._depths is not None:
             depths, level = np.maximum(depths, self._depths), min(level, self._level)
         self._depths, self._level, self._held_at = depths, int(level), self._now

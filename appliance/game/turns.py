@@ -51,6 +51,9 @@ class Turns:
             self._attended_at = t
             return True
         if turn := self.turn:
+            for person in people:
+                if turn.is_beginning and self._is_walking_on(person):
+                    person.group = None  # their track may have begun on a child who walked off
             playing = self._seat(turn, people, limit)
             if playing >= 2 or turn.is_beginning:
                 self._attended_at = t
@@ -102,6 +105,11 @@ class Turns:
                 person.group = min(others, key=sizes.__getitem__)
         return min(len(playing), limit)
 
-    def _depth(self, person: Person) -> float:
-        (x, y), (width, depth) = person.place, self._field.size
-        return min(x, y, width - x, depth - y)
+    def _is_walking_on(self, person: Person) -> bool:
+        depth = self._depth(person)
+        return self.waits(person) and depth < _SIDE and self._depth(person, 0.5) > depth + 0.1
+
+    def _depth(self, person: Person, seconds: float = 0.0) -> float:
+        """How far inside the line they are, or will be so much later."""
+        at, (width, depth) = complex(*person.place) + seconds * person.velocity, self._field.size
+        return min(at.real, at.imag, width - at.real, depth - at.imag)

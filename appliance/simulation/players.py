@@ -117,7 +117,8 @@ class Players:
         if not scene.turn or self._groups.max(initial=-1) < 0:
             self._groups[:] = scene.turn.group if scene.turn else -1
         for player, group in self._floor.groups.items():
-            self._groups[player] = group
+            is_called = scene.turn and scene.turn.is_beginning and not self._waits(player)
+            self._groups[player] = self._groups[player] if is_called else group
 
     def _waits(self, player: int) -> bool:
         turn = self._floor.scene.turn

@@ -141,6 +141,16 @@ def test_the_next_group_is_called_and_whoever_walks_on_is_of_it(split):
     assert looks(split) == {11: 3, 12: 4, 13: 5}  # known again by where they left
 
 
+def test_a_child_who_walks_on_plays_even_under_the_id_of_one_who_walked_off(split):
+    split.play(10.1)
+    split.put(1, 0.1, 3, velocity=(-1, 0))
+    split.play(1)
+    assert 1 in waiting(split)
+    split.put(1, 0.4, 3, velocity=(1, 0))
+    split.play(1)
+    assert list(looks(split)) == [1]
+
+
 def test_a_player_who_is_lost_in_their_turn_plays_on(split):
     split.tracks[9] = split.tracks.pop(2)._replace(id=9)
     split.play(1)

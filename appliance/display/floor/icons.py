@@ -172,7 +172,7 @@ ICONS: dict[str, Callable[[_Pen], None]] = {
     "pause": _strokes(0.46, [-0.42 - 0.65j, -0.42 + 0.65j], [0.42 - 0.65j, 0.42 + 0.65j]),
     "pawn": _pawn,
     "person": _person,
-    "pointer": lambda pen: pen.fill([0.9, -0.85 + 0.46j, -0.85 - 0.46j], 0.16),
+    "pointer": lambda pen: pen.arrow(-0.7, 0.92, 0.46),
     "right foot": lambda pen: _foot(pen, 1),
     "shield": _shield,
     "smaller": lambda pen: _resize(pen, 1.1, 0.24),

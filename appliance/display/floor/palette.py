@@ -22,7 +22,7 @@ FESTIVE = (GOLD, PINK, MINT, VIOLET, SKY)
 
 # A change of luminance under 0.1 is no flash. So during play the floor has a grey tint, and
 # what moves stays within one step of it. On black, only the darkest colours would.
-_TINT, _STEP = 0.13, 0.08
+_TINT, _STEP = 0.15, 0.082
 
 
 def mixed(one: Colour, other: Colour, share: float) -> Colour:
@@ -53,6 +53,6 @@ def toned(colour: Colour, steps: float) -> Colour:
 TINT = toned((0.88, 0.92, 1.0), 0)
 # The children's own. Orange and yellow are kept for the tagger. None is quite pure, or a blend of
 # two, as at an edge, would be darker than the tint.
-_HUES = (0.16, 0.44, 1), (0.26, 1, 0.3), (1, 0.28, 0.74), (0.16, 0.9, 1), (0.62, 0.28, 1)
+_HUES = (0.16, 0.44, 1), (0.3, 1, 0.24), (1, 0.3, 0.8), (0.14, 0.82, 1), (0.6, 0.3, 1)
 PLAYERS = tuple(toned(hue, 1) for hue in _HUES)
 FLAME = toned((1.0, 0.53, 0.14), 1)  # any redder would be saturated

@@ -103,6 +103,7 @@ def _draw_pause(stage: DrawList, cause: PauseCause | None, t: float) -> None:
     icon, colour, headline, caption = _PAUSES.get(cause, _STAFF_PAUSE)
     _headline(stage, headline)
     _caption(stage, caption, colour)
+    stage.disc(0, 1.15, palette.BLACK)
     stage.arc(0, 1.15, 0.11, colour)
     stage.icon(icon, 0, 1.4, colour)
     if cause == "crowded":

@@ -104,6 +104,9 @@ class TagPlayer(Player):
         """A tagger cannot tag for so long."""
         self._wait = _Timer(t, seconds)
 
+    def wait_left(self, t: float) -> float:
+        return self._wait.share_left(t) * self._wait.seconds if self.role == "tagger" else 0.0
+
     def circle(self, t: float) -> Circle:
         stats = self.stats
         return self.drawn_as(
@@ -112,5 +115,5 @@ class TagPlayer(Player):
             shield=stats.power_left if stats.power == "shield" else 0.0,
             glow=stats.glow,
             streak=stats.streak,
-            must_wait=self.role == "tagger" and self._wait.share_left(t) > 0,
+            must_wait=self.wait_left(t) > 0,
         )

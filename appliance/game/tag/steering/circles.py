@@ -18,6 +18,7 @@ _POWERS = {"bigger": 1.5, "smaller": _SMALLEST}
 
 _FULL_BURDEN_SECONDS = 6.0
 _PATIENCE_SECONDS = 3.0  # of a spell, after which circles grow
+_LONG_WAIT_SECONDS = 1.0
 _TAGGER_GROWTH, _RUNNER_GROWTH = 0.3, 0.2  # a second
 _GROWING_SPEED, _SHRINKING_SPEED = 0.4, 1.5  # metres a second; a runner can back away from growth
 _REACHING_SPEED = 1.2  # more for a slow tagger, whose rim then comes on no faster than a runner
@@ -44,6 +45,8 @@ class Circles:
         longest = max((one.seconds_in_role for one in players if one.role == "tagger"), default=0.0)
         for player in players:
             scale, cause = _scale(player, player.id in struggling, longest)
+            if player.wait_left(t) > _LONG_WAIT_SECONDS:  # a large sun would only be in the way
+                scale = min(scale, 1.0)
             self._scales[player], before = scale, logged.get(player)
             if abs(scale - 1) >= _NOTABLE:
                 change: tuple[Kind, str] = "circle_grown" if scale > 1 else "circle_shrunk", cause
