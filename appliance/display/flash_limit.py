@@ -17,7 +17,7 @@ _PATCH = 0.2  # metres: WCAG's ten degrees of view, for a child who looks down
 _CHANGE, _SECOND, _MOST_SHARE = 0.095, 1.02, 0.18
 _LEFT = 0.08  # of luminance, from black to white under the thickest veil
 _HOLD_SECONDS, _LIFTING_SECONDS = 0.5, 0.3  # so slow that the veil itself cannot flash
-_RAMP = 0.4  # metres from the thickest veil to none, so that no edge shows
+_RAMP = 0.35  # metres from the thickest veil to none, so that no edge shows
 
 _ENCODED = np.arange(256) / 255
 _LINEAR = np.array([linear(value) for value in _ENCODED])
@@ -99,7 +99,7 @@ class FlashLimit:
         free = np.ones(self._shape, np.uint8)
         free.flat[held] = 0
         cells = cv2.distanceTransform(free, cv2.DIST_L2, 5).astype(np.float32)
-        depths = np.maximum(1 - cells * self._cell / _RAMP, 0)
+        depths = np.clip(1.15 - cells * self._cell / _RAMP, 0, 1)
         level = min(self._extreme[held].min(), np.median(levels[depths.ravel() > 0]))
         if self._depths is not None:
             depths, level = np.maximum(depths, self._depths), min(level, self._level)

@@ -20,7 +20,7 @@ _WORD_EDGE = 0.2  # dark, so that words can be read over a circle
 
 # What is bright lies over what moves, since it would flash each time that it was covered.
 Layer = IntEnum("Layer", "GROUND RUNNERS TAGGERS BADGES BRIGHT STILL_BADGES SIGNS")
-Shape = IntEnum("Shape", "FILL LINE FRAME SUN DISC ARC ICON WORDS")
+Shape = IntEnum("Shape", "LINE FRAME SUN DISC ARC ICON WORDS")
 
 
 class Batch(NamedTuple):
@@ -42,6 +42,7 @@ class DrawList:
     layer: Layer = Layer.GROUND
     language: str = "en"
     brightness: float = 1.0  # of the whole picture
+    ground: Colour | None = None  # that the whole picture is first filled with
 
     def part(
         self, at: complex = 0, axis: complex = 1, opacity: float = 1.0, layer: Layer | None = None
@@ -98,11 +99,6 @@ class DrawList:
         look = (*colour, opacity * self.opacity, angle, run is not None, (run or 0) % 1, 0)
         reach = (abs(end - start) + width) / 2
         self._add(Shape.LINE, (start + end) / 2, reach, width / 2, opacity, look)
-
-    def fill(self, size: complex, colour: Colour, opacity: float) -> None:
-        """A rectangle, from the origin to the corner `size`."""
-        look = (*colour, opacity * self.opacity, cmath.phase(self.axis), 0, 0, 0)
-        self._add(Shape.FILL, size / 2, size.real / 2, size.imag / 2, opacity, look)
 
     def frame(self, side: float, width: float, colour: Colour, fill: float) -> None:
         """A square with round corners, about the origin."""

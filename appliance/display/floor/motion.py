@@ -23,7 +23,8 @@ _GONE_SECONDS = 2.0  # by when its fade is long over
 _STILL_SPEED = 0.4  # m/s; slower than this is mostly noise, which prediction would magnify
 _STILL_REACH, _STILL_SECONDS = 0.08, 0.4  # whoever stays within it for so long stands
 _STIRRING_SECONDS = 0.06
-_STEADYING_SECONDS, _MOST_LAG = 0.11, 0.3  # the second as a share of the radius
+_STEADYING_SECONDS, _MOST_LAG = 0.11, 0.35  # the second as a share of the radius
+_PLAY = 0.04  # metres
 _LEAP = 1.0  # metres from one scene to the next
 _SHAKE = 0.1  # metres; corrections that go back and forth by more are tracking's, not a player's
 _SHAKE_SECONDS, _CORRECTION_SECONDS = 0.22, 0.14  # for which each is remembered
@@ -76,6 +77,10 @@ class Trend:
         ]
 
 
+def _at_most(offset: complex, length: float) -> complex:
+    return offset * length / abs(offset) if abs(offset) > length else offset
+
+
 def _identity(circle: Circle) -> tuple[int, int, int | None, int | None]:
     """When any of it changes, the circle fades out and another fades in."""
     return circle.id, circle.look, circle.waits_with, circle.helps
@@ -92,7 +97,7 @@ class _Follower:
         self.sprite.scale = scene.scale
         self._role, self._measured_at = Debounce(circle.role), scene.t
         self._offset = self._correction = 0j  # still to blend in, and the sum of recent ones
-        self._shake = 0.0
+        self._shake, self._jerks = 0.0, 0j
         self._resting_place, self._moved_at = self.place, scene.t
 
     def correct(self, t: float, place: complex, velocity: complex, drawn_at: float) -> None:
@@ -144,11 +149,17 @@ class _Follower:
             sprite.stillness = min(sprite.stillness + elapsed / _DRIFT_SECONDS, 1.0)
         else:
             place = predicted + self._offset
-            jerk = place - sprite.place - self._trend.means[1] * min(elapsed, _GRACE_SECONDS)
-            lag = (sprite.lag - jerk) * (1 - approach(elapsed, _STEADYING_SECONDS))
-            sprite.lag = lag / max(abs(lag) / (_MOST_LAG * sprite.radius), 1.0)
+            self._steady(place - sprite.place, elapsed)
             sprite.x, sprite.y = place.real, place.imag
             sprite.stillness = max(sprite.stillness - elapsed / _STIRRING_SECONDS, 0.0)
+
+    def _steady(self, move: complex, elapsed: float) -> None:
+        """The lag takes up what was unforeseen in a move, and has some play besides."""
+        sprite = self.sprite
+        jerk = move - self._trend.means[1] * min(elapsed, _GRACE_SECONDS)
+        self._jerks = (self._jerks - jerk) * (1 - approach(elapsed, _STEADYING_SECONDS))
+        lag = self._jerks + _at_most(sprite.lag - move - self._jerks, _PLAY)
+        sprite.lag = _at_most(lag, _MOST_LAG * sprite.radius)
 
     def _predict(self, now: float) -> complex:
         trust = min(abs(self._velocity) / _STILL_SPEED, 1.0) ** 2

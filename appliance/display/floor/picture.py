@@ -20,7 +20,6 @@ from appliance.site.schema import PlayField, Site
 _CALM_BRIGHTNESS = 0.8
 _NOTHING = Scene(-math.inf)
 
-_TINT_MARGIN = 0.8  # metres beyond the line, for circles that reach over it
 _DASHES_A_SECOND = 1.2
 
 _POWER_COLOURS: dict[Power, palette.Colour] = {
@@ -66,7 +65,9 @@ class FloorPicture:
         brightness *= _CALM_BRIGHTNESS if self._is_calm else 1.0
         draw_list = DrawList(brightness=brightness, language=self.site.display.language)
         lively = 0.0 if self._is_calm else now
-        self._draw_tint(draw_list.part(opacity=has_signs), now, elapsed)
+        self._fade_tint(now, elapsed)
+        if has_signs and self._tint > 0.01:
+            draw_list.ground = palette.mixed(palette.BLACK, palette.TINT, self._tint)
         # What stands still lies over the players, so that they do not make it flash as they pass.
         still = draw_list.part(layer=Layer.SIGNS)
         self._draw_border(still, scene, lively, elapsed)
@@ -78,12 +79,10 @@ class FloorPicture:
         self._players.draw(draw_list.part(opacity=self._tint), sprites, scene, now, elapsed)
         return draw_list
 
-    def _draw_tint(self, draw_list: DrawList, now: float, elapsed: float) -> None:
+    def _fade_tint(self, now: float, elapsed: float) -> None:
         scene = self._scene
         is_occupied = now - scene.t < STALE_SECONDS and bool(scene.circles or scene.bystanders)
         self._tint += approach(elapsed, 0.1 if is_occupied else 0.2) * (is_occupied - self._tint)
-        size, margin = complex(*self.site.field.size), _TINT_MARGIN * (1 + 1j)
-        draw_list.part(-margin).fill(size + 2 * margin, palette.TINT, self._tint)
 
     def _draw_border(self, draw_list: DrawList, scene: Scene, t: float, elapsed: float) -> None:
         is_timed = scene.seconds_left is not None and scene.phase in ("playing", "paused")

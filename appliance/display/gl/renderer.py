@@ -10,8 +10,8 @@ from pyglet import gl
 
 from appliance.display.floor.draw_list import DrawList, Row, Shape
 from appliance.display.floor.icons import icon_field, text_field
-from appliance.display.floor.palette import WHITE
-from appliance.display.gl.projection import Projection
+from appliance.display.floor.palette import BLACK, WHITE, Colour, mixed
+from appliance.display.gl.projection import Projection, Viewport
 from appliance.display.gl.shaders import grey_texture, program
 
 _HOOP_SIDES = 24
@@ -56,7 +56,6 @@ class FloorRenderer:
     def __init__(self) -> None:
         self._glyph_shapes = _Shapes("shape.vert", "glyph.frag")
         self._shapes = {
-            Shape.FILL: _Shapes("shape.vert", "fill.frag"),
             Shape.LINE: _Shapes("shape.vert", "line.frag"),
             Shape.FRAME: _Shapes("shape.vert", "frame.frag"),
             Shape.DISC: _Shapes("shape.vert", "disc.frag", 8),
@@ -80,6 +79,9 @@ class FloorRenderer:
         gl.glBlendFunc(gl.GL_CONSTANT_COLOR, gl.GL_ONE_MINUS_SRC_ALPHA)
         for projection in projections:
             gl.glViewport(*projection.gl_viewport(screen_height))
+            if draw_list.ground:
+                ground = mixed(BLACK, draw_list.ground, draw_list.brightness)
+                fill(projection.gl_viewport(screen_height), ground)
             for shapes in (self._glyph_shapes, *self._shapes.values()):
                 shapes.aim(projection)
             for (_, shape, name), rows in sorted(draw_list.batches.items()):
@@ -98,6 +100,16 @@ class FloorRenderer:
         self._glyph_shapes.draw([(x, y, a * across, b * up, *look) for x, y, a, b, *look in rows])
 
 
+def fill(box: Viewport, colour: Colour) -> None:
+    """By clearing, which in software is far quicker than drawing a rectangle."""
+    gl.glEnable(gl.GL_SCISSOR_TEST)
+    gl.glScissor(*box)
+    gl.glClearColor(*colour, 1.0)
+    gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+    gl.glClearColor(*BLACK, 1.0)
+    gl.glDisable(gl.GL_SCISSOR_TEST)
+
+
 def _add_a_speck_of_each(draw_list: DrawList) -> None:
     """A driver compiles a shader at its first use, which would otherwise stall play."""
     specks = replace(draw_list, origin=0, axis=1e-5, opacity=0.01)
@@ -105,6 +117,5 @@ def _add_a_speck_of_each(draw_list: DrawList) -> None:
     specks.sun(0, 1, WHITE)
     specks.arc(0, 1, 1, WHITE, opacity=0.5)
     specks.line((0, 1), 1, WHITE)
-    specks.fill(1 + 1j, WHITE, 1.0)
     specks.frame(1, 1, WHITE, 0)
     specks.icon("star", 0, 1, WHITE)

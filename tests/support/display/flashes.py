@@ -8,7 +8,7 @@ from tests.support.display.studio import LINEAR, luminance
 CHANGE, BRIGHT, MOST_CHANGES = 0.1, 0.8, 6
 PATCH = 0.2  # metres: the ten degrees of WCAG's field, from the eyes of a child 1.25 m tall
 AREA_LIMIT = 0.25  # of a patch
-MOST_EDGE = 8  # of 255, from one pixel of a 1080p picture to the next
+MOST_EDGE = 8  # of 255, from one pixel to the next
 
 
 class Flashes:

@@ -5,10 +5,9 @@ from typing import get_args
 
 import numpy as np
 
-from appliance.display.floor.draw_list import DrawList
 from appliance.display.gl.flash_guard import FlashGuard
 from appliance.display.gl.projection import from_above
-from appliance.display.gl.renderer import FloorRenderer
+from appliance.display.gl.renderer import fill
 from appliance.display.screen import grab
 from appliance.model.scene import Moment, MomentKind, PauseCause, Phase, Power, PowerUp, Role, Scene
 from appliance.site.schema import REFERENCE_SITE
@@ -89,14 +88,12 @@ def watch(window, script, seconds, is_guarded=True, rate=60):
 def strobe(window, side, ground, hertz, is_guarded):
     """A white square blinks on grey. Gives its flashes, the guard's worst edge and its light."""
     window.switch_to()
-    renderer, guard, flashes = FloorRenderer(), FlashGuard(SIZE, PICTURES), Flashes(PIXELS_A_METRE)
-    edge = light = 0
+    guard, flashes = FlashGuard(SIZE, PICTURES), Flashes(PIXELS_A_METRE)
+    edge, light, pixels = 0, 0, round(side * PIXELS_A_METRE)
     for frame in range(80):
-        draw_list, size = DrawList(), side * (1 + 1j)
-        draw_list.fill(7 + 6j, (ground,) * 3, 1.0)
-        draw_list.part(3.5 + 3j - size / 2).fill(size, (1, 1, 1), frame * hertz // 30 % 2)
-        window.clear()
-        renderer.draw(draw_list, PICTURES, SIZE[1])
+        fill((0, 0, *SIZE), (ground,) * 3)
+        if frame * hertz // 30 % 2:
+            fill(((SIZE[0] - pixels) // 2, (SIZE[1] - pixels) // 2, pixels, pixels), (1, 1, 1))
         wanted = grab(window)
         if is_guarded:
             guard.limit(frame / 60)

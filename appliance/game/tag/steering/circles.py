@@ -17,7 +17,7 @@ _PACE_GROWTH = 0.5
 _POWERS = {"bigger": 1.5, "smaller": _SMALLEST}
 
 _FULL_BURDEN_SECONDS = 6.0
-_PATIENCE_SECONDS = 3.0  # of a spell, after which circles grow
+_PATIENCE_SECONDS = 2.0  # of a spell, after which circles grow
 _LONG_WAIT_SECONDS = 1.0
 _TAGGER_GROWTH, _RUNNER_GROWTH = 0.3, 0.2  # a second
 _GROWING_SPEED, _SHRINKING_SPEED = 0.4, 1.5  # metres a second; a runner can back away from growth
