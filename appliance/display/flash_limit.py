@@ -50,7 +50,7 @@ class FlashLimit:
         self._extreme = np.zeros(count, np.int16)  # of the present rise or fall
         self._falls = np.full((count, 3), -np.inf)  # their times, oldest first
         self._offends_until = np.full(count, -np.inf)
-        self._depths: NDArray[np.float32] | None = None  # 0 to 1, while there is a veil
+        self._depths: NDArray[np.floating] | None = None  # 0 to 1, while there is a veil
         self._level, self._held_at = 0, -math.inf  # the veil's luminance, and when it last grew
 
     def veil(self, colours: Bytes, now: float) -> Veil | None:

@@ -11,6 +11,7 @@ from appliance.model.scene import Scene
 from appliance.site.schema import Projector
 from tests.support.display.flashes import AREA_LIMIT, CHANGE, MOST_EDGE, Flashes
 from tests.support.display.flicker import FLICKERS, PICTURES, PIXELS_A_METRE, SIZE, strobe, watch
+from tests.support.display.footage import Footage, veiling
 from tests.support.display.states import circle
 from tests.support.display.studio import luminance, play, site_with
 
@@ -59,6 +60,12 @@ def test_a_strobe_that_is_small_or_slow_enough_is_left_alone(window):
     for side, hertz in ((0.07, 10), (9, 2.5)):
         on, off = (strobe(window, side, 0, hertz, is_guarded)[2] for is_guarded in (True, False))
         assert on == off
+
+
+def test_real_play_needs_no_veil_and_its_places_come_between_scenes(window):
+    footage = Footage(13, "several", seed=1, seconds=5)
+    assert len(footage.messages) > 4 * len(footage.scenes)
+    assert veiling(window, footage.drawn(window, 2.5, 5)).share < 0.005
 
 
 def test_what_moves_is_within_a_flash_of_the_tint_and_no_colour_is_saturated_red():

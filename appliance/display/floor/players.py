@@ -110,7 +110,8 @@ class PlayerPainter:
         ways = {-1: sprite.x, 1: width - sprite.x, -1j: sprite.y, 1j: depth - sprite.y}
         way = min(ways, key=ways.__getitem__)
         opacity = smooth(ways[way] / 0.3 - 1)
-        draw_list.icon("arrow", 0.55 * way, 0.4, colour_of(sprite.look), opacity, cmath.phase(way))
+        colour = palette.mixed(colour_of(sprite.look), palette.WHITE, sprite.stillness)
+        draw_list.icon("arrow", 0.55 * way, 0.4, colour, opacity, cmath.phase(way))
 
     def _shed_particles(self, sprites: Sequence[Sprite], now: float, elapsed: float) -> None:
         self._particles = [one for one in self._particles if now - one.born < _PARTICLE_SECONDS]

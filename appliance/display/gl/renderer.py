@@ -11,8 +11,9 @@ from pyglet import gl
 from appliance.display.floor.draw_list import DrawList, Row, Shape
 from appliance.display.floor.icons import icon_field, text_field
 from appliance.display.floor.palette import BLACK, WHITE, Colour, mixed
-from appliance.display.gl.projection import Projection, Viewport
+from appliance.display.gl.projection import Projection
 from appliance.display.gl.shaders import grey_texture, program
+from appliance.site.outputs import Viewport
 
 _HOOP_SIDES = 24
 _ROW_BYTES = 48

@@ -9,7 +9,7 @@ from appliance.model.assessment import PlayAssessment
 from appliance.model.events import Event
 
 _UNCHASED_SECONDS = 2.0
-_RARELY = 0.85  # of the time that the average player is chased
+_RARELY = 0.9  # of the time that the average player is chased
 _FRESH_SECONDS = 6.0  # after so long a spell, a tagger is better off with whoever is nearest
 _SHOWN_SECONDS, _BETWEEN_SECONDS = 6.0, 1.0
 _RESPITE_SECONDS = 7.0  # before the same runner gets another, so that nobody is hounded

@@ -17,7 +17,8 @@ _PACE_GROWTH = 0.5
 _POWERS = {"bigger": 1.5, "smaller": _SMALLEST}
 
 _FULL_BURDEN_SECONDS = 6.0
-_PATIENCE_SECONDS = 2.0  # of a spell, after which circles grow
+_PATIENCE_SECONDS = 3.0  # of a spell, after which circles grow
+_LATE_SECONDS = 1.0  # more, after which those of all runners do
 _LONG_WAIT_SECONDS = 1.0
 _TAGGER_GROWTH, _RUNNER_GROWTH = 0.3, 0.2  # a second
 _GROWING_SPEED, _SHRINKING_SPEED = 0.4, 1.5  # metres a second; a runner can back away from growth
@@ -87,10 +88,12 @@ def _scale(player: TagPlayer, is_struggling: bool, longest_spell: float) -> tupl
     if player.role == "frozen":
         return 1.0, "even"
     if player.role == "runner":
-        if burden > 0:
-            return 1 - (1 - _SMALLEST) * burden, "often_tagger"
         overdue = max(longest_spell - _PATIENCE_SECONDS, 0.0)
-        return 1 - (_HANDICAP + _RUNNER_GROWTH * overdue) * burden, "strong_runner"
+        # Once burdens are even nobody has a handicap, so a very long spell grows all who are able.
+        late = _RUNNER_GROWTH * max(overdue - _LATE_SECONDS, 0.0) * (1 - burden)
+        if burden > 0:
+            return 1 - (1 - _SMALLEST) * burden + late, "long_spell" if late else "often_tagger"
+        return 1 - (_HANDICAP + _RUNNER_GROWTH * overdue) * burden + late, "strong_runner"
     if is_struggling:
         return _LARGEST, "cannot_catch"
     growth = _TAGGER_GROWTH * max(player.seconds_in_role - _PATIENCE_SECONDS, 0.0)
