@@ -46,7 +46,7 @@ def speeds():
         yield what, FRAMES / (time.monotonic() - start), (time.process_time() - used) / FRAMES
 
 
-def play_rows(window, seconds=12):
+def play_rows(window, seconds=10):
     for players in (8, 13, 26):
         games = []
         for seed, mode in enumerate(MODES, HELD_OUT_SEEDS[0]):
@@ -84,7 +84,7 @@ def flicker_rows():
 def rows():
     yield from speed_rows()
     yield from flicker_rows()
-    with closing(open_window((840, 720), headless=True)) as window:
+    with closing(open_window((620, 535), headless=True)) as window:
         yield from play_rows(window)
 
 

@@ -38,9 +38,9 @@ def fairness_rows(group):
         yield what, f"{steered:.1f} ({steered / plain:.2f} x)", f"{plain:.1f} unsteered", target
 
 
-def slow_rows(count, slow):
+def slow_rows(count, slow, seeds=SEEDS):
     """Half of the games are among athletes, and half among mixed ages."""
-    games = np.array([evenness(count, slow, seed, 180, CASTS[seed % 2]) for seed in SEEDS])
+    games = np.array([evenness(count, slow, seed, 180, CASTS[seed % 2]) for seed in seeds])
     (as_tagger, tags, chased, caught, in_play, _), worst = games.mean(axis=0), games.max(axis=0)
     what = f"{slow} slow of {count}"
     yield (
