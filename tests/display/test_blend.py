@@ -68,7 +68,7 @@ def test_a_circle_keeps_its_light_as_it_crosses(window):
     assert light_at(3.5, is_blended=False) > 1.8 * alone
 
 
-@pytest.mark.parametrize("what", ["presence", "places"])
+@pytest.mark.parametrize("what", ["presence", "suns"])
 def test_the_flash_limit_holds_for_the_summed_light(window, what):
     def worst_area(**options):
         flashes = Flashes(PIXELS_A_METRE)

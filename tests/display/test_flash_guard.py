@@ -35,7 +35,8 @@ def test_the_measure_knows_a_strobe(hertz, colour, area, is_red):
 
 
 @pytest.mark.parametrize(
-    ("what", "ticks"), [*((what, 1) for what in FLICKERS), ("presence", 3), ("places", 3)]
+    ("what", "ticks"),
+    [*((what, 1) for what in FLICKERS), ("presence", 3), ("places", 3), ("suns", 3)],
 )
 def test_no_patch_of_floor_flashes_more_than_three_times_a_second(window, what, ticks):
     flashes = watch(window, FLICKERS[what](ticks, seed=1), seconds=2)
@@ -43,10 +44,10 @@ def test_no_patch_of_floor_flashes_more_than_three_times_a_second(window, what, 
     assert flashes.red_pixels == 0
 
 
-@pytest.mark.parametrize(("what", "ticks", "area"), [("presence", 3, 0.5), ("places", 3, 0.4)])
-def test_without_the_guard_they_do(window, what, ticks, area):
+@pytest.mark.parametrize(("what", "ticks"), [("presence", 3), ("suns", 3)])
+def test_without_the_guard_they_do(window, what, ticks):
     flashes = watch(window, FLICKERS[what](ticks, seed=1), seconds=1.5, is_guarded=False)
-    assert flashes.worst_area > area > AREA_LIMIT
+    assert flashes.worst_area > 2 * AREA_LIMIT
 
 
 @pytest.mark.parametrize(("side", "ground", "hertz"), [(0.11, 0, 10), (0.5, 0.4, 5), (9, 0.7, 15)])

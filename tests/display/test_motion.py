@@ -78,7 +78,7 @@ def test_a_standing_childs_circle_is_quite_still_and_follows_their_first_step():
         return [runner(3 + max(t - 2, 0) + noise.gauss(0, 0.01), (t > 2) + noise.gauss(0, 0.1))]
 
     places = [x for [(x, *_)] in frames(Motion(0.1), standing, 0, 2.5)]
-    assert len(set(places[30:120])) == 1
+    assert len(set(places[45:120])) == 1
     assert places[-1] == pytest.approx(3.58, abs=0.05)
 
 

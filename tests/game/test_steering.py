@@ -218,7 +218,9 @@ def test_a_slow_child_is_tagger_no_more_than_others_and_joins_in():
     assert evenness(13, slow=1, seed=1, seconds=40, steering=UNSTEERED).as_tagger > 4
 
 
-@pytest.mark.parametrize(("count", "mode"), [(2, "classic"), (21, "several"), (21, "freeze")])
+@pytest.mark.parametrize(
+    ("count", "mode"), [(2, "classic"), (2, "freeze"), (21, "several"), (21, "freeze")]
+)
 def test_nobody_is_in_a_tag_more_often_than_every_four_seconds(count, mode):
     busiest, _ = tag_pace(count, seed=1, seconds=40, mode=mode)
     assert 4 <= busiest < 20

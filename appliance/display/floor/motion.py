@@ -13,7 +13,7 @@ TREND_GAINS = (-0.147, 0.113, -0.018)  # from appliance.training.fit_motion
 
 _TREND_SECONDS = (0.03, 0.1, 0.4)
 _LONGEST_LEAD = 0.15  # seconds past the pipeline's delay, for a scene that is overdue
-_SETTLE_SECONDS = 0.015  # over which a new position's correction is blended in
+_SETTLE_SECONDS = 0.006  # over which a new position's correction is blended in
 _SLOW_SETTLE_SECONDS = 0.1  # for a walker, whose corrections are mostly noise
 _SHAKEN_SETTLE_SECONDS = 0.6
 _FADE_SECONDS = 0.1
@@ -21,7 +21,7 @@ _DRIFT_SECONDS = 0.25  # for size and ornament, where nobody waits for the chang
 _GRACE_SECONDS = 0.12  # a circle that misses two scenes does not blink
 _GONE_SECONDS = 2.0  # by when its fade is long over
 _STILL_SPEED = 0.4  # m/s; slower than this is mostly noise, which prediction would magnify
-_STILL_REACH, _STILL_SECONDS = 0.08, 0.4  # whoever stays within it for so long stands
+_STILL_REACH, _STILL_SECONDS = 0.08, 0.6  # whoever stays within it for so long stands
 _STIRRING_SECONDS = 0.06
 _STEADYING_SECONDS, _MOST_LAG = 0.11, 0.35  # the second as a share of the radius
 _PLAY = 0.04  # metres

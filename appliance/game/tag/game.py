@@ -85,7 +85,7 @@ class Tag:
         if phase == "playing":
             return self._steering.step(t, dt, events, assessment)
         caught = self._play_alone(t) if phase == "idle" else []
-        self._steering.rest(t, dt)
+        self._steering.rest(t, dt, events)
         return caught
 
     def draw(self, scene: Scene, events: list[Event]) -> Scene:

@@ -72,6 +72,7 @@ FLICKERS = {
         {"circles": (circle(1, 3.1, 3, "tagger"),)}, {"circles": (circle(1, 3.9, 3, "tagger"),)}
     ),
     "radii": _alternating(_one(radius=0.2), _one(radius=0.9, protection=1.0)),
+    "suns": _alternating(_one(role="tagger", radius=0.2), _one(role="tagger", radius=0.9)),
     "phases": _alternating({"phase": "paused"}, {"phase": "closed"}),
     "everything": _chaos,
 }

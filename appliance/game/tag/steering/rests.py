@@ -18,7 +18,8 @@ def give_rests(t: float, players: list[TagPlayer], played: list[Event], crowding
     if any(one.kind in ("round_started", "round_resumed") for one in played):
         taggers = [one for one in players if one.role == "tagger"]
         for rank, tagger in enumerate(taggers):  # one after another, so that tags come singly
-            tagger.hold_back(t, HANDOVER_SECONDS + slowing * (rank + 1) / len(taggers))
+            wait = HANDOVER_SECONDS + slowing * (rank + 1) / len(taggers)
+            tagger.hold_back(t, max(wait, tagger.stats.busy_until - t))
     for player in players:
         stats, is_new = player.stats, player.role_since == t
         if player.id in in_tags:

@@ -64,11 +64,15 @@ class Steering:
         self._circles.resize(dt, players, self.pace.level)
         return events
 
-    def rest(self, t: float, dt: float) -> None:
-        """A tick without play."""
+    def rest(self, t: float, dt: float, played: list[Event]) -> None:
+        """A tick without play, or the one whose tag ended it."""
+        if self._switches.rests:
+            give_rests(t, self._roster.everyone, played, self._roster.crowding)
         self.staff_alert.step(t, dt, ())
         for part in (self.arrows, self.power_ups, self.pace, self._circles):
             part.clear()
+        for player in self._roster.everyone:
+            player.stats.busy_until += dt  # only play makes up for tags
         self._rewards.rest(dt, self._roster.everyone)
         self._circles.resize(dt, self._roster.everyone, 0.0)
 
