@@ -15,11 +15,14 @@ def give_rests(t: float, players: list[TagPlayer], played: list[Event], crowding
     """Call it after a tick's tags. It lengthens what the rules have just begun."""
     in_tags = {number for one in played if one.kind == "tag" for number in (one.player, one.other)}
     slowing = (_CROWDED_WAIT - HANDOVER_SECONDS) * crowding
-    if any(one.kind in ("round_started", "round_resumed") for one in played):
+    is_new_round = any(one.kind == "round_started" for one in played)
+    if is_new_round or any(one.kind == "round_resumed" for one in played):
         taggers = [one for one in players if one.role == "tagger"]
         for rank, tagger in enumerate(taggers):  # one after another, so that tags come singly
             wait = HANDOVER_SECONDS + slowing * (rank + 1) / len(taggers)
-            tagger.hold_back(t, max(wait, tagger.stats.busy_until - t))
+            # Nothing saved counts here, or a pair's rounds would be over as they began.
+            owed = min(tagger.stats.busy_until + _SAVED_SECONDS - t, _SECONDS_A_TAG)
+            tagger.hold_back(t, max(wait, owed * is_new_round))
     for player in players:
         stats, is_new = player.stats, player.role_since == t
         if player.id in in_tags:
