@@ -21,8 +21,10 @@ from appliance.commissioning.camera_search import propose_sensors
 from appliance.commissioning.room import Room
 from appliance.ipc.status import read_status
 from appliance.ipc.subscriber import Subscriber
+from appliance.model.frames import Frame
 from appliance.model.sensors import REALSENSE_D455
 from appliance.perception.background import learn_background
+from appliance.perception.tracker import Tracker
 from appliance.site.calibration import Calibration, SensorCalibration
 from appliance.site.schema import PlayField, Sensor, Site
 from appliance.storage.site.backgrounds import store_background
@@ -61,7 +63,8 @@ class Show:
     def __init__(self, folder, site, players, seconds):
         self.site, self.seconds, self._folder = site, seconds, folder
         stage, period = tag_stage(players, _SEED, seconds, site, shape=None), REALSENSE_D455.period
-        self._rooms, self._phases, self._truth, films = [], {}, [], []
+        self._optics, self._films = stage.rig.cameras, (films := [])
+        self._rooms, self._phases, self._truth = [], {}, []
         for number, camera in enumerate(stage.rig.cameras):
             empty, shape = stage.rig.empty_room(number), (round(seconds / period), *camera.shape)
             self._rooms.append(learn_background(camera, empty))
@@ -95,8 +98,7 @@ class Show:
 
     def scored(self, hall):
         """The circles' scores, how often someone had two, and each status meanwhile."""
-        score, doubled, scenes, statuses = Score(), 0, [], []
-        score.new_scene()
+        scenes, statuses = [], []
         with closing(Subscriber(hall.socket, ["scene"])) as engine:
             start = self.begin(hall)
             while time.monotonic() < start + self.seconds - 0.6:
@@ -104,15 +106,39 @@ class Show:
                 scenes += [scene for _, scene in engine.messages()]
                 status = read_status(hall.socket, 10)
                 statuses.append({**status, "clock_errors": hall.clock_errors(status)})
-        scenes = [one for one in scenes if _JOINING_SECONDS < one.t - start < self.seconds - 0.1]
-        for scene in scenes:
-            t, people = min(self._truth, key=lambda one: abs(one[0] - scene.t + start))
+        ticks = [(one.t - start, [(c.id, c.x, c.y) for c in one.circles]) for one in scenes]
+        return self._figures(ticks), statuses
+
+    def tracked(self, every, delays):
+        """The tracker alone on a virtual clock, given every so many frames after a random delay."""
+        rng, arrivals, period = np.random.default_rng(_SEED), [], REALSENSE_D455.period
+        for sensor, film in enumerate(self._films):
+            numbers = np.arange(rng.integers(every), len(film) - 3, every)
+            times = self._phases[sensor] + numbers * period
+            due = np.maximum.accumulate(times + rng.uniform(*delays, len(times)))
+            stamps = times + rng.uniform(-0.002, 0.002) * (delays[1] > 0)
+            arrivals += [(*one, sensor) for one in zip(due, stamps, numbers, strict=True)]
+        arrivals.sort(reverse=True)
+        tracker, ticks = Tracker(self._optics, self._rooms), []
+        for tick in np.arange(0, self.seconds - 0.1, 0.05):
+            while arrivals and arrivals[-1][0] <= tick:
+                _, t, number, sensor = arrivals.pop()
+                tracker.update(Frame(sensor, t, np.array(self._films[sensor][2 + number])))
+            ticks.append((tick, [track[:3] for track in tracker.tracks(tick)]))
+        return self._figures(ticks)
+
+    def _figures(self, ticks):
+        """Each tick is its time in the game, and everyone's id, x and y."""
+        score, doubled = Score(), 0
+        score.new_scene()
+        ticks = [one for one in ticks if _JOINING_SECONDS < one[0] < self.seconds - 0.1]
+        for tick, circles in ticks:
+            t, people = min(self._truth, key=lambda one: abs(one[0] - tick))
             people = people.copy()
-            people["position"] += people["velocity"] * (scene.t - start - t)
-            circles = [(one.id, one.x, one.y) for one in scene.circles]
+            people["position"] += people["velocity"] * (tick - t)
             score.add(people, circles)
             doubled += _is_anyone_doubled(people["position"], circles)
-        return {**score.figures(), "doubled": doubled, "ticks": len(scenes)}, statuses
+        return {**score.figures(), "doubled": doubled, "ticks": len(ticks)}
 
     def _cameras(self, hall):
         return [hall.usb[sensor.node] for sensor in hall.site.sensors]
@@ -146,6 +172,12 @@ def gym(folder):
     field = PlayField(size=(12, 9))
     site = _on_nodes(field, propose_sensors(Room(field, 7.0), REALSENSE_D455), 2)
     show, names = Show(folder, site, 26, 12.0), sorted({one.node for one in site.sensors})
+    for what, every, delays in (
+        ("every frame at once", 1, (0, 0)),
+        ("every second, 2 to 5 ms late", 2, (0.002, 0.005)),
+        ("every fourth, 20 to 100 ms late", 4, (0.02, 0.1)),
+    ):
+        yield f"Gym, the tracker alone: {what}", _scores(show.tracked(every, delays)), ""
     local = tuple(one.model_copy(update={"node": None}) for one in site.sensors)
     with _started(folder / "local", show, site.model_copy(update={"sensors": local})) as hall:
         hall.start_all()
@@ -256,11 +288,10 @@ def arena(folder):
     site = _on_nodes(PlayField(size=(22.5, 12)), sensors, 4)
     show, names = Show(folder, site, 60, 7.0), sorted({one.node for one in site.sensors})
     with Switch(folder, names) as switch:
-        # Real nodes would not take the box's processor.
-        network = BOX, lambda name: [*switch.inside(name), "nice", "-n19"]
-        with _started(folder / "arena", show, site, *network) as hall:
+        with _started(folder / "arena", show, site, BOX, switch.inside) as hall:
+            hall.node_command = sys.executable, "-m", "tests.support.doubles.replayed_node"
             hall.start_all()
-            hall.until(180)
+            hall.until(60)
             time.sleep(show.begin(hall) + 1 - time.monotonic())
             box, readings = [hall.processes[name] for name in ("relay", "engine")], []
             for pause in (show.seconds - 1.5, 0):

@@ -33,6 +33,8 @@ def listening_ports(pid):
 class Computers(ExitStack):
     """Each node's clock is hours from the box's, and drifts by 100 parts in a million."""
 
+    node_command = (TAGFLOOR, "node")
+
     def __init__(self, folder, site, address="127.0.0.1", inside=lambda name: []):
         """`inside` gives what to put before a node's command, to run it on another network."""
         super().__init__()
@@ -58,7 +60,7 @@ class Computers(ExitStack):
             command = [TAGFLOOR, "relay", "--registry", self.registry, "--socket", self.socket]
         else:
             ticket, self._boots = self.folder / f"{name}.ticket", self._boots + 1
-            command = [*self._inside(name), TAGFLOOR, "node", "--ticket", ticket]
+            command = [*self._inside(name), *self.node_command, "--ticket", ticket]
             self.clocks[name] = self._boots * 7 % 11 * 3600 + 3600, 1e-4 * (-1) ** self._boots
             clock = "{} {}".format(*self.clocks[name])
             environment = self.usb[name].environment
