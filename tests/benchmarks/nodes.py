@@ -287,18 +287,20 @@ def arena(folder):
     ]
     site = _on_nodes(PlayField(size=(22.5, 12)), sensors, 4)
     show, names = Show(folder, site, 60, 7.0), sorted({one.node for one in site.sensors})
-    with Switch(folder, names) as switch:
-        with _started(folder / "arena", show, site, BOX, switch.inside) as hall:
-            hall.node_command = sys.executable, "-m", "tests.support.doubles.replayed_node"
-            hall.start_all()
-            hall.until(60)
-            time.sleep(show.begin(hall) + 1 - time.monotonic())
-            box, readings = [hall.processes[name] for name in ("relay", "engine")], []
-            for pause in (show.seconds - 1.5, 0):
-                status = read_status(hall.socket, 10)
-                counts = [status[key] for key in ("frames", "late", "missed", "ticks")]
-                readings.append([time.monotonic(), *map(_cpu_seconds, box), *counts])
-                time.sleep(pause)
+    with (
+        Switch(folder, names) as switch,
+        _started(folder / "arena", show, site, BOX, switch.inside) as hall,
+    ):
+        hall.node_command = sys.executable, "-m", "tests.support.doubles.replayed_node"
+        hall.start_all()
+        hall.until(60)
+        time.sleep(show.begin(hall) + 1 - time.monotonic())
+        box, readings = [hall.processes[name] for name in ("relay", "engine")], []
+        for pause in (show.seconds - 1.5, 0):
+            status = read_status(hall.socket, 10)
+            counts = [status[key] for key in ("frames", "late", "missed", "ticks")]
+            readings.append([time.monotonic(), *map(_cpu_seconds, box), *counts])
+            time.sleep(pause)
     seconds, relay, engine, frames, late, missed, ticks = np.diff(readings, axis=0)[0]
     shares = f"{100 * relay / seconds:.0f} + {100 * engine / seconds:.0f} % of a core"
     rate = f"at {frames / seconds / len(sensors):.0f} frames a second each"
