@@ -9,7 +9,7 @@ DEB_PACKAGES := $(SYSTEMD_PYTHON_PACKAGES) python3-venv build-essential debhelpe
 BOOT_PACKAGES := mmdebstrap systemd-container procps
 VM_PACKAGES := $(BOOT_PACKAGES) qemu-system-x86 e2fsprogs
 
-.PHONY: demo test lint fuzz bench deb offline test-setup test-devices test-lowest test-boot test-vm lock run-tools test-tools
+.PHONY: demo test lint fuzz bench deb offline test-setup test-browser test-devices test-lowest test-boot test-vm lock run-tools test-tools
 
 demo: run-tools
 	$(BIN)/tagfloor demo
@@ -19,6 +19,10 @@ test: test-tools build/promtool
 
 test-setup: test-tools
 	$(BIN)/pytest tests/commissioning/in_terminal.py
+
+test-browser: test-tools
+	@deploy/need-packages chromium fonts-dejavu-core
+	$(BIN)/pytest tests/analysis/in_browser.py
 
 test-devices: test-tools
 	$(BIN)/pytest tests/devices/in_real_time.py tests/nodes/in_real_time.py

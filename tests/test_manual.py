@@ -73,7 +73,7 @@ def missing_options(reference):
 def test_the_reference_has_every_command_and_option():
     reference = prose(DOCS / "reference/commands.md")
     real = dict(commands(main, "tagfloor"))
-    assert set(re.findall(r"`(tagfloor(?: [a-z]+)+)", reference)) == set(real)
+    assert set(re.findall(r"`(tagfloor(?: [a-z][a-z-]*)+)", reference)) == set(real)
     assert list(missing_options(reference)) == []
     cut = re.sub(r"(`tagfloor run`.*)`--seed`", r"\1", reference)
     assert list(missing_options(cut)) == [("tagfloor run", "--seed")]

@@ -2,7 +2,9 @@
 
 import base64
 import io
+import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -123,3 +125,13 @@ class Page:
 
     def save(self, path: Path) -> None:
         replace_file(path, self.html().encode(errors="replace"))
+
+    def save_charts(self, folder: Path) -> None:
+        """Each as an SVG, named after its title."""
+        used: Counter[str] = Counter()
+        for block in (block for section in self.sections for block in section.blocks):
+            if isinstance(block, Chart):
+                name = re.sub(r"\W+", "-", block.title.lower())[:60].strip("-")
+                used[name] += 1
+                name += f"-{used[name]}" * (used[name] > 1)
+                replace_file(folder / f"{name}.svg", base64.b64decode(block.svg))

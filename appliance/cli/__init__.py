@@ -14,12 +14,14 @@ from appliance.cli.game import game
 from appliance.cli.gyro import gyro
 from appliance.cli.health import doctor, snapshot, status
 from appliance.cli.hours import hours
+from appliance.cli.importing import import_table
 from appliance.cli.logs import logs
 from appliance.cli.nodes import node, relay
 from appliance.cli.plan import plan
 from appliance.cli.recording import record, track
 from appliance.cli.report import report
-from appliance.cli.roles import roles
+from appliance.cli.review import review
+from appliance.cli.roles import fit_roles, roles
 from appliance.cli.services import display, run, venue
 from appliance.cli.setup import setup
 from appliance.model.errors import UserError
@@ -50,7 +52,7 @@ class _Commands(click.Group):
         *(demo, run, display, venue, game, hours),
         *(plan, setup, calibrate, node, relay),
         *(status, doctor, snapshot, logs, gyro),
-        *(record, detect, track, roles, activity, report),
+        *(record, detect, track, import_table, review, roles, fit_roles, activity, report),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
     epilog="Example: tagfloor demo",

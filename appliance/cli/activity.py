@@ -72,7 +72,7 @@ class TrainingOptions:
     roles: bool
 
     def plays(self) -> list["Play"]:
-        from appliance.behaviour.activity.from_clips import check_seconds, play_of, renamed
+        from appliance.behaviour.activity.from_clips import plays_of, renamed
         from appliance.storage.tables.labels import with_labels
         from appliance.storage.tables.load_clips import load_clips
 
@@ -83,8 +83,7 @@ class TrainingOptions:
             raise UserError(f"{self.tracks} has no roles. Add a role column, or leave out --roles.")
         if self.labels:
             clips = with_labels(clips, self.labels)
-        plays = [play_of(clip, self.teams) for clip in clips]
-        check_seconds(plays)
+        plays = plays_of(clips, self.teams, str(self.tracks))
         if not self.teams and (teams := sorted({play.team for play in plays} - {""})):
             tell(f"The activity is taken to be that of {', '.join(teams)}; --team names another.")
         return renamed(plays, names)
@@ -123,10 +122,8 @@ def train(kind: str, window: float, anywhere: bool, out: Path, as_json: bool, **
     require_analysis("activity train", "sklearn")
     options = TrainingOptions(**given)
     require_replaceable(out, "an activity model")
-    if kind != "invariant":
-        _check_window(window)
-        if anywhere or options.roles:
-            raise UserError("--anywhere and --roles are for --model invariant. Leave them out.")
+    if kind != "invariant" and (anywhere or options.roles):
+        raise UserError("--anywhere and --roles are for --model invariant. Leave them out.")
     plays = options.plays()
 
     from appliance.analysis.activity.training import train as train_model
@@ -147,7 +144,6 @@ def train(kind: str, window: float, anywhere: bool, out: Path, as_json: bool, **
 def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_json: bool) -> None:
     """Label each instant, from that instant and those before it."""
     from appliance.behaviour.activity import labelling
-    from appliance.behaviour.activity.from_clips import unlabelled_play_of
     from appliance.storage.models.activity import SHIPPED, load_model
     from appliance.storage.tables.labels import write_labels
     from appliance.storage.tables.load_clips import load_clips
@@ -157,11 +153,10 @@ def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_
     uses_roles = getattr(model, "uses_roles", False)
     with progress("Reading", None):
         clips = load_clips(tracks, with_roles=uses_roles)
-        plays = [unlabelled_play_of(clip, teams, model.teams.tolist()) for clip in clips]
+        plays = labelling.plays_for(model, clips, teams, str(tracks))
     if uses_roles and any(clip.role is None for clip in clips):
         tell("The model learnt with roles, and these tracks lack them, so it may do worse.")
     del clips
-    labelling.check_fit(model, plays)
     sessions = []
     with progress("Labelling", len(plays)) as on_progress:
         for play in plays:
@@ -191,6 +186,8 @@ def label(tracks: Path, using: Path | None, teams: Sequence[str], out: Path, as_
     multiple=True,
     help="A least length of segment to try.  [default: eight, from 1 to 2.75 windows]",
 )
+@click.option("--leave-one-out", is_flag=True, help="Score each session by training on the others.")
+@click.option("--using", type=FILE, help="Score this saved model, and train none.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="Chooses the splits.")
 @click.option("--jobs", type=click.IntRange(1, 256), help="Processes.  [default: one a core, to 8]")
 @click.option("--out", type=NEW_FILE, default="activity.html", help="The page to write.")
@@ -201,6 +198,8 @@ def evaluate(
     window: float,
     runs: int,
     lengths: Sequence[float],
+    leave_one_out: bool,
+    using: Path | None,
     seed: int,
     jobs: int | None,
     out: Path,
@@ -210,41 +209,46 @@ def evaluate(
 ) -> None:
     """Run the group paper's experiments on labelled tracks."""
     require_analysis("activity evaluate", "sklearn", "matplotlib", "jinja2")
-    options = TrainingOptions(**given)
     require_replaceable(out, "a page")
-    _check_window(window)
+    if using and (kinds or lengths or leave_one_out):
+        raise UserError(
+            "--using trains nothing. Leave out --model, --min-length and --leave-one-out."
+        )
+    from appliance.analysis.activity.training import check_window
+    from appliance.storage.models.activity import load_model
+
+    check_window(window)
+    model = load_model(using) if using else None
+    if getattr(model, "uses_roles", False) and not given["roles"]:
+        tell("The model learnt with roles. Give --roles if these tracks have them.")
+    options = TrainingOptions(**given)
     plays = options.plays()
 
     from appliance.analysis.activity import evaluation, tables
     from appliance.analysis.activity.by_segment import PAPER_LENGTHS, SegmentExperiment
-    from appliance.analysis.activity.evaluation_page import evaluation_page, save_charts
+    from appliance.analysis.activity.evaluation_page import evaluation_page
 
     kinds = [kind for kind in _KINDS if kind in kinds or not kinds]
     lengths = lengths or [round(window * windows, 6) for windows in PAPER_LENGTHS]
     jobs = jobs or min(len(os.sched_getaffinity(0)), _MOST_JOBS)
     with progress("Evaluating", 1.0) as on_progress:
         settings = SegmentExperiment(kinds, window, lengths, runs, seed)
-        results = evaluation.evaluate(plays, settings, jobs, on_progress)
+        if model:
+            results = evaluation.evaluate_saved(model, plays, window)
+        else:
+            results = evaluation.evaluate(plays, settings, jobs, on_progress, leave_one_out)
     figures = results.figures()
     if as_json:
         click.echo(json.dumps(figures, indent=2))
     else:
         _print_table(tables.continuous_table(figures))
+        _print_table(tables.confusion_tables(figures)[-1])
         _print_table(tables.length_table(figures))
     page = evaluation_page(results, options.tracks.resolve().name)
     page.save(out)
     if folder:
-        save_charts(page, folder)
+        page.save_charts(folder)
     tell("\n".join([*results.notes, f"Saved {out}"]))
-
-
-def _check_window(window: float) -> None:
-    from appliance.storage.models.activity import LONGEST_WINDOW
-
-    if not 0.01 <= window <= LONGEST_WINDOW:
-        raise UserError(
-            f"--window is {window:g}. Give seconds, not frames, from 0.01 to {LONGEST_WINDOW:g}."
-        )
 
 
 def _print_counts(heading: str, kind: str, labels: Sequence[Any], as_json: bool) -> None:

@@ -99,8 +99,8 @@ service_option = click.option(
 field_option = click.option(
     "--field",
     type=Size(0.1, 10_000),
-    help="The field in metres, with a corner at 0, 0.  [default: a log's own, or else the box "
-    "that the players stay in]",
+    help="The field in metres, with a corner or its middle at 0, 0.  [default: a log's own, or "
+    "else the box that the players stay in]",
 )
 clean_option = click.option(
     "--clean", is_flag=True, help="First fill gaps under 3 s, and median-filter the positions."
@@ -112,7 +112,7 @@ def require_analysis(command: str, *modules: str) -> None:
     if missing := [module for module in modules if find_spec(module) is None]:
         raise UserError(
             f"`tagfloor {command}` needs the analysis extra, and {', '.join(missing)} cannot be "
-            "found. Run: pip install jinja2 matplotlib scikit-learn"
+            "found. Run: pip install jinja2 matplotlib pandas scikit-learn starlette uvicorn"
         )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from appliance.cli.options import (
+    FILE,
     FILE_OR_FOLDER,
     NEW_FILE,
     FiniteRange,
@@ -14,10 +15,7 @@ from appliance.cli.options import (
     json_option,
 )
 from appliance.cli.output import print_text, progress, tell
-from appliance.model.errors import UserError
 from appliance.storage.files.overwriting import require_replaceable
-
-_OWNERS = {"cues": "paper", "fall_off": "paper", "proximity": "temporal"}
 
 
 @click.command(epilog="Example: tagfloor roles tracks.csv --field 6x3.3 --out guesses.csv")
@@ -30,7 +28,12 @@ _OWNERS = {"cues": "paper", "fall_off": "paper", "proximity": "temporal"}
     help="The tag paper's, a reconstruction of the one before it, or a filter over time.",
 )
 @click.option("--out", type=NEW_FILE, help="Write session,t,id,p_tagger,guess here.")
-@click.option("--taggers", type=click.IntRange(1, 100), default=1, help="How many there are.")
+@click.option(
+    "--taggers",
+    type=click.IntRange(1, 100),
+    help="How many there are.  [default: temporal infers it; or 1]",
+)
+@click.option("--using", type=FILE, help="For temporal: a model from `tagfloor fit-roles`.")
 @click.option(
     "--threshold",
     type=FiniteRange(0, 1),
@@ -47,10 +50,12 @@ _OWNERS = {"cues": "paper", "fall_off": "paper", "proximity": "temporal"}
 @click.option(
     "--fall-off", type=FiniteRange(-5, 0), help="For paper: a, per degree.  [default: -0.1]"
 )
+@click.option("--centre", type=FiniteRange(0, 180), help="For paper: c, in degrees.  [default: 60]")
 @click.option(
     "--proximity/--no-proximity",
     default=None,
-    help="For temporal: whether a switch is likelier where players meet.  [default: it is]",
+    help="For temporal, a switch is likelier where players meet. For paper, the term of its "
+    "section 6.2.3.  [default: on for temporal]",
 )
 @clean_option
 @json_option
@@ -67,24 +72,22 @@ def roles(
     TRACKS is a tracks file, a game log, a folder of those or an export. Where it has a role column,
     the guesses are scored against it.
     """
-    from appliance.analysis.role_figures import role_figures, role_text
+    from appliance.analysis.role_figures import guess_roles, role_figures, role_method, role_text
     from appliance.analysis.text import REPLAYED
-    from appliance.behaviour.roles.offline import Method, recognise
     from appliance.behaviour.roles.preparing import prepare
     from appliance.behaviour.roles.scoring import usual_taggers
-    from appliance.behaviour.roles.ticks import resample
     from appliance.storage.tables.guesses import write_guesses
     from appliance.storage.tables.load_clips import load_clips
 
-    method = Method(**_given(settings))
+    method = role_method(**settings)
     if out:
         require_replaceable(out, "guessed roles")
     with progress("Reading", None):
         games = prepare(load_clips(tracks, with_roles=True), str(tracks), field, clean)
     guesses = []
     with progress("Recognising", len(games)) as on_progress:
-        for clip, bounds, _ in games:
-            guesses.append((clip, *recognise(resample(clip), method, bounds)))
+        for guess in guess_roles(games, method):
+            guesses.append(guess)
             on_progress(len(guesses))
         if out:
             write_guesses(out, guesses)
@@ -96,16 +99,24 @@ def roles(
     if any(clip.source == "recording" for clip, _, _ in games):
         tell(REPLAYED)
     counts = {usual_taggers(clip) for clip, _, _ in games if clip.role is not None}
-    if method.cut is None and counts and method.taggers not in counts:
+    if method.cut is None and counts and method.taggers not in (None, *counts):
         usual = min(counts)
         tell(f"The role column's usual number of taggers is {usual}. Give --taggers {usual}.")
     print_text(role_figures(method, guesses), as_json, role_text)
 
 
-def _given(settings: dict[str, Any]) -> dict[str, Any]:
-    given = {name: value for name, value in settings.items() if value is not None}
-    for name in given:
-        option = f"--{name.replace('_', '-')}"
-        if (owner := _OWNERS.get(name, given["model"])) != given["model"]:
-            raise UserError(f"{option} is a setting of the {owner} model. Give --model {owner}.")
-    return given
+@click.command("fit-roles", epilog="Example: tagfloor fit-roles labelled.csv --out roles.npz")
+@click.argument("tracks", type=FILE_OR_FOLDER)
+@click.option("--out", type=NEW_FILE, required=True, help="The model file to write.")
+def fit_roles(tracks: Path, out: Path) -> None:
+    """Fit the temporal role model to your own labelled tracks.
+
+    TRACKS is a tracks file with a role column, a game log, a folder of those or an export.
+    """
+    from appliance.analysis.role_figures import fit_role_model
+    from appliance.storage.tables.load_clips import load_clips
+
+    require_replaceable(out, "a role model")
+    with progress("Fitting", None):
+        fit_role_model(load_clips(tracks, with_roles=True), str(tracks)).save(out)
+    tell(f"Saved {out}. Score it on other tracks, with `tagfloor roles --using {out}`.")

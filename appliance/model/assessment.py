@@ -12,5 +12,5 @@ class Breakdown(NamedTuple):
 
 
 class PlayAssessment(NamedTuple):
-    activity: str | None = None  # the shipped model's: chasing, scattering, huddling or standing
+    activity: str | None = None  # as in chasing, scattering, huddling, standing or other
     breakdowns: tuple[Breakdown, ...] = ()

@@ -26,6 +26,7 @@ class Clip:
     role: NDArray[np.int8] | None = None  # an index into ROLES, or UNKNOWN
     activity: NDArray[np.object_] | None = None  # text, which is "" where the cell is blank
     team: NDArray[np.object_] | None = None
+    has_stated_units: bool = False  # the file says that it is in seconds and metres
     # Only a game log or an export knows these.
     field: tuple[float, float] | None = None
     source: str | None = None  # simulation, recording, camera or kinect

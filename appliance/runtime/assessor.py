@@ -13,6 +13,7 @@ from appliance.site.schema import Site
 from appliance.storage.files.folders import file_stamp
 from appliance.storage.models.activity import load_live_model
 from appliance.storage.models.breakdown import load_breakdown_weights
+from appliance.storage.models.roles import load_role_model
 
 
 @cache
@@ -25,7 +26,13 @@ class PlayAssessor:
     def __init__(self, site: Site) -> None:
         load_assessor_kernels()
         self._field, self._model_file = site.field, site.game.activity_model
-        self._breakdowns = LiveBreakdowns(load_breakdown_weights())
+        self._role_faults: list[Fault] = []
+        try:
+            roles = load_role_model(site.game.role_model).network if site.game.role_model else None
+        except UserError as error:
+            detail = f"game.role_model: {error} The shipped model stands in until a reload."
+            roles, self._role_faults = None, [Fault("site-wrong", detail, is_survived=True)]
+        self._breakdowns = LiveBreakdowns(load_breakdown_weights(), roles)
         self._load_model()
 
     @property
@@ -47,11 +54,11 @@ class PlayAssessor:
 
     def _load_model(self) -> None:
         self._loaded = self._model_stamp()
-        self.faults: list[Fault] = []
+        self.faults = list(self._role_faults)
         try:
             self._activity = LiveActivity(load_live_model(self._model_file), self._field)
         except UserError as error:
             self._activity = LiveActivity(load_live_model(None), self._field)
             remedy = "The shipped model stands in. Reload if you change the key."
             detail = f"game.activity_model: {error} {remedy}"
-            self.faults = [Fault("site-wrong", detail, is_survived=True)]
+            self.faults.append(Fault("site-wrong", detail, is_survived=True))

@@ -43,6 +43,10 @@ class GameSettings(Section):
         default=None,
         description='a file from `tagfloor activity train`, as in "/etc/tagfloor/activity.npz"',
     )
+    role_model: Annotated[Path, AfterValidator(_is_absolute)] | None = Field(
+        default=None,
+        description='a file from `tagfloor fit-roles`, as in "/etc/tagfloor/roles.npz"',
+    )
 
 
 class SteeringSettings(Section):

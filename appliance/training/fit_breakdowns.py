@@ -22,6 +22,7 @@ from appliance.training.games import Trouble, play_games
 from appliance.training.styles import Style, following_styles, paper_like, varied_styles
 from native.arrays import Flags, Floats, Indices
 from native.roles.breakdown_rules import FINE, ROLES_IGNORED
+from native.roles.network import Network
 
 CLASSES = {kind: code for code, kind in PLAYER_KINDS.items()}
 CLASSES["roles_ignored"] = ROLES_IGNORED
@@ -114,7 +115,7 @@ def all_examples(rng: Generator) -> Iterator[_Examples]:
                 yield from examples(styles, players, taggers, trouble, rng)
 
 
-def fit(features: Floats, labels: Indices) -> classifier.Network:
+def fit(features: Floats, labels: Indices) -> Network:
     mean, spread = features.mean(axis=0), features.std(axis=0)
     scaled = (features - mean) / spread
     net = MLPClassifier((48,), alpha=0.01, learning_rate_init=0.003, random_state=0)
@@ -123,9 +124,7 @@ def fit(features: Floats, labels: Indices) -> classifier.Network:
         net.set_params(batch_size=int(size))
         net.partial_fit(scaled, labels, classes=np.arange(len(CLASSES) + 1))
     first = net.coefs_[0] / spread[:, None]
-    return classifier.Network(
-        first, net.intercepts_[0] - mean @ first, net.coefs_[1], net.intercepts_[1]
-    )
+    return Network(first, net.intercepts_[0] - mean @ first, net.coefs_[1], net.intercepts_[1])
 
 
 if __name__ == "__main__":

@@ -54,6 +54,17 @@ def nearest_angles(starts: Records, xy: Records, velocity: Records) -> Records:
 
 
 @kernel
+def nearest_distances(starts: Records, xy: Records) -> Records:
+    out = np.full(len(xy), math.inf)
+    for tick in range(len(starts) - 1):
+        for one in range(starts[tick], starts[tick + 1]):
+            for other in range(starts[tick], one):
+                distance = math.hypot(xy[other, 0] - xy[one, 0], xy[other, 1] - xy[one, 1])
+                out[one], out[other] = min(out[one], distance), min(out[other], distance)
+    return out
+
+
+@kernel
 def closest_chases(
     starts: Records, xy: Records, velocity: Records, slowest: float, near: float, far: float
 ) -> Records:

@@ -38,6 +38,7 @@ _HABIT_SECONDS = 100.0
 # A lone pair may only be following, so the habits with tags start at this against the first.
 _UNPROVEN = 0.03
 _NEWCOMER = 0.3  # of an even share of the role
+_SUREST = 1e-3  # one of several taggers keeps this chance of being a runner
 _LONGEST_STEP = 0.5  # no one tick is worth more seconds of evidence
 
 
@@ -47,20 +48,25 @@ def _chance(rate: float, dt: float) -> float:
 
 
 @step
-def _transitions(xy: Records, dt: float, habit: Record, own: Records, passes: Records) -> None:
+def _transitions(
+    xy: Records, free: Records, dt: float, habit: Record, own: Records, passes: Records
+) -> None:
     """`own[player, phase]` is the chance of each next phase, and lastly of passing the role on by
-    a meeting. `passes[player]` shares that among the others."""
+    a meeting. `passes[player]` shares that among the others, as far as they are `free`."""
+    farthest = max(habit["meeting"] + 8 * habit["blur"], 0.0) ** 2
     miss, notice = _chance(habit["miss"], dt), _chance(habit["notice"], dt)
     react = _chance(habit["react"], dt)
     for one in range(len(xy)):
         met = 1e-12
         for other in range(len(xy)):
             dx, dy = xy[other, 0] - xy[one, 0], xy[other, 1] - xy[one, 1]
-            beyond = (math.sqrt(dx * dx + dy * dy) - habit["meeting"]) / habit["blur"]
-            passes[one, other] = 0.0 if other == one or beyond > 8 else 1 / (1 + math.exp(beyond))
-            met += passes[one, other]
+            passes[one, other] = 0.0
+            if other != one and dx * dx + dy * dy < farthest:
+                beyond = (math.sqrt(dx * dx + dy * dy) - habit["meeting"]) / habit["blur"]
+                passes[one, other] = free[other] / (1 + math.exp(beyond))
+                met += passes[one, other]
         for other in range(len(xy)):
-            passes[one, other] /= met
+            passes[one, other] *= 1 / met
         lunge = tag = pass_on = 0.0
         if met > 1e-6:
             lunge, tag = _chance(habit["lunge"] * met, dt), _chance(habit["tag"] * met, dt)
@@ -103,6 +109,35 @@ def _share_out(belief: Records, taggers: int) -> None:
 
 
 @step
+def _free(belief: Records, taggers: int) -> Records:
+    """Each player's chance of being a runner, given that another is a tagger."""
+    free = np.ones(len(belief))
+    for row in range(len(belief) if taggers > 1 else 0):
+        free[row] = max(1 - _total(belief, row), _SUREST)
+    return free
+
+
+@step
+def _weigh_odds(found: Records, free: Records, taggers: int) -> None:
+    """Scales each player's odds, `found` against `free`, so that the chances sum to `taggers`."""
+    odds = np.empty(len(found))
+    for row in range(len(found)):
+        odds[row] = _total(found, row) / free[row]
+    scale = 1.0
+    for _ in range(50):  # Newton's method, on the scale's logarithm
+        excess, slope = -float(taggers), 1e-12
+        for row in range(len(found)):
+            chance = scale * odds[row] / (1 + scale * odds[row])
+            excess, slope = excess + chance, slope + chance * (1 - chance)
+        if abs(excess) < 1e-9:
+            break
+        scale *= math.exp(min(max(-excess / slope, -1.5), 1.5))
+    for row in range(len(found)):
+        for state in range(found.shape[1]):
+            found[row, state] *= scale / (free[row] * (1 + scale * odds[row]))
+
+
+@step
 def _drift(belief: Records, dt: float) -> None:
     """Between habits. It is symmetric, so it serves in both directions of time."""
     habits, share = belief.shape[1] // _PHASES, dt / _HABIT_SECONDS
@@ -119,6 +154,7 @@ def _drift(belief: Records, dt: float) -> None:
 @kernel
 def _move(
     xy: Records,
+    free: Records,
     dt: float,
     habits: Records,
     source: Records,
@@ -132,7 +168,7 @@ def _move(
     for number in range(len(habits)):
         if not habits[number]["fewest_players"] <= count <= habits[number]["most_players"]:
             continue
-        _transitions(xy, dt, habits[number], own, passes)
+        _transitions(xy, free, dt, habits[number], own, passes)
         first, unseen = number * _PHASES, _chance(habits[number]["unseen_tag"], dt)
         for one in range(count):
             by_meeting = anyhow = 0.0
@@ -199,14 +235,19 @@ def filter_roles(
         if end - first > taggers[tick]:
             now, ahead = found[first:end], foreseen[first:end]
             _share_out(now, taggers[tick])
-            _move(xy[first:end], dt, habits, now, ahead, True, own, passes)
+            _move(
+                xy[first:end], _free(now, taggers[tick]), dt, habits, now, ahead, True, own, passes
+            )
             _drift(ahead, dt)
             for row in range(first, end):
                 for phase in range(_PHASES):
                     evidence = math.exp(min(max(scores[row, phase] * dt, -30.0), 30.0))
                     for state in range(phase, states, _PHASES):
                         found[row, state] = foreseen[row, state] * evidence
-            _share_out(now, taggers[tick])
+            if taggers[tick] == 1:
+                _share_out(now, 1)
+            else:
+                _weigh_odds(now, _free(ahead, taggers[tick]), taggers[tick])
         for row in range(first, end):
             seen[slot[row]] = times[tick]
             for state in range(states):
@@ -245,12 +286,63 @@ def smooth_roles(
         if steps[tick] > _REMEMBERED_SECONDS:
             continue
         gain, pulled = foreseen[first:end], np.zeros((end - first, states))
+        free = _free(gain, taggers[tick])
         for row in range(first, end):
             for state in range(states):
                 foreseen[row, state] = belief[row, state] / (foreseen[row, state] + 1e-300)
         _drift(gain, dt)
-        _move(xy[first:end], dt, habits, gain, pulled, False, own, passes)
+        _move(xy[first:end], free, dt, habits, gain, pulled, False, own, passes)
         for row in range(first, end):
             pulled_at[slot[row]] = first_tick + tick
             for state in range(states):
                 pull[slot[row], state] = pulled[row - first, state]
+
+
+@kernel
+def score_gradients(
+    slots: int,
+    steps: Records,
+    starts: Records,
+    slot: Records,
+    xy: Records,
+    foreseen: Records,
+    found: Records,
+    habits: Records,
+    taggers: Records,
+    slopes: Records,
+) -> Records:
+    """Back-propagation through `filter_roles`, from a loss's slope in each row's probability."""
+    states = found.shape[1]
+    out, later = np.zeros((len(slot), _PHASES)), np.zeros((slots, states))
+    own, passes = _workspace(starts)
+    for tick in range(len(steps) - 1, -1, -1):
+        first, end, dt = starts[tick], starts[tick + 1], min(steps[tick], _LONGEST_STEP)
+        if end - first <= taggers[tick]:
+            continue
+        free, is_one = _free(foreseen[first:end], taggers[tick]), taggers[tick] == 1
+        sums, pulled = np.zeros(end - first), np.zeros((end - first, states))
+        shared, spread = 0.0, 1e-9  # their ratio is what keeps the probabilities' sum fixed
+        for row in range(first, end):
+            for state in range(states):
+                later[slot[row], state] += slopes[row]
+                sums[row - first] += later[slot[row], state] * found[row, state]
+            rest = 1.0 if is_one else 1 - _total(found, row)
+            shared, spread = shared + sums[row - first] * rest, spread + _total(found, row) * rest
+        gain = np.empty((end - first, states))
+        for row in range(first, end):
+            n, chance, mean = row - first, _total(found, row), shared / spread
+            by_free = 0.0
+            if not is_one:
+                by_free = (free[n] > _SUREST) * (sums[n] - mean * chance) * (1 - chance) / free[n]
+                mean = sums[n] + mean * (1 - chance)
+            for state in range(states):
+                slope = found[row, state] * (later[slot[row], state] - mean)
+                out[row, state % _PHASES] += slope * dt
+                gain[n, state] = slope / (foreseen[row, state] + 1e-300) + by_free
+        if steps[tick] <= _REMEMBERED_SECONDS:
+            _drift(gain, dt)
+            _move(xy[first:end], free, dt, habits, gain, pulled, False, own, passes)
+        for row in range(first, end):
+            for state in range(states):
+                later[slot[row], state] = pulled[row - first, state]
+    return out

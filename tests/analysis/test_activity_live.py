@@ -62,7 +62,7 @@ def test_a_model_of_another_field_is_refused(models):
 
 def test_the_shipped_model_can_be_trained_again():
     for model in (train_playground_model(games=4, seconds=40), load_live_model(None)):
-        assert tuple(model.classes) == ACTIVITIES
+        assert {*model.classes} == {*ACTIVITIES, "other"}
 
 
 def test_live_labelling_imports_nothing_of_the_analysis_extra():

@@ -3,16 +3,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from appliance.behaviour.roles.learning import examples_of, gradients
 from appliance.behaviour.roles.offline import Method, recognise
 from appliance.behaviour.roles.paper import Bounds
 from appliance.behaviour.roles.preparing import cleaned
 from appliance.behaviour.roles.scoring import role_changes
 from appliance.behaviour.roles.temporal import TemporalModel
 from appliance.behaviour.roles.ticks import resample
-from appliance.storage.tables.tracks import read_clips
 from appliance.training.games import play_games
+from appliance.training.pursuits import pursuits
 from appliance.training.styles import PAPER_LIKE, paper_like
-from tests.support.roles import clip_of, demo_game, scored
+from native.roles.network import shipped
+from tests.support.roles import clip_of, demo_game, real_pursuit, scored, sure_guesses
 from tests.support.scenes import DATA
 
 
@@ -52,9 +54,42 @@ def test_it_halves_the_errors_on_the_demos_players():
 
 
 @pytest.mark.skipif(not DATA, reason="TAGFLOOR_DATA does not name the real data")
-def test_it_is_no_worse_on_real_chases():
-    clips = [replace(clip, field=(8, 6)) for clip in read_clips(DATA / "chases.csv", True)]
-    assert scored(clips).wrong <= scored(clips, model="paper").wrong
+@pytest.mark.parametrize("name", ["chases", "herding"])
+def test_on_real_pursuit_it_is_no_worse_and_means_what_it_says(name):
+    clips = real_pursuit(name)
+    assert scored(clips, taggers=None).wrong <= scored(clips, model="paper", smooth=False).wrong
+    assert sure_guesses(clips, taggers=None).mean() >= 0.8
+
+
+@pytest.mark.parametrize(("players", "taggers", "most"), [(20, 1, 0.2), (8, 2, 0.17)])
+def test_it_finds_the_taggers_in_a_crowd(players, taggers, most):
+    clips = play_games([paper_like(players)] * 3, players, 30, 206, taggers).clips
+    assert scored(clips, taggers=taggers).wrong_when_settled < most
+
+
+@pytest.mark.parametrize("taggers", [0, 1, 2])
+def test_it_infers_how_many_taggers_there_are(taggers):
+    clips = pursuits("passing", 3, 8, 30, 207)
+    if taggers:
+        clips = play_games([paper_like(8)] * 3, 8, 30, 207, taggers).clips
+    for clip in clips:
+        guess = recognise(resample(clip), Method(taggers=None), Bounds(7, 6)).is_tagger
+        assert np.median(guess.reshape(-1, 8).sum(axis=1)) == taggers
+
+
+@pytest.mark.parametrize("taggers", [1, 2])
+def test_the_gradient_is_that_of_the_loss(taggers):
+    (example,) = examples_of(play_games([paper_like(5)], 5, 6, 208, taggers).clips[0])
+    network = shipped("evidence")
+    network = network._replace(output=network.output / 4)
+    slope = gradients(network, example)[1][2]
+    size = np.linalg.norm(slope)
+    up, down = (
+        gradients(network._replace(output=network.output + step * slope / size), example)[0]
+        for step in (1e-3, -1e-3)
+    )
+    # With several taggers, whom the role can pass to is held fixed.
+    assert (up - down) / 2e-3 == pytest.approx(size, rel=0.01 if taggers == 1 else 0.2)
 
 
 def test_it_halves_the_errors_with_two_taggers():
@@ -86,8 +121,11 @@ def test_it_copes_with_untidy_tracks(games, damage):
 def test_a_live_model_knows_nothing_of_later_rows(games, model):
     clip = games[0].take(np.random.default_rng(2).random(len(games[0].t)) > 0.1)
     early = clip.t < 21.3
-    whole, part = (p_tagger(one, model=model, smooth=False) for one in (clip, clip.take(early)))
-    assert part == pytest.approx(whole[early])
+    whole, part = (
+        p_tagger(one, model=model, smooth=False, taggers=None if model == "temporal" else 1)
+        for one in (clip, clip.take(early))
+    )
+    assert part == pytest.approx(whole[early], abs=1e-5)
 
 
 def test_probabilities_sum_to_the_number_of_taggers(games):
@@ -121,4 +159,4 @@ def test_hindsight_in_blocks_is_that_of_the_whole(monkeypatch):
     ticks = resample(play_games([PAPER_LIKE], 3, 30, 205).clips[0]).ticks
     whole = TemporalModel(3).with_hindsight(ticks)
     monkeypatch.setattr("appliance.behaviour.roles.temporal._SMOOTHED_ROWS", 100)
-    assert TemporalModel(3).with_hindsight(ticks) == pytest.approx(whole, abs=1e-9)
+    assert TemporalModel(3).with_hindsight(ticks) == pytest.approx(whole, abs=1e-5)

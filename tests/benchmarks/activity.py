@@ -1,9 +1,12 @@
 """Group activity: the three models offline, and the shipped one live."""
 
 import time
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
+from appliance.analysis.activity.continuous import label_by
 from appliance.analysis.activity.training import train
 from appliance.behaviour.activity.from_clips import play_of
 from appliance.behaviour.activity.labelling import label
@@ -11,8 +14,9 @@ from appliance.behaviour.activity.live import LiveActivity
 from appliance.site.schema import REFERENCE_SITE, PlayField
 from appliance.storage.models.activity import load_live_model
 from appliance.storage.tables.tracks import read_clips
+from appliance.training.fit_activity import walkers
 from appliance.training.playtime import ACTIVITIES, playtime_scenes
-from tests.support.handball import match_play, shuffled
+from tests.support.handball import match_play, shuffled, stop_and_go
 from tests.support.playtime import perceived_scenes, watched
 from tests.support.scenes import DATA
 
@@ -30,18 +34,41 @@ def hits(model, plays):
     return np.concatenate([label(model, play) == play.labels for play in plays])
 
 
+def thinned(plays, names):
+    """Of these classes, only every third segment keeps its label."""
+    turns = {name: count() for name in names}
+    plays = [replace(play, labels=play.labels.copy()) for play in plays]
+    for play in plays:
+        for first, end in play.segments():
+            if (name := play.labels[first]) in turns and next(turns[name]) % 3:
+                play.labels[first:end] = ""
+    return plays
+
+
+def against_svm(what, learnt, tested):
+    svm, ours = (label_by(train(kind, learnt, 1.0), tested) for kind in ("svm", "invariant"))
+    theirs, own = svm.figures("svm"), ours.figures("invariant")
+    return (
+        f"{what}: invariant right; errors fewer than svm's by; changes, of the truth's",
+        f"{own['accuracy']:.1%}; {1 - own['errors'] / theirs['errors']:.0%}; "
+        f"{own['changes_a_minute'] / ours.true_changes_a_minute():.2f}",
+        f"{theirs['accuracy']:.1%}",
+        ">= 33 %; <= 2",
+    )
+
+
 def real_rows():
     clips = read_clips(DATA / "team_phases.csv")
     learnt, tested = [play_of(clip) for clip in clips[:23]], clips[23:]
     plain, mixed = [play_of(clip) for clip in tested], [play_of(shuffled(clip)) for clip in tested]
-    errors = {}
     for kind in KINDS:
         model = train(kind, learnt, 1.0)
-        right = hits(model, plain).mean()
-        errors[kind], measured = 1 - right, f"{right:.1%}; shuffled {hits(model, mixed).mean():.1%}"
+        measured = f"{hits(model, plain).mean():.1%}; shuffled {hits(model, mixed).mean():.1%}"
         yield f"Real basketball, {kind}: instants right", measured, ""
-    fewer = f"{1 - errors['invariant'] / errors['svm']:.0%}"
-    yield "Real basketball: invariant's errors, fewer than svm's by", fewer, ">= 25 %"
+    yield against_svm("Real basketball", learnt, plain)
+    for names in (("defence", "returning"), ("offence", "slow_advance")):
+        what = f"Real basketball, a third of the {' and '.join(names)}"
+        yield against_svm(what, thinned(learnt, names), plain)
     short = [play_of(clip.take(clip.player != n % 5)) for n, clip in enumerate(tested)]
     yield "Real basketball, invariant, a player missing", f"{hits(model, short).mean():.1%}", ""
 
@@ -74,6 +101,12 @@ def live_rows():
         yield f"Live, {players} players, {size[0]:g} x {size[1]:g} m", live_score(games), ""
     games = [watched(perceived_scenes(8, seed, SECONDS)) for seed in SEEDS[:2]]
     yield "Live, 8 players, 7 x 6 m, through perception", live_score(games), ""
+    labels = [label(load_live_model(None), play_of(clip)) for clip in walkers(2, 1000)]
+    yield (
+        "People who walk about: labelled other",
+        f"{np.mean(np.hstack(labels) == 'other'):.1%}",
+        "",
+    )
     for players in (8, 20):
         live = LiveActivity(load_live_model(None), REFERENCE_SITE.field)
         scenes = [scene for scene, _ in playtime_scenes(REFERENCE_SITE.field, players, 1000, 30)]
@@ -84,5 +117,7 @@ def live_rows():
 def rows():
     if DATA:
         yield from real_rows()
+    learnt, tested = play_of(stop_and_go(1000, 900, 0.75)), play_of(stop_and_go(1001, 900, 0.4))
+    yield *against_svm("Two players, other shares", [learnt], [tested])[:3], "changes <= 2"
     yield from paper_size_rows()
     yield from live_rows()

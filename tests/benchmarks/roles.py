@@ -1,19 +1,30 @@
 """Role recognition and breakdowns, on seeds that nothing was tuned on; and their speed."""
 
 import time
-from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 
 from appliance.behaviour.breakdowns.episodes import find_breakdowns
 from appliance.behaviour.breakdowns.live import LiveBreakdowns, load_breakdown_kernels
+from appliance.behaviour.roles.counting import count_taggers
+from appliance.behaviour.roles.learning import fit_to
 from appliance.behaviour.roles.scoring import role_changes
+from appliance.behaviour.roles.ticks import resample
 from appliance.model.assessment import BreakdownKind
-from appliance.storage.tables.tracks import read_clips
 from appliance.training.games import Trouble, play_games
+from appliance.training.pursuits import UNCHASED, pursuits
 from appliance.training.styles import PAPER_LIKE, paper_like, varied_styles
-from tests.support.roles import WEIGHTS, demo_game, scenes_of, scored, staged, through_perception
+from tests.support.roles import (
+    WEIGHTS,
+    demo_game,
+    real_pursuit,
+    scenes_of,
+    scored,
+    staged,
+    sure_guesses,
+    through_perception,
+)
 from tests.support.scenes import DATA
 
 SEED = 1000
@@ -42,10 +53,11 @@ def likeness_rows():
 
 def errors_row(what, clips, target="at most half", **settings):
     def wrong(**more):
-        score = scored(clips, **settings, **more)
+        score = scored(clips, **settings | more)
         return f"{100 * score.wrong_when_settled:.1f} ({100 * score.wrong:.1f})"
 
     ours = f"{wrong()}; no proximity {wrong(proximity=False)}; smoothed {wrong(smooth=True)}"
+    ours += f"; number inferred {wrong(taggers=None)}"
     return f"{what}: % wrong, settled (all)", ours, wrong(model="paper"), target
 
 
@@ -63,11 +75,45 @@ def error_rows():
         seen = [through_perception(clip.take(clip.t < 45), SEED) for clip in games[:2]]
         yield errors_row(f"{n}, through perception", seen)
     for n, taggers in ((2, 1), (20, 1), (8, 2)):
+        target = {20: "<= 20", 8: "<= 17"}.get(n, "")
         clips = play_games([paper_like(n)] * 10, n, 60, SEED, taggers).clips
-        yield errors_row(f"{n}, paper-like, {taggers} as tagger", clips, "", taggers=taggers)
+        yield errors_row(f"{n}, paper-like, {taggers} as tagger", clips, target, taggers=taggers)
+
+
+def real_rows():
+    for name in ("chases", "herding") if DATA else ():
+        clips = real_pursuit(name)
+        ours, paper = scored(clips, taggers=None), scored(clips, model="paper", smooth=False)
+        yield (
+            f"Real {name}: frames wrong, live",
+            f"{ours.wrong:.1%}",
+            f"{paper.wrong:.1%}",
+            "no more",
+        )
+        sure = sure_guesses(clips, taggers=None)
+        yield f"Real {name}: right above 0.9", f"{sure.mean():.1%} of {len(sure)}", ">= 80 %"
     if DATA:
-        chases = [replace(clip, field=(8, 6)) for clip in read_clips(DATA / "chases.csv", True)]
-        yield errors_row("Real chases", chases, "no more")
+        start = time.process_time()
+        network = fit_to(clips[: len(clips) // 2], "herding")
+        seconds = time.process_time() - start
+        fitted, before = (scored(clips[len(clips) // 2 :], network=one) for one in (network, None))
+        measured = f"{fitted.right:.1%}, in {seconds:.1f} CPU s"
+        yield (
+            "Real herding, fitted on half: frames right",
+            measured,
+            f"{before.right:.1%}",
+            ">= 95 %",
+        )
+
+
+def count_rows():
+    families = {"no chase": (0, [c for kind in UNCHASED for c in pursuits(kind, 10, 8, 60, SEED)])}
+    for taggers in (1, 2, 3):
+        styles = [paper_like(8)] * 10 + varied_styles(20, SEED)
+        families[f"{taggers} among 8"] = taggers, play_games(styles, 8, 60, SEED, taggers).clips
+    for what, (taggers, clips) in families.items():
+        counts = np.concatenate([count_taggers(resample(c).ticks, False).taggers for c in clips])
+        yield f"Number of taggers, {what}: frames right", f"{np.mean(counts == taggers):.1%}", ""
 
 
 def breakdown_rows():
@@ -122,5 +168,5 @@ def speed_rows():
 
 
 def rows():
-    for part in (likeness_rows, error_rows, breakdown_rows, speed_rows):
+    for part in (likeness_rows, error_rows, real_rows, count_rows, breakdown_rows, speed_rows):
         yield from part()

@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,11 @@ from appliance.analysis.activity import by_segment, continuous
 from appliance.analysis.activity.by_segment import SegmentExperiment
 from appliance.analysis.activity.evaluation import evaluate
 from appliance.analysis.activity.training import train
-from tests.support.handball import match, match_play, write_tracks
+from appliance.behaviour.activity.from_clips import play_of
+from appliance.behaviour.activity.labelling import label
+from appliance.storage.models.activity import load_live_model
+from appliance.training.fit_activity import walkers
+from tests.support.handball import match, match_play, stop_and_go, write_tracks
 from tests.support.real import needs_data, table, tagfloor
 from tests.support.scenes import DATA
 
@@ -95,7 +100,7 @@ def test_evaluate_writes_figures_and_a_page(tracks, tmp_path):
     assert [one["min_seconds"] for one in result["segments"]] == [2]
     assert result["segments"][0]["models"]["dst"]["accuracy"] > 0.5
     page = (tmp_path / "activity.html").read_text()
-    assert page.count("<img") == len(list((tmp_path / "f").glob("*.svg"))) == 4
+    assert page.count("<img") == len(list((tmp_path / "f").glob("*.svg"))) == 6
     assert "Too few segments last 50 s" in page
     assert "<b>" not in page
 
@@ -145,3 +150,41 @@ def test_an_evaluation_says_what_is_simulated_and_what_one_label_would_score():
         scores.append(found.continuous.figures("svm"))
     assert {one["median_delay_s"] for one in scores} == {None}
     assert max(one["accuracy"] for one in scores) == found.continuous.commonest_share()
+
+
+def test_a_saved_model_is_scored_on_another_match(tracks, tmp_path):
+    figures("train", tracks, *SVM, "--out", "m")
+    other = write_tracks(tmp_path / "other.csv", [match(3, 60, rate=4, players=3)])
+    figures("label", other, "--using", "m", "--out", "labels.csv")
+    found, truth = table((tmp_path / "labels.csv").read_text()), table(other.read_text())[::3]
+    pairs = Counter((a["activity"], b["activity"]) for a, b in zip(truth, found, strict=True))
+    scored = figures("evaluate", other, "--using", "m")["continuous"]["models"]["svm"]
+    assert {(a, b): n for a, row in scored["confusion"].items() for b, n in row.items()} == pairs
+    assert "Positions by activity" in (tmp_path / "activity.html").read_text()
+
+
+def test_each_session_is_left_out_of_its_own_training(monkeypatch):
+    plays = [replace(match_play(n).cut(0, 1500), name=str(n)) for n in range(3)]
+    learnt = []
+
+    def watched(kind, some, window):
+        learnt.append([play.name for play in some])
+        return train(kind, some, window)
+
+    monkeypatch.setattr(continuous, "train", watched)
+    result = continuous.leave_one_out(plays, ["svm"], 1.0, lambda _: None)
+    assert learnt == [["1", "2"], ["0", "2"], ["0", "1"]]
+    assert [one["session"] for one in result.session_accuracies()] == ["0", "1", "2"]
+
+
+def test_invariant_is_steady_and_fair_where_no_instant_tells():
+    learnt, tested = play_of(stop_and_go(200, 600, 0.75)), play_of(stop_and_go(201, 900, 0.4))
+    result = continuous.label_by(train("invariant", [learnt], 1.0), [tested])
+    scored = result.figures("invariant")
+    assert scored["changes_a_minute"] <= 2 * result.true_changes_a_minute()
+    assert min(scored["recall"].values()) > 0.6
+
+
+def test_people_who_walk_by_are_not_chasing():
+    labels = [label(load_live_model(None), play_of(clip)) for clip in walkers(1, 200)]
+    assert np.mean(np.hstack(labels) == "other") > 0.85

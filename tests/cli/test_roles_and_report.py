@@ -11,11 +11,13 @@ import pytest
 from click.testing import CliRunner
 
 from appliance.analysis.report.play import summarise_game
+from appliance.analysis.text import percent
 from appliance.behaviour.roles.preparing import prepare
 from appliance.cli import main
 from appliance.model.scene import Scene
 from appliance.storage.tables.load_clips import load_clips
 from appliance.training.games import play_games
+from appliance.training.pursuits import pursuits
 from appliance.training.styles import PAPER_LIKE
 from tests.support.game_logs import CIRCLES, OPENING, log_game, open_log
 from tests.support.roles import as_csv, clip_of
@@ -110,6 +112,7 @@ def test_the_report_is_whole_and_keeps_text_as_text(clips, tracks, tmp_path):
         *("Occupancy by role", "Speed", "Relative direction", "Distance to all runners"),
         *("Distance to the nearest runner", "Sweep of a", "Cue ablation", "Results per session"),
         *("Probability around a tag: paper", "Threshold sweep", "Model comparison", "Each player"),
+        "Boundary response",
     ):
         assert f"<h3>{title}</h3>" in page
     assert "<script" not in page + charts
@@ -118,6 +121,7 @@ def test_the_report_is_whole_and_keeps_text_as_text(clips, tracks, tmp_path):
     for model in ("paper", "temporal"):
         figures = json.loads(run("roles", tracks, "--model", model, "--json").stdout)
         assert f"<td>{figures['confusion']['tagger_as_tagger']:,}</td>" in page
+    assert f"<strong>{percent(figures['right_frames'])}</strong> of frames have the right" in page
 
 
 def test_a_log_without_positions_gives_its_events(tmp_path):
@@ -148,7 +152,7 @@ def test_each_players_figures():
     rows = [
         (k / 10, n, k / 5 * (n == 1), 0, (n == 1) == (k < 40)) for k in range(101) for n in (1, 2)
     ]
-    first, second = summarise_game(clip_of(rows), False).players
+    first, second = summarise_game(clip_of(rows), True).players
     assert first[1:] == pytest.approx((10, 4, 1, 0, 20))
     assert second[1:] == pytest.approx((10, 6, 0, 1, 0))
 
@@ -188,3 +192,52 @@ def test_a_file_that_marks_only_its_taggers_is_refused(tracks):
 
 def test_scores_on_simulated_games_say_so():
     assert "1 session, simulated" in run("roles", LOGS).stdout
+
+
+def test_a_fitted_model_learns_what_the_shipped_one_gets_wrong(tracks, tmp_path):
+    # Here the one who is run down is labelled the tagger.
+    chases = [replace(c, role=1 - c.role) for c in pursuits("run_down", 40, 2, 3, 200)]
+    model, rest = tmp_path / "roles.npz", tmp_path / "rest.csv"
+    tracks.write_text(as_csv(chases[:20]))
+    rest.write_text(as_csv(chases[20:]))
+    run("fit-roles", tracks, "--out", model)
+    shipped, fitted = (
+        json.loads(run("roles", rest, "--json", *more).stdout) for more in ([], ["--using", model])
+    )
+    assert shipped["right_frames"] < 0.3 and fitted["right_frames"] > 0.7
+    low, high = fitted["intervals"]["right_frames"]
+    assert low < fitted["right_frames"] < high and fitted["right_frames_by_chance"] == 0.5
+    assert (
+        "Give --model temporal"
+        in run("roles", rest, "--model", "paper", "--using", model, status=2).stderr
+    )
+    model.write_bytes(model.read_bytes()[:-40])
+    assert "no role model" in run("roles", rest, "--using", model, status=2).stderr
+    assert "left as it is" in run("fit-roles", tracks, "--out", rest, status=2).stderr
+
+
+def test_a_report_infers_no_tags_where_nobody_chases(tracks, tmp_path):
+    tracks.write_text(as_csv(pursuits("strolling", 2, 8, 40, 200)).replace(",role", ",note"))
+    options = "--out", tmp_path / "r.html", "--numbers", tmp_path / "r.csv", "--json"
+    tables = json.loads(run("report", tracks, *options, "--figures", tmp_path / "svg").stdout)
+    assert (tables["overview"][0]["tags"], tables["overview"][0]["breakdowns"]) == (0, None)
+    assert "overview,1,tags,0\n" in (tmp_path / "r.csv").read_text()
+    assert "<svg" in (tmp_path / "svg/each-player.svg").read_text()
+
+
+@pytest.mark.parametrize("shift", [(-3, -1.65), (0, -3.3), (-40, -40)])
+def test_a_field_may_have_negative_coordinates(clips, tracks, shift):
+    options = "--model", "paper", "--field", "6x3.3", "--json"
+    expected = json.loads(run("roles", tracks, *options).stdout)["accuracy"]
+    tracks.write_text(as_csv([replace(clip, xy=clip.xy + shift) for clip in clips]))
+    assert json.loads(run("roles", tracks, *options).stdout)["accuracy"] == pytest.approx(
+        expected, abs=0.004
+    )
+
+
+def test_the_papers_c_and_proximity_term_change_its_guesses(tracks):
+    options = [], ["--centre", 60], ["--centre", 20], ["--proximity"]
+    plain, same, *others = (
+        run("roles", tracks, "--model", "paper", *one).stdout for one in options
+    )
+    assert plain == same and plain not in others

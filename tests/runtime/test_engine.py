@@ -15,6 +15,7 @@ from appliance.ipc.commands import Command, Refused
 from appliance.ipc.server import Server
 from appliance.model.errors import UserError
 from appliance.model.tracks import Track
+from appliance.runtime.assessor import PlayAssessor
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
 from appliance.site.game import GameSettings, SteeringSettings
@@ -23,12 +24,16 @@ from appliance.storage.game_log.export import export_games
 from appliance.storage.game_log.reader import logged_games
 from appliance.storage.game_log.writer import GameLog
 from appliance.storage.models.activity import load_live_model, save_model
+from appliance.storage.models.roles import RoleModel
 from appliance.storage.site.site_file import load_site, site_text
 from appliance.storage.tables.tracks import read_clips
 from appliance.system.clock import MonotonicClock, VirtualClock
+from appliance.training.pursuits import pursuits
+from native.roles.network import shipped
 from tests.support.doubles.processes import tagfloor
 from tests.support.floor import APART
 from tests.support.real import table
+from tests.support.roles import scenes_of
 
 
 def standing(t):
@@ -192,9 +197,25 @@ def test_the_shipped_activity_model_stands_in_until_the_sites_own_is_good(tmp_pa
         assert re.match("degraded .*own.npz: No such file", causes())
         (tmp_path / "own.npz").write_text("t,id,x,y\n")
         assert "is no activity model" in causes()
-        own = replace(load_live_model(None), classes=np.array(["a", "b", "c", "d"]))
+        own = replace(load_live_model(None), classes=np.array([*"abcde"]))
         save_model(tmp_path / "own.npz", own)
-        assert (play(engine, 2)["activity"] in "abcd", engine.faults) == (True, [])
+        assert (play(engine, 2)["activity"] in "abcde", engine.faults) == (True, [])
+
+
+def test_a_sites_own_role_model_runs_live_or_is_named_as_wrong(tmp_path):
+    with opened(tmp_path, role_model=tmp_path / "own.npz") as engine:
+        play(engine, 1)
+        assert ["game.role_model" in fault.detail for fault in engine.faults] == [True]
+    # This one finds no evidence in anything, so it cannot tell the players apart.
+    blind = shipped("evidence")._replace(output=0 * shipped("evidence").output)
+    RoleModel(blind, 1).save(tmp_path / "own.npz")
+    for model, is_sure in ((None, True), (tmp_path / "own.npz", False)):
+        game = REFERENCE_SITE.game.model_copy(update={"role_model": model})
+        assessor = PlayAssessor(REFERENCE_SITE.model_copy(update={"game": game}))
+        for scene in scenes_of(pursuits("run_down", 1, 2, 2, 200)[0]):
+            assessor.watch_roles(scene, [])
+        assert assessor.faults == []
+        assert (max(assessor._breakdowns.p_tagger.values()) > 0.8) == is_sure
 
 
 @pytest.mark.parametrize("size", [(1.0, 1.0), (50.0, 50.0)])

@@ -2,14 +2,18 @@
 
 import csv
 import json
+import shutil
 
 import pytest
 
+from appliance.analysis.review.workspace import Workspace
 from appliance.behaviour.activity.from_clips import play_of
 from appliance.behaviour.activity.invariant import beliefs
 from appliance.model.events import Event
 from appliance.storage.models.activity import load_model
+from appliance.storage.models.roles import load_role_model
 from appliance.storage.tables.load_clips import load_clips
+from native.roles.group_cues import WIDTH
 from tests.support.real import tagfloor
 from tests.support.stored import EXPORT, LOGS, MODELS, STORED
 
@@ -66,3 +70,16 @@ def test_an_invariant_models_features_keep_their_meaning():
     play = play_of(*load_clips(MODELS / "match.csv"))
     found = beliefs(load_model(MODELS / "invariant.npz"), play)
     assert (found[43, 1], found[59, 0]) == pytest.approx((0.7653, 0.9203), abs=1e-3)
+
+
+def test_a_role_model_opens_whole():
+    model = load_role_model(STORED / "role-model-1.npz")
+    assert (model.taggers, model.network.hidden.shape) == (1, (WIDTH, 64))
+
+
+def test_a_reviews_edits_apply_as_they_did(tmp_path):
+    shutil.copy(STORED / "review-1.edits.json", tmp_path / "a.edits.json")
+    Workspace(load_clips(STORED / "tracks-1.csv"), tmp_path / "a.csv")
+    (clip,) = load_clips(tmp_path / "a.csv", with_roles=True)
+    assert (clip.ids, {*clip.activity}) == (("1", "2", "3"), {"chasing"})
+    assert {*clip.player[clip.role == 1]} == {0}

@@ -77,3 +77,15 @@ def shuffled(clip):
     """Each instant's places dealt out afresh among its players."""
     order = np.lexsort((np.random.default_rng(0).random(len(clip.t)), clip.frame))
     return replace(clip, xy=clip.xy[order])
+
+
+def stop_and_go(seed, seconds, busy_share):
+    """Two players who dart and rest in both activities, but dart more in one. No instant tells."""
+    rng, t = np.random.default_rng(seed), np.arange(0, seconds, 0.1).round(1)
+    lengths = rng.uniform(20, 60, (100, 2)) * (busy_share, 1 - busy_share)
+    is_busy = np.searchsorted(lengths.cumsum(), t) % 2 == 0
+    darts = rng.random((len(t) // 8 + 1, 2)).repeat(8, 0)[: len(t)] < 0.25 + 0.3 * is_busy[:, None]
+    velocity = darts[..., None] * rng.normal(0, 2, (len(t) // 8 + 1, 2, 2)).repeat(8, 0)[: len(t)]
+    xy = np.abs(0.1 * velocity.cumsum(axis=0) % 12 - 6).reshape(-1, 2)
+    activity = np.where(is_busy, "rally", "rest").astype(object).repeat(2)
+    return Clip("", ("1", "2"), t.repeat(2), np.tile([0, 1], len(t)), xy, activity=activity)

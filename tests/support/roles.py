@@ -1,21 +1,25 @@
 """Games with known roles, for the tests and benchmarks of role recognition."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from appliance.behaviour.breakdowns.episodes import find_breakdowns
 from appliance.behaviour.roles.offline import Method, recognise
 from appliance.behaviour.roles.paper import Bounds
+from appliance.behaviour.roles.preparing import prepare
 from appliance.behaviour.roles.scoring import Scorer, total
 from appliance.behaviour.roles.ticks import resample
 from appliance.game.host import Host
-from appliance.model.clips import ROLES, UNKNOWN, Clip
+from appliance.model.clips import ROLES, TAGGER, UNKNOWN, Clip
 from appliance.model.scene import Circle, Scene
 from appliance.simulation.paths import Followers
 from appliance.site.schema import REFERENCE_SITE, PlayField
 from appliance.storage.models.breakdown import load_breakdown_weights
+from appliance.storage.tables.tracks import read_clips
 from appliance.system.clock import TICK_SECONDS
 from appliance.training.games import play_games
-from tests.support.scenes import SelfRefereed, Stage
+from tests.support.scenes import DATA, SelfRefereed, Stage
 from tests.support.scoring import MATCH_RADIUS
 
 NOTICE_SECONDS = 15.0
@@ -75,6 +79,20 @@ def scored(clips, **settings):
         found = recognise(resample(clip), Method(**settings), Bounds(*clip.field))
         scores.append(Scorer(clip).score(found.is_tagger))
     return total(scores)
+
+
+def sure_guesses(clips, **settings):
+    """For each guess with a probability above 0.9, whether it is right."""
+    found = (recognise(resample(one), Method(**settings), Bounds(*one.field)) for one in clips)
+    pairs = zip(clips, found, strict=True)
+    return np.concatenate([clip.role[one.p_tagger > 0.9] == TAGGER for clip, one in pairs])
+
+
+def real_pursuit(name):
+    """The chases have a known field. Otherwise it is the box that the players stay in."""
+    field = (8, 6) if name == "chases" else None
+    games = prepare(read_clips(DATA / f"{name}.csv", True), name, field, False)
+    return [replace(clip, xy=clip.xy - box[2:], field=box[:2]) for clip, box, _ in games]
 
 
 def scenes_of(clip):

@@ -12,6 +12,7 @@ from appliance.analysis.activity.training import train
 from appliance.behaviour.activity.labelling import label
 from appliance.behaviour.activity.play import Labels, Play, class_names
 from appliance.model.errors import UserError
+from native.activity.models import Model
 from native.arrays import Flags
 
 
@@ -24,7 +25,7 @@ class Tested:
 
 @dataclass(frozen=True)
 class Continuous:
-    split: Literal["session", "segment"]
+    split: Literal["session", "segment", "leave-one-out", "saved"]
     tested: list[Tested]
 
     def figures(self, kind: str) -> dict[str, Any]:
@@ -39,9 +40,23 @@ class Continuous:
             "accuracy": float(np.mean(guesses == truth)),
             "mean_recall": float(np.mean(list(recalls.values()))),
             "recall": recalls,
+            "confusion": {
+                one: dict(sorted(Counter(guesses[truth == one].tolist()).items()))
+                for one in recalls
+            },
             "median_delay_s": float(np.median(delays)) if delays and changes else None,
             "changes_a_minute": changes / self._minutes(),
         }
+
+    def session_accuracies(self) -> list[dict[str, Any]]:
+        return [
+            {"session": one.play.name}
+            | {
+                kind: float(np.mean((guesses == one.play.labels)[one.is_scored]))
+                for kind, guesses in one.guesses.items()
+            }
+            for one in self.tested
+        ]
 
     def commonest_share(self) -> float:
         """What a model would get right that always gave one label."""
@@ -78,6 +93,32 @@ def label_continuously(
             one.guesses[kind] = label(model, one.play)
         on_progress(done / len(kinds))
     return Continuous("session" if by_session else "segment", tested)
+
+
+def leave_one_out(
+    plays: Sequence[Play], kinds: Sequence[str], window: float, on_progress: Callable[[float], None]
+) -> Continuous:
+    """Each session is labelled by models that were trained on all the others."""
+    plays, tested = [play for play in plays if play.labels.any()], []
+    rests = [[other for other in plays if other is not play] for play in plays]
+    if any(len(class_names(rest)) < 2 for rest in rests):
+        raise UserError(
+            "--leave-one-out needs several labelled sessions, with two activities among the rest "
+            "whichever is left out. Add a session column, or leave the option out."
+        )
+    for play, rest in zip(plays, rests, strict=True):
+        guesses = {kind: label(train(kind, rest, window), play) for kind in kinds}
+        tested.append(Tested(play, play.labels != "", guesses))
+        on_progress(len(tested) / len(plays))
+    return Continuous("leave-one-out", tested)
+
+
+def label_by(model: Model, plays: Sequence[Play]) -> Continuous:
+    labelled = [play for play in plays if play.labels.any()]
+    tested = [
+        Tested(play, play.labels != "", {model.kind: label(model, play)}) for play in labelled
+    ]
+    return Continuous("saved", tested)
 
 
 def _split_segments(

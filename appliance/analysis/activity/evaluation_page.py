@@ -1,9 +1,6 @@
-"""An evaluation as a page: the group paper's figures 2, 3 and 4, for the user's own tracks."""
+"""An evaluation as a page: the group paper's figures 1 to 4, for the user's own tracks."""
 
-import base64
-import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,13 +12,20 @@ from matplotlib.patches import Patch
 from appliance.analysis.activity.continuous import Tested
 from appliance.analysis.activity.evaluation import ActivityEvaluation
 from appliance.analysis.activity.projections import projections
-from appliance.analysis.activity.tables import continuous_table, length_table, recall_table
+from appliance.analysis.activity.tables import (
+    confusion_tables,
+    continuous_table,
+    length_table,
+    recall_table,
+    session_table,
+)
 from appliance.analysis.colours import COLOURS, INK
-from appliance.analysis.page import Chart, Facts, Page, PageSection, Text
+from appliance.analysis.page import Facts, Page, PageSection, Text
 from appliance.analysis.text import percent, shortened
-from appliance.storage.files.atomic import replace_file
+from appliance.behaviour.activity.play import Play
 
 _TIMELINE_SECONDS, _TIMELINE_ROWS = 300.0, 4
+_FIRST_INSTANTS, _MOST_POINTS = 1000, 7000
 _MARKERS = {"svm": "s", "dst": "o", "invariant": "D"}
 
 Colours = dict[str, Any]
@@ -45,7 +49,10 @@ def evaluation_page(evaluation: ActivityEvaluation, source: str) -> Page:
     section.add(Facts(accuracies))
     section.add(continuous_table(figures))
     _add_timeline(section, evaluation, colours)
-    section.add(recall_table(figures))
+    section.add(recall_table(figures), *confusion_tables(figures))
+    if len(evaluation.continuous.tested) > 1:
+        section.add(session_table(figures))
+    _add_positions(page.section("Positions"), evaluation.plays, colours)
     if evaluation.by_length:
         lead = "Each segment is cut out and classified alone. Each split trains new models."
         section = page.section("Whole segments", lead)
@@ -54,13 +61,6 @@ def evaluation_page(evaluation: ActivityEvaluation, source: str) -> Page:
     lead = "The first two principal components of the standardised features of svm and dst."
     _add_projections(page.section("Players against the group", lead), evaluation, colours)
     return page
-
-
-def save_charts(page: Page, folder: Path) -> None:
-    for block in (block for section in page.sections for block in section.blocks):
-        if isinstance(block, Chart):
-            name = re.sub(r"\W+", "-", block.title.lower())
-            replace_file(folder / f"{name}.svg", base64.b64decode(block.svg))
 
 
 def _add_timeline(section: PageSection, evaluation: ActivityEvaluation, colours: Colours) -> None:
@@ -102,6 +102,31 @@ def _draw_bands(axes: Axes, tested: Tested, begins: float, colours: Colours) -> 
     axes.broken_barh(bars(unscored), (-0.5, band + 1), color="white", alpha=0.7, linewidth=0)
     if begins:
         axes.axvline(begins, color=INK, linewidth=0.8)
+
+
+def _add_positions(section: PageSection, plays: Sequence[Play], colours: Colours) -> None:
+    def draw(axes: Axes, places: Any, seats: Any) -> None:
+        some = slice(None, None, 1 + len(seats) // _MOST_POINTS)
+        shades = np.array(COLOURS)[seats[some] % len(COLOURS)]
+        axes.scatter(places[some, 0], places[some, 1], s=3, c=shades, linewidths=0, rasterized=True)
+        axes.set(aspect="equal", xlabel="x, m", ylabel="y, m")
+
+    start = plays[0].cut(0, min(_FIRST_INSTANTS, len(plays[0].times)))
+    caption = f"The first {len(start.times):,} instants, with a colour for each player."
+    with section.chart("The players' paths", caption, 3.6, wide=True) as figure:
+        draw(figure.subplots(), start.places[start.seats >= 0], start.seats[start.seats >= 0])
+    places = np.vstack([play.places for play in plays])
+    seats = np.concatenate([play.seats for play in plays])
+    labels = np.concatenate([play.labels[play.instants] for play in plays])
+    rows, caption = -(-len(colours) // 3), "Where each player is during each activity."
+    with section.chart("Positions by activity", caption, 2.4 * rows, wide=True) as figure:
+        panels = figure.subplots(rows, 3, sharex=True, sharey=True, squeeze=False).ravel()
+        for axes, name in zip(panels, colours, strict=False):
+            own = (labels == name) & (seats >= 0)
+            draw(axes, places[own], seats[own])
+            axes.set_title(shortened(name))
+        for axes in panels[len(colours) :]:
+            axes.set_visible(False)
 
 
 def _add_lengths(section: PageSection, evaluation: ActivityEvaluation) -> None:

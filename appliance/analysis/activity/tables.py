@@ -8,6 +8,8 @@ from appliance.analysis.text import percent
 _SPLITS = {
     "session": "Trained on the first half of the sessions, and scored on the rest",
     "segment": "Trained on a random half of the segments, and scored on the rest",
+    "leave-one-out": "Each session is scored by models that were trained on all the others",
+    "saved": "The saved model, scored on all of these tracks",
 }
 
 
@@ -46,6 +48,29 @@ def recall_table(figures: dict[str, Any]) -> PageTable:
     ]
     caption = "The share of each activity's test instants that got its label."
     return PageTable("Recall", ["Activity", *recalls], rows, caption, wide=True)
+
+
+def confusion_tables(figures: dict[str, Any]) -> list[PageTable]:
+    classes, caption = figures["classes"], "Instants, with a column for each label given."
+    return [
+        PageTable(
+            f"Confusion matrix: {kind}",
+            ["True activity", *classes],
+            [
+                [truth, *(f"{given.get(name, 0):,}" for name in classes)]
+                for truth, given in one["confusion"].items()
+            ],
+            caption,
+            wide=True,
+        )
+        for kind, one in figures["continuous"]["models"].items()
+    ]
+
+
+def session_table(figures: dict[str, Any]) -> PageTable:
+    kinds, sessions = figures["continuous"]["models"], figures["continuous"]["sessions"]
+    rows = [[one["session"], *(percent(one[kind]) for kind in kinds)] for one in sessions]
+    return PageTable("Right in each tested session", ["Session", *kinds], rows, wide=True)
 
 
 def length_table(figures: dict[str, Any]) -> PageTable:

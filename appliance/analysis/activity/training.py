@@ -11,12 +11,21 @@ from appliance.analysis.activity.paper_training import train_dst, train_svm
 from appliance.behaviour.activity.from_clips import named
 from appliance.behaviour.activity.play import Play, class_names
 from appliance.model.errors import UserError
-from appliance.storage.models.activity import CONTROL_CHARACTER, LONGEST_NAME, MOST_CLASSES
+from appliance.storage.models.activity import (
+    CONTROL_CHARACTER,
+    LONGEST_NAME,
+    LONGEST_WINDOW,
+    MOST_CLASSES,
+)
 from native.activity.models import Model
 
 
 def train(kind: str, plays: Sequence[Play], window: float, anywhere: bool = False) -> Model:
     """It learns from the labelled instants, and may look at whatever came before them."""
+    if kind not in ("invariant", "svm", "dst"):
+        raise UserError(f"There is no activity model {kind!r}. Choose invariant, svm or dst.")
+    if kind != "invariant":
+        check_window(window)
     plays = [play for play in plays if play.labels.any()]
     check_classes(plays)
     places = np.vstack([play.places for play in plays])
@@ -32,6 +41,13 @@ def train(kind: str, plays: Sequence[Play], window: float, anywhere: bool = Fals
     if problem := unequal_sizes(plays):
         raise UserError(f"{problem} Use --model invariant, which takes any number.")
     return (train_svm if kind == "svm" else train_dst)(plays, window, basics)
+
+
+def check_window(window: float) -> None:
+    if not 0.01 <= window <= LONGEST_WINDOW:
+        raise UserError(
+            f"--window is {window:g}. Give seconds, not frames, from 0.01 to {LONGEST_WINDOW:g}."
+        )
 
 
 def check_classes(plays: Sequence[Play]) -> None:

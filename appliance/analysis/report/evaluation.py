@@ -6,7 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 
 from appliance.behaviour.roles.offline import Method, probabilities
-from appliance.behaviour.roles.paper import Bounds, PaperModel
+from appliance.behaviour.roles.paper import Bounds, PaperModel, Variant
 from appliance.behaviour.roles.recent import Median, centring
 from appliance.behaviour.roles.scoring import Score, Scorer, likeliest, total, usual_taggers
 from appliance.behaviour.roles.ticks import Resampled
@@ -23,6 +23,7 @@ METHODS = {
     "pairwise, above 0.3": Method("pairwise", threshold=0.3),
     "paper, above 0.5": Method("paper", threshold=0.5),
     "paper": Method("paper"),
+    "paper, with proximity": Method("paper", proximity=True),
     "temporal, no proximity": Method(proximity=False),
     "temporal": Method(),
     "temporal, smoothed": Method(smooth=True),
@@ -63,7 +64,9 @@ class RoleEvaluation:
         for name, method in METHODS.items():
             uncut = method._replace(threshold=None)
             if uncut not in found:
-                found[uncut] = probabilities(ticks, uncut._replace(taggers=taggers), bounds)
+                found[uncut] = probabilities(
+                    ticks, uncut, bounds, np.full(len(ticks.times), taggers)
+                )
             mark(name, found[uncut], method.cut)
         for name in COMPARED:
             for threshold in THRESHOLDS:
@@ -73,9 +76,12 @@ class RoleEvaluation:
         slots, later = len(clip.ids), centring(ticks)
         seen = PaperModel(slots, bounds).observe(ticks, taggers)
         for cues in ("boundary", "intention"):
-            mark(("cues", cues), Median(slots).advance(ticks, seen.probability(cues=cues))[later])
+            mark(
+                ("cues", cues),
+                Median(slots).advance(ticks, seen.probability(Variant(cues=cues)))[later],
+            )
         for a in FALL_OFFS:
-            mark(("a", a), Median(slots).advance(ticks, seen.probability(a))[later])
+            mark(("a", a), Median(slots).advance(ticks, seen.probability(Variant(a)))[later])
 
     def _add_tags(
         self, clip: Clip, tags: list[tuple[float, int, int]], p_tagger: dict[str, Floats]

@@ -15,7 +15,7 @@ from appliance.analysis.report.evaluation import (
     RoleEvaluation,
 )
 from appliance.analysis.text import percent, shortened
-from appliance.behaviour.roles.paper import FALL_OFF, tagging_intention
+from appliance.behaviour.roles.paper import FALL_OFF, Bounds, boundary_response, tagging_intention
 from appliance.behaviour.roles.scoring import REACTION_SECONDS, Score
 
 _COLOURS = {"pairwise": GREY, "paper": AMBER, "temporal": GREEN}
@@ -32,8 +32,8 @@ def add_evaluation(page: Page, evaluation: RoleEvaluation) -> None:
     )
     if evaluation.taggers != {1}:
         section.add(Text("The models are told how many taggers a session usually has.", True))
-    section.add(_comparison_table(evaluation))
     _errors(section, evaluation)
+    section.add(_comparison_table(evaluation))
     section.add(*(_confusion_table(name, evaluation.total(name)) for name in COMPARED))
     _sessions(section, evaluation)
     if evaluation.tags:
@@ -47,6 +47,7 @@ def add_evaluation(page: Page, evaluation: RoleEvaluation) -> None:
     _ablation(section, evaluation)
     _thresholds(section, evaluation)
     _fall_off(section, evaluation)
+    _boundary(section)
     _intention(section)
 
 
@@ -91,8 +92,12 @@ def _errors(section: PageSection, evaluation: RoleEvaluation) -> None:
         "All frames": [score.wrong for score in scores],
         f"Outside the {REACTION_SECONDS} s after each tag": [s.wrong_when_settled for s in scores],
     }
-    caption = "Shorter is better. Just after a tag, players have not yet taken up their new roles."
-    with section.chart("Frames with the wrong tagger", caption, 2.0, wide=True) as figure:
+    caption = (
+        f"Shorter is better, and a guess at random is wrong in "
+        f"{percent(1 - (scores[0].chance or 0))} of frames. "
+        "Just after a tag, players have not yet taken up their new roles."
+    )
+    with section.chart("Frames with the wrong tagger", caption, 2.3, wide=True) as figure:
         both = figure.subplots(1, 2, sharex=True, sharey=True)
         for axes, (title, shares) in zip(both, panels.items(), strict=True):
             colours = [_COLOURS[METHODS[name].model] for name in names]
@@ -197,6 +202,21 @@ def _fall_off(section: PageSection, evaluation: RoleEvaluation) -> None:
         axes.plot([f"{a:g}" for a in FALL_OFFS], accuracies, "o-", color=AMBER)
         axes.set_xlabel("a, per degree")
         _as_percent(axes)
+
+
+def _boundary(section: PageSection) -> None:
+    caption = "How likely a tagger is at each place, on the paper's field. It is the model's own."
+    with section.chart("Boundary response", caption) as figure:
+        axes, (x, y) = (
+            figure.subplots(),
+            np.meshgrid(np.linspace(0, 6, 61), np.linspace(0, 3.3, 61)),
+        )
+        response = boundary_response(np.column_stack([x.ravel(), y.ravel()]), Bounds(6, 3.3))
+        levels = axes.contourf(
+            x, y, response.reshape(x.shape), np.linspace(0, 1, 11), cmap="YlOrBr"
+        )
+        figure.colorbar(levels, cax=axes.inset_axes((1.03, 0, 0.03, 1)))
+        axes.set(aspect="equal", xlabel="x, m", ylabel="y, m")
 
 
 def _intention(section: PageSection) -> None:

@@ -21,6 +21,7 @@ from native.arrays import Flags
 from native.roles.motion import FORGET_SECONDS
 
 _HANDOVER_SECONDS = 0.5  # between one player's losing the role and another's gaining it
+_REACH, _MEETING_SECONDS = 1.5, 2.0  # an inferred tag needs a meeting so close, so lately
 _STRIDE_SECONDS = 0.2  # over shorter steps, a tracker's noise would add to the distance run
 
 
@@ -56,8 +57,11 @@ class GameSummary(NamedTuple):
         return self.end - self.start - sum(one.end - one.start for one in self.stoppages)
 
 
-def summarise_game(clip: Clip, has_assigned_roles: bool) -> GameSummary:
-    """A log's own events are believed before anything worked out from its tracks."""
+def summarise_game(clip: Clip, has_assigned_roles: bool, is_sure: bool = True) -> GameSummary:
+    """A log's own events are believed before anything worked out from its tracks.
+
+    Unless the role model `is_sure` of this play, no breakdown is worked out.
+    """
     times = [*clip.t[:1], *clip.t[-1:], *(event.t for event in clip.events)]
     start, end, stopped = min(times), max(times), stoppages(clip.events)
     is_stopped = is_within(clip.t, stopped)
@@ -68,10 +72,10 @@ def summarise_game(clip: Clip, has_assigned_roles: bool) -> GameSummary:
         for t, kind, cause, player, other, _ in clip.events
         if kind == "tag"
     ]
-    tags = logged if clip.events else _tracked_tags(clip)
+    tags = logged if clip.events else _tracked_tags(clip, has_assigned_roles)
     breakdowns, activities = logged_breakdowns(clip), logged_activities(clip)
     was_watched = breakdowns or activities
-    if not was_watched and has_assigned_roles and len(clip.t):
+    if not was_watched and has_assigned_roles and is_sure and len(clip.t):
         breakdowns = find_breakdowns(clip, load_breakdown_weights())
     seconds: dict[tuple[str, str | None], float] = defaultdict(float)
     for spell in spells:
@@ -100,7 +104,7 @@ def _in_play(spell: Episode, stopped: list[Episode]) -> Iterator[Episode]:
         yield spell._replace(start=start)
 
 
-def _tracked_tags(clip: Clip) -> list[LoggedTag]:
+def _tracked_tags(clip: Clip, is_assigned: bool) -> list[LoggedTag]:
     """As in the paper, a tag is a change of roles between two players who are both there."""
     if clip.role is None:
         return []
@@ -114,8 +118,20 @@ def _tracked_tags(clip: Clip) -> list[LoggedTag]:
             gaps = np.hypot(*(clip.xy[rows] - clip.xy[row]).T)
             former = rows[np.lexsort((gaps, np.abs(clip.t[rows] - clip.t[row])))[0]]
             tagged, tagger = clip.ids[clip.player[row]], clip.ids[clip.player[former]]
-            tags.append(LoggedTag(float(clip.t[row]), tagged, tagger))
+            if is_assigned or _have_met(clip, row, former):
+                tags.append(LoggedTag(float(clip.t[row]), tagged, tagger))
     return tags
+
+
+def _have_met(clip: Clip, row: int, other: int) -> bool:
+    """Whether two rows' players have just been in reach. If not, the model changed its mind."""
+    times = clip.t[row] - np.linspace(0, _MEETING_SECONDS, 40)
+    paths = []
+    for own in (clip.player_rows[clip.player[one]] for one in (row, other)):
+        first, end = np.searchsorted(own, np.searchsorted(clip.t, [times[-1], times[0]]))
+        near = own[max(first - 1, 0) : end + 1]
+        paths.append(np.interp(times, clip.t[near], clip.xy[near] @ [1, 1j]))
+    return bool(np.abs(paths[0] - paths[1]).min() < _REACH)
 
 
 def _tracked_spells(clip: Clip, is_stopped: Flags) -> list[Episode]:

@@ -32,6 +32,7 @@ _ACTIVITIES = {
     "scattering": ("Scattering", "#f0dc82"),
     "huddling": ("Huddling", "#a08b74"),
     "standing": ("Standing", "#b9c1ca"),
+    "other": ("Something else", "#ddd5e8"),
 }
 _STYLES = _SPELLS | _BREAKDOWNS | _ACTIVITIES | {"stopped": ("Play stopped", "#eceff2")}
 _CLOSE_UPS, _MOST_LANES, _MOST_BARS, _MOST_ROWS = 3, 40, 24, 2000
@@ -111,7 +112,7 @@ def add_timelines(page: Page, plays: Sequence[GameSummary], is_watched: bool) ->
     elif is_watched:
         section.add(Text("No breakdown was noticed."))
     else:
-        reason = "Breakdowns are found by comparing with assigned roles, so none is shown."
+        reason = "Breakdowns need assigned roles and a chase that is clear, so none is shown."
         section.add(Text(reason))
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,14 +12,26 @@ from appliance.analysis.report.evaluation import RoleEvaluation
 from appliance.analysis.report.evaluation_section import add_evaluation
 from appliance.analysis.report.movement import Movement
 from appliance.analysis.report.movement_section import add_movement
+from appliance.analysis.report.numbers import (
+    Tables,
+    evaluation_tables,
+    movement_tables,
+    play_tables,
+)
 from appliance.analysis.report.play import GameSummary, summarise_game
 from appliance.analysis.report.play_section import add_players, add_timelines
 from appliance.analysis.text import DASH, REPLAYED, SIMULATED, clock, percent
-from appliance.behaviour.roles.offline import Method, recognise
+from appliance.behaviour.roles.offline import Method, Recognised, recognise
 from appliance.behaviour.roles.paper import Bounds
 from appliance.behaviour.roles.preparing import Prepared
 from appliance.behaviour.roles.ticks import resample
-from appliance.model.clips import TAGGER
+from appliance.model.clips import TAGGER, UNKNOWN, Clip
+from native.arrays import Flags
+
+_SURE, _LEAST_SURE = (
+    0.8,
+    0.4,
+)  # a probability, and the share of a session's frames that must reach it
 
 
 class Study:
@@ -29,6 +42,7 @@ class Study:
         self._movement, self._evaluation = Movement(), RoleEvaluation()
         self._fields: Counter[Bounds] = Counter()
         self._caveats: Counter[str] = Counter()
+        self._watched = 0  # sessions in which breakdowns were looked for
 
     def add(self, prepared: Prepared) -> None:
         clip, bounds, is_field_known = prepared
@@ -37,17 +51,28 @@ class Study:
         if not len(clip.t):
             self._caveats[_UNTRACKED] += 1
             self._plays.append(summarise_game(clip, True))
+            self._watched += 1
             return
         resampled = resample(clip)
         is_assigned = clip.role is not None and bool(clip.events or (clip.role == TAGGER).any())
+        found = (
+            recognise(resampled, Method(taggers=None, smooth=True), bounds)
+            if not (is_assigned and clip.events)
+            else None
+        )
+        sure = None if found is None else sure_frames(clip, found)
+        is_unsure = sure is not None and sure.mean() < _LEAST_SURE
+        self._caveats[_UNSURE] += bool(is_unsure)
         if not is_assigned:
-            guess = recognise(resampled, Method(smooth=True), bounds).is_tagger
-            clip = replace(clip, role=guess.astype(np.int8))
+            assert found is not None and sure is not None
+            role = np.where(sure[clip.frame] & (not is_unsure), found.is_tagger, UNKNOWN)
+            clip = replace(clip, role=role.astype(np.int8))
         assert clip.role is not None
         self._caveats[_RECOGNISED] += not is_assigned
         self._caveats[_NO_FIELD] += not is_field_known
         self._fields[bounds] += len(clip.t)
-        self._plays.append(play := summarise_game(clip, is_assigned))
+        self._plays.append(play := summarise_game(clip, is_assigned, not is_unsure))
+        self._watched += bool(is_assigned and not is_unsure)
         self._movement.add(resampled.ticks, clip.role[resampled.origins], bounds)
         if is_assigned and (clip.role == TAGGER).any():
             index = {name: number for number, name in enumerate(clip.ids)}
@@ -67,7 +92,7 @@ class Study:
             overview.add(Text(some + caveat, is_note=True))
         if is_cleaned:
             overview.add(Text(_CLEANED, is_note=True))
-        add_timelines(page, self._plays, self._caveats[_RECOGNISED] < len(self._plays))
+        add_timelines(page, self._plays, self._watched > 0)
         add_players(page, self._plays)
         if self._fields:
             commonest = self._fields.most_common(1)[0][0]
@@ -85,12 +110,39 @@ class Study:
             (f"{tags:,}", "tags"),
             (f"{seconds / tags:.1f} s" if tags else DASH, "between tags"),
         ]
-        if self._caveats[_RECOGNISED] < len(plays):
+        if self._watched:
             facts.append((f"{sum(len(play.breakdowns) for play in plays):,}", "breakdowns"))
         if self._evaluation.sessions:
-            accuracy = self._evaluation.total("temporal").confusion.accuracy
-            facts.append((percent(accuracy), "of roles recognised"))
+            score = self._evaluation.total("temporal")
+            what = f"of frames have the right tagger, where chance is {percent(score.chance)}"
+            facts.insert(0, (percent(score.right), what))
         return Facts(facts)
+
+    def tables(self) -> Tables:
+        plays = self._plays
+        overview: dict[str, Any] = {
+            "sessions": len(plays),
+            "seconds": sum(play.seconds for play in plays),
+            "players": sum(len(play.players) for play in plays),
+            "tags": sum(len(play.tags) for play in plays),
+            "breakdowns": sum(len(play.breakdowns) for play in plays) if self._watched else None,
+        }
+        notes = [{"note": note, "sessions": int(n)} for note, n in (+self._caveats).items()]
+        tables = {"overview": [overview], "notes": notes} | play_tables(plays)
+        if self._fields:
+            tables |= movement_tables(self._movement)
+        if self._evaluation.sessions:
+            score = self._evaluation.total("temporal")
+            overview |= {"right_frames": score.right, "right_frames_by_chance": score.chance}
+            tables |= evaluation_tables(self._evaluation)
+        return tables
+
+
+def sure_frames(clip: Clip, found: Recognised) -> Flags:
+    """Those in which there is a tagger, and each one is likely."""
+    chances = np.where(found.is_tagger, found.p_tagger, np.inf)
+    least = np.minimum.reduceat(chances, clip.starts[:-1])
+    return np.asarray(np.isfinite(least) & (least >= _SURE))
 
 
 _UNTRACKED = (
@@ -99,7 +151,12 @@ _UNTRACKED = (
 )
 _RECOGNISED = (
     "No tagger is assigned. The roles and tags shown were recognised from movement by the smoothed "
-    "temporal model, and cannot be scored."
+    "temporal model, and cannot be scored. "
+    "Only moments of which it is sure count."
+)
+_UNSURE = (
+    "The role model finds no chase, or is mostly unsure who is chasing. So no role, tag or "
+    "breakdown is inferred from movement."
 )
 _NO_FIELD = (
     "The field is taken to be the box that the players stay in. --field gives its true size."

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from appliance.behaviour.activity.play import LONGEST_PERIOD, Labels, Play, class_names
+from appliance.behaviour.units import require_known_units
 from appliance.model.clips import TAGGER, Clip
 from appliance.model.errors import UserError
 from native.activity.motion import MOST_PLAYERS, SIGHTING
@@ -20,6 +21,14 @@ _NO_LABEL = ("", "na", "n/a", "#n/a", "nan")
 def play_of(clip: Clip, teams: Sequence[str] = ()) -> Play:
     """A play to learn from. Its group is among `teams`, or else the first that has labels."""
     return _play(clip, _candidates(clip, teams)[0])
+
+
+def plays_of(clips: Sequence[Clip], teams: Sequence[str], source: str) -> list[Play]:
+    """Plays to learn from, once their units are beyond doubt."""
+    plays = [play_of(clip, teams) for clip in clips]
+    check_seconds(plays)
+    require_known_units(clips, source)
+    return plays
 
 
 def unlabelled_play_of(clip: Clip, teams: Sequence[str], learnt_teams: Sequence[str]) -> Play:
@@ -39,7 +48,7 @@ def check_seconds(plays: Sequence[Play]) -> None:
     if len(steps) and (step := np.median(steps)) > LONGEST_PERIOD:
         raise UserError(
             f"The tracks' instants are {step:g} s apart, and the limit is {LONGEST_PERIOD:g} s. "
-            "Give t in seconds."
+            "Give t in seconds. `tagfloor import --fps` converts it."
         )
 
 

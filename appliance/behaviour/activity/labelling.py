@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from appliance.behaviour.activity import dst, invariant, svm
-from appliance.behaviour.activity.from_clips import check_seconds, named
+from appliance.behaviour.activity.from_clips import check_seconds, named, unlabelled_play_of
 from appliance.behaviour.activity.play import Labels, Play
+from appliance.behaviour.units import require_known_units
+from appliance.model.clips import Clip
 from appliance.model.errors import UserError
 from native.activity.models import Invariant, Model
 from native.arrays import Floats, Indices
@@ -22,6 +24,14 @@ def label(model: Model, play: Play) -> Labels:
 def classify(model: Model, segments: Sequence[Play]) -> Labels:
     """Labels each segment as a whole. All are longer than the model's window."""
     return _names(model, _MODULES[model.kind].classify(model, segments))
+
+
+def plays_for(model: Model, clips: Sequence[Clip], teams: Sequence[str], source: str) -> list[Play]:
+    """The clips as plays for this model to label."""
+    plays = [unlabelled_play_of(clip, teams, model.teams.tolist()) for clip in clips]
+    check_fit(model, plays)
+    require_known_units(clips, source)
+    return plays
 
 
 def check_fit(model: Model, plays: Sequence[Play]) -> None:

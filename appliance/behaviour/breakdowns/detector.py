@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.behaviour.breakdowns.classifier import Network, Weights, _Matrix
+from appliance.behaviour.breakdowns.classifier import Weights, features
 from appliance.behaviour.roles.temporal import TemporalModel
 from appliance.behaviour.roles.ticks import Ticks
 from appliance.model.assessment import BreakdownKind
 from native.arrays import Flags, Floats, Indices
 from native.roles import breakdown_features, breakdown_rules
+from native.roles.network import Matrix, Network
 
 PLAYER_KINDS: dict[int, BreakdownKind] = {
     breakdown_rules.NOT_CHASING: "not_chasing",
@@ -22,7 +23,7 @@ PLAYER_KINDS: dict[int, BreakdownKind] = {
 # Chosen on simulated games, for few false events and for notice within 15 s.
 LIMITS = {
     "over": 0.05,  # the chance under which a breakdown has ended
-    "group_sure": 0.98,  # the chance that roles are ignored, which must hold for a second
+    "group_sure": 0.995,  # the chance that roles are ignored, which must hold for a second
     "usurped": 0.05,  # the least sign, beside that, of a runner who is chasing
     "tagger_sure": 0.6,  # the chance that something is wrong with a tagger
     "dry_spell": 13.5,  # seconds without a catch, before they are judged
@@ -62,15 +63,15 @@ class Verdict(NamedTuple):
 class BreakdownFeatures:
     """Sums up each player's conduct: how they behave, compared with their assigned role."""
 
-    def __init__(self, slots: int) -> None:
-        self._model = TemporalModel(slots)
+    def __init__(self, slots: int, roles: Network | None = None) -> None:
+        self._model = TemporalModel(slots, roles)
         self._players = np.zeros(slots, breakdown_features.PLAYER)
         self._players["seen"] = -np.inf
         self._group = np.zeros(1, breakdown_features.GROUP)
 
-    def advance(self, ticks: Ticks, is_tagger: Flags) -> tuple[Floats, Floats, _Matrix]:
+    def advance(self, ticks: Ticks, is_tagger: Flags) -> tuple[Floats, Floats, Matrix]:
         """Each tick's seconds, and each row's chance of being a tagger and its conduct."""
-        steps, velocity, cues = evidence = self._model.observe(ticks)
+        steps, velocity, cues, _ = evidence = self._model.observe(ticks)
         # The model is told how many taggers there are, and never who.
         taggers = np.add.reduceat(is_tagger, ticks.starts[:-1], dtype=np.intp)
         p_tagger = self._model.believe(ticks, evidence, np.maximum(taggers, 1)).p_tagger
@@ -81,8 +82,8 @@ class BreakdownFeatures:
 
 
 class BreakdownDetector:
-    def __init__(self, slots: int, weights: Weights) -> None:
-        self._features, self._network = BreakdownFeatures(slots), Network(**weights)
+    def __init__(self, slots: int, weights: Weights, roles: Network | None = None) -> None:
+        self._features, self._network = BreakdownFeatures(slots, roles), Network(**weights)
         self._state = (
             np.zeros(slots, breakdown_rules.PLAYER),
             np.zeros(1, breakdown_rules.GROUP),
@@ -91,6 +92,6 @@ class BreakdownDetector:
 
     def advance(self, ticks: Ticks, assigned: Assigned) -> Verdict:
         steps, p_tagger, conduct = self._features.advance(ticks, assigned.is_tagger)
-        chances = self._network.chances(conduct, assigned.is_tagger)
+        chances = self._network.chances(features(conduct, assigned.is_tagger))
         seen = ticks.starts, ticks.slot, steps, conduct, chances
         return Verdict(p_tagger, *breakdown_rules.watch_play(*self._state, *seen, *assigned))

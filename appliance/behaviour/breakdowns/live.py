@@ -16,6 +16,7 @@ from appliance.behaviour.roles.ticks import Ticks
 from appliance.model.assessment import Breakdown, BreakdownKind
 from appliance.model.events import Event
 from appliance.model.scene import Circle, Scene
+from native.roles.network import Network
 
 _SLOTS = 512  # so many that a slot's last owner is long forgotten
 
@@ -23,9 +24,9 @@ _SLOTS = 512  # so many that a slot's last owner is long forgotten
 class LiveBreakdowns:
     """Finds breakdowns from every tick's scene. Without a tagger or a runner there is none."""
 
-    def __init__(self, weights: Weights) -> None:
-        self._weights = weights
-        self._detector, self._t = BreakdownDetector(_SLOTS, weights), -math.inf
+    def __init__(self, weights: Weights, roles: Network | None = None) -> None:
+        self._networks = weights, roles
+        self._detector, self._t = BreakdownDetector(_SLOTS, *self._networks), -math.inf
         self._slots: dict[int, int] = {}  # the longest unseen first
         self._out_of_reach = 0
         self.breakdowns: tuple[Breakdown, ...] = ()
@@ -38,7 +39,7 @@ class LiveBreakdowns:
                 assert event.player is not None and event.other is not None
                 self._follow_bodies(event.player, event.other)
             elif event.kind == "game_ended":
-                self._detector = BreakdownDetector(_SLOTS, self._weights)
+                self._detector = BreakdownDetector(_SLOTS, *self._networks)
         if scene.t <= self._t:
             return []
         self._t, found = scene.t, self._find(scene, activity)

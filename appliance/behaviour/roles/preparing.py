@@ -9,6 +9,7 @@ import numpy as np
 from appliance.behaviour.logged_roles import with_logged_roles
 from appliance.behaviour.roles.paper import Bounds
 from appliance.behaviour.roles.ticks import HOLD_SECONDS
+from appliance.behaviour.units import require_known_units, strides
 from appliance.model.clips import UNKNOWN, Clip
 from appliance.model.errors import UserError
 from native.arrays import Floats, Indices
@@ -18,7 +19,6 @@ MOST_PLAYERS = 200
 LONGEST_FILLED_GAP = 3.0  # seconds (section 3 of the tag paper)
 
 _MEDIAN_SECONDS = 0.25  # the paper does not give its filter's length
-_FASTEST = 15.0  # m/s as a mean, which no player keeps up
 _OFF_FIELD = 1.0  # metres
 _SHORTEST_STEP = 0.0009  # seconds, a little under that of 1000 Hz
 _MOST_FILLED = 10  # times as many rows as there were
@@ -35,24 +35,39 @@ def prepare(
 ) -> list[Prepared]:
     """The clips of one file. Where nothing gives the field, it is the box that players stay in."""
     tracked = [clip for clip in clips if len(clip.t)]
-    box = Bounds(1.0, 1.0)
+    box, placed = Bounds(1.0, 1.0), Bounds(*field) if field else None
     if tracked:
         _check(tracked, source)
         xy = np.concatenate([clip.xy for clip in tracked])
         low, high = np.percentile(xy, [0.1, 99.9], axis=0)
         box = Bounds(*np.maximum(high - low, 1.0).tolist(), *low.tolist())
-        if field and np.any((xy < -_OFF_FIELD) | (xy > np.add(field, _OFF_FIELD)), 1).mean() > 0.2:
-            raise UserError(
-                f"the players in {source} keep to x = {low[0]:.1f} to {high[0]:.1f} and y = "
-                f"{low[1]:.1f} to {high[1]:.1f}, which is not a field of {field[0]:g} x "
-                f"{field[1]:g} m with a corner at 0, 0. Correct --field, or leave it out."
-            )
+        placed = _placed(field, xy, source) if field else None
     clips = [with_logged_roles(cleaned(clip) if clean else clip) for clip in clips]
-    sizes = [field or clip.field for clip in clips]
-    return [
-        Prepared(clip, Bounds(*size) if size else box, bool(size))
-        for clip, size in zip(clips, sizes, strict=True)
-    ]
+    fields = [placed or (Bounds(*clip.field) if clip.field else None) for clip in clips]
+    return [Prepared(clip, one or box, bool(one)) for clip, one in zip(clips, fields, strict=True)]
+
+
+def _placed(field: tuple[float, float], xy: Floats, source: str) -> Bounds:
+    """Along each axis, 0 is at whichever of an end or the middle leaves fewest players outside."""
+    low, high = np.percentile(xy, [0.1, 99.9], axis=0)
+    corner = []
+    for size, values, least, most in zip(field, xy.T, low, high, strict=True):
+        starts = [0.0, -size / 2, -size, (least + most - size) / 2][: 4 if least < 0 else 1]
+        outside = [np.mean(np.abs(values - one - size / 2) > 0.55 * size) for one in starts]
+        corner.append(float(starts[np.argmax(np.less(outside, min(outside) + 0.02))]))
+    if (
+        np.any(
+            np.abs(xy - corner - np.divide(field, 2)) > np.divide(field, 2) + _OFF_FIELD, 1
+        ).mean()
+        > 0.2
+    ):
+        raise UserError(
+            f"the players in {source} keep to x = {low[0]:.1f} to {high[0]:.1f} and y = "
+            f"{low[1]:.1f} to {high[1]:.1f}, which is not a field of {field[0]:g} x {field[1]:g} m "
+            "with a corner or its middle at 0, 0. Correct --field, or leave it out. "
+            "`tagfloor import --origin` shifts tracks."
+        )
+    return Bounds(*field, *corner)
 
 
 def _check(clips: Sequence[Clip], source: str) -> None:
@@ -61,23 +76,19 @@ def _check(clips: Sequence[Clip], source: str) -> None:
             f"{source} has {most} players at once, and the limit is {MOST_PLAYERS}. "
             "If it holds several games, tell them apart by a session column."
         )
-    steps, moves = map(np.concatenate, zip(*map(_strides, clips), strict=True))
+    require_known_units(clips, source)
+    steps, _ = strides(clips)
     if not len(steps):
         raise UserError(f"no id in {source} has two rows, so nobody moves. Check the id column.")
     if (step := np.median(steps)) > FORGET_SECONDS:
         raise UserError(
             f"a player's rows in {source} are {step:g} s apart, too far to see a chase. "
-            "Give t in seconds, with a row a second or more."
+            "Give t in seconds, with a row a second or more. `tagfloor import --fps` converts it."
         )
     if step < _SHORTEST_STEP:
         raise UserError(
             f"a player's rows in {source} are {step:g} s apart, and the limit is 1000 a second. "
             "Give t in seconds, or leave out rows."
-        )
-    if (speed := np.minimum(moves / steps, 10 * _FASTEST).mean()) > _FASTEST:
-        raise UserError(
-            f"the players in {source} move at over {speed:.0f} m/s. "
-            "Give x and y in metres, and t in seconds."
         )
 
 
@@ -87,16 +98,9 @@ def _most_at_once(clip: Clip) -> int:
     return int(np.bincount(np.unique(stretch * len(clip.ids) + clip.player) // len(clip.ids)).max())
 
 
-def _strides(clip: Clip) -> tuple[Floats, Floats]:
-    """The seconds and metres from each row to the same player's next."""
-    rows = np.concatenate(clip.player_rows)
-    same = np.diff(clip.player[rows]) == 0
-    return np.diff(clip.t[rows])[same], np.hypot(*np.diff(clip.xy[rows], axis=0).T)[same]
-
-
 def cleaned(clip: Clip) -> Clip:
     """Short gaps are filled in by straight lines, and a running median takes out spikes."""
-    if not len(clip.t) or not len(steps := _strides(clip)[0]):
+    if not len(clip.t) or not len(steps := strides([clip])[0]):
         return clip
     step = max(float(np.median(steps)), _SHORTEST_STEP)
     if steps[steps < LONGEST_FILLED_GAP].sum() / step > _MOST_FILLED * max(len(clip.t), 1000):

@@ -1,5 +1,6 @@
 """Guessing roles from probabilities, and scoring the guesses as the tag paper does."""
 
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -82,11 +83,20 @@ class Score(NamedTuple):
     wrong_frames: int  # in which anyone's role is guessed wrong
     settled_frames: int
     wrong_settled_frames: int
+    frames_by_chance: float  # in which taggers drawn at random would all be right
     right_by_chance: float  # rows, if the right number of taggers were drawn at random
 
     @property
     def wrong(self) -> float | None:
         return _ratio(self.wrong_frames, self.frames)
+
+    @property
+    def right(self) -> float | None:
+        return _ratio(self.frames - self.wrong_frames, self.frames)
+
+    @property
+    def chance(self) -> float | None:
+        return _ratio(self.frames_by_chance, self.frames)
 
     @property
     def wrong_when_settled(self) -> float | None:
@@ -114,7 +124,9 @@ class Scorer:
         self._scored, self._settled = players > 0, (players > 0) & settled(clip)
         taggers = np.bincount(self._frame, self._is_tagger, len(clip.times))
         right = (taggers**2 + (players - taggers) ** 2) / np.maximum(players, 1)
-        self._right_by_chance = float(right.sum())
+        kinds, counts = np.unique((players + 1j * taggers)[self._scored], return_counts=True)
+        ways = [float(comb(int(kind.real), int(kind.imag))) for kind in kinds]
+        self._by_chance = float((counts / ways).sum()), float(right.sum())
 
     def score(self, guess: Flags) -> Score:
         guess, wrong = guess[self._known], np.zeros(len(self._scored), bool)
@@ -122,7 +134,7 @@ class Scorer:
         frames = (self._scored, wrong, self._settled, wrong & self._settled)
         scored, mistaken, calm, mistaken_when_calm = (int(mask.sum()) for mask in frames)
         confusion = Confusion.of(guess, self._is_tagger)
-        return Score(confusion, scored, mistaken, calm, mistaken_when_calm, self._right_by_chance)
+        return Score(confusion, scored, mistaken, calm, mistaken_when_calm, *self._by_chance)
 
 
 def total(scores: list[Score]) -> Score:

@@ -22,7 +22,11 @@ if TYPE_CHECKING:
 MOST_TITLE_LINES = 20
 _MOST_LINES, _MOST_COLUMNS, _LONGEST_LINE = 15_000_000, 1000, 32 << 10
 _BLOCK_ROWS = 500  # so few that they are gone before the garbage collector looks at them
-_NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
+NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
+
+
+class HeaderError(UserError):
+    """A table lacks a column that it must have."""
 
 
 class CsvTable:
@@ -38,7 +42,7 @@ class CsvTable:
         skipped: int = 0,
     ) -> None:
         """`skipped` lines of the file lie between this text's header and its rows."""
-        self._path, self._data, self._skipped = path, text.encode(), skipped
+        self.name, self._data, self._skipped = str(path), text.encode(), skipped
         self._check_lines()
         try:
             self._header_line, self._delimiter, self._names = self._find_header(required)
@@ -53,7 +57,7 @@ class CsvTable:
         return np.array(one_spelling(self.words[name]), object).take(self.codes[name])
 
     def where(self, row: int) -> str:
-        return f"{self._path}, line {self.line(row)}"
+        return f"{self.name}, line {self.line(row)}"
 
     def line(self, row: int) -> int:
         return self._find(row)[0]
@@ -70,11 +74,11 @@ class CsvTable:
     def _check_lines(self) -> None:
         data, ends = self._data, (b"\n", b"\r")
         if max(map(data.count, ends)) > _MOST_LINES:
-            raise UserError(f"{self._path} has over {_MOST_LINES:,} lines, the limit. Split it.")
+            raise UserError(f"{self.name} has over {_MOST_LINES:,} lines, the limit. Split it.")
         for start in range(0, len(data) - _LONGEST_LINE, _LONGEST_LINE):
             if all(data.find(end, start, start + _LONGEST_LINE) < 0 for end in ends):
                 raise UserError(
-                    f"{self._path} has a line of over {_LONGEST_LINE >> 10} kB, the limit. "
+                    f"{self.name} has a line of over {_LONGEST_LINE >> 10} kB, the limit. "
                     "Save it as CSV, with a row on each line."
                 )
 
@@ -86,11 +90,22 @@ class CsvTable:
             if header := header_in(line, required):
                 if len(header[1]) > _MOST_COLUMNS:
                     raise UserError(
-                        f"{self._path} has over {_MOST_COLUMNS} columns, the limit. Delete some."
+                        f"{self.name} has over {_MOST_COLUMNS} columns, the limit. Delete some."
                     )
                 return number, *header
+        lines = islice(self._lines(), MOST_TITLE_LINES)
+        headers = [cells_of(line.lower(), delimiter) for line in lines for delimiter in ",;\t"]
+        likeliest = max(headers, key=lambda names: len({*names} & {*required}), default=[])
         wanted = f"{', '.join(required[:-1])} and {required[-1]}"
-        raise UserError(f"{self._path} has no header that names {wanted}, once each. Add one.")
+        faults = [
+            f"{name} is {'there twice' if name in likeliest else 'missing'}"
+            for name in required
+            if likeliest.count(name) != 1
+        ]
+        raise HeaderError(
+            f"{self.name} has no header that names {wanted}, once each: {', '.join(faults)}. "
+            "Correct the header."
+        )
 
     def _reader(self) -> "Reader":
         body = islice(self._lines(), self._header_line, None)
@@ -124,7 +139,7 @@ class CsvTable:
 
     def _read(self, numbers: set[str], texts: set[str]) -> None:
         if twice := sorted(name for name in numbers | texts if self._names.count(name) > 1):
-            raise UserError(f"{self._path} has two columns named {twice[0]}. Rename one.")
+            raise UserError(f"{self.name} has two columns named {twice[0]}. Rename one.")
         # These grow in place, where joining blocks would take twice the memory.
         values = {name: bytearray() for name in sorted(numbers)}
         codes = {name: bytearray() for name in texts}
@@ -163,7 +178,7 @@ class CsvTable:
         try:
             return float(cell.replace("\N{MINUS SIGN}", "-"))
         except ValueError:
-            if cell.strip().lower() in _NO_VALUE:
+            if cell.strip().lower() in NO_VALUE:
                 return np.nan
             raise self.not_a_number(row, name) from None
 

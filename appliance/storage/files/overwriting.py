@@ -6,12 +6,15 @@ from appliance.model.errors import UserError
 from appliance.storage.files.text import read_start
 
 # What each kind of output has at its very start. In a zip file that is its first part's name.
-_SIGNATURES = {
+_SIGNATURES: dict[str, bytes | tuple[bytes, ...]] = {
     "tracks from `track`": b"t,id,x,y,vx,vy,measured\n",
+    "imported tracks": (b"t,id,x,y", b"session,t,id,x,y"),
     "guessed roles": b"session,t,id,p_tagger,guess\n",
     "labels from `activity label`": b"session,t,activity\n",
     "a page": b"<!DOCTYPE html>",
     "an activity model": b"format.npy",
+    "a role model": b"kind.npy",
+    "a report's figures": (b'{\n  "overview": ', b"table,row,column,value\n"),
     "a node's ticket": b'{\n  "node": ',
     "a backup": b"site.toml",
     "a support archive": b"doctor.json",

@@ -1,11 +1,9 @@
-"""A model of group activity as a file: a compressed .npz of plain arrays, never a pickle."""
+"""A model of group activity as a file, which is checked as it is loaded."""
 
-import io
 import re
 import sys
-import zipfile
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
@@ -13,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.model.errors import UserError
-from appliance.storage.files.atomic import replace_file
+from appliance.storage.models.arrays import Arrays, is_value, read_arrays, save_arrays
 from native.activity.features import FEATURES
 from native.activity.forest import FORKS, LEAVES
 from native.activity.mean_field import HIDDEN
@@ -30,27 +28,25 @@ CONTROL_CHARACTER = r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]"
 _SIZES = {"2": 2, "5": 5, "forks": FORKS, "leaves": LEAVES, "hidden": HIDDEN, "features": FEATURES}
 _MOST = {"classes": MOST_CLASSES, "players": MOST_PLAYERS, "modes": 16, "switches": 16}
 _MOST |= {"teams": 20_000, "rounds": 1000, "vectors": 20_000}
-_MOST_BYTES, _LARGEST, _LEAST_NOISE = 128 << 20, 1e12, 1e-6
+_LARGEST, _LEAST_NOISE = 1e12, 1e-6
 _POSITIVE = ("window", "step", "scale", "gamma", "mode_odds", "switch_odds", "view_noises")
-
-Arrays = dict[str, NDArray[Any]]
 
 
 def save_model(path: Path, model: Model) -> None:
-    data = io.BytesIO()
     arrays = {name: getattr(model, name) for name in _layout(type(model))}
-    np.savez_compressed(data, format=FORMAT, kind=model.kind, **arrays)
-    replace_file(path, data.getvalue())
+    save_arrays(path, format=FORMAT, kind=model.kind, **arrays)
 
 
 def load_model(path: Path) -> Model:
-    arrays = _read(path)
-    if "kind" in arrays and not _is(arrays.get("format"), FORMAT):
+    arrays = read_arrays(path, partial(_damaged, path))
+    if "kind" in arrays and not is_value(arrays.get("format"), FORMAT):
         raise UserError(
             f"{path} is a model of another format than {FORMAT}, which this tagfloor reads. "
             "Upgrade tagfloor, or train the model again."
         )
-    kind = next((one for one in (Invariant, Svm, Dst) if _is(arrays.get("kind"), one.kind)), None)
+    kind = next(
+        (one for one in (Invariant, Svm, Dst) if is_value(arrays.get("kind"), one.kind)), None
+    )
     if kind is None:
         raise _damaged(path, "it names no kind of model")
     if fault := next(_shape_faults(kind, arrays), None) or next(_value_faults(arrays), None):
@@ -85,39 +81,6 @@ def _layout(kind: type[Model]) -> dict[str, tuple[str, str]]:
     """Each array's type, and the names of its dimensions."""
     hints = get_type_hints(kind, include_extras=True)
     return {name: get_args(hint)[1:] for name, hint in hints.items() if name != "kind"}
-
-
-def _is(array: NDArray[Any] | None, value: int | str) -> bool:
-    wanted = np.array(value)
-    return array is not None and array.dtype == wanted.dtype and np.array_equal(array, wanted)
-
-
-def _read(path: Path) -> Arrays:
-    try:
-        file = path.open("rb")
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}. Name a model file that can be read.") from None
-    with file:
-        if file.seek(0, io.SEEK_END) > _MOST_BYTES:
-            raise _damaged(path, f"it is over {_MOST_BYTES >> 20} MB")
-        try:
-            return _unpacked(zipfile.ZipFile(file))
-        except Exception as error:  # zipfile, zlib and numpy raise a dozen kinds between them
-            raise _damaged(path, str(error)[:80] or "it ends early") from None
-
-
-def _unpacked(archive: zipfile.ZipFile) -> Arrays:
-    if sum(entry.file_size for entry in archive.infolist()) > _MOST_BYTES:
-        raise ValueError(f"it unpacks to over {_MOST_BYTES >> 20} MB")
-    arrays = {}
-    for entry in archive.infolist():
-        # Only these are unpacked no further than is asked, whatever size the entry claims.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise ValueError("it is not packed as NumPy packs")
-        with archive.open(entry) as packed:
-            data = io.BytesIO(packed.read(entry.file_size))
-        arrays[entry.filename.removesuffix(".npy")] = np.lib.format.read_array(data)
-    return arrays
 
 
 def _shape_faults(kind: type[Model], arrays: Arrays) -> Iterator[str]:

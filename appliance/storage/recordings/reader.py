@@ -147,6 +147,15 @@ class Recording:
                 else:
                     yield Frame(sensor, t, depth)
 
+    def frames_at(self, t: float) -> Iterator[Frame]:
+        """Each sensor's frame that is nearest to t, if it has a sound one within half a second."""
+        for sensor, files in enumerate(self._lists):
+            number = int(np.abs(np.subtract(files.times, t)).argmin())
+            if abs(files.times[number] - t) < 0.5:
+                with suppress(UserError, OSError):
+                    depth = read_depth(files.path(number), self.shapes[sensor])
+                    yield Frame(sensor, float(files.times[number]), depth)
+
     def samples(self, sensor: int) -> Iterator[Depth]:
         """A few sound frames from all through the recording."""
         for path in _spread(self._lists[sensor]):

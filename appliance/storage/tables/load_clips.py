@@ -31,7 +31,7 @@ from appliance.storage.game_log.reader import (
     whole_lines,
 )
 from appliance.storage.tables.events import parse_events
-from appliance.storage.tables.tracks import MOST_TRACK_BYTES, parse_clips, read_clips
+from appliance.storage.tables.tracks import MOST_TRACK_BYTES, UnknownRole, parse_clips, read_clips
 
 MOST_GAME_BYTES, MOST_BYTES = 512 << 20, 2048 << 20  # for logs and for exports alike
 _LONGEST_LINE = 1000
@@ -57,6 +57,15 @@ def load_clips(path: Path, with_roles: bool = False, keep_empty: bool = False) -
             f"{path} holds no positions. To log them, set [log] tracks = true in the site file."
         )
     return clips
+
+
+def load_with_any_roles(path: Path) -> list[Clip]:
+    """With roles, unless they are another sport's."""
+    try:
+        return load_clips(path, with_roles=True)
+    except UnknownRole as error:
+        logger.warning("%s The role column is left out.", error)
+        return load_clips(path)
 
 
 def _check_logs(games: Sequence[LoggedGame], folder: Path) -> None:

@@ -11,17 +11,23 @@ from appliance.model.clips import ROLES, UNKNOWN, Clip
 from appliance.model.errors import UserError
 from appliance.model.scene import Circle
 from appliance.model.tracks import Track
-from appliance.storage.files.csv_table import CsvTable, one_spelling, without_point
+from appliance.storage.files.csv_table import CsvTable, HeaderError, one_spelling, without_point
 from appliance.storage.files.text import read_text
-from native.arrays import Floats, Indices
+from native.arrays import Flags, Floats, Indices
 
 COLUMNS = ("t", "id", "x", "y", "vx", "vy", "measured")
+NUMBERS = ("t", "x", "y")
+STATED = "s m"  # in a `units` column, which vouches for tracks whose units would be in doubt
 
 MOST_TRACK_BYTES = 256 << 20
 _MOST_SESSIONS = 20_000
 _SAME_INSTANT = 1e-7  # seconds, so that 0.1 + 0.2 is 0.3
 _LARGEST = {"t": 1e11, "x": 1e7, "y": 1e7}  # room for a Unix time, and for a map's metres
 _NO_ROLE = ("", "na", "n/a", "nan")
+
+
+class UnknownRole(UserError):
+    """A role column that is not tag's."""
 
 
 def track_row(t: float, track: Track | Circle) -> str:
@@ -34,17 +40,29 @@ def read_clips(path: Path, with_roles: bool = False) -> list[Clip]:
     return parse_clips(path, read_text(path, MOST_TRACK_BYTES), with_roles)
 
 
-def parse_clips(path: Path, text: str, with_roles: bool, skipped: int = 0) -> list[Clip]:
+def text_columns(with_roles: bool) -> set[str]:
     """Roles are read only on request, since another sport's file has roles of its own."""
-    texts = {"id", "session", "activity", "team"} | ({"role"} if with_roles else set())
-    table = CsvTable(path, text, COLUMNS[:4], {"t", "x", "y"}, texts, skipped)
+    return {"id", "session", "activity", "team", "units"} | ({"role"} if with_roles else set())
+
+
+def parse_clips(path: Path, text: str, with_roles: bool, skipped: int = 0) -> list[Clip]:
+    try:
+        table = CsvTable(path, text, COLUMNS[:4], set(NUMBERS), text_columns(with_roles), skipped)
+    except HeaderError as error:
+        raise UserError(f"{error} For other layouts, use `tagfloor import --columns`.") from None
     del text
+    return clips_of(table)[0]
+
+
+def clips_of(table: CsvTable) -> tuple[list[Clip], Indices]:
+    """The clips, and each row's place among their rows laid end to end, or -1 for a gap."""
+    path = table.name
     rows = _sightings(table)
     if not len(rows):
         raise UserError(f"{path} has no rows with a position. Fill in x and y.")
     t = _instants(table.numbers["t"], rows)
     xy = np.column_stack([table.numbers["x"], table.numbers["y"]])
-    words = [without_point(normalize("NFC", word)) for word in table.words["id"]]
+    words = one_spelling([without_point(normalize("NFC", word)) for word in table.words["id"]])
     ids = sorted(set(words), key=_naturally)
     player = _filled(table, "id", words, ids, rows)
     names, session = _sessions(table, rows)
@@ -56,8 +74,9 @@ def parse_clips(path: Path, text: str, with_roles: bool, skipped: int = 0) -> li
     role = _roles(table)
     activity, team = _labels(table, "activity"), _labels(table, "team")
     rows = rows[np.lexsort((player[rows], t[rows], session[rows]))]
-    rows = _once_each(table, rows, [session, t, player], [*xy.T, role, activity, team])
-    del table
+    is_first = _once_each(table, rows, [session, t, player], [*xy.T, role, activity, team])
+    places = np.full(table.rows, -1)
+    places[rows], rows = np.cumsum(is_first) - 1, rows[is_first]
     clips = []
     for part in np.split(rows, np.flatnonzero(np.diff(session[rows])) + 1):
         present = np.unique(player[part])
@@ -70,9 +89,10 @@ def parse_clips(path: Path, text: str, with_roles: bool, skipped: int = 0) -> li
             role=None if role is None else role[part],
             activity=None if activity is None else activity[part],
             team=None if team is None else team[part],
+            has_stated_units=STATED in table.words.get("units", ()),
         )
         clips.append(clip)
-    return clips
+    return clips, places
 
 
 def _sightings(table: CsvTable) -> Indices:
@@ -125,7 +145,7 @@ def _roles(table: CsvTable) -> NDArray[np.int8] | None:
     for code, word in enumerate(words):
         if word not in known:
             row = int((table.codes["role"] == code).argmax())
-            raise UserError(
+            raise UnknownRole(
                 f"{table.where(row)}: role is {table.cell(row, 'role')[:40]!r}. "
                 "Write tagger or runner, or leave it blank."
             )
@@ -149,8 +169,8 @@ def _once_each(
     rows: Indices,
     keys: list[NDArray[np.generic]],
     values: list[NDArray[np.generic] | None],
-) -> Indices:
-    """A repeated row is dropped, and one that contradicts another is refused."""
+) -> Flags:
+    """Which rows repeat no other. One that contradicts another is refused."""
     same = np.all([key[rows[1:]] == key[rows[:-1]] for key in keys], axis=0)
     earlier, later = rows[:-1][same], rows[1:][same]
     differs = np.any([a[earlier] != a[later] for a in values if a is not None], axis=0)
@@ -161,4 +181,4 @@ def _once_each(
             f"{table.cell(row, 'id')[:40]} at t = {table.cell(row, 't')}. Delete one, give t more "
             "decimals, or tell clips apart by a session column."
         )
-    return np.delete(rows, np.flatnonzero(same) + 1)
+    return np.append(True, ~same)

@@ -4,11 +4,13 @@ import os
 import shutil
 from dataclasses import replace
 
+import numpy as np
+
 from appliance.game.host import Host
 from appliance.simulation.players import Players
 from appliance.site.schema import REFERENCE_SITE
 from appliance.training.games import end_to_end, play_games
-from appliance.training.styles import PAPER_LIKE
+from appliance.training.styles import PAPER_LIKE, paper_like
 from tests.benchmarks.commands.cost import cost, second_cost
 from tests.support.game_logs import open_log
 from tests.support.handball import match, write_tracks
@@ -33,8 +35,21 @@ def role_rows(folder):
     for command in ("roles", "report"):
         costs = both(inputs, command, "{}", "--out", out)
         yield f"`{command}`, 3 players: a minute; 10 hours, where 1 is usual", *costs
+    costs = both(inputs, "fit-roles", "{}", "--out", folder / "roles.npz")
+    yield "`fit-roles`, the same", *costs
     inputs[1].write_text(as_csv([end_to_end(games)]))
     yield "`report`, those 10 hours as one session", "", cost("report", inputs[1], "--out", out)
+
+
+def import_rows(folder):
+    inputs = folder / "small.txt", folder / "million.txt"
+    for path, seconds in zip(inputs, (10, 1250), strict=True):
+        clip = end_to_end(play_games([paper_like(8)] * 50, 8, seconds / 10, SEED).clips)
+        table = np.column_stack([clip.player, clip.frame, 100 * clip.xy])
+        np.savetxt(path, table, ["%d", "%d", "%.2f", "%.2f"], header="name frame x y")
+    options = "--columns", "t=frame,id=name", "--fps", 20, "--unit", "cm"
+    costs = both(inputs, "import", "{}", *options, "--out", folder / "imported.csv")
+    yield "`import`: 8,000 rows; a million, in under 5 s", *costs
 
 
 def activity_rows(folder):
@@ -87,5 +102,5 @@ def log_rows(folder):
 
 
 def rows(folder):
-    for part in (role_rows, activity_rows, log_rows):
+    for part in (role_rows, import_rows, activity_rows, log_rows):
         yield from part(folder)

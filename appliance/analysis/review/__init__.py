@@ -1,0 +1,1 @@
+"""Correcting and labelling tracks in a browser."""

@@ -1,0 +1,163 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import tagfloor
+from appliance.training.games import play_games
+from appliance.training.styles import PAPER_LIKE
+from tests.cli.test_roles_and_report import run
+from tests.support.roles import as_csv
+from tests.support.stored import LOGS
+
+FRAMES = np.arange(30)
+TRUTH = pd.DataFrame(
+    [(k / 10, name, 1 + n + k / 8, 5 - n - k / 16) for k in FRAMES for n, name in enumerate("ab")],
+    columns=["t", "id", "x", "y"],
+)
+FRAMED = TRUTH.assign(t=np.repeat(FRAMES, 2))
+WIDE = TRUTH.pivot(index="t", columns="id")
+
+
+def text(frame, **options):
+    return frame.to_csv(index=False, **options)
+
+
+def scaled(frame, x, y, shift=0):
+    return frame.assign(x=frame.x * x + shift, y=frame.y * y + shift)
+
+
+def timed(pattern):
+    return TRUTH.assign(t=[pattern.format(t) for t in TRUTH.t])
+
+
+def wide(*names):
+    columns = [WIDE[axis, player] for player in "ab" for axis in "xy"]
+    return pd.concat(columns, axis=1).to_csv(header=list(names))
+
+
+PUBLISHED = {
+    "frames and names": (
+        text(FRAMED.set_axis(["Frame", "name", "px", "py"], axis=1)),
+        "--columns t=frame,id=name,x=px,y=py --fps 10",
+    ),
+    "comments and spaces": (
+        "# 10 fps, in 2 runs\n# t id x/cm y/cm\n"
+        + text(scaled(FRAMED, 100, 100), sep=" ", header=False).replace(" ", "  ")
+        + "# the end\n",
+        "--columns x=x/cm,y=y/cm --fps 10 --unit cm",
+    ),
+    "no header": (text(FRAMED, sep="\t", header=False), "--columns t=1,id=2,x=3,y=4 --fps 10"),
+    "ISO times": (text(timed("2024-05-31T14:00:{:04.1f}+02:00")), ""),
+    "a clock": (text(timed("00:{:04.1f}")), ""),
+    "decimal commas": ("Match 3\r\n\r\n" + text(TRUTH, sep=";", decimal=","), ""),
+    "yards and a ball": (
+        text(scaled(TRUTH, 1 / 0.9144, 1 / 0.9144)) + "0,Ball,1,1\n",
+        "--unit yd --drop-id ball",
+    ),
+    "an origin": (text(scaled(TRUTH, 1000, 1000, -9000)), "--unit mm --origin -9000,-9000"),
+    "shares": (text(scaled(TRUTH, 1 / 28, 1 / 15)), "--scale 28x15"),
+    "degrees": (text(scaled(TRUTH, 2 / 111195, 1 / 111195, 60)), "--unit deg --origin 60,60"),
+    "pairs": (wide("a_x", "a_y", "b X", "b Y"), ""),
+    "pairs, axis first": (wide("x_a", "y_a", "xb", "yb"), ""),
+    "pairs with blanks": (",1,,2,\n" + wide("a", "", "b", ""), ""),
+    "letter case": (text(TRUTH).replace("\n2.0,a", "\n2.0,A"), ""),
+}
+
+
+@pytest.fixture
+def paths(tmp_path):
+    return tmp_path / "given.txt", tmp_path / "tracks.csv"
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_published_tables_give_the_same_tracks(paths, name):
+    given, out = paths
+    given.write_text(PUBLISHED[name][0])
+    run("import", given, "--out", out, *PUBLISHED[name][1].split())
+    pd.testing.assert_frame_equal(tagfloor.read_tracks(out), TRUTH, check_dtype=False, atol=1e-3)
+
+
+@pytest.mark.parametrize("command", ["roles", "report", "activity label", "import", "review"])
+@pytest.mark.parametrize(
+    ("table", "option"),
+    [
+        (FRAMED, "--fps"),
+        (scaled(TRUTH, 1 / 28, 1 / 15), "--scale"),
+        (scaled(TRUTH, 1e-5, 1e-5, 52), "--unit deg"),
+        (scaled(TRUTH, 100, 100), "--unit"),
+        (TRUTH.rename(columns={"id": "name"}), "--columns"),
+    ],
+)
+def test_an_ambiguous_file_is_refused_with_the_option_that_settles_it(
+    paths, command, table, option
+):
+    paths[0].write_text(text(table))
+    assert option in run(*command.split(), paths[0], "--out", paths[1], status=2).stderr
+    assert not paths[1].exists()
+
+
+def test_units_that_were_stated_are_believed_afterwards(paths):
+    paths[0].write_text(text(scaled(FRAMED, 0.1, 0.1)))
+    run("import", paths[0], "--out", paths[1], "--fps", 1, "--unit", "m")
+    run("roles", paths[1])
+    assert len(tagfloor.roles(tagfloor.read_tracks(paths[1]))) == len(TRUTH)
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "cause"),
+    [
+        (text(TRUTH) + "9,a,one,2\n", "", "line 62: x is 'one'"),
+        (text(TRUTH) + "0,a,7,7\n", "", "disagree about id a"),
+        (text(TRUTH, sep=" ") + "9 a 2\n", "", "line 62 does not have 4 values"),
+        (text(TRUTH), "--drop-id puck", "no id 'puck'"),
+        (text(TRUTH), "--columns time=t", "Choose among"),
+        (text(timed("05/06/2024 14:00:{:04.1f}")), "", "Give ISO times"),
+        (text(TRUTH.rename(columns={"x": "x_ft"})), "--columns x=x_ft", "Give --unit"),
+        ("", "", "no rows"),
+    ],
+)
+def test_mistakes_are_named(paths, table, options, cause):
+    paths[0].write_text(table)
+    assert cause in run("import", paths[0], "--out", paths[1], *options.split(), status=2).stderr
+
+
+def test_a_missing_column_is_named_and_the_input_is_kept(paths):
+    paths[0].write_text(text(TRUTH.drop(columns="y")))
+    assert "y is missing" in run("roles", paths[0], status=2).stderr
+    assert "is the input" in run("import", paths[0], "--out", paths[0], status=2).stderr
+
+
+def test_the_api_answers_each_row_as_the_command_does(paths):
+    paths[0].write_text(as_csv(play_games([PAPER_LIKE] * 2, 3, 8, 200).clips))
+    run("roles", paths[0], "--out", paths[1])
+    tracks, expected = pd.read_csv(paths[0]), pd.read_csv(paths[1])
+    gap = tracks.head(1).assign(x=np.nan, y=np.nan).set_axis([-1])
+    untidy = pd.concat([tracks.sample(frac=1, random_state=0), tracks.head(3), gap])
+    found = tagfloor.roles(untidy)
+    assert found.index.equals(untidy.index) and found.guess[-1] == ""
+    rows = found.index[:-1]
+    assert found.p_tagger[:-1].tolist() == pytest.approx(expected.p_tagger[rows].tolist(), abs=1e-4)
+    assert found.guess[:-1].tolist() == expected.guess[rows].tolist()
+    with pytest.raises(tagfloor.UserError, match="no role model 'Temporal'"):
+        tagfloor.roles(tracks, "Temporal")
+    with pytest.raises(tagfloor.UserError, match="no activity model 'SVM'"):
+        tagfloor.train_activity(tracks, paths[1].with_suffix(".npz"), "SVM")
+
+
+def test_the_api_tracks_a_recording_as_the_command_does(paths):
+    run("track", LOGS.with_name("recording-1"), "--out", paths[1])
+    found, expected = tagfloor.track(LOGS.with_name("recording-1")), pd.read_csv(paths[1])
+    assert list(found) == list(expected)
+    assert found.x.tolist() == pytest.approx(expected.x.tolist(), abs=1e-3)
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/analysis.md").read_text()
+    (tmp_path / "tracks.csv").write_text(as_csv(play_games([PAPER_LIKE] * 4, 3, 6, 200).clips))
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", manual, re.S)[1], names := {})
+    assert (names["guesses"].guess == names["rest"].role).mean() > 0.8
+    assert len(names["numbers"]["players"]) == 12 and len(names["labels"]) == 4 * 120
