@@ -63,6 +63,7 @@ PUBLISHED = {
     "pairs": (wide("a_x", "a_y", "b X", "b Y"), ""),
     "pairs, axis first": (wide("x_a", "y_a", "xb", "yb"), ""),
     "pairs with blanks": (",1,,2,\n" + wide("a", "", "b", ""), ""),
+    "a row of units": (text(TRUTH).replace("\n", "\n(s),-,(m),(m)\n", 1), ""),
     "letter case": (text(TRUTH).replace("\n2.0,a", "\n2.0,A"), ""),
 }
 
@@ -116,6 +117,8 @@ def test_units_that_were_stated_are_believed_afterwards(paths):
         (text(TRUTH), "--columns time=t", "Choose among"),
         (text(timed("05/06/2024 14:00:{:04.1f}")), "", "Give ISO times"),
         (text(TRUTH.rename(columns={"x": "x_ft"})), "--columns x=x_ft", "Give --unit"),
+        (text(TRUTH).replace("\n", "\ns,,ft,ft\n", 1), "", "Give --unit"),
+        (text(TRUTH) + "87,Total,160,200\n", "", "row of totals"),
         ("", "", "no rows"),
     ],
 )

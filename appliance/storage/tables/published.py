@@ -24,6 +24,7 @@ _MOST_LEADING_LINES = 200
 _COMMENTS = "#", "%", "//"
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?", re.I)
 _WITH_UNIT = re.compile(r"[\W_](cm|mm|yd|yards|ft|feet|px|ms)\W*$|^(lon|lat|lng)", re.I)
+_UNIT = re.compile(r"\W*(|s|ms|m|cm|mm|yd|yards|ft|feet|px|frames?)\W*", re.I)
 _PAIRS = re.compile(r"(.+?)[\W_]*x"), re.compile(r"x[\W_]*(.+)")
 
 
@@ -68,9 +69,9 @@ def read_published(path: Path, layout: Layout) -> tuple[pd.DataFrame, bool]:
                 f"as in --columns {name}=NAME. It has: {listed}."
             )
     places = pairs or {"": (columns["x"][0], columns["y"][0])}
-    _check_named_units(path, table.names[columns["t"][0]], layout.fps, "--fps")
+    _check_named_units(path, table.title(columns["t"][0]), layout.fps, "--fps")
     for x, _ in places.values():
-        _check_named_units(path, table.names[x], layout.unit or layout.scale, "--unit or --scale")
+        _check_named_units(path, table.title(x), layout.unit or layout.scale, "--unit or --scale")
     texts = {name: some for name, some in columns.items() if some and name not in ("t", "x", "y")}
     table.read({n for some in texts.values() for n in some} - {columns["t"][0]})
     t, is_clock = _seconds(table, columns["t"], layout.fps)
@@ -82,6 +83,13 @@ def read_published(path: Path, layout: Layout) -> tuple[pd.DataFrame, bool]:
         for player, (x, y) in places.items()
     ]
     frame = _without(pd.concat(parts), layout.drop_ids, path)
+    if len(frame) and str(frame["id"].iloc[-1]).strip().lower() in (
+        "total",
+        "sum",
+        "mean",
+        "average",
+    ):
+        raise UserError(f"{path} ends with a row of totals, which is no player. Delete it.")
     frame[["x", "y"]] = _metres(frame[["x", "y"]].to_numpy(), layout).round(4) + 0.0
     if layout.tagger is not None:
         frame["role"] = _roles(frame, layout.tagger, path)
@@ -98,10 +106,13 @@ class _Table:
         self._first, self._delimiter = self._find_rows()
         width = len(self._cells(self._lines[self._first], self._delimiter))
         self.names = [str(number + 1) for number in range(width)]
+        self._units: dict[int, str] = {}
         for line in reversed(self._lines[: self._first]):
             names = self._cells(line.lstrip("#%/ "), self._delimiter)
             is_comment = line.startswith(_COMMENTS) or not self._delimiter
-            if sum(map(bool, names)) >= 3 and (len(names) == width or not is_comment):
+            if any(names) and all(map(_UNIT.fullmatch, names)):  # a row of units, under the header
+                self._units = dict(enumerate(names))
+            elif sum(map(bool, names)) >= 3 and (len(names) == width or not is_comment):
                 self.names = names + [""] * (width - len(names))
                 break
 
@@ -128,6 +139,9 @@ class _Table:
             f"{self._path} has no rows of numbers in its first {_MOST_LEADING_LINES} lines. Give a "
             "table whose columns are separated by commas, semicolons, tabs or spaces."
         )
+
+    def title(self, column: int) -> str:
+        return f"{self.names[column]} {self._units.get(column, '')}".strip()
 
     def find(self, wanted: str) -> list[int]:
         """The columns of a name, a number from 1, or several of those joined by +."""
