@@ -6,8 +6,8 @@ import numpy as np
 
 from appliance.model.frames import Frame, Shape
 from appliance.simulation.bodies import body_capsules
-from appliance.simulation.kinect import Room, SimulatedKinect
 from appliance.simulation.people import Crowd
+from appliance.simulation.sensor import Room, SimulatedSensor
 from appliance.site.camera import Camera
 from appliance.site.schema import Site
 from native.arrays import Depth, Floats, Records
@@ -34,7 +34,7 @@ class SimulatedRig:
         self._crowd, self._props, self._bodies = crowd, props, bodies
         self.cameras = [Camera.of(sensor, shape) for sensor in site.sensors]
         self._kinects = [
-            SimulatedKinect(camera, room or Room(), *rng.spawn(1)) for camera in self.cameras
+            SimulatedSensor(camera, room or Room(), *rng.spawn(1)) for camera in self.cameras
         ]
         self._periods = np.array([sensor.sensor_model.period for sensor in site.sensors])
         self._due = rng.uniform(0, self._periods)

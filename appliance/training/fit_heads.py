@@ -13,9 +13,9 @@ from sklearn.neural_network import MLPClassifier
 from appliance.model.frames import Frame
 from appliance.perception.detector import Detector
 from appliance.simulation.bodies import body_capsules
-from appliance.simulation.kinect import Room, SimulatedKinect
 from appliance.simulation.looks import LOOKS, SEATED, Look, dressed
 from appliance.simulation.people import push_apart, varied_people
+from appliance.simulation.sensor import Room, SimulatedSensor
 from appliance.simulation.things import THINGS, placed
 from appliance.site.camera import Camera
 from appliance.site.schema import REFERENCE_SITE, Sensor
@@ -104,7 +104,7 @@ def examples(seed: int) -> list[tuple[Floats, Flags]]:
     )
     if seed % 3 == 0:  # most playgrounds are like the reference rig
         camera, room = Camera.of(REFERENCE_SITE.sensors[0]), Room()
-    kinect = SimulatedKinect(camera, room, rng)
+    kinect = SimulatedSensor(camera, room, rng)
     detector = Detector([camera], [kinect.capture(np.zeros((0, CAPSULE_COLUMNS)))])
     found = []
     for _ in range(_FRAMES):

@@ -1,6 +1,6 @@
 import pytest
 
-from appliance.simulation.kinect import Room
+from appliance.simulation.sensor import Room
 from appliance.site.checks import calibration_faults
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from appliance.model.scene import Guide
 from appliance.simulation.bodies import body_capsules, capsule
-from appliance.simulation.kinect import Room
+from appliance.simulation.sensor import Room
 from appliance.site.camera import Camera
 from appliance.site.schema import REFERENCE_SITE, Mask, PlayField, Projector, Sensor
 from appliance.storage.site.site_file import site_text

@@ -5,7 +5,7 @@ import pytest
 
 from appliance.perception.tracker import Tracker
 from appliance.simulation.bodies import capsule
-from appliance.simulation.kinect import Room
+from appliance.simulation.sensor import Room
 from appliance.site.schema import PlayField, Sensor, Site
 from tests.support.scenes import Scripted, Stage, stepping_in, tag_stage, through
 from tests.support.scoring import Score

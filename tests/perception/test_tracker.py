@@ -6,7 +6,7 @@ from appliance.model.frames import Frame
 from appliance.perception.background import learn_background
 from appliance.perception.floor import sensor_above_floor
 from appliance.perception.tracker import Tracker
-from appliance.simulation.kinect import Room
+from appliance.simulation.sensor import Room
 from appliance.site.schema import PlayField, Sensor, Site
 from tests.support.scenes import Scripted, Stage, stepping_in, tag_stage
 

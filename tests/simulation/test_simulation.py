@@ -3,8 +3,8 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from appliance.simulation.bodies import capsule
-from appliance.simulation.kinect import Room, SimulatedKinect
 from appliance.simulation.paths import Followers, fitted
+from appliance.simulation.sensor import Room, SimulatedSensor
 from appliance.site.camera import Camera
 from appliance.site.schema import REFERENCE_SITE, Sensor
 from appliance.storage.images.png import read_depth
@@ -16,7 +16,7 @@ WALL = np.s_[:, 110:190, 360:600]
 
 def kinect(height, seed=0, rotation=(0, 0, 0)):
     camera = Camera.of(Sensor(name="a", position=(0, 0, height), rotation=rotation))
-    return SimulatedKinect(camera, Room(interference=0), np.random.default_rng(seed))
+    return SimulatedSensor(camera, Room(interference=0), np.random.default_rng(seed))
 
 
 def faults(frames):

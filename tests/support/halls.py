@@ -18,8 +18,8 @@ from appliance.perception.coverage import ADULT_HEIGHT, seams_of
 from appliance.perception.drift.monitor import DriftMonitor
 from appliance.perception.tracker import Tracker
 from appliance.simulation.bodies import body_capsules
-from appliance.simulation.kinect import Room, SimulatedKinect
 from appliance.simulation.people import varied_people
+from appliance.simulation.sensor import Room, SimulatedSensor
 from appliance.site.camera import Camera
 from appliance.site.schema import REFERENCE_SITE, PlayField
 from appliance.storage.images.png import encode_depth
@@ -71,7 +71,7 @@ class SimulatedHall:
 
     def _kinect(self, number):
         rng = np.random.default_rng([self.seed, self._makes[number]])
-        return SimulatedKinect(Camera.of(self.truth.sensors[number]), self.room, rng)
+        return SimulatedSensor(Camera.of(self.truth.sensors[number]), self.room, rng)
 
     def bump(self, number, rotation, position=(0, 0, 0), is_replaced=False):
         sensors = list(self.truth.sensors)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from appliance.simulation.bodies import body_capsules, capsule
-from appliance.simulation.kinect import Room
 from appliance.simulation.looks import LOOKS, SEATED, Look, dressed
+from appliance.simulation.sensor import Room
 from appliance.simulation.things import THINGS, ball, cone, disc, placed, slab
 from appliance.site.schema import REFERENCE_SITE, PlayField, Sensor, Site
 from tests.support.scenes import Scripted, Stage, through
