@@ -29,9 +29,7 @@ class PerSensorDetector:
     ) -> None:
         self._cameras = cameras
         pairs = zip(cameras, backgrounds, strict=True)
-        self._detectors = [
-            Detector([camera], [empty], masks, is_calibrated=True) for camera, empty in pairs
-        ]
+        self._detectors = [Detector([camera], [empty], masks) for camera, empty in pairs]
         self._due = [-math.inf] * len(cameras)
         self._rows: list[tuple[float, int, bool, Floats]] = []
         self.crowded_frames = 0

@@ -5,16 +5,15 @@ import numpy as np
 from appliance.model.scene import SensorView
 from appliance.perception.detector import Detector
 from appliance.site.schema import PlayField
-from native.detection.heightmap import CELL
 
-_MARGIN = 0.6
+_CELL, _MARGIN = 0.07, 0.6
 _MOST_CELLS = 300  # along a side, so that a view fits one message
 _STALE_SECONDS = 0.2
 
 
 def sensor_view(detector: Detector, field: PlayField, t: float) -> SensorView:
     size = np.array(field.size) + 2 * _MARGIN
-    cell = max(CELL, float(size.max()) / _MOST_CELLS)
+    cell = max(_CELL, float(size.max()) / _MOST_CELLS)
     columns, rows = np.ceil(size / cell).astype(int).tolist()
     points = detector.foreground(since=t - _STALE_SECONDS)
     column, row = np.floor((points[:2] + _MARGIN) / cell).astype(np.intp)

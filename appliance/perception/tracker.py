@@ -28,8 +28,7 @@ class Tracker:
         backgrounds: Sequence[Depth | None],
         site: CalibratedSite | None = None,
     ) -> None:
-        masks, is_calibrated = (site.masks, site.has_backgrounds) if site else ((), False)
-        self.detector = Detector(cameras, backgrounds, masks, is_calibrated)
+        self.detector = Detector(cameras, backgrounds, site.masks if site else ())
         self.strides: list[int] = self.detector.rig.views["stride"].tolist()  # it reads no more
         self._table = TrackTable(np.zeros(MAX_TRACKS, TRACK), np.zeros(2, np.int64))
         self._reported = np.zeros(MAX_TRACKS, list(Track.__annotations__.items()))
@@ -40,9 +39,9 @@ class Tracker:
 
     def update(self, frame: Frame) -> Records:
         """Returns the heads that the frame measured."""
-        heads, costs = update_tracks(
-            self._table, self.detector.rig, self.detector.background_for(frame), *frame
-        )
+        detector = self.detector
+        background, changes = detector.background_for(frame), detector.changes[frame.sensor]
+        heads, costs = update_tracks(self._table, detector.rig, background, changes, *frame)
         if costs is not None:
             self._settle(frame.sensor, heads, costs)
         return heads

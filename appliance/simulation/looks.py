@@ -166,6 +166,22 @@ def _stooping(body: Floats, facing: float, rng: Generator) -> Floats:
     return np.vstack([body, capsule(chest, chest + back * size - (0, 0, 2 * size), size)])
 
 
+def _rebuilt(body: Floats, rng: Generator) -> Floats:
+    """Heads are round or long, necks short or long, and shoulders narrow, wide or sloping."""
+    for row, stretch in ((_HEAD_ROW, rng.uniform(0, 1.5)), (_SHOULDER_ROW, rng.uniform(0.6, 1.25))):
+        ends = body[row, :6].reshape(2, 3)
+        ends += (stretch - 1) * (ends - ends.mean(axis=0)) + rng.normal(0, 0.008, (2, 3))
+    body[_SHOULDER_ROW:] = placed(body[_SHOULDER_ROW:], rng.normal(0, (0.02, 0.02, 0.025)))
+    if rng.random() < 0.35:  # a thick coat
+        chest, hips = (body[rows, :6].reshape(-1, 3).mean(axis=0) for rows in ([2], [6, 11]))
+        radius = rng.uniform(1.2, 2.0) * body[3, RADIUS]
+        down = (hips - chest) / np.linalg.norm(hips - chest)
+        body = np.vstack(
+            [body, capsule(chest + down * (radius - 0.06), (chest + 3 * hips) / 4, radius)]
+        )
+    return body
+
+
 def dressed(people: Records, looks: Sequence[Look]) -> Floats:
     """Their capsules. `looks` is indexed by id, from 1."""
     bodies = body_capsules(people).reshape(-1, len(people) or 1, CAPSULE_COLUMNS)
@@ -176,6 +192,7 @@ def dressed(people: Records, looks: Sequence[Look]) -> Floats:
         body[:, RADIUS] *= rng.uniform(0.8, 1.3) * rng.uniform(0.9, 1.1, len(body))
         body[_HEAD_ROW, RADIUS] = radius = rng.uniform(0.06, 0.088) + 0.012 * person["stature"]
         body[_HEAD_ROW, [0, 1, 3, 4]] += np.tile(rng.normal(0, 0.012, 2), 2)
+        body = _rebuilt(body, rng)
         if rng.random() < 0.4:
             body = _stooping(body, person["facing"], rng)
         extras = LOOKS[look.kind](Wearer(body[_HEAD_ROW, 2], radius, person["stature"]), rng)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from appliance.model.frames import Shape
 from appliance.site.camera import Camera
@@ -14,7 +14,6 @@ from native.kinect.disparity import CODE_OF_DEPTH, clamped, nominal_millimetres
 from native.raycast import Disparity, Layer, draw_capsules
 
 _SLACK = 64  # each frame takes its noise from another window of a larger picture
-_EMPTY_FRAMES = 8
 
 _Blotches = tuple[tuple[float, float], ...]
 """Sizes in pixels, and their strengths in disparity codes."""
@@ -27,6 +26,8 @@ Box = tuple[tuple[float, float, float], tuple[float, float, float]]
 class Room:
     boxes: tuple[Box, ...] = ()  # walls and furniture
     dark_floor: float = 0.0  # the share of the floor that gives no reading
+    dark_patches: float = 0.0  # the share of the room that lies in patches which give few
+    empty_frames: int = 8  # how many pictures of it there are, each with its own noise
     interference: float = 0.02  # the share of everything that gives none, frame by frame
     noise: float = 1.0  # as a multiple of the camera's usual
     smear: int | None = None  # pixels by which near things grow and blend into what is behind them
@@ -72,7 +73,10 @@ class SimulatedSensor:
         floor = camera.depth_at_height(0.0)
         self._room = _depth_of_boxes(camera, room.boxes, floor).astype(np.float32)
         darkness = np.where(self._room >= floor - 1e-3, room.dark_floor, 0.0)
-        self._empty_frames = [self._empty_frame(darkness) for _ in range(_EMPTY_FRAMES)]
+        if room.dark_patches:
+            patches = _blotches(camera.shape, ((rng.uniform(4, 20), 1.0), (3.0, 0.3)), rng)
+            darkness = np.maximum(darkness, 0.5 + 2 * (ndtri(room.dark_patches) - patches))
+        self._empty_frames = [self._empty_frame(darkness) for _ in range(room.empty_frames)]
         self._scratch = np.full((2, *camera.shape), np.inf, np.float32)
 
     def capture(self, capsules: Floats) -> Depth:
@@ -80,7 +84,8 @@ class SimulatedSensor:
         local = capsules.astype(np.float32)
         for end in (slice(0, 3), slice(3, 6)):
             local[:, end] = (capsules[:, end] - camera.position) @ camera.axes
-        depth = self._empty_frames[self._rng.integers(_EMPTY_FRAMES)].copy()
+        empty = self._empty_frames[self._rng.integers(len(self._empty_frames))]
+        depth = empty.copy()
         draw_capsules(
             depth,
             local,
@@ -92,7 +97,8 @@ class SimulatedSensor:
             self._disparity,
         )
         if self._smear:
-            depth = _smeared(depth, self._smear)
+            for area in _changed_areas(empty, depth):
+                depth[area] = _smeared(depth[area], self._smear)
         depth[:, self._blind] = 0
         return depth
 
@@ -106,7 +112,15 @@ class SimulatedSensor:
         codes = np.rint(at_infinity - scale / self._room + self._warp + self._window(self._noise))
         depth: Depth = millimetres.take(codes.astype(np.intp), mode="clip")
         depth[self._window(self._dropout) < darkness] = 0
-        return depth
+        return _smeared(depth, self._smear) if self._smear else depth
+
+
+def _changed_areas(before: Depth, after: Depth) -> list[tuple[slice, slice]]:
+    changed = (before[::4, ::4] != after[::4, ::4]).view(np.uint8)
+    _, _, boxes, _ = cv2.connectedComponentsWithStats(
+        cv2.dilate(changed, np.ones((5, 5), np.uint8))
+    )
+    return [np.s_[y : y + high, x : x + wide] for x, y, wide, high, _ in 4 * boxes[1:]]
 
 
 def _smeared(depth: Depth, pixels: int) -> Depth:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from native.arrays import Depth, Record, Records
 from native.compiling import leaf
 from native.detection.foreground import is_foreground
+from native.detection.views import unproject
 
 _SWEEP_SECONDS = 2.0  # in which each sample is read once
 _SETTLING_VOTES = 12  # it gains two each time that it reads as before
@@ -25,11 +26,7 @@ class Changes(NamedTuple):
 
 @leaf
 def _is_near_anyone(view: Record, row: int, column: int, depth: float, people: Records) -> bool:
-    right = (column * view.stride - view.centre[0]) / view.focal[0]
-    down = (row * view.stride - view.centre[1]) / view.focal[1]
-    axes = view.axes
-    x = view.position[0] + depth * (right * axes[0, 0] + down * axes[1, 0] + axes[2, 0])
-    y = view.position[1] + depth * (right * axes[0, 1] + down * axes[1, 1] + axes[2, 1])
+    x, y, _ = unproject(view, row, column, depth)
     for index in range(len(people)):
         person = people[index]
         if (person.x - x) ** 2 + (person.y - y) ** 2 < person.reach**2:

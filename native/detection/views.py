@@ -14,38 +14,57 @@ VIEW = np.dtype(
         ("focal", np.float32, 2),
         ("centre", np.float32, 2),
         ("window", np.float32, 4),  # left, right, top and bottom of the view at unit depth
-        ("head_lead", np.float32),  # from what is seen of a head to its centre, along the axis
-        ("stride", np.int32),  # pixels from one sample to the next
+        ("stride", np.int32),  # pixels from one sample to the next. No other pixel is read
         ("first_point", np.int32),  # where this sensor's points lie in the shared array
-        ("capacity", np.int32),
         ("point_count", np.int32),
-        ("cuts", np.float32, (32, 2)),  # places where the view's edge cuts through a body
-        ("cut_count", np.int32),
         ("t", np.float64),
+        ("searched_at", np.float64),  # when its points were found
         ("period", np.float64),
     ],
     align=True,
 )
 
-# Where a tracked head is expected, how it moves, and how far a person's body may reach from it.
-PREDICTION = np.dtype([(name, np.float32) for name in ("x", "y", "vx", "vy", "height", "reach")])
+PREDICTION = np.dtype(
+    [
+        ("x", np.float32),
+        ("y", np.float32),
+        ("height", np.float32),
+        ("reach", np.float32),  # of a person's body from there, and 0 for a thing
+        ("is_expected", np.bool_),  # or else it has been lost for a while
+        ("is_wanted", np.bool_),  # a person whom no other sensor has just seen
+    ],
+    align=True,
+)
 
 
 @leaf
-def sees(view: Record, x: Any, y: Any, z: Any) -> bool:
-    dx, dy, dz = x - view.position[0], y - view.position[1], z - view.position[2]
-    right = view.axes[0, 0] * dx + view.axes[0, 1] * dy + view.axes[0, 2] * dz
-    down = view.axes[1, 0] * dx + view.axes[1, 1] * dy + view.axes[1, 2] * dz
-    depth = view.axes[2, 0] * dx + view.axes[2, 1] * dy + view.axes[2, 2] * dz
-    return bool(
-        (view.window[0] * depth <= right)
-        & (right <= view.window[1] * depth)
-        & (view.window[2] * depth <= down)
-        & (down <= view.window[3] * depth)
+def turned(view: Record, x: Any, y: Any, z: Any) -> tuple[Any, Any, Any]:
+    """A direction in the room as right, down and depth."""
+    axes = view.axes
+    return (
+        axes[0, 0] * x + axes[0, 1] * y + axes[0, 2] * z,
+        axes[1, 0] * x + axes[1, 1] * y + axes[1, 2] * z,
+        axes[2, 0] * x + axes[2, 1] * y + axes[2, 2] * z,
     )
 
 
 @leaf
-def is_fresh(view: Record, t: float) -> bool:
-    """Whether the sensor's newest frame can still stand for time t."""
-    return bool(abs(t - view.t) < min(1.5 * view.period, 0.12))
+def clearance(view: Record, x: Any, y: Any, z: Any) -> float:
+    """How many metres inside the view a point is; negative outside."""
+    eye, window = view.position, view.window
+    right, down, depth = turned(view, x - eye[0], y - eye[1], z - eye[2])
+    across = min(right - window[0] * depth, window[1] * depth - right)
+    return float(min(across, down - window[2] * depth, window[3] * depth - down))
+
+
+@leaf
+def unproject(view: Record, row: int, column: int, depth: Any) -> tuple[Any, Any, Any]:
+    """A sample's place in the room."""
+    right = (np.float32(column * view.stride) - view.centre[0]) / view.focal[0]
+    down = (np.float32(row * view.stride) - view.centre[1]) / view.focal[1]
+    eye, axes = view.position, view.axes
+    return (
+        eye[0] + depth * (right * axes[0, 0] + down * axes[1, 0] + axes[2, 0]),
+        eye[1] + depth * (right * axes[0, 1] + down * axes[1, 1] + axes[2, 1]),
+        eye[2] + depth * (right * axes[0, 2] + down * axes[1, 2] + axes[2, 2]),
+    )

@@ -4,7 +4,7 @@ import math
 
 from native.arrays import Record, Records
 from native.compiling import leaf
-from native.detection.head_score import CLEAR, reaches_down, rests_on_arms
+from native.detection.head_score import CLEAR
 
 _RESTING_SECONDS = 1.0  # on trial, after which it has not simply walked in
 _PLAUSIBLE, _SURE = CLEAR - 1.5, CLEAR + 1.5
@@ -18,7 +18,7 @@ _JITTER_FACTOR, _USUAL_JITTER = 4.5, 0.006  # what flickers or hops about must g
 _LOAD_JITTER, _HEAD_JITTER = 0.035, 0.05  # a hand or a load moves less smoothly than a head
 _TOO_CLOSE = 0.32  # for two people's heads
 _COMPANY, _IN_ARMS = 0.9, 0.55  # within which someone may be pushing it, and carrying it
-_WALKER_HEIGHT, _WALKER_EXTENT, _WALKER_BOB = 0.85, 1.5, 0.2  # the height is above a gym ball
+_WALKER_HEIGHT, _WALKER_BOB = 0.85, 0.2  # the height is above a gym ball
 
 
 @leaf
@@ -58,11 +58,11 @@ def note_jitter(track: Record, head: Record, t: float) -> None:
 def _walk_needed(track: Record, head: Record, alone: bool) -> float:
     """For a doubtful top. It must keep its height and reach toward the floor, as a body does."""
     doubt = min((_SURE - track.usual_score) / (_SURE - _PLAUSIBLE), 1.0)
-    is_body = head.height >= _WALKER_HEIGHT and head.extent < _WALKER_EXTENT and head.is_highest
+    is_body = head.height >= _WALKER_HEIGHT and head.is_highest
     is_level = abs(head.height - track.origin_height) < _WALKER_BOB
     if head.cut or not (is_level and (doubt < 1 or (alone and is_body))):
         set_origin(track, head)
-    track.is_grounded |= reaches_down(head.features)
+    track.is_grounded |= head.is_grounded
     if (
         doubt > 0.5 and alone and not track.is_grounded
     ) or track.t - track.origin_t < doubt * _WALK_SECONDS:
@@ -86,12 +86,11 @@ def has_moved(tracks: Records, track: Record, head: Record, elapsed: float) -> b
     """Call this with each head that the track is given. It takes two in a row."""
     alone, needed = is_alone(tracks, track.x, track.y), _SHIFT
     is_doubtful = track.usual_score <= _SURE
-    track.on_arms += 0.3 * (rests_on_arms(head.features) - track.on_arms)
     # A ball in someone's arms, or their chair's handle, looks much like a child's head beside them.
     if not alone and _is_beside_a_head(tracks, track, _IN_ARMS):
         is_shaken = track.jitter > (_HEAD_JITTER if track.usual_score > CLEAR else _LOAD_JITTER)
         is_part = is_shaken or _is_beside_a_head(tracks, track, _TOO_CLOSE)
-        if (is_doubtful and is_part) or track.on_arms > 0.6:
+        if is_doubtful and is_part:
             set_origin(track, head)
     if is_doubtful:
         needed = _walk_needed(track, head, alone)

@@ -10,7 +10,7 @@ from native.arrays import Floats, Record, Records
 from native.compiling import leaf, step
 from native.detection.head_score import CLEAR
 from native.detection.heads import LYING_HEIGHT
-from native.detection.views import sees
+from native.detection.views import clearance
 from native.tracking.arrival import is_resting
 from native.tracking.kalman import is_measured, predicted_covariance
 
@@ -29,7 +29,7 @@ _ASTRAY_SPEED = 1.0  # at which stand-ins may lead a track away from its head
 _ARM_REACH, _DOUBT_SECONDS = 0.8, 0.6
 _LEVEL, _SCORE_SLACK, _SCORE_DROP = 0.1, 4.0, 2.5
 _RESTING_GATE, _RESTING_PLACE, _RESTING_GAIN = 0.35, 0.1, 6.0
-_SUDDEN_DROP, _LYING_EXTENT = 0.5, 0.9
+_SUDDEN_DROP = 0.5
 
 
 class Pairs(NamedTuple):
@@ -82,7 +82,7 @@ def _may_stand_in(
     if part.cut and part.height < 0.7 * track.stature:  # the legs of someone who has left
         return False
     drop = track.height - part.height
-    if drop > _SUDDEN_DROP and part.extent < _LYING_EXTENT:  # a bag, where someone vanished
+    if drop > _SUDDEN_DROP and not part.is_long:  # a bag, where someone vanished
         return False
     if max(part.height, track.height - 0.2) < LYING_HEIGHT:
         return True
@@ -119,8 +119,9 @@ def _gate(track: Record, prediction: Record, view: Record) -> float:
     unseen = max(view.t - track.t, 0.0)
     if track.id < 0 or is_resting(track, view.t):
         return 0.0 if track.id else _RESTING_GATE
-    if is_measured(track, view.t) and not sees(
-        view, prediction.x, prediction.y, track.height - 0.1
+    if (
+        is_measured(track, view.t)
+        and clearance(view, prediction.x, prediction.y, track.height - 0.1) < 0
     ):
         return _OUT_OF_VIEW_GATE
     dodging = min(unseen, _DODGE_SECONDS)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from native.arrays import Record, Records
 from native.compiling import kernel, leaf, step
-from native.detection.head_score import CLEAR, rests_on_arms
+from native.detection.head_score import CLEAR
 from native.detection.heads import LYING_HEIGHT
 from native.detection.views import PREDICTION
 from native.tracking.arrival import (
@@ -46,7 +46,6 @@ TRACK = np.dtype(
         ("origin_y", np.float64),
         ("origin_height", np.float64),
         ("jitter", np.float64),
-        ("on_arms", np.float64),  # the share of recent frames
         ("is_grounded", np.bool_),
         ("was_away", np.bool_),
         ("has_walked", np.bool_),  # with nobody near
@@ -72,7 +71,7 @@ _START_HEIGHT = 0.6  # a track that has started is kept at any height
 _START_CLEARANCE, _INHERIT_REACH, _BACK_REACH, _SAME_HEAD = 0.25, 1.4, 0.5, 0.12
 _ARM_REACH = 0.9
 _SCORE_RANGE = 6.0  # either side of CLEAR
-_HEAD_SIGMA, _SIGMA_PER_DOUBT, _SURE_SCORE = 0.015, 0.008, 6.0
+_ERROR_FACTOR = 1.4  # from a mean error to a standard deviation
 _FIRST_VELOCITY_VARIANCE = 9.0
 
 
@@ -120,11 +119,13 @@ def predict(table: TrackTable, t: float) -> Records:
         track, ahead = tracks[index], predictions[index]
         if t - track.t > UNSEEN_SECONDS:
             track.id = -abs(track.id)
-        lead, kept = coast(t - track.t)
+        lead, _ = coast(t - track.t)
         ahead.x, ahead.y = track.x + track.vx * lead, track.y + track.vy * lead
-        ahead.vx, ahead.vy, ahead.height = track.vx * kept, track.vy * kept, track.height
+        ahead.height, ahead.is_expected = track.height, track.id >= 0
         is_person = track.id or track.usual_score > CLEAR
         ahead.reach = (_ARM_REACH + _is_down(track) * track.stature) if is_person else 0.0
+        is_arriving = track.id == 0 and is_person and not is_resting(track, t)
+        ahead.is_wanted = (track.id > 0 or is_arriving) and t - track.clear_at > 0.95 * track.period
     return predictions
 
 
@@ -142,8 +143,7 @@ def _measure(track: Record, head: Record, t: float, period: float, elapsed: floa
         track.usual_score += (0.03 if track.id else 0.25) * (
             _bounded_score(head) - track.usual_score
         )
-    doubt = min(max(_SURE_SCORE - head.head_score, 0.0), 7.0)
-    correct(track, t, head.x, head.y, (_HEAD_SIGMA + _SIGMA_PER_DOUBT * doubt) ** 2)
+    correct(track, t, head.x, head.y, (_ERROR_FACTOR * head.error) ** 2)
     if head.is_predicted and head.height < LYING_HEIGHT:  # it would confirm any velocity at all
         track.vx, track.vy = 0.5 * track.vx, 0.5 * track.vy
     # Only a head can show that someone is taller than they have been; hands do not.
@@ -161,11 +161,10 @@ def _start(track: Record, head: Record, t: float, period: float) -> None:
     track.id, track.t, track.born, track.clear_at = 0, t, t, t
     track.period, track.seen_for = period, min(period, _FIRST_CREDIT)
     track.x, track.y, track.vx, track.vy = head.x, head.y, 0.0, 0.0
-    track.position_variance, track.covariance = _HEAD_SIGMA**2, 0.0
+    track.position_variance, track.covariance = (_ERROR_FACTOR * head.error) ** 2, 0.0
     track.velocity_variance = _FIRST_VELOCITY_VARIANCE
     track.height = track.stature = track.last_top = head.height
     track.usual_score, track.jitter, track.has_walked = _bounded_score(head), 0.0, False
-    track.on_arms = rests_on_arms(head.features)
     set_origin(track, head)
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.model.sensors import KINECT_V1
 from appliance.model.tracks import Track
 from appliance.simulation.paths import Followers, fitted
 from appliance.simulation.people import varied_people, walk
@@ -54,7 +53,7 @@ class Stage:
     seed: int = 0
     site: Site = REFERENCE_SITE
     seconds: float = 20.0
-    shape: tuple = KINECT_V1.shape
+    shape: tuple | None = None
     rig_options: dict = field(default_factory=dict)
 
     def __post_init__(self):
@@ -67,8 +66,9 @@ class Stage:
 
     def rounds(self):
         """A frame from every sensor, and the people at the time of the last."""
-        for beat in np.arange(1, self.seconds / KINECT_V1.period):
-            frames = list(self.rig.frames_until(beat * KINECT_V1.period))
+        period = max(camera.model.period for camera in self.rig.cameras)
+        for beat in np.arange(1, self.seconds / period):
+            frames = list(self.rig.frames_until(beat * period))
             yield frames, self.crowd.at(frames[-1].t)
 
 

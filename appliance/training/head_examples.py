@@ -1,0 +1,180 @@
+"""Patches of simulated people and things, under sensors of every kind, with the right answers."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from appliance.model.frames import Frame
+from appliance.model.sensors import KINECT_V1, REALSENSE_D435, REALSENSE_D455
+from appliance.perception.detector import Detector
+from appliance.simulation.bodies import body_capsules
+from appliance.simulation.looks import LOOKS, SEATED, Look, dressed
+from appliance.simulation.people import push_apart, varied_people
+from appliance.simulation.sensor import Box, Room, SimulatedSensor
+from appliance.simulation.things import THINGS, placed
+from appliance.site.camera import Camera
+from appliance.site.schema import REFERENCE_SITE, Sensor
+from native.arrays import Depth, Flags, Floats, Records
+from native.detection.detect import BELOW_SUMMIT, patches_at, summits_in
+from native.raycast import CAPSULE_COLUMNS, DARKNESS
+
+_FRAMES = 36
+# Metres from a head's centre, sideways and in height. What lies between the two is left out.
+_ON_HEAD, _OFF_HEAD = (0.2, 0.33), (0.26, 0.43)
+_MOST_OTHERS = 14  # summits of a frame that are no heads
+_LEAST_SHOWN = 0.25  # of a head
+_FACE = 0.06 * np.append(np.exp(2j * np.pi * np.arange(8) / 8), 0)
+
+
+class Examples(NamedTuple):
+    levels: Floats
+    settings: Floats
+    is_head: Flags
+    steps: Floats  # to the head's centre, in the patch's axes
+
+
+def _camera(rng: Generator) -> Camera:
+    model = (KINECT_V1, REALSENSE_D455, REALSENSE_D435)[rng.choice(3, p=(0.45, 0.47, 0.08))]
+    tilt = rng.choice([rng.uniform(0, 8), rng.uniform(0, 70)], p=(0.35, 0.65))
+    highest = model.highest_mount + 0.5 - tilt / 70
+    height = rng.uniform(2.2 + 0.3 * (tilt < 30), highest)
+    shrink = 2 if height < 4 and rng.random() < 0.4 else 1
+    shape = (model.shape[0] // shrink, model.shape[1] // shrink)
+    sensor = Sensor(
+        name="sensor",
+        model=model.name,
+        position=(0.0, 0.0, height),
+        rotation=(tilt, rng.normal(0, 5), rng.uniform(-180, 180)),
+        focal=rng.choice([1, rng.uniform(0.7, 1.1)]) * model.focal[0] / shrink,
+    )
+    return Camera.of(sensor, shape)
+
+
+def _places(camera: Camera, count: int, rng: Generator) -> Floats:
+    """Spread over the view, and as far as a sensor is used."""
+    pixels = rng.uniform(0, camera.shape[::-1], (count, 2))
+    rays = np.column_stack([(pixels - camera.centre) / camera.focals, np.ones(count)])
+    rays = rays @ camera.axes.T
+    depths = (camera.position[2] - 1.1) / np.maximum(-rays[:, 2], 1e-3)
+    farthest = camera.model.head_range + 0.7
+    depths = np.where(depths > farthest, rng.uniform(2, farthest, count), depths)
+    return np.asarray(rays[:, :2] * depths[:, None])
+
+
+def _boxes(camera: Camera, rng: Generator) -> Iterator[Box]:
+    """Walls, cupboards and desks."""
+    for x, y in _places(camera, int(rng.choice([0, 0, 2, 4])), rng):
+        half = rng.permutation([rng.uniform(0.03, 0.4), rng.uniform(0.2, 1.2)])
+        top = rng.choice([rng.uniform(0.5, 1.0), rng.uniform(1.0, 2.6)])
+        if np.hypot(x, y) > 1.4 or top < 1:
+            bottom = rng.choice([0, top - 0.05]) if top < 1 else 0
+            yield (x - half[0], y - half[1], bottom), (x + half[0], y + half[1], top)
+
+
+def _crowd(camera: Camera, rng: Generator) -> tuple[Records, list[Look]]:
+    people = varied_people(count := int(rng.integers(2, 9)), rng)
+    kinds = np.where(
+        rng.random(count) < 0.5, "plain", rng.choice([*LOOKS, *["carrying"] * 2], count)
+    )
+    people["stature"] = rng.uniform(np.where(rng.random(count) < 0.3, 0.7, 1.05), 2.0)
+    people["position"] = _places(camera, count, rng)
+    for number in np.flatnonzero(rng.random(count) < 0.5):  # shoulder to shoulder
+        people["position"][number] = people["position"][number - 1] + rng.normal(0, 0.3, 2)
+    push_apart(people["position"])
+    heading = np.column_stack([np.cos(people["facing"]), np.sin(people["facing"])])
+    people["velocity"] = heading * rng.choice([0.0, 1.0, 4.5], (count, 1)) * rng.random((count, 1))
+    people["gait"] = rng.uniform(0, 2 * np.pi, count)
+    people["dark_hair"] = (rng.random(count) < 0.4) * rng.triangular(0, 0.2, 1.25, count).clip(0, 1)
+    people["crouch"] = (rng.random(count) < 0.2) * rng.random(count)
+    people["lying"] = (
+        (kinds == "plain") * (rng.random(count) < 0.08) * rng.uniform(0, 2, count).clip(0, 1)
+    )
+    people["crouch"][kinds == "wheelchair"] = SEATED
+    people["arm_lift"] = (rng.random((count, 2)) < 0.45) * rng.triangular(0, 1.5, np.pi, (count, 2))
+    people["arm_spread"] = rng.uniform(0, np.pi / 2, (count, 2))
+    is_carrying = kinds == "carrying"
+    people["arm_lift"][is_carrying] = rng.uniform(0.6, 1.7, (is_carrying.sum(), 1))
+    people["arm_spread"][is_carrying] = 0
+    return people, [Look(kind, int(rng.integers(2**31))) for kind in kinds]
+
+
+def _things(camera: Camera, people: Records, rng: Generator) -> Iterator[Floats]:
+    places = _places(camera, int(rng.integers(0, 5)), rng)
+    if len(places) and rng.random() < 0.5:  # beside someone, and perhaps in their hand
+        places[0] = people["position"][0] + rng.normal(0, 0.4, 2)
+    for place in places:
+        kind = rng.choice(list(THINGS))
+        is_portable = "cone" in kind
+        gap = np.linalg.norm(people["position"] - place, axis=1).min()
+        if gap > (0.35 if is_portable else 0.55):
+            lift = rng.uniform(0, 0.4) * (is_portable and gap < 0.6)
+            thing = placed(THINGS[kind](rng), np.append(place, lift), rng.uniform(0, 2 * np.pi))
+            thing[:, DARKNESS] = (rng.random() < 0.2) * rng.uniform(0, 1.2)
+            yield thing
+
+
+def _shown(camera: Camera, depth: Depth, heads: Floats) -> Floats:
+    """The share of each head that is in the picture, and not behind something else."""
+    points = heads[:, None] + np.column_stack([_FACE.real, _FACE.imag]) @ camera.axes.T[:2]
+    u, v = np.moveaxis(camera.project(points).round().astype(int), -1, 0)
+    readings = depth[v.clip(0, depth.shape[0] - 1), u.clip(0, depth.shape[1] - 1)] / 1000
+    depths = (points - camera.position) @ camera.axes[:, 2]
+    is_open = (readings == 0) | (readings > depths - 0.4)
+    is_inside = (camera.clearance(points) > 0) & (depths > camera.model.nearest + 0.1)
+    return np.asarray((is_open & is_inside).mean(axis=1))
+
+
+def _distances(places: Floats, heads: Floats, reach: tuple[float, float]) -> Floats:
+    """From each place to each head, where 1 is at that reach."""
+    gaps = (heads - places[:, None]) / (reach[0], reach[0], reach[1])
+    return np.maximum(np.hypot(gaps[..., 0], gaps[..., 1]), np.abs(gaps[..., 2]))
+
+
+def _frame(camera: Camera, sensor: SimulatedSensor, detector: Detector, rng: Generator) -> Examples:
+    people, looks = _crowd(camera, rng)
+    depth = sensor.capture(np.vstack([dressed(people, looks), *_things(camera, people, rng)]))
+    background = detector.background_for(Frame(0, 0.0, depth))
+    skulls = body_capsules(people)[: len(people)]
+    heads = (skulls[:, :3] + skulls[:, 3:6]) / 2
+    summits = rng.permutation(summits_in(detector.rig, background, depth).T - (0, 0, BELOW_SUMMIT))
+    is_other = _distances(summits, heads, _OFF_HEAD).min(axis=1) > 1
+    others = summits[is_other][:_MOST_OTHERS]
+    # Tracks are seldom just where their heads are, and some have strayed onto a body or a thing.
+    misses = [heads + rng.normal(0, sigma, heads.shape) for sigma in (0.02, 0.045, 0.1, 0.22)]
+    strays = (others + rng.normal(0, 0.05, others.shape))[: _MOST_OTHERS // 2]
+    low = rng.permutation(detector.foreground(-np.inf).T)[:2]
+    anywhere = np.column_stack([_places(camera, 2, rng), rng.uniform(0.1, 1.9, 2)])
+    places = np.vstack([*misses, anywhere, summits[~is_other][: len(heads)], others, strays, low])
+    places = places[(camera.clearance(places) > -0.1) & (places[:, 2] > 0)]
+    shown, distances = _shown(camera, depth, heads), _distances(places, heads, _ON_HEAD)
+    nearest = (distances + 9 * (shown < _LEAST_SHOWN)).argmin(axis=1)
+    is_head = (distances[np.arange(len(places)), nearest] < 1) & (shown[nearest] >= _LEAST_SHOWN)
+    is_kept = is_head | ((_distances(places, heads, _OFF_HEAD) > 1) | (shown == 0)).all(axis=1)
+    levels, settings, axes = patches_at(detector.rig, background, depth, places[is_kept])
+    steps = np.einsum("nij,nj->ni", axes, (heads[nearest] - places)[is_kept])
+    return Examples(levels.astype(np.float16), settings, is_head[is_kept], steps.astype(np.float32))
+
+
+def examples(seed: int) -> Examples:
+    """From one rig."""
+    rng = np.random.default_rng(seed)
+    camera = _camera(rng)
+    is_stereo = camera.model.baseline is not None
+    room = Room(
+        boxes=tuple(_boxes(camera, rng)),
+        dark_patches=rng.choice([0, rng.uniform(0, 0.4)], p=(0.7, 0.3)),
+        empty_frames=4,
+        dark_floor=rng.choice([0, rng.random(), 1], p=(0.85, 0.1, 0.05)),
+        interference=rng.choice([0.0, 0.04, 0.22]) * rng.random(),
+        noise=rng.triangular(0.4, 1, 2.0 if is_stereo else 2.5),
+        smear=round(rng.uniform(0, 0.01) * camera.focal * (rng.random() < 0.3 + 0.6 * is_stereo)),
+    )
+    if seed % 8 == 0:  # many playgrounds are like the reference rig
+        camera, room = Camera.of(REFERENCE_SITE.sensors[0]), Room()
+    sensor = SimulatedSensor(camera, room, rng)
+    empty = np.median([sensor.capture(np.zeros((0, CAPSULE_COLUMNS))) for _ in range(3)], axis=0)
+    detector = Detector([camera], [empty.astype(np.uint16) if rng.random() < 0.7 else None])
+    frames = [_frame(camera, sensor, detector, rng) for _ in range(_FRAMES)]
+    return Examples(*map(np.concatenate, zip(*frames, strict=True)))
