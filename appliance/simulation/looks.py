@@ -190,7 +190,7 @@ def dressed(people: Records, looks: Sequence[Look]) -> Floats:
         look, body = looks[person["id"] - 1], bodies[:, number]
         rng = np.random.default_rng(look.seed)
         body[:, RADIUS] *= rng.uniform(0.8, 1.3) * rng.uniform(0.9, 1.1, len(body))
-        body[_HEAD_ROW, RADIUS] = radius = rng.uniform(0.06, 0.088) + 0.012 * person["stature"]
+        body[_HEAD_ROW, RADIUS] = radius = rng.uniform(0.055, 0.098) + 0.012 * person["stature"]
         body[_HEAD_ROW, [0, 1, 3, 4]] += np.tile(rng.normal(0, 0.012, 2), 2)
         body = _rebuilt(body, rng)
         if rng.random() < 0.4:

@@ -18,15 +18,15 @@ from native.detection.patch import ACROSS, EMPTY, NEAR, SAMPLES, SETTINGS, UP
 
 SEEDS = range(100_000, 101_200)  # a rig for each. Tests and benchmarks use smaller seeds
 _UNITS = (96, 48)
-_EPOCHS, _BATCH, _RATE, _DECAY = 12, 512, 0.004, 0.08
-_LOCATING = 0.12  # its weight in the loss, beside that of telling heads from the rest
+_EPOCHS, _BATCH, _RATE, _DECAY = 10, 1024, 0.008, 0.04
+_LOCATING = 0.04  # its weight in the loss, beside that of telling heads from the rest
 _AXIS_ERRORS = np.array([1, 1, 1.6], np.float32)  # readings err most along the ray
 _ROWS = EMPTY + 1
 _MIRRORED = np.hypot(ACROSS + ACROSS[:, None], UP - UP[:, None]).argmin(axis=1)
 
 
 def _inputs(batch: Examples, rng: Generator) -> tuple[Floats, Floats]:
-    """Each level shared between its two rows, and the steps. Half are mirrored, and all roughened."""
+    """Each level shared between its two rows, and the steps. Half are mirrored; all get bumps."""
     levels, steps, count = batch.levels.astype(np.float32), batch.steps / STEP, len(batch.steps)
     levels[::2], steps[::2, 0] = levels[::2, _MIRRORED], -steps[::2, 0]
     bumps = (rng.random(levels.shape, np.float32) - 0.5) * rng.random((count, 1), np.float32) * 0.3

@@ -18,13 +18,15 @@ from appliance.site.camera import Camera
 from appliance.site.schema import REFERENCE_SITE, Sensor
 from native.arrays import Depth, Flags, Floats, Records
 from native.detection.detect import BELOW_SUMMIT, patches_at, summits_in
+from native.detection.patch import EMPTY, NEAR
 from native.raycast import CAPSULE_COLUMNS, DARKNESS
 
 _FRAMES = 36
 # Metres from a head's centre, sideways and in height. What lies between the two is left out.
 _ON_HEAD, _OFF_HEAD = (0.2, 0.33), (0.26, 0.43)
+_ARM_REACH = (0.9, 0.45)
 _MOST_OTHERS = 14  # summits of a frame that are no heads
-_LEAST_SHOWN = 0.25  # of a head
+_LEAST_SHOWN, _FEWEST_READ = 0.3, 12  # of a head, and samples of its patch
 _FACE = 0.06 * np.append(np.exp(2j * np.pi * np.arange(8) / 8), 0)
 
 
@@ -65,7 +67,7 @@ def _places(camera: Camera, count: int, rng: Generator) -> Floats:
 
 def _boxes(camera: Camera, rng: Generator) -> Iterator[Box]:
     """Walls, cupboards and desks."""
-    for x, y in _places(camera, int(rng.choice([0, 0, 2, 4])), rng):
+    for x, y in _places(camera, int(rng.choice([0, 0, 0, 2, 3])), rng):
         half = rng.permutation([rng.uniform(0.03, 0.4), rng.uniform(0.2, 1.2)])
         top = rng.choice([rng.uniform(0.5, 1.0), rng.uniform(1.0, 2.6)])
         if np.hypot(x, y) > 1.4 or top < 1:
@@ -76,12 +78,12 @@ def _boxes(camera: Camera, rng: Generator) -> Iterator[Box]:
 def _crowd(camera: Camera, rng: Generator) -> tuple[Records, list[Look]]:
     people = varied_people(count := int(rng.integers(2, 9)), rng)
     kinds = np.where(
-        rng.random(count) < 0.5, "plain", rng.choice([*LOOKS, *["carrying"] * 2], count)
+        rng.random(count) < 0.55, "plain", rng.choice([*LOOKS, *["carrying"] * 2], count)
     )
     people["stature"] = rng.uniform(np.where(rng.random(count) < 0.3, 0.7, 1.05), 2.0)
     people["position"] = _places(camera, count, rng)
-    for number in np.flatnonzero(rng.random(count) < 0.5):  # shoulder to shoulder
-        people["position"][number] = people["position"][number - 1] + rng.normal(0, 0.3, 2)
+    for number in np.flatnonzero(rng.random(count) < 0.65):  # shoulder to shoulder
+        people["position"][number] = people["position"][number - 1] + rng.normal(0, 0.45, 2)
     push_apart(people["position"])
     heading = np.column_stack([np.cos(people["facing"]), np.sin(people["facing"])])
     people["velocity"] = heading * rng.choice([0.0, 1.0, 4.5], (count, 1)) * rng.random((count, 1))
@@ -92,7 +94,9 @@ def _crowd(camera: Camera, rng: Generator) -> tuple[Records, list[Look]]:
         (kinds == "plain") * (rng.random(count) < 0.08) * rng.uniform(0, 2, count).clip(0, 1)
     )
     people["crouch"][kinds == "wheelchair"] = SEATED
-    people["arm_lift"] = (rng.random((count, 2)) < 0.45) * rng.triangular(0, 1.5, np.pi, (count, 2))
+    people["arm_lift"] = (rng.random((count, 2)) < 0.55) * rng.triangular(
+        0.3, 1.5, np.pi, (count, 2)
+    )
     people["arm_spread"] = rng.uniform(0, np.pi / 2, (count, 2))
     is_carrying = kinds == "carrying"
     people["arm_lift"][is_carrying] = rng.uniform(0.6, 1.7, (is_carrying.sum(), 1))
@@ -101,7 +105,7 @@ def _crowd(camera: Camera, rng: Generator) -> tuple[Records, list[Look]]:
 
 
 def _things(camera: Camera, people: Records, rng: Generator) -> Iterator[Floats]:
-    places = _places(camera, int(rng.integers(0, 5)), rng)
+    places = _places(camera, int(rng.integers(0, 4)), rng)
     if len(places) and rng.random() < 0.5:  # beside someone, and perhaps in their hand
         places[0] = people["position"][0] + rng.normal(0, 0.4, 2)
     for place in places:
@@ -115,15 +119,16 @@ def _things(camera: Camera, people: Records, rng: Generator) -> Iterator[Floats]
             yield thing
 
 
-def _shown(camera: Camera, depth: Depth, heads: Floats) -> Floats:
+def _shown(camera: Camera, depth: Depth, skulls: Floats) -> Floats:
     """The share of each head that is in the picture, and not behind something else."""
+    heads = (skulls[:, :3] + skulls[:, 3:6]) / 2
     points = heads[:, None] + np.column_stack([_FACE.real, _FACE.imag]) @ camera.axes.T[:2]
     u, v = np.moveaxis(camera.project(points).round().astype(int), -1, 0)
     readings = depth[v.clip(0, depth.shape[0] - 1), u.clip(0, depth.shape[1] - 1)] / 1000
     depths = (points - camera.position) @ camera.axes[:, 2]
-    is_open = (readings == 0) | (readings > depths - 0.4)
+    is_hair = (readings == 0) & (skulls[:, DARKNESS, None] > 0.3)
     is_inside = (camera.clearance(points) > 0) & (depths > camera.model.nearest + 0.1)
-    return np.asarray((is_open & is_inside).mean(axis=1))
+    return np.asarray(((is_hair | (abs(readings - depths) < 0.38)) & is_inside).mean(axis=1))
 
 
 def _distances(places: Floats, heads: Floats, reach: tuple[float, float]) -> Floats:
@@ -142,19 +147,26 @@ def _frame(camera: Camera, sensor: SimulatedSensor, detector: Detector, rng: Gen
     is_other = _distances(summits, heads, _OFF_HEAD).min(axis=1) > 1
     others = summits[is_other][:_MOST_OTHERS]
     # Tracks are seldom just where their heads are, and some have strayed onto a body or a thing.
-    misses = [heads + rng.normal(0, sigma, heads.shape) for sigma in (0.02, 0.045, 0.1, 0.22)]
+    misses = [heads + rng.normal(0, sigma, heads.shape) for sigma in (0.025, 0.06, 0.18)]
     strays = (others + rng.normal(0, 0.05, others.shape))[: _MOST_OTHERS // 2]
-    low = rng.permutation(detector.foreground(-np.inf).T)[:2]
+    points = rng.permutation(detector.foreground(-np.inf).T)
+    limbs = points[(_distances(points[:300], heads, _ARM_REACH).min(axis=1) < 1).nonzero()][:16]
     anywhere = np.column_stack([_places(camera, 2, rng), rng.uniform(0.1, 1.9, 2)])
-    places = np.vstack([*misses, anywhere, summits[~is_other][: len(heads)], others, strays, low])
+    places = np.vstack(
+        [*misses, anywhere, summits[~is_other][: len(heads)], others, strays, limbs, points[:1]]
+    )
     places = places[(camera.clearance(places) > -0.1) & (places[:, 2] > 0)]
-    shown, distances = _shown(camera, depth, heads), _distances(places, heads, _ON_HEAD)
+    shown, distances = _shown(camera, depth, skulls), _distances(places, heads, _ON_HEAD)
     nearest = (distances + 9 * (shown < _LEAST_SHOWN)).argmin(axis=1)
     is_head = (distances[np.arange(len(places)), nearest] < 1) & (shown[nearest] >= _LEAST_SHOWN)
-    is_kept = is_head | ((_distances(places, heads, _OFF_HEAD) > 1) | (shown == 0)).all(axis=1)
-    levels, settings, axes = patches_at(detector.rig, background, depth, places[is_kept])
-    steps = np.einsum("nij,nj->ni", axes, (heads[nearest] - places)[is_kept])
-    return Examples(levels.astype(np.float16), settings, is_head[is_kept], steps.astype(np.float32))
+    is_off = ((_distances(places, heads, _OFF_HEAD) > 1) | (shown == 0)).all(axis=1)
+    levels, settings, axes = patches_at(detector.rig, background, depth, places)
+    # Some heads are lost in the background, or lie in an empty patch's one hole.
+    is_kept = is_off | is_head & (((levels > NEAR) & (levels < EMPTY)).sum(axis=1) > _FEWEST_READ)
+    steps = np.einsum("nij,nj->ni", axes, heads[nearest] - places).astype(np.float32)
+    return Examples(
+        *(one[is_kept] for one in (levels.astype(np.float16), settings, is_head, steps))
+    )
 
 
 def examples(seed: int) -> Examples:
@@ -175,6 +187,7 @@ def examples(seed: int) -> Examples:
         camera, room = Camera.of(REFERENCE_SITE.sensors[0]), Room()
     sensor = SimulatedSensor(camera, room, rng)
     empty = np.median([sensor.capture(np.zeros((0, CAPSULE_COLUMNS))) for _ in range(3)], axis=0)
-    detector = Detector([camera], [empty.astype(np.uint16) if rng.random() < 0.7 else None])
+    is_known = rng.random() < (0.5 if room.boxes else 0.85)
+    detector = Detector([camera], [empty.astype(np.uint16) if is_known else None])
     frames = [_frame(camera, sensor, detector, rng) for _ in range(_FRAMES)]
     return Examples(*map(np.concatenate, zip(*frames, strict=True)))

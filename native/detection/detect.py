@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from native.arrays import Depth, Floats, Record, Records
 from native.compiling import kernel, leaf, step
 from native.detection.foreground import Background, Points, is_masked, search
-from native.detection.head_score import CLEAR, UNITS
+from native.detection.head_score import CLEAR, SURE, UNITS
 from native.detection.heads import (
     CROWN,
     HEAD,
@@ -53,7 +53,7 @@ def _examine_predictions(
             head = found[count]
             is_there = examine(view, work, (x, y, z), True, head)
             is_own = head.head_score > CLEAR and not is_explained(
-                found[:count], head.x, head.y, head.height
+                view, found[:count], head.x, head.y, head.height
             )
             is_missed |= track.is_wanted and not is_own
             count += is_there
@@ -82,13 +82,13 @@ def _examine_summits(
         if is_predicted:
             track = predictions[index - len(order)]
             x, y = float(track.x), float(track.y)
-            if not track.is_wanted or is_explained(found[:count], x, y, track.height):
+            if not track.is_wanted or is_explained(view, found[:count], x, y, track.height):
                 continue
             top = _top_beneath(view, rig.points, track)
         else:
             at = order[index]
             x, y, top = float(summits[0, at]), float(summits[1, at]), float(summits[2, at])
-        if top and count < len(found) and not is_explained(found[:count], x, y, top):
+        if top and count < len(found) and not is_explained(view, found[:count], x, y, top):
             count += examine(view, work, (x, y, top - BELOW_SUMMIT), is_predicted, found[count])
     return count
 
@@ -111,9 +111,10 @@ def detect_heads(
     for index in range(count):
         found[kept] = found[index]
         kept += not is_masked(rig.masks, found[kept].x, found[kept].y)
-    heads = one_per_body(found[:kept])
+    heads = one_per_body(view, found[:kept])
     for index in range(len(heads)):
-        if heads[index].head_score < CLEAR + 1.5:
+        heads[index].sensor = sensor
+        if heads[index].head_score < SURE + 1:
             describe_surroundings(heads[index], rig.points, view.first_point, view.point_count)
     return heads
 

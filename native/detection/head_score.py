@@ -14,7 +14,8 @@ from native.compiling import leaf
 from native.detection.patch import EMPTY, SAMPLES, SETTINGS, Patch, Place, in_room
 
 WEIGHTS = Path(__file__).with_name("head_score.npz")
-CLEAR = 3.0  # the score at even odds, above which a candidate counts as a head
+CLEAR, SURE = 3.0, 4.5  # above the first score, a candidate counts as a head
+_CLEAR_ODDS = 1.0  # as a logarithm
 OUTPUTS = 5  # log odds; the step to the head's centre, across, up and along; its log error
 STEP = 0.1  # metres, the unit of the last four
 
@@ -60,4 +61,4 @@ def judge(patch: Patch, units: NDArray[np.float32]) -> tuple[float, Place, float
             total += max(units[_FIRST + unit], zero) * _OUTPUT[output, unit]
         units[output] = total
     step = in_room(patch, STEP * units[1], STEP * units[2], STEP * units[3])
-    return units[0] + CLEAR, step, STEP * math.exp(units[4])
+    return units[0] - _CLEAR_ODDS + CLEAR, step, STEP * math.exp(units[4])

@@ -20,6 +20,8 @@ HEAD = np.dtype(
         ("height", np.float32),
         ("head_score", np.float32),
         ("error", np.float32),  # metres, along each axis
+        ("sensor", np.int32),
+        ("is_broad", np.bool_),  # wider than a hand or a smeared edge
         ("is_predicted", np.bool_),  # found where a track was expected, and not at a summit
         ("cut", np.bool_),  # at the edge of the view
         ("is_highest", np.bool_),  # these three are of what is round a top that is no clear head
@@ -32,11 +34,12 @@ HEAD = np.dtype(
 LYING_HEIGHT = 0.55
 CROWN = 0.09  # above a head's centre
 
-_PLAUSIBLE = CLEAR - 2  # above this, the network's idea of the place is taken
-_SECOND_LOOK = 0.09  # after a longer step
+_PLAUSIBLE = CLEAR - 2.5  # above this, the network's idea of the place is taken
+_SECOND_LOOK, _UNSETTLED_DOUBT = 0.09, 1.5  # after a longer step; and if that is long too
 _PART_ERROR, _PART_CLEARANCE, _LYING_SLACK = 0.06, 0.08, 0.045
 _SAME_PLACE, _SHOULDER_REACH, _CLOSEST_HEADS, _BODY_REACH = 0.12, 0.24, 0.19, 0.27
-_HANDS_ABOVE_HEAD = 0.3
+_SPECK, _BROAD = 0.007, 0.028  # square metres
+_HANDS_ABOVE_HEAD, _IN_LINE = 0.3, 0.55
 _AROUND, _SHOULDERS, _LONG = 0.5, 0.56, (0.55, 0.9)
 
 
@@ -60,9 +63,10 @@ def examine(view: Record, work: Examiner, place: Place, is_predicted: bool, head
         if not (looks_left and is_far and head.head_score > _PLAUSIBLE):
             break
         x, y, z = x + dx, y + dy, z + dz
-    margin = 0.0
+    head.head_score -= _UNSETTLED_DOUBT * is_far
+    margin, area = 0.0, _BROAD
     if head.head_score <= _PLAUSIBLE:
-        dx, dy, top = middle_of_top(patch)
+        (dx, dy, top), area = middle_of_top(patch)
         dz, head.error, margin = top - CROWN, _PART_ERROR, _PART_CLEARANCE
         if is_predicted and z + top < LYING_HEIGHT:
             # A lying body has no summit to settle on, so move only as far as keeps to it.
@@ -74,11 +78,21 @@ def examine(view: Record, work: Examiner, place: Place, is_predicted: bool, head
         clearance(view, x + dx, y + dy, z + dz + margin) < margin,
     )
     head.is_highest, head.is_grounded, head.is_long = False, True, True
-    return bool(head.height > 0)
+    head.is_broad = area >= _BROAD
+    return bool(area > _SPECK)
 
 
 @leaf
-def is_explained(found: Records, x: float, y: float, height: float) -> bool:
+def _is_in_line(view: Record, head: Record, x: float, y: float, height: float) -> bool:
+    """Noise and smeared edges give readings before and behind a head, on the same ray."""
+    dx, dy, dz, eye = x - head.x, y - head.y, height - head.height, view.position
+    ray_x, ray_y, ray_z = head.x - eye[0], head.y - eye[1], head.height - eye[2]
+    along2 = (dx * ray_x + dy * ray_y + dz * ray_z) ** 2 / (ray_x**2 + ray_y**2 + ray_z**2)
+    return bool(along2 < _IN_LINE**2 and dx * dx + dy * dy + dz * dz - along2 < _SAME_PLACE**2)
+
+
+@leaf
+def is_explained(view: Record, found: Records, x: float, y: float, height: float) -> bool:
     """Whether a place has been examined already, or is on a clear head's shoulders."""
     is_known = False
     for index in range(len(found)):
@@ -87,18 +101,18 @@ def is_explained(found: Records, x: float, y: float, height: float) -> bool:
         is_same = (distance2 < _SAME_PLACE**2) & (above > -_SAME_PLACE)
         is_shoulder = (distance2 < _SHOULDER_REACH**2) & (head.head_score > CLEAR + 1)
         is_known |= (is_same | is_shoulder) & (above < _SAME_PLACE)
+        if distance2 < _IN_LINE**2 and head.head_score > CLEAR and above < 0:
+            is_known |= _is_in_line(view, head, x, y, height)
     return is_known
 
 
 @leaf
-def _is_part_of(part: Record, head: Record) -> bool:
+def _is_part_of(view: Record, part: Record, head: Record) -> bool:
     """Whether a candidate is the same as a better one, or its shoulder, back or hand."""
     distance2 = (part.x - head.x) ** 2 + (part.y - head.y) ** 2
-    if distance2 > _BODY_REACH**2:
-        return False
-    if head.head_score <= CLEAR and head.height - part.height > _HANDS_ABOVE_HEAD:
-        return False
-    return bool(part.head_score <= CLEAR or distance2 < _CLOSEST_HEADS**2)
+    if distance2 > _BODY_REACH**2 or (distance2 > _CLOSEST_HEADS**2 and part.head_score > CLEAR):
+        return _is_in_line(view, head, part.x, part.y, part.height)
+    return bool(head.head_score > CLEAR or head.height - part.height < _HANDS_ABOVE_HEAD)
 
 
 @leaf
@@ -110,16 +124,16 @@ def _merit(head: Record) -> float:
 
 
 @step
-def one_per_body(candidates: Records) -> Records:
+def one_per_body(view: Record, candidates: Records) -> Records:
     is_kept = np.ones(len(candidates), np.bool_)
     for one in range(len(candidates)):
         for other in range(one):
             first, second = candidates[other], candidates[one]
-            if abs(first.x - second.x) < _BODY_REACH and is_kept[other] and is_kept[one]:
+            if abs(first.x - second.x) < _IN_LINE and is_kept[other] and is_kept[one]:
                 if _merit(first) >= _merit(second):
-                    is_kept[one] = not _is_part_of(second, first)
+                    is_kept[one] = not _is_part_of(view, second, first)
                 else:
-                    is_kept[other] = not _is_part_of(first, second)
+                    is_kept[other] = not _is_part_of(view, first, second)
     heads, count = np.empty(is_kept.sum(), HEAD), 0
     for one in range(len(candidates)):
         if is_kept[one]:

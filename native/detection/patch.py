@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from native.arrays import Depth, Record
+from native.arrays import Depth, Floats, Record
 from native.compiling import leaf, step
 from native.detection.foreground import Background, is_foreground, unwarped
-from native.detection.views import turned
+from native.detection.views import clearance, turned
 
 Place = tuple[float, float, float]
 
@@ -37,7 +37,10 @@ _OFFSETS = np.concatenate(
 ACROSS, UP = _OFFSETS.real.astype(np.float32), _OFFSETS.imag.astype(np.float32)
 SAMPLES = len(_OFFSETS)
 _AREAS = np.repeat(
-    np.gradient([radius for radius, _ in _RINGS]) * [radius / count for radius, count in _RINGS],
+    2
+    * np.pi
+    * np.gradient([radius for radius, _ in _RINGS])
+    * [radius / count for radius, count in _RINGS],
     [count for _, count in _RINGS],
 ).astype(np.float32)
 
@@ -46,6 +49,7 @@ UNSEEN, NO_READING, NEAR, EMPTY = 0, 1, 2, 6
 _NEAR_METRES, METRES_A_LEVEL = np.float32(-0.35), np.float32(0.25)
 
 _TOP_REACH, _SLICE_REACH, _SLICE = 0.13, 0.3, 0.15
+PROBES, _PROBE_GAP, _PROBE_DEPTH = 9, 0.035, 0.3
 
 
 class Patch(NamedTuple):
@@ -153,17 +157,38 @@ def _surface(patch: Patch, at: int) -> Place:
 
 
 @leaf
-def middle_of_top(patch: Patch) -> Place:
-    """The step to the top of whatever is there, of any shape. It is far beneath if nothing is."""
+def middle_of_top(patch: Patch) -> tuple[Place, float]:
+    """The step to the top of whatever is there, of any shape, and how many square metres it shows."""
     top = second = np.float32(-9)  # the highest sample may be noise
     for at in range(SAMPLES):
         x, y, z = _surface(patch, at)
         z = z if (x * x + y * y < _TOP_REACH**2) & (z < 0.25) else np.float32(-9)
         top, second = max(top, z), max(second, min(top, z))
     total, mean_x, mean_y, zero = np.float32(1e-9), np.float32(0), np.float32(0), np.float32(0)
+    area = zero
     for at in range(SAMPLES):
         x, y, z = _surface(patch, at)
         weight = _AREAS[at] * max(np.float32(_SLICE) - abs(z - second), zero)
+        area += _AREAS[at] if (weight > zero) & (z > -1) else zero
         weight *= max(np.float32(_SLICE_REACH**2) - x * x - y * y, zero)
         total, mean_x, mean_y = total + weight, mean_x + weight * x, mean_y + weight * y
-    return float(mean_x / total), float(mean_y / total), float(second)
+    return (float(mean_x / total), float(mean_y / total), float(second)), float(area)
+
+
+@leaf
+def filled_probes(view: Record, depth: Depth, background: Background, place: Floats) -> int:
+    """Of nine rays through a place, how many end at it or before it, or tell nothing."""
+    eye, (limits, readable, _) = view.position, background
+    right, down, far = turned(view, place[0] - eye[0], place[1] - eye[1], place[2] - eye[2])
+    if clearance(view, place[0], place[1], place[2]) < 0:
+        return 0
+    filled = 0
+    for probe in range(PROBES):
+        u = (right + (probe % 3 - 1) * _PROBE_GAP) / far * view.focal[0] + view.centre[0]
+        v = (down + (probe // 3 - 1) * _PROBE_GAP) / far * view.focal[1] + view.centre[1]
+        row = int(min(max(v / view.stride + 0.5, 0), limits.shape[0] - 1))
+        column = int(min(max(u / view.stride + 0.5, 0), limits.shape[1] - 1))
+        reading = depth[row * view.stride, column * view.stride]
+        limit = min(limits[row, column], int(1000 * (far + _PROBE_DEPTH)))
+        filled += is_foreground(reading, limit) or (not reading and readable[row, column])
+    return filled

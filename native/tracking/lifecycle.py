@@ -12,12 +12,13 @@ from native.detection.head_score import CLEAR
 from native.detection.heads import LYING_HEIGHT
 from native.detection.views import PREDICTION
 from native.tracking.arrival import (
-    has_moved,
+    has_arrived,
     is_alone,
+    is_mistaken,
     is_resting,
-    note_jitter,
+    looks_human,
     set_origin,
-    was_put_down,
+    weigh,
 )
 from native.tracking.association import Pairs, is_own_kind
 from native.tracking.kalman import coast, correct, is_measured
@@ -40,12 +41,15 @@ TRACK = np.dtype(
         ("clear_at", np.float64),  # when it last showed a head on shoulders
         ("seen_for", np.float64),
         ("usual_score", np.float64),  # of its head
-        ("last_top", np.float64),  # these are for `arrival`
+        ("evidence", np.float64),  # these are for `arrival`
         ("origin_t", np.float64),
         ("origin_x", np.float64),
         ("origin_y", np.float64),
         ("origin_height", np.float64),
-        ("jitter", np.float64),
+        ("origin_sensor", np.int64),
+        ("watched", np.float64, 3),  # a place that it filled
+        ("watched_by", np.int64),
+        ("has_left", np.bool_),
         ("is_grounded", np.bool_),
         ("was_away", np.bool_),
         ("has_walked", np.bool_),  # with nobody near
@@ -137,7 +141,8 @@ def _bounded_score(head: Record) -> float:
 @leaf
 def _measure(track: Record, head: Record, t: float, period: float, elapsed: float) -> None:
     track.seen_for += elapsed
-    track.period, track.last_top = period, head.height
+    track.period = period
+    weigh(track, _bounded_score(head), elapsed)
     is_clear = is_own_kind(track, head)
     if is_clear or not track.id or head.head_score > CLEAR:
         track.usual_score += (0.03 if track.id else 0.25) * (
@@ -163,8 +168,8 @@ def _start(track: Record, head: Record, t: float, period: float) -> None:
     track.x, track.y, track.vx, track.vy = head.x, head.y, 0.0, 0.0
     track.position_variance, track.covariance = (_ERROR_FACTOR * head.error) ** 2, 0.0
     track.velocity_variance = _FIRST_VELOCITY_VARIANCE
-    track.height = track.stature = track.last_top = head.height
-    track.usual_score, track.jitter, track.has_walked = _bounded_score(head), 0.0, False
+    track.height = track.stature = head.height
+    track.usual_score, track.evidence, track.has_walked = _bounded_score(head), 0.0, False
     set_origin(track, head)
 
 
@@ -206,15 +211,16 @@ def _lost_nearby(tracks: Records, new: Record, is_moving: bool) -> int:
 def _try_to_confirm(table: TrackTable, new: Record, head: Record, elapsed: float) -> None:
     """It gets the id of a track that was lost nearby, or else a new one."""
     tracks, counters = table.tracks[: table.counters[COUNT]], table.counters
-    is_moving = has_moved(tracks, new, head, elapsed)
+    is_moving = has_arrived(tracks, new, head, elapsed)
     if new.seen_for < TRIAL_SHARE * TRIAL_SECONDS - 1e-6:
         return
     # A player who was hidden for a moment need not move again.
-    may_be_back = new.usual_score > CLEAR and not is_resting(new, new.t)
+    may_be_back = looks_human(new) and not is_resting(new, new.t)
     lost = _lost_nearby(tracks, new, is_moving) if is_moving or may_be_back else -1
     if lost >= 0:
         old = tracks[lost]
         new.id, new.stature, new.has_walked = abs(old.id), old.stature, old.has_walked
+        new.evidence = max(new.evidence, old.evidence)
         _end(old)
     elif is_moving:
         counters[LAST_ID] += 1
@@ -263,13 +269,12 @@ def take_heads(
             taken[columns[pair]] = True
             track, head = tracks[rows[pair]], heads[columns[pair]]
             elapsed = min(max(t - track.t, 0.0), period)
-            if not track.id:
-                note_jitter(track, head, t)
             _measure(track, head, t, period, elapsed)
             if not track.id:
                 _try_to_confirm(table, track, head, elapsed)
-            elif was_put_down(tracks[: counters[COUNT]], track, head):
+            elif is_mistaken(tracks[: counters[COUNT]], track, head):
                 track.id, track.usual_score = 0, _bounded_score(head)
+                set_origin(track, head)
             _end_doubles(tracks[: counters[COUNT]], track)
     for column in range(len(heads)):
         if not taken[column] and _may_start(table, heads[column], t):

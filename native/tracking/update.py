@@ -5,6 +5,7 @@ from native.compiling import kernel
 from native.detection.detect import Rig, detect_heads
 from native.detection.foreground import Background
 from native.detection.settling import Changes, settle
+from native.tracking.arrival import watch_origins
 from native.tracking.association import Pairs, association_costs, plain_pairs
 from native.tracking.lifecycle import TrackTable, predict, take_heads
 
@@ -22,6 +23,7 @@ def update_tracks(
     """Returns the heads. If tracks vie for one, none is taken yet, and the costs come too."""
     predictions = predict(table, t)
     settle(rig.views[sensor], t, depth, background.limits, changes, predictions)
+    watch_origins(table.tracks[: len(predictions)], rig.views, sensor, depth, background)
     heads = detect_heads(rig, background, sensor, t, depth, predictions)
     costs = association_costs(table.tracks, predictions, heads, rig.views, sensor)
     rows, columns, is_contested = plain_pairs(costs)
