@@ -17,6 +17,7 @@ from native.tracking.lifecycle import TRACK, TrackTable, report, take_heads
 from native.tracking.update import update_tracks
 
 MAX_TRACKS = 256
+_CENTRE_TO_SEEN = 0.06
 
 
 class Tracker:
@@ -29,6 +30,9 @@ class Tracker:
         site: CalibratedSite | None = None,
     ) -> None:
         self.detector = Detector(cameras, backgrounds, site.masks if site else ())
+        if site and len(cameras) == 1 and not site.has_backgrounds:
+            # With no other sensor or picture to agree with, a head is placed where it is seen.
+            self.detector.rig.views["lead"] = _CENTRE_TO_SEEN
         self.strides: list[int] = self.detector.rig.views["stride"].tolist()  # it reads no more
         self._table = TrackTable(np.zeros(MAX_TRACKS, TRACK), np.zeros(2, np.int64))
         self._reported = np.zeros(MAX_TRACKS, list(Track.__annotations__.items()))

@@ -1,6 +1,7 @@
 """Patches of simulated people and things, under sensors of every kind, with the right answers."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ _FRAMES = 36
 # Metres from a head's centre, sideways and in height. What lies between the two is left out.
 _ON_HEAD, _OFF_HEAD = (0.2, 0.33), (0.26, 0.43)
 _ARM_REACH = (0.9, 0.45)
-_MOST_OTHERS = 14  # summits of a frame that are no heads
+_MOST_OTHERS = 18  # summits of a frame that are no heads
 _LEAST_SHOWN, _FEWEST_READ = 0.3, 12  # of a head, and samples of its patch
 _FACE = 0.06 * np.append(np.exp(2j * np.pi * np.arange(8) / 8), 0)
 
@@ -75,10 +76,31 @@ def _boxes(camera: Camera, rng: Generator) -> Iterator[Box]:
             yield (x - half[0], y - half[1], bottom), (x + half[0], y + half[1], top)
 
 
+def _walls(camera: Camera, rng: Generator) -> Iterator[Box]:
+    """Some sides of a small room, with cupboards before them."""
+    reach = np.abs(_places(camera, 20, rng)).max(axis=0) * rng.uniform(0.6, 1.5, 2) + 0.3
+    for axis, side in product((0, 1), (-1, 1)):
+        near = side * reach[axis]
+        for out, width, top in (
+            (0, 20, 4),
+            (rng.uniform(0.2, 0.6), rng.uniform(0.5, 2), rng.uniform(1, 2.2)),
+        ):
+            middle = rng.uniform(-1, 1) * reach[1 - axis]
+            spans = [
+                sorted((near - side * out, near + side)),
+                (middle - width / 2, middle + width / 2),
+            ]
+            (left, right), (low, high) = spans[:: 1 - 2 * axis]
+            if rng.random() < 0.6 and abs(near) > out + 0.3:
+                yield (left, low, 0), (right, high, top)
+
+
 def _crowd(camera: Camera, rng: Generator) -> tuple[Records, list[Look]]:
     people = varied_people(count := int(rng.integers(2, 9)), rng)
     kinds = np.where(
-        rng.random(count) < 0.55, "plain", rng.choice([*LOOKS, *["carrying"] * 2], count)
+        rng.random(count) < 0.55,
+        "plain",
+        rng.choice([*LOOKS, *["carrying", "rucksack"] * 2], count),
     )
     people["stature"] = rng.uniform(np.where(rng.random(count) < 0.3, 0.7, 1.05), 2.0)
     people["position"] = _places(camera, count, rng)
@@ -106,14 +128,13 @@ def _crowd(camera: Camera, rng: Generator) -> tuple[Records, list[Look]]:
 
 def _things(camera: Camera, people: Records, rng: Generator) -> Iterator[Floats]:
     places = _places(camera, int(rng.integers(0, 4)), rng)
-    if len(places) and rng.random() < 0.5:  # beside someone, and perhaps in their hand
+    if len(places) and rng.random() < 0.6:  # beside someone, and perhaps in their hand
         places[0] = people["position"][0] + rng.normal(0, 0.4, 2)
     for place in places:
-        kind = rng.choice(list(THINGS))
-        is_portable = "cone" in kind
         gap = np.linalg.norm(people["position"] - place, axis=1).min()
-        if gap > (0.35 if is_portable else 0.55):
-            lift = rng.uniform(0, 0.4) * (is_portable and gap < 0.6)
+        kind = rng.choice([one for one in THINGS if gap > 0.55 or "cone" in one])
+        if gap > 0.3:
+            lift = rng.uniform(0, 0.4) * (gap < 0.55)
             thing = placed(THINGS[kind](rng), np.append(place, lift), rng.uniform(0, 2 * np.pi))
             thing[:, DARKNESS] = (rng.random() < 0.2) * rng.uniform(0, 1.2)
             yield thing
@@ -175,8 +196,10 @@ def examples(seed: int) -> Examples:
     camera = _camera(rng)
     is_stereo = camera.model.baseline is not None
     room = Room(
-        boxes=tuple(_boxes(camera, rng)),
-        dark_patches=rng.choice([0, rng.uniform(0, 0.4)], p=(0.7, 0.3)),
+        boxes=tuple((_walls if seed % 8 == 1 else _boxes)(camera, rng)),
+        dark_patches=rng.choice(
+            [0, rng.uniform(0, 0.45)], p=(0.4, 0.6) if seed % 8 == 1 else (0.8, 0.2)
+        ),
         empty_frames=4,
         dark_floor=rng.choice([0, rng.random(), 1], p=(0.85, 0.1, 0.05)),
         interference=rng.choice([0.0, 0.04, 0.22]) * rng.random(),
@@ -187,7 +210,7 @@ def examples(seed: int) -> Examples:
         camera, room = Camera.of(REFERENCE_SITE.sensors[0]), Room()
     sensor = SimulatedSensor(camera, room, rng)
     empty = np.median([sensor.capture(np.zeros((0, CAPSULE_COLUMNS))) for _ in range(3)], axis=0)
-    is_known = rng.random() < (0.5 if room.boxes else 0.85)
+    is_known = rng.random() < (0.2 if seed % 8 == 1 else 0.75)
     detector = Detector([camera], [empty.astype(np.uint16) if is_known else None])
     frames = [_frame(camera, sensor, detector, rng) for _ in range(_FRAMES)]
     return Examples(*map(np.concatenate, zip(*frames, strict=True)))

@@ -1,6 +1,6 @@
 """One depth frame to heads in the room.
 
-Each frame is examined where tracks are expected. All of it is searched only some 15 times a second,
+Each frame is examined where tracks are expected. All of it is searched only some 10 times a second,
 which is enough to find newcomers, and at once when someone is not where they were expected.
 """
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from native.arrays import Depth, Floats, Record, Records
 from native.compiling import kernel, leaf, step
 from native.detection.foreground import Background, Points, is_masked, search
-from native.detection.head_score import CLEAR, SURE, UNITS
+from native.detection.head_score import CLEAR, SURE, new_units
 from native.detection.heads import (
     CROWN,
     HEAD,
@@ -20,6 +20,7 @@ from native.detection.heads import (
     describe_surroundings,
     examine,
     is_explained,
+    move_toward,
     one_per_body,
 )
 from native.detection.patch import SAMPLES, SETTINGS, cut_patch, new_patch
@@ -27,7 +28,7 @@ from native.detection.views import clearance
 
 BELOW_SUMMIT = 0.05  # where a head's centre is first looked for
 
-_SEARCH_SECONDS = 0.06
+_SEARCH_SECONDS, _URGENT_SECONDS = 0.09, 0.025
 _MOST_CANDIDATES = 512
 _NEARLY_IN_VIEW, _BENEATH = 0.08, 0.12
 
@@ -49,13 +50,14 @@ def _examine_predictions(
     for index in range(len(predictions)):
         track = predictions[index]
         x, y, z = float(track.x), float(track.y), track.height - CROWN
-        if track.is_expected and clearance(view, x, y, z) > -_NEARLY_IN_VIEW:
+        inside = clearance(view, x, y, z)
+        if track.is_expected and inside > -_NEARLY_IN_VIEW:
             head = found[count]
             is_there = examine(view, work, (x, y, z), True, head)
             is_own = head.head_score > CLEAR and not is_explained(
                 view, found[:count], head.x, head.y, head.height
             )
-            is_missed |= track.is_wanted and not is_own
+            is_missed |= track.is_wanted and inside > 0 and not is_own
             count += is_there
     return count, is_missed
 
@@ -98,14 +100,14 @@ def detect_heads(
     rig: Rig, background: Background, sensor: int, t: float, depth: Depth, predictions: Records
 ) -> Records:
     view = rig.views[sensor]
-    is_due = abs(t - view.searched_at) > _SEARCH_SECONDS
+    unsearched = abs(t - view.searched_at)
     if 0 < t - view.t < 0.5:
         view.period += 0.3 * (t - view.t - view.period)
     view.t = t
-    work = Examiner(depth, background, new_patch(), np.empty(UNITS, np.float32))
+    work = Examiner(depth, background, new_patch(), new_units())
     found = np.empty(_MOST_CANDIDATES, HEAD)
     count, is_missed = _examine_predictions(view, work, predictions, found)
-    if is_due or is_missed:
+    if unsearched > (_URGENT_SECONDS if is_missed else _SEARCH_SECONDS):
         count = _examine_summits(rig, view, work, predictions, found, count)
     kept = 0
     for index in range(count):
@@ -114,6 +116,7 @@ def detect_heads(
     heads = one_per_body(view, found[:kept])
     for index in range(len(heads)):
         heads[index].sensor = sensor
+        move_toward(view, heads[index])
         if heads[index].head_score < SURE + 1:
             describe_surroundings(heads[index], rig.points, view.first_point, view.point_count)
     return heads

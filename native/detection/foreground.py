@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from native.arrays import Depth, Flags, Floats, Record
 from native.compiling import leaf, step
-from native.detection.views import unproject
+from native.detection.views import rays_of, unproject
 
 Points = NDArray[np.float32]
 """Three rows: x, y and height."""
@@ -62,14 +62,18 @@ def _list_foreground(view: Record, depth: Depth, limits: Depth, places: NDArray[
 
 
 @leaf
-def _is_summit(heights: NDArray[np.int16], cell: int, width: int) -> bool:
+def _mark_summits(heights: NDArray[np.int16], width: int, is_summit: NDArray[np.bool_]) -> None:
     """A speck is none. What is much higher is another surface, such as a raised hand."""
-    is_beneath, level = False, 0
-    for gap in (-width - 1, -width, -width + 1, -1, 1, width - 1, width, width + 1):
-        rise = heights[np.uintp(cell + gap)] - heights[np.uintp(cell)]
-        is_beneath |= (rise > -(gap < 0)) & (rise < _SAME_SURFACE)
-        level += abs(rise) < _LEVEL
-    return (level > 1) & (not is_beneath)
+    marks, here = is_summit[width + 1 : -width - 1], heights[width + 1 :]
+    for cell in range(len(marks)):
+        is_beneath, level = False, np.int16(0)
+        for row in range(3):
+            for column in range(3):
+                rise = np.int16(heights[np.uintp(cell + row * width + column)] - here[cell])
+                # Of two that are equal, the first is the summit.
+                is_beneath |= (rise > -(3 * row + column < 4)) & (rise < _SAME_SURFACE)
+                level = np.int16(level + ((rise > -_LEVEL) & (rise < _LEVEL)))
+        marks[cell] = (level > 2) & (here[cell] > _LOWEST_SUMMIT) & (not is_beneath)
 
 
 @step
@@ -80,27 +84,31 @@ def search(
     limits, _, warp = background
     width = limits.shape[1] // SEARCH_STEP + 3
     heights = np.zeros(width * (limits.shape[0] // SEARCH_STEP + 3), np.int16)
-    cells, count = np.empty(len(heights), np.uint32), 0
+    cells, count = np.empty(len(heights), np.uint32), np.uintp(0)
     xs, ys, zs = (
         points[0, view.first_point :],
         points[1, view.first_point :],
         points[2, view.first_point :],
     )
+    rays, stride = rays_of(view), np.uintp(view.stride)
     for index in range(_list_foreground(view, depth, limits, cells)):
         row, column = np.uintp(cells[index] >> 16), np.uintp(cells[index] & 0xFFFF)
-        reading = depth[row * np.uintp(view.stride), column * np.uintp(view.stride)]
-        x, y, z = unproject(
-            view, np.intp(row), np.intp(column), unwarped(reading, warp[row, column])
-        )
+        metres = unwarped(depth[row * stride, column * stride], warp[row, column])
+        x, y, z = unproject(rays, np.intp(row), np.intp(column), metres)
         if _HEIGHTS[0] < z < _HEIGHTS[1] and not is_masked(masks, x, y):
             cell = (np.intp(row) // SEARCH_STEP + 1) * width + np.intp(column) // SEARCH_STEP + 1
             xs[count], ys[count], zs[count], cells[count] = x, y, z, cell
-            heights[np.uintp(cell)] = np.int16(1000 * z)
-            count += 1
+            heights[np.uintp(cell)] = np.int16(np.float32(1000) * z)
+            count += np.uintp(1)
     view.point_count, view.searched_at = count, view.t
-    summits, found = np.empty((3, count), np.float32), 0
-    for index in range(count):
-        if heights[cells[index]] > _LOWEST_SUMMIT and _is_summit(heights, cells[index], width):
+    is_summit, summits, found = (
+        np.empty(len(heights), np.bool_),
+        np.empty((3, view.point_count), np.float32),
+        0,
+    )
+    _mark_summits(heights, width, is_summit)
+    for index in range(view.point_count):
+        if is_summit[cells[index]]:
             summits[0, found], summits[1, found], summits[2, found] = (
                 xs[index],
                 ys[index],

@@ -6,12 +6,13 @@ weights for each level of each sample. Empty samples, which are most, add nothin
 
 import math
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from native.compiling import leaf
-from native.detection.patch import EMPTY, SAMPLES, SETTINGS, Patch, Place, in_room
+from native.compiling import leaf, step
+from native.detection.patch import EMPTY, SAMPLES, Patch, Place, in_room
 
 WEIGHTS = Path(__file__).with_name("head_score.npz")
 CLEAR, SURE = 3.0, 4.5  # above the first score, a candidate counts as a head
@@ -22,43 +23,97 @@ STEP = 0.1  # metres, the unit of the last four
 with np.load(WEIGHTS) as _arrays:
     _LEVELS, _SETTING, _BIAS_1, _HIDDEN, _BIAS_2, _OUTPUT, _BIAS_3 = _arrays.values()
 _FIRST, _SECOND = _HIDDEN.shape
-UNITS = _FIRST + _SECOND
+
+# Rows for the levels in between are worked out beforehand, and kept as bytes, which is four times
+# as fast. Each of the two tables ends in a row of zeros.
+_FINE = 6
+_SHARES = 1 - abs(np.arange(_FINE * EMPTY + 1)[:, None] / _FINE - np.arange(EMPTY + 1)).clip(0, 1)
+_SCALES = (np.abs(_LEVELS).max(axis=(0, 1)) / 127 + 1e-9).astype(np.float32)
+_ROWS = np.rint(_SHARES @ _LEVELS / _SCALES).astype(np.int8).reshape(-1, _FIRST)
+_HIDDEN = np.vstack([_HIDDEN, 0 * _HIDDEN[0]])
+
+
+class Units(NamedTuple):
+    """Memory to work in."""
+
+    chosen: NDArray[np.uint32]
+    sums: NDArray[np.int16]
+    first: NDArray[np.float32]
+    second: NDArray[np.float32]
+
+
+@step
+def new_units() -> Units:
+    return Units(
+        np.empty(max(SAMPLES, _FIRST) + 4, np.uint32),
+        np.empty(_FIRST, np.int16),
+        np.zeros(_FIRST + 1, np.float32),
+        np.empty(_SECOND, np.float32),
+    )
 
 
 @leaf
-def judge(patch: Patch, units: NDArray[np.float32]) -> tuple[float, Place, float]:
-    """The score, the step to the head's centre and its likely error. `units` is room to work in."""
-    zero, levels, shown, count = np.float32(0), patch.levels, patch.places[0], 0
+def _first_layer(patch: Patch, units: Units) -> None:
+    (chosen, sums, first, _), levels, count = units, patch.levels, np.uintp(0)
     for at in range(SAMPLES):
-        shown[count] = at
-        count += levels[at] < EMPTY
+        chosen[count] = at * (_FINE * EMPTY + 1) + np.int32(
+            levels[at] * np.float32(_FINE) + np.float32(0.5)
+        )
+        count += np.uintp(levels[at] < EMPTY)
+    for spare in range(4):
+        chosen[np.intp(count) + spare] = len(_ROWS) - 1
     for unit in range(_FIRST):
-        total = _BIAS_1[unit]
-        for one in range(SETTINGS):
-            total += patch.setting[one] * _SETTING[one, unit]
-        units[unit] = total
-    for index in range(count):
-        at = np.uintp(shown[index])
-        row = np.uintp(levels[at])
-        upper = levels[at] - np.float32(row)
-        lower, next_row = np.float32(1) - upper, row + np.uintp(1)
+        sums[unit] = 0
+    for at in range(0, np.intp(count), 4):
+        a, b, c, d = chosen[at], chosen[at + 1], chosen[at + 2], chosen[at + 3]
         for unit in range(_FIRST):
-            units[unit] += lower * _LEVELS[at, row, unit] + upper * _LEVELS[at, next_row, unit]
-    count = 0
+            sums[unit] += _ROWS[a, unit] + _ROWS[b, unit] + _ROWS[c, unit] + _ROWS[d, unit]
+    lean, height, distance, detail = (
+        patch.setting[0],
+        patch.setting[1],
+        patch.setting[2],
+        patch.setting[3],
+    )
     for unit in range(_FIRST):
-        shown[count] = unit
-        count += units[unit] > zero
+        total = _BIAS_1[unit] + _SCALES[unit] * np.float32(sums[unit]) + lean * _SETTING[0, unit]
+        first[unit] = (
+            total
+            + height * _SETTING[1, unit]
+            + distance * _SETTING[2, unit]
+            + detail * _SETTING[3, unit]
+        )
+
+
+@leaf
+def _second_layer(units: Units) -> None:
+    (chosen, _, first, second), count = units, np.uintp(0)
+    for unit in range(_FIRST):
+        chosen[count] = unit
+        count += np.uintp(first[unit] > 0)
+    chosen[count] = _FIRST
     for unit in range(_SECOND):
-        units[_FIRST + unit] = _BIAS_2[unit]
-    for index in range(count):
-        at = np.uintp(shown[index])
-        value = units[at]
+        second[unit] = _BIAS_2[unit]
+    for at in range(0, np.intp(count), 2):
+        a, b = chosen[at], chosen[at + 1]
+        of_a, of_b = first[a], first[b]
         for unit in range(_SECOND):
-            units[_FIRST + unit] += value * _HIDDEN[at, unit]
-    for output in range(OUTPUTS):
-        total = _BIAS_3[output]
-        for unit in range(_SECOND):
-            total += max(units[_FIRST + unit], zero) * _OUTPUT[output, unit]
-        units[output] = total
-    step = in_room(patch, STEP * units[1], STEP * units[2], STEP * units[3])
-    return units[0] - _CLEAR_ODDS + CLEAR, step, STEP * math.exp(units[4])
+            second[unit] += of_a * _HIDDEN[a, unit] + of_b * _HIDDEN[b, unit]
+
+
+@leaf
+def _output(units: Units, number: int) -> float:
+    total = _BIAS_3[number]
+    for unit in range(_SECOND):
+        total += max(units.second[unit], np.float32(0)) * _OUTPUT[number, unit]
+    return float(total)
+
+
+@leaf
+def judge(patch: Patch, units: Units) -> tuple[float, Place, float]:
+    """The score, the step to the head's centre and its likely error."""
+    _first_layer(patch, units)
+    _second_layer(units)
+    move = in_room(
+        patch, STEP * _output(units, 1), STEP * _output(units, 2), STEP * _output(units, 3)
+    )
+    return _output(units, 0) - _CLEAR_ODDS + CLEAR, move, STEP * math.exp(_output(units, 4))

@@ -4,12 +4,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from native.arrays import Depth, Record, Records
 from native.compiling import leaf, step
 from native.detection.foreground import Background, Points
-from native.detection.head_score import CLEAR, judge
+from native.detection.head_score import CLEAR, Units, judge
 from native.detection.patch import Patch, Place, cut_patch, middle_of_top
 from native.detection.views import clearance
 
@@ -49,7 +48,7 @@ class Examiner(NamedTuple):
     depth: Depth
     background: Background
     patch: Patch
-    units: NDArray[np.float32]
+    units: Units
 
 
 @leaf
@@ -155,3 +154,15 @@ def describe_surroundings(head: Record, points: Points, first: int, count: int) 
         lower += is_around & (zs[index] < hips)
         far += (np.float32(_LONG[0] ** 2) < distance2) & (distance2 < np.float32(_LONG[1] ** 2))
     head.is_highest, head.is_grounded, head.is_long = higher < 2, lower > 1, far > 1
+
+
+@leaf
+def move_toward(view: Record, head: Record) -> None:
+    dx, dy, dz = (
+        view.position[0] - head.x,
+        view.position[1] - head.y,
+        view.position[2] - head.height,
+    )
+    share = view.lead / math.sqrt(dx * dx + dy * dy + dz * dz)
+    head.x += share * dx
+    head.y += share * dy

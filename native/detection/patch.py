@@ -48,7 +48,7 @@ _AREAS = np.repeat(
 UNSEEN, NO_READING, NEAR, EMPTY = 0, 1, 2, 6
 _NEAR_METRES, METRES_A_LEVEL = np.float32(-0.35), np.float32(0.25)
 
-_TOP_REACH, _SLICE_REACH, _SLICE = 0.13, 0.3, 0.15
+_TOP_REACH, _TOP_ABOVE, _SLICE_REACH, _SLICE = 0.13, 0.25, 0.3, 0.15
 PROBES, _PROBE_GAP, _PROBE_DEPTH = 9, 0.035, 0.3
 
 
@@ -158,21 +158,24 @@ def _surface(patch: Patch, at: int) -> Place:
 
 @leaf
 def middle_of_top(patch: Patch) -> tuple[Place, float]:
-    """The step to the top of whatever is there, of any shape, and how many square metres it shows."""
-    top = second = np.float32(-9)  # the highest sample may be noise
+    """The step to the top of whatever is there, of any shape, and the square metres that it has."""
+    heights, highest, second = patch.places[0], np.int32(-9000), np.int32(-9000)
+    for at in range(SAMPLES):  # in millimetres, since only whole numbers' maxima are vectorised
+        x, y, z = _surface(patch, at)
+        is_near = (x * x + y * y < np.float32(_TOP_REACH**2)) & (z < np.float32(_TOP_ABOVE))
+        heights[at] = np.int32(np.float32(1000) * z) if is_near else np.int32(-9000)
+        highest = max(highest, heights[at])
+    for at in range(SAMPLES):  # the highest sample may be noise
+        second = max(second, heights[at] if heights[at] < highest else np.int32(-9000))
+    top, zero = np.float32(0.001) * np.float32(max(second, highest - 40)), np.float32(0)
+    total, mean_x, mean_y, area = np.float32(1e-9), zero, zero, zero
     for at in range(SAMPLES):
         x, y, z = _surface(patch, at)
-        z = z if (x * x + y * y < _TOP_REACH**2) & (z < 0.25) else np.float32(-9)
-        top, second = max(top, z), max(second, min(top, z))
-    total, mean_x, mean_y, zero = np.float32(1e-9), np.float32(0), np.float32(0), np.float32(0)
-    area = zero
-    for at in range(SAMPLES):
-        x, y, z = _surface(patch, at)
-        weight = _AREAS[at] * max(np.float32(_SLICE) - abs(z - second), zero)
-        area += _AREAS[at] if (weight > zero) & (z > -1) else zero
+        weight = _AREAS[at] * max(np.float32(_SLICE) - abs(z - top), zero)
+        area += _AREAS[at] if (weight > zero) & (z > np.float32(-1)) else zero
         weight *= max(np.float32(_SLICE_REACH**2) - x * x - y * y, zero)
         total, mean_x, mean_y = total + weight, mean_x + weight * x, mean_y + weight * y
-    return (float(mean_x / total), float(mean_y / total), float(second)), float(area)
+    return (float(mean_x / total), float(mean_y / total), float(top)), float(area)
 
 
 @leaf

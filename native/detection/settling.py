@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from native.arrays import Depth, Record, Records
 from native.compiling import leaf
 from native.detection.foreground import is_foreground
-from native.detection.views import unproject
+from native.detection.views import rays_of, unproject
 
 _SWEEP_SECONDS = 2.0  # in which each sample is read once
 _SETTLING_VOTES = 12  # it gains two each time that it reads as before
@@ -26,7 +26,7 @@ class Changes(NamedTuple):
 
 @leaf
 def _is_near_anyone(view: Record, row: int, column: int, depth: float, people: Records) -> bool:
-    x, y, _ = unproject(view, row, column, depth)
+    x, y, _ = unproject(rays_of(view), row, column, depth)
     for index in range(len(people)):
         person = people[index]
         if (person.x - x) ** 2 + (person.y - y) ** 2 < person.reach**2:

@@ -14,6 +14,10 @@ VIEW = np.dtype(
         ("focal", np.float32, 2),
         ("centre", np.float32, 2),
         ("window", np.float32, 4),  # left, right, top and bottom of the view at unit depth
+        (
+            "lead",
+            np.float32,
+        ),  # metres from a head's centre toward the sensor, to where it is placed
         ("stride", np.int32),  # pixels from one sample to the next. No other pixel is read
         ("first_point", np.int32),  # where this sensor's points lie in the shared array
         ("point_count", np.int32),
@@ -37,6 +41,10 @@ PREDICTION = np.dtype(
 )
 
 
+Rays = tuple[Any, Any, Any]
+"""For x, y and z: the sensor's place, the first ray, and its change with each row and column."""
+
+
 @leaf
 def turned(view: Record, x: Any, y: Any, z: Any) -> tuple[Any, Any, Any]:
     """A direction in the room as right, down and depth."""
@@ -58,13 +66,26 @@ def clearance(view: Record, x: Any, y: Any, z: Any) -> float:
 
 
 @leaf
-def unproject(view: Record, row: int, column: int, depth: Any) -> tuple[Any, Any, Any]:
+def rays_of(view: Record) -> Rays:
+    return _ray_terms(view, 0), _ray_terms(view, 1), _ray_terms(view, 2)
+
+
+@leaf
+def _ray_terms(view: Record, axis: int) -> tuple[Any, Any, Any, Any]:
+    right, down = view.axes[0, axis] / view.focal[0], view.axes[1, axis] / view.focal[1]
+    corner, stride = (
+        view.axes[2, axis] - view.centre[0] * right - view.centre[1] * down,
+        np.float32(view.stride),
+    )
+    return view.position[axis], corner, down * stride, right * stride
+
+
+@leaf
+def unproject(rays: Rays, row: int, column: int, depth: Any) -> tuple[Any, Any, Any]:
     """A sample's place in the room."""
-    right = (np.float32(column * view.stride) - view.centre[0]) / view.focal[0]
-    down = (np.float32(row * view.stride) - view.centre[1]) / view.focal[1]
-    eye, axes = view.position, view.axes
+    (x, y, z), down, right = rays, np.float32(row), np.float32(column)
     return (
-        eye[0] + depth * (right * axes[0, 0] + down * axes[1, 0] + axes[2, 0]),
-        eye[1] + depth * (right * axes[0, 1] + down * axes[1, 1] + axes[2, 1]),
-        eye[2] + depth * (right * axes[0, 2] + down * axes[1, 2] + axes[2, 2]),
+        x[0] + depth * (x[1] + down * x[2] + right * x[3]),
+        y[0] + depth * (y[1] + down * y[2] + right * y[3]),
+        z[0] + depth * (z[1] + down * z[2] + right * z[3]),
     )

@@ -8,9 +8,10 @@ from native.detection.foreground import Background
 from native.detection.head_score import CLEAR, SURE
 from native.detection.heads import CROWN
 from native.detection.patch import PROBES, filled_probes
+from native.detection.views import clearance
 
 _RESTING_SECONDS = 1.0  # on trial, after which it has not simply walked in
-_PLAUSIBLE = CLEAR - 2
+_PLAUSIBLE, _OBVIOUS = CLEAR - 2, CLEAR + 3
 
 # How far it must move, in metres. A passer-by hides part of a thing, which shifts its middle.
 _SHIFT, _ERRORS, _DOUBTFUL_SHIFT = 0.03, 3.0, 0.1
@@ -18,6 +19,7 @@ _WALK, _WALK_SECONDS = 0.38, 0.4  # with a top like no head's
 _FORGETTING_SECONDS = 3.0  # so that what only drifts gets nowhere
 
 _COMPANY = 1.05  # within which it may be someone's hand, or what they carry or push
+_IN_ARMS, _TOO_CLOSE, _DOUBT_IN_ARMS, _AT_EDGE = 0.53, 0.31, 2.0, 0.4
 _WALKER_HEIGHT, _WALKER_BOB = 0.85, 0.2  # the height is above a gym ball
 
 # Evidence is the score above _EVEN, summed over seconds. A limb passes for a head only briefly.
@@ -68,8 +70,37 @@ def watch_origins(
 
 
 @leaf
-def weigh(track: Record, score: float, elapsed: float) -> None:
+def _is_beside_a_head(tracks: Records, track: Record, reach: float) -> bool:
+    """One that is at least as high, or much clearer."""
+    for index in range(len(tracks)):
+        other = tracks[index]
+        if 0 < (other.x - track.x) ** 2 + (other.y - track.y) ** 2 < reach**2 and other.id >= 0:
+            is_higher = other.height > track.height - 0.06 and other.usual_score > min(
+                track.usual_score, SURE
+            )
+            if is_higher or other.usual_score > max(track.usual_score + 2, SURE):
+                return True
+    return False
+
+
+@leaf
+def _is_well_in_view(views: Records, track: Record) -> bool:
+    """Or else whoever holds it may be just out of sight."""
+    for dx, dy in ((-_AT_EDGE, 0.0), (_AT_EDGE, 0.0), (0.0, -_AT_EDGE), (0.0, _AT_EDGE)):
+        is_seen = False
+        for index in range(len(views)):
+            is_seen |= clearance(views[index], track.x + dx, track.y + dy, track.height) > -0.05
+        if not is_seen:
+            return False
+    return True
+
+
+@leaf
+def weigh(tracks: Records, track: Record, score: float, elapsed: float) -> None:
+    """A ball in someone's arms, or their rucksack, looks much like a child's head beside them."""
     if track.evidence < _PROOF:
+        if not track.id and _is_beside_a_head(tracks, track, _IN_ARMS):
+            score -= _DOUBT_IN_ARMS + 9 * _is_beside_a_head(tracks, track, _TOO_CLOSE)
         track.evidence = max(
             track.evidence + (score - _EVEN) * elapsed, 2 * _DISPROOF * (track.id > 0)
         )
@@ -91,7 +122,9 @@ def _walk_needed(track: Record, head: Record, alone: bool) -> float:
 
 
 @leaf
-def has_arrived(tracks: Records, track: Record, head: Record, elapsed: float) -> bool:
+def has_arrived(
+    tracks: Records, views: Records, track: Record, head: Record, elapsed: float
+) -> bool:
     """Call this with each head that the track is given. It takes two in a row."""
     alone, is_sure = is_alone(tracks, track.x, track.y), track.usual_score > SURE
     needed = max(_SHIFT, _ERRORS * head.error) if is_sure else _walk_needed(track, head, alone)
@@ -100,10 +133,18 @@ def has_arrived(tracks: Records, track: Record, head: Record, elapsed: float) ->
     track.origin_y += dy * elapsed / _FORGETTING_SECONDS
     if not track.has_left and head.sensor != track.origin_sensor:  # two never quite agree
         return False
-    is_real = track.has_left or (is_sure and not is_resting(track, track.t))
+    is_real = track.has_left or (track.usual_score > _OBVIOUS and not is_resting(track, track.t))
     was_away, track.was_away = track.was_away, is_real and dx * dx + dy * dy > needed**2
     track.has_walked = was_away and track.was_away and alone and needed >= _WALK
-    return bool(was_away and track.was_away and (alone or looks_human(track)))
+    if not (was_away and track.was_away):
+        return False
+    if (
+        track.usual_score <= _OBVIOUS
+        and track.evidence < 3 * _ENOUGH
+        and not _is_well_in_view(views, track)
+    ):
+        return False
+    return alone or looks_human(track)
 
 
 @leaf

@@ -142,7 +142,6 @@ def _bounded_score(head: Record) -> float:
 def _measure(track: Record, head: Record, t: float, period: float, elapsed: float) -> None:
     track.seen_for += elapsed
     track.period = period
-    weigh(track, _bounded_score(head), elapsed)
     is_clear = is_own_kind(track, head)
     if is_clear or not track.id or head.head_score > CLEAR:
         track.usual_score += (0.03 if track.id else 0.25) * (
@@ -208,10 +207,12 @@ def _lost_nearby(tracks: Records, new: Record, is_moving: bool) -> int:
 
 
 @leaf
-def _try_to_confirm(table: TrackTable, new: Record, head: Record, elapsed: float) -> None:
+def _try_to_confirm(
+    table: TrackTable, views: Records, new: Record, head: Record, elapsed: float
+) -> None:
     """It gets the id of a track that was lost nearby, or else a new one."""
     tracks, counters = table.tracks[: table.counters[COUNT]], table.counters
-    is_moving = has_arrived(tracks, new, head, elapsed)
+    is_moving = has_arrived(tracks, views, new, head, elapsed)
     if new.seen_for < TRIAL_SHARE * TRIAL_SECONDS - 1e-6:
         return
     # A player who was hidden for a moment need not move again.
@@ -270,8 +271,9 @@ def take_heads(
             track, head = tracks[rows[pair]], heads[columns[pair]]
             elapsed = min(max(t - track.t, 0.0), period)
             _measure(track, head, t, period, elapsed)
+            weigh(tracks[: counters[COUNT]], track, _bounded_score(head), elapsed)
             if not track.id:
-                _try_to_confirm(table, track, head, elapsed)
+                _try_to_confirm(table, views, track, head, elapsed)
             elif is_mistaken(tracks[: counters[COUNT]], track, head):
                 track.id, track.usual_score = 0, _bounded_score(head)
                 set_origin(track, head)
