@@ -10,6 +10,7 @@ from appliance.cli.output import ENGINE_SUMMARY, print_figures, progress, tell
 from appliance.diagnosis.status_text import link_text
 from appliance.model.errors import UserError
 from appliance.model.modes import MODES
+from appliance.model.sensors import MODELS
 
 _DEFAULT_OUT = Path("demo-out")
 _MOST_PLAYERS = 100
@@ -33,6 +34,11 @@ _SECONDS = FiniteRange(0, 24 * 3600, min_open=True)
 )
 @click.option("--turns", is_flag=True, help="Keep to the field's player limit, by taking turns.")
 @click.option("--site", "site_file", type=FILE, help="A site to use in place of the 7 x 6 m rig.")
+@click.option(
+    "--camera",
+    type=click.Choice(list(MODELS)),
+    help="The sensors' model. Without --site, they hang where `plan` would put them.",
+)
 @click.option("--follow", type=FILE, help="A tracks file, whose first session the bodies follow.")
 @click.option("--out", type=NEW_FOLDER, help="Save pictures, a video and the game log here.")
 @click.option(
@@ -54,6 +60,7 @@ def demo(
     mode: str | None,
     turns: bool,
     site_file: Path | None,
+    camera: str | None,
     follow: Path | None,
     out: Path | None,
     record: Path | None,
@@ -72,8 +79,9 @@ def demo(
         raise UserError(f"--slow {slow} is more than the {players} who play. Raise --players.")
     if follow and (slow or turns):
         raise UserError("with --follow the file says how bodies move, so drop --slow and --turns.")
+    from appliance.demo.site import demo_site
     from appliance.simulation.playground import followed_paths
-    from appliance.site.schema import REFERENCE_SITE, LogSettings
+    from appliance.site.schema import LogSettings
     from appliance.storage.site.site_file import load_site
     from appliance.venue.tuio import tuio_relay
 
@@ -81,7 +89,7 @@ def demo(
         require_nodes()
         if record:
             raise UserError("--record needs a virtual clock, and --nodes the real one. Give one.")
-    site = load_site(site_file) if site_file else REFERENCE_SITE
+    site = demo_site(load_site(site_file) if site_file else None, camera)
     limit = site.game.player_limit or (site.field.player_limit if turns else None)
     game = site.game.model_copy(update={"mode": mode or site.game.mode, "player_limit": limit})
     site = site.model_copy(update={"log": LogSettings(tracks=True), "game": game})

@@ -19,7 +19,7 @@ from appliance.site.camera import Camera
 from appliance.site.schema import Mask, Sensor
 from appliance.storage.site.backgrounds import store_background
 from native.arrays import Depth, Floats
-from native.detection.head_score import CLEAR
+from native.detection.head_score import OBVIOUS
 from native.detection.heads import HEAD
 from native.tracking.lifecycle import starters
 
@@ -27,8 +27,8 @@ PATIENCE_SECONDS = 90.0
 
 _FRAMES, _FRAME_SECONDS = 20, 0.09
 _FEWEST_RECORDED = 5
-_KNEE_HEIGHT, _MOVING_POINTS = 0.3, 25  # 25 points are about a hand's breadth squared
-_SURE, _SAME_TOP = CLEAR + 2.5, (0.15, 0.15, 0.04)
+_KNEE_HEIGHT, _MOVING_POINTS = 0.3, 6  # 6 points are about a hand's breadth squared
+_SAME_TOP = (0.15, 0.15, 0.1)
 _STATURE, _STATURE_RANGE = 1.6, 0.4  # the backs of chairs are lower
 _HEIGHT_DOUBT = 1.0  # metres from the site file's, past which the plane is not the floor
 _UNMOVED = 0.03
@@ -75,7 +75,9 @@ class _Watch:
         """By an unmistakable head that holds its shape, for they may be standing quite still."""
         heads = self._detector.detect(frame._replace(sensor=0))
         self.heads = heads = heads[starters(heads)]
-        is_sure = (heads["head_score"] > _SURE) & (abs(heads["height"] - _STATURE) < _STATURE_RANGE)
+        is_sure = (heads["head_score"] > OBVIOUS) & (
+            abs(heads["height"] - _STATURE) < _STATURE_RANGE
+        )
         tops = np.array(heads[is_sure][["x", "y", "height"]].tolist())
         self._tops.append(tops.reshape(-1, 3))
         for top in tops if len(self._tops) == _FEWEST_RECORDED else ():

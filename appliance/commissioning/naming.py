@@ -23,7 +23,7 @@ from appliance.site.schema import Sensor
 from native.tracking.lifecycle import starters
 
 _PATIENCE_SECONDS, _FRAME_SECONDS = 120.0, 0.09
-_UPRIGHT_DEGREES = 8
+_UPRIGHT_DEGREES, _STATURE = 8, 1.7
 _MIDDLE_SHARE = 0.4  # of the way from the middle of a view to its nearest edge, at the least
 
 
@@ -68,11 +68,14 @@ def io_of_sensors(
 
 
 def find_camera(sensor: Sensor, io: CalibrationIO, candidates: Sequence[int]) -> int:
-    """The one with the installer in the middle of its view."""
+    """The one with the installer nearest to the middle of its view. Others may see them too."""
     detectors: dict[int, tuple[Camera, Detector]] = {}
     stillness = {number: Stillness() for number in candidates}
     due, start = dict.fromkeys(candidates, -math.inf), math.inf
-    x, y = Camera.of(sensor).footprint(1.7).mean(axis=0)
+    offsets = dict.fromkeys(candidates, math.inf)
+    planned = Camera.of(sensor)
+    reach = (planned.position[2] - _STATURE) / -planned.axes[2, 2]
+    x, y, _ = planned.position + reach * planned.axes[:, 2]
     is_tilted = tilt_of(sensor) > _UPRIGHT_DEGREES
     headline = f"Stand where {sensor.name} looks" if is_tilted else f"Stand under {sensor.name}"
     advice = f"Walk to about ({x:.1f}, {y:.1f}), and stand still"
@@ -86,12 +89,16 @@ def find_camera(sensor: Sensor, io: CalibrationIO, candidates: Sequence[int]) ->
         heads = detector.detect(frame._replace(sensor=0))
         tops = np.array(heads[starters(heads)][["x", "y", "height"]].tolist()).reshape(-1, 3)
         if len(tops):
-            top = tops[camera.clearance(tops).argmax()]
+            # From where it should see them, whichever way round it hangs.
+            apart = np.linalg.norm(tops - camera.position - reach * camera.axes[:, 2], axis=1)
+            top, offsets[number] = tops[apart.argmin()], apart.min()
             still.see(frame.t, top[:2])
-            middle = [*camera.footprint(top[2]).mean(axis=0), top[2]]
-            if still.progress >= 1 and camera.clearance(top) > _MIDDLE_SHARE * camera.clearance(
-                middle
-            ):
+            middle = camera.position + camera.axes[:, 2] * (
+                (top - camera.position) @ camera.axes[:, 2]
+            )
+            is_central = camera.clearance(top) > _MIDDLE_SHARE * camera.clearance(middle)
+            rivals = [offsets[one] for one in candidates if stillness[one].progress > 0.3]
+            if still.progress >= 1 and is_central and offsets[number] == min(rivals):
                 return number
         if frame.t - start > _PATIENCE_SECONDS:
             break

@@ -17,7 +17,7 @@ SIGHTING = np.dtype([("t", float), ("sensor", int), ("is_head", bool), ("place",
 
 # Views overlap more the lower down they are, so legs bridge a seam that a head cannot.
 _LEGS = (0.4, 0.75)
-_BODY_REACH, _FEWEST_POINTS, _UNCUT = 0.45, 12, 0.04
+_BODY_REACH, _FEWEST_POINTS, _UNCUT = 0.45, 4, 0.04
 # Unpacking frames is most of a recording's cost, and they count most at the edge of a view.
 _NEAR_EDGE = 0.55
 _REST_WITH_NOBODY, _REST_WITH_LEGS, _REST_MID_VIEW = 0.25, 0.05, 0.09

@@ -9,7 +9,7 @@ from native.arrays import Floats
 
 _STILL_SECONDS, _MEASURED_SECONDS = 1.5, 0.8
 _SWAY, _STEP = 0.05, 0.3  # metres
-_LONGEST_LAPSE = 0.6
+_LONGEST_LAPSE, _SMOOTHING_SECONDS = 0.6, 0.15
 
 
 class Stillness:
@@ -25,6 +25,9 @@ class Stillness:
         self._has_moved |= math.dist(place, self._first) > _STEP
         if self._recent and t - self._recent[-1][0] > _LONGEST_LAPSE:
             self._recent.clear()
+        if self._recent:  # a stereo camera's noise is as large as a sway
+            before, last = self._recent[-1]
+            place = place + (last - place) * math.exp((before - t) / _SMOOTHING_SECONDS)
         self._recent.append((t, place))
         while not self._has_moved and self._recent:
             self._recent.popleft()

@@ -29,7 +29,7 @@ ACCEPTED_CM = 3.0  # for handing over, and for replacing poses that were as good
 _STEADY_ERROR_CM = 1.0  # from what is left of warp and tilt, which no walking takes away
 _LOOK_SECONDS, _OVERTIME = 10.0, 3.0
 _FEWEST_HEADS, _LEAST_SPREAD, _FEWEST_CROSSINGS = 20, 0.3, 3
-_CROSSING_SECONDS = 2.5
+_CROSSING_SECONDS, _LONG_CROSSING = 2.5, 4.0
 _STATURE_DOUBT = 0.12  # lower than this is a shoulder, whose head is out of view
 _ASTRAY, _MOST_ASTRAY_SHARE, _MOST_CROWDED_SHARE = 0.15, 0.15, 0.25
 _FARTHEST_FROM_GUESS, _UNMOVED = 1.5, 0.04
@@ -216,9 +216,11 @@ def _seams(
 
 
 def _crossings(heads: Records) -> int:
-    """Both sensors see a head in their overlap, so a burst of changes counts once."""
+    """Both sensors see a head in their overlap, so changes count once in a while of walking."""
     changes = (np.diff(heads["sensor"]) != 0) & (np.diff(heads["t"]) < _CROSSING_SECONDS)
-    return int(np.sum(np.diff(heads["t"][1:][changes], prepend=-np.inf) > 1.0))
+    times = heads["t"][1:][changes]
+    bursts = np.split(times, np.flatnonzero(np.diff(times) > 1.0) + 1)
+    return sum(1 + int(np.ptp(burst) / _LONG_CROSSING) for burst in bursts if len(burst))
 
 
 def _unlinked(seams: list[SeamFit], movable: set[str], count: int) -> SeamFit | None:

@@ -15,7 +15,7 @@ from native.tracking.lifecycle import starters
 _BODY_REACH = 0.75
 _ANKLE_HEIGHT = 0.2
 _LEAST_READ_SHARE, _LEAST_FREE_SHARE, _READABLE_FLOOR_SHARE = 0.4, 0.7, 0.8
-_SPECK_ANGLE, _END_FRAMES = 0.012, 3
+_SPECK_ANGLE, _END_FRAMES, _NOISE_MARGINS = 0.012, 3, 2
 _HEAD_ANGLE = 0.3  # radians that a head can fill, under the lowest ceiling
 
 
@@ -76,7 +76,9 @@ def _fixtures(camera: Camera, pictures: Sequence[Depth]) -> Depth:
 
 def stands_before(camera: Camera, depth: Depth, behind: Depth) -> Flags:
     """Where something is well in front, leaving out specks of noise and flickering edges."""
-    marked = (depth > 0) & (depth < 0.92 * behind)
+    metres = behind / np.float32(1000)
+    nearer = metres - np.maximum(0.08 * metres, _NOISE_MARGINS * camera.model.noise_margin(metres))
+    marked = (depth > 0) & (depth < 1000 * nearer)
     side = round(_SPECK_ANGLE * camera.focal) | 1
     kernel = np.ones((side, side), np.uint8)
     return np.asarray(cv2.morphologyEx(marked.astype(np.uint8), cv2.MORPH_OPEN, kernel) > 0)

@@ -1,6 +1,7 @@
 """The floor in a sensor's picture: its height and tilt, and the sensor's own warp."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -8,12 +9,16 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from appliance.model.errors import UserError
+from appliance.model.sensors import SensorModel
 from appliance.site.camera import Camera
-from appliance.site.schema import Sensor
+from appliance.site.schema import MAX_TILT_DEGREES, Sensor
 from native.arrays import Depth, Floats
 
 _TRIALS = 400
-_STEEPEST = np.radians(40)
+# Which way is up, as a sensor at rotation (0, 0, 0) would have it, and by how much it may be off.
+# A wall is as flat as a floor, so a steep sensor is taken to hang the right way up unless told.
+_UNTOLD_UPS = (((0.0, 0.0, 1.0), 40), ((0.0, 0.82, 0.57), 22))
+_TOLD_DEGREES = 25
 _HEIGHTS = (1.5, 10.0)
 _OVERHEAD, _MOST_OVERHEAD = 2.7, 0.25  # metres that nobody reaches; the share that walls may fill
 _MIRRORED = 2.2  # metres beneath a plane, from where a reading is a reflection of the ceiling
@@ -65,13 +70,20 @@ def find_floor(depth: Depth, sensor: Sensor) -> FloorFit | None:
     stride = max(1, depth.shape[1] // 64)
     metres = depth[::stride, ::stride] / 1000
     level = Camera.of(sensor.model_copy(update={"rotation": (0, 0, 0)}), depth.shape[:2])
-    points = (level.rays(stride) * metres[..., None])[metres > 0]
-    on_floor = _lowest_broad_plane(points, max(3, round(_LEAST_SHARE * metres.size)))
-    if on_floor is None:
+    points = (level.rays(stride) * metres[..., None])[
+        (metres > 0) & (metres < level.model.farthest)
+    ]
+    told = Rotation.from_euler("xyz", sensor.rotation, degrees=True).inv().apply([0, 0, 1])
+    fewest = max(3, round(_LEAST_SHARE * metres.size))
+    for ups in ([(told, _TOLD_DEGREES)], _UNTOLD_UPS)[bool(told[2] > 0.97) :]:
+        if (on_floor := _lowest_broad_plane(points, fewest, ups, level.model)) is not None:
+            break
+    else:
         return None
     plane, on_floor = _fit(points, on_floor)
     height = 1 / float(np.linalg.norm(plane))
-    if not (_HEIGHTS[0] <= height <= _HEIGHTS[1] and -plane[2] * height > np.cos(_STEEPEST)):
+    is_possible = -plane[2] * height > np.cos(np.radians(MAX_TILT_DEGREES))
+    if not (_HEIGHTS[0] <= height <= _HEIGHTS[1] and is_possible):
         return None
     roughness = height * float(np.std(points[on_floor] @ plane))
     return FloorFit(levelled(sensor, -plane, height), on_floor.sum() / metres.size, roughness)
@@ -89,11 +101,12 @@ def levelled(sensor: Sensor, up: Floats, height: float) -> Sensor:
 def floor_pixels(camera: Camera, background: Depth, stride: int) -> NDArray[np.bool_]:
     """Which of every stride-th pixel show the floor."""
     metres, floor = background[::stride, ::stride] / 1000, camera.depth_at_height(0.0, stride)
-    is_floor = np.abs(metres - floor) < camera.model.warp_margin(metres)
+    is_read = (metres > 0) & (metres < camera.model.farthest)
+    is_floor = is_read & (np.abs(metres - floor) < camera.model.warp_margin(metres))
     if is_floor.mean() < _LEAST_SHARE:
         return np.zeros_like(is_floor)
-    points = (camera.rays(stride) @ camera.axes * metres[..., None])[metres > 0]
-    is_floor[metres > 0] = _fit(points, is_floor[metres > 0])[1]
+    points = (camera.rays(stride) @ camera.axes * metres[..., None])[is_read]
+    is_floor[is_read] = _fit(points, is_floor[is_read])[1]
     return is_floor
 
 
@@ -126,7 +139,9 @@ def _fit(points: Floats, on_floor: NDArray[np.bool_]) -> tuple[Floats, NDArray[n
     return np.asarray(weights[:3], float), on_floor
 
 
-def _lowest_broad_plane(points: Floats, fewest: int) -> NDArray[np.bool_] | None:
+def _lowest_broad_plane(
+    points: Floats, fewest: int, ups: Sequence[tuple[Any, float]], model: SensorModel
+) -> NDArray[np.bool_] | None:
     """By RANSAC. Little lies beneath a floor, or far above it.
 
     That tells it from a table or a row of heads, and from the ceiling that a glossy floor mirrors.
@@ -136,11 +151,12 @@ def _lowest_broad_plane(points: Floats, fewest: int) -> NDArray[np.bool_] | None
     a, b, c = points[np.random.default_rng(0).integers(len(points), size=(3, _TRIALS))]
     normals = np.cross(b - a, c - a)
     normals /= np.copysign(np.linalg.norm(normals, axis=1) + 1e-12, normals[:, 2])[:, None]
-    tolerance = 0.02 + 0.003 * points[:, 2] ** 2
+    tolerance = 0.02 + max(0.003, model.noise[1] / 2) * points[:, 2] ** 2
     heights = normals @ points.T - (normals * a).sum(axis=1, keepdims=True)
     above = heights / tolerance
     support = (np.abs(above) < 1).sum(axis=1)
-    plausible = (normals[:, 2] > np.cos(_STEEPEST)) & (support >= fewest)
+    is_level = [normals @ up > np.cos(np.radians(degrees)) for up, degrees in ups]
+    plausible = np.any(is_level, axis=0) & (support >= fewest)
     if not plausible.any():
         return None
     is_astray = ((above < -3) & (heights > -_MIRRORED)) | (heights > _OVERHEAD)

@@ -15,7 +15,7 @@ from native.compiling import leaf, step
 from native.detection.patch import EMPTY, SAMPLES, Patch, Place, in_room
 
 WEIGHTS = Path(__file__).with_name("head_score.npz")
-CLEAR, SURE = 3.0, 4.5  # above the first score, a candidate counts as a head
+CLEAR, SURE, OBVIOUS = 3.0, 4.5, 6.0  # above the first score, a candidate counts as a head
 _CLEAR_ODDS = 1.0  # as a logarithm
 OUTPUTS = 5  # log odds; the step to the head's centre, across, up and along; its log error
 STEP = 0.1  # metres, the unit of the last four

@@ -5,13 +5,13 @@ import math
 from native.arrays import Depth, Record, Records
 from native.compiling import leaf
 from native.detection.foreground import Background
-from native.detection.head_score import CLEAR, SURE
+from native.detection.head_score import CLEAR, OBVIOUS, SURE
 from native.detection.heads import CROWN
 from native.detection.patch import PROBES, filled_probes
 from native.detection.views import clearance
 
 _RESTING_SECONDS = 1.0  # on trial, after which it has not simply walked in
-_PLAUSIBLE, _OBVIOUS = CLEAR - 2, CLEAR + 3
+_PLAUSIBLE = CLEAR - 2
 
 # How far it must move, in metres. A passer-by hides part of a thing, which shifts its middle.
 _SHIFT, _ERRORS, _DOUBTFUL_SHIFT = 0.03, 3.0, 0.1
@@ -133,13 +133,13 @@ def has_arrived(
     track.origin_y += dy * elapsed / _FORGETTING_SECONDS
     if not track.has_left and head.sensor != track.origin_sensor:  # two never quite agree
         return False
-    is_real = track.has_left or (track.usual_score > _OBVIOUS and not is_resting(track, track.t))
+    is_real = track.has_left or (track.usual_score > OBVIOUS and not is_resting(track, track.t))
     was_away, track.was_away = track.was_away, is_real and dx * dx + dy * dy > needed**2
     track.has_walked = was_away and track.was_away and alone and needed >= _WALK
     if not (was_away and track.was_away):
         return False
     if (
-        track.usual_score <= _OBVIOUS
+        track.usual_score <= OBVIOUS
         and track.evidence < 3 * _ENOUGH
         and not _is_well_in_view(views, track)
     ):

@@ -11,12 +11,11 @@ import numpy as np
 
 from appliance.commissioning import empty_room, marks, walk
 from appliance.model.scene import Guide
-from appliance.model.sensors import KINECT_V1
 from appliance.perception.tracker import Tracker
+from appliance.site.camera import Camera
 from appliance.storage.site.backgrounds import load_backgrounds
 from tests.support.doubles.processes import TAGFLOOR
-from tests.support.halls import Later, SimulatedHall
-from tests.support.scenes import SelfRefereed
+from tests.support.halls import SimulatedHall
 from tests.support.scoring import Score
 
 SEEDS = range(200, 220)
@@ -41,31 +40,19 @@ def timed(module, name, seconds):
 
 
 def score_tracking(hall, fitted, true):
-    """The same frames to both. The calibration has its own origin, which is taken out."""
-    tracker, site = hall.perception()[0], hall.site
-    cameras = [kinect._camera for kinect in hall.kinects]
-    ideal = Tracker(cameras, load_backgrounds(site, hall.shapes), site)
-    own, real = (
-        np.array([complex(*s.position[:2]) for s in one.sensors]) for one in (site, hall.truth)
+    """The same frames to both."""
+    tracker, site, in_room = hall.perception()[0], hall.site, hall.into_room()
+    ideal = Tracker(
+        list(map(Camera.of, hall.truth.sensors)), load_backgrounds(site, hall.shapes), site
     )
-    turn = np.exp(1j * np.angle(np.vdot(own - own.mean(), real - real.mean())))
-    hall.crowd, start = Later(SelfRefereed(hall.truth, 8, hall.seed), hall.t), hall.t
-    due = start + KINECT_V1.period
     fitted.new_scene()
     true.new_scene()
-    for frame in hall.frames():
-        tracker.update(frame)
-        ideal.update(frame)
-        if frame.t >= due:
-            due, people = due + KINECT_V1.period, hall.crowd.at(frame.t)
-            tracks = tracker.tracks(frame.t)
-            places = [turn * (complex(one.x, one.y) - own.mean()) + real.mean() for one in tracks]
-            fitted.add(
-                people, [(one.id, at.real, at.imag) for one, at in zip(tracks, places, strict=True)]
-            )
-            true.add(people, ideal.tracks(frame.t))
-        if frame.t > start + SCORED_SECONDS:
-            return
+    for frames, people in hall.rounds(8, SCORED_SECONDS):
+        for frame in frames:
+            tracker.update(frame)
+            ideal.update(frame)
+        fitted.add(people, in_room(tracker.tracks(frame.t)))
+        true.add(people, ideal.tracks(frame.t))
 
 
 def first_alarm(hall, players, seconds):

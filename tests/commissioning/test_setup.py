@@ -268,8 +268,8 @@ def test_a_bumped_sensor_is_measured_again_when_it_is_named(hall):
 def test_a_mirrored_sensor_is_named_and_nothing_is_stored(tmp_path, site, number):
     hall = SimulatedHall(tmp_path, 3, site)
     hall.tagfloor("calibrate", "names")
-    capture = hall.kinects[number].capture
-    hall.kinects[number].capture = lambda bodies: capture(bodies)[:, ::-1].copy()
+    capture = hall.units[number].capture
+    hall.units[number].capture = lambda bodies: capture(bodies)[:, ::-1].copy()
     hall.tagfloor("calibrate", "background")
     before = hall.site
     refusal = hall.tagfloor("calibrate", "sensors", "--seconds", 30, status=2)

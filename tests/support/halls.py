@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from itertools import islice
 from unittest.mock import patch
 
 import cv2
@@ -13,7 +14,6 @@ from appliance.commissioning import session
 from appliance.devices.driver import CameraId
 from appliance.display.gl.projection import projections
 from appliance.model.frames import Frame, Intrinsics
-from appliance.model.sensors import KINECT_V1
 from appliance.perception.coverage import ADULT_HEIGHT, seams_of
 from appliance.perception.drift.monitor import DriftMonitor
 from appliance.perception.tracker import Tracker
@@ -26,7 +26,7 @@ from appliance.storage.images.png import encode_depth
 from appliance.storage.site.backgrounds import load_backgrounds
 from appliance.storage.site.calibration_file import load_calibrated
 from appliance.storage.site.site_file import site_text
-from tests.support.installer import Installer, changed, hung, on_floor, taped, thrown
+from tests.support.installer import Installer, changed, hung, on_floor, put_up, taped, thrown
 from tests.support.scenes import SelfRefereed
 
 SCREEN = (1920, 1080)
@@ -48,14 +48,15 @@ def tagfloor(*arguments, status=0, typed=None):
 
 
 class SimulatedHall:
-    """Kinects as they really hang, and a site file from a careless tape measure."""
+    """Sensors as they really hang, and a site file from a careless tape measure, or from `plan`."""
 
     is_live = True
 
-    def __init__(self, folder, seed, site=REFERENCE_SITE, room=None, pictures=None):
+    def __init__(self, folder, seed, site=REFERENCE_SITE, room=None, pictures=None, is_plan=False):
         self.seed, self.room, self.rng = seed, room or Room(), np.random.default_rng(seed)
-        self.truth = hung(self.rng, site)
-        self.guess = taped(self.rng, self.truth)
+        self.truth = (put_up if is_plan else hung)(self.rng, site)
+        self.guess = site if is_plan else taped(self.rng, self.truth)
+        self.period = site.sensors[0].sensor_model.period
         self.site_file = folder / "site.toml"
         folder.mkdir(exist_ok=True)
         self.site_file.write_text(site_text(self.guess))
@@ -64,12 +65,12 @@ class SimulatedHall:
         self.serials = [f"A0036200000000{number}A" for number in range(len(site.sensors))]
         self.rng.shuffle(self.serials)
         self._makes = list(range(len(site.sensors)))
-        self.kinects = [self._kinect(number) for number in self._makes]
-        self.shapes = [KINECT_V1.shape] * len(self.kinects)
-        self._due = self.rng.uniform(0, KINECT_V1.period, len(self.kinects))
+        self.units = [self._simulated(number) for number in self._makes]
+        self.shapes = [sensor.sensor_model.shape for sensor in site.sensors]
+        self._due = self.rng.uniform(0, self.period, len(self.units))
         self._order, self.guides = self._makes.copy(), []
 
-    def _kinect(self, number):
+    def _simulated(self, number):
         rng = np.random.default_rng([self.seed, self._makes[number]])
         return SimulatedSensor(Camera.of(self.truth.sensors[number]), self.room, rng)
 
@@ -83,7 +84,7 @@ class SimulatedHall:
         self.truth = changed(self.truth, sensors=tuple(sensors))
         if is_replaced:
             self._makes[number], self.serials[number] = 99, "B00362000000009A"
-        self.kinects[number] = self._kinect(number)
+        self.units[number] = self._simulated(number)
 
     @property
     def t(self):
@@ -91,11 +92,11 @@ class SimulatedHall:
 
     def frames(self, sensors=None, is_wanted=lambda *_: True):
         while True:
-            kinect, t = int(self._due.argmin()), self.t
-            self._due[kinect] += KINECT_V1.period
-            number = self._order.index(kinect) if kinect in self._order else None
+            unit, t = int(self._due.argmin()), self.t
+            self._due[unit] += self.period
+            number = self._order.index(unit) if unit in self._order else None
             if (sensors is None or number in sensors) and is_wanted(number, t):
-                yield Frame(number, t, self.kinects[kinect].capture(self.capsules(t)))
+                yield Frame(number, t, self.units[unit].capture(self.capsules(t)))
 
     def capsules(self, t):
         return body_capsules(self.crowd.at(t))
@@ -119,7 +120,7 @@ class SimulatedHall:
         try:
             yield self
         finally:
-            self._order = list(range(len(self.kinects)))
+            self._order = list(range(len(self.units)))
 
     def _attached(self, models):
         return [CameraId(model, one) for model in set(models) for one in sorted(self.serials)]
@@ -161,15 +162,41 @@ class SimulatedHall:
                 due += 0.05
             drift.see(frame, tracker.update(frame))
 
+    def rounds(self, players, seconds):
+        """A frame from every sensor in a game, and the people at the time of the last."""
+        self.crowd, frames = (
+            Later(SelfRefereed(self.truth, players, self.seed), self.t),
+            self.frames(),
+        )
+        for _ in range(round(seconds / self.period)):
+            newest = list(islice(frames, len(self.units)))
+            yield newest, self.crowd.at(newest[-1].t)
+
+    def into_room(self):
+        """A calibration has its own origin. This turns and shifts tracks, from the poses alone."""
+        grid = np.meshgrid(*np.linspace(0, self.truth.field.size, 12).T, 1.5)
+        places, pairs = np.stack(grid, axis=-1).reshape(-1, 3), []
+        for sensors in zip(self.truth.sensors, self.site.sensors, strict=True):
+            real, fitted = map(Camera.of, sensors)
+            seen = places[real.clearance(places) > 0]
+            measured = (seen - real.position) @ real.axes @ fitted.axes.T + fitted.position
+            pairs.append(np.array([seen, measured]) @ (1, 1j, 0))
+        true, own = np.hstack(pairs)
+        turn = np.exp(1j * np.angle(np.vdot(own - own.mean(), true - true.mean())))
+
+        def moved(track):
+            place = turn * (complex(*track[1:3]) - own.mean()) + true.mean()
+            return track[0], place.real, place.imag
+
+        return lambda tracks: list(map(moved, tracks))
+
     def record(self, seconds, rate=30):
         """Into the site file's folder, which makes that a recording."""
         folders = [self.site_file.with_name(sensor.name) for sensor in self.truth.sensors]
         for folder in folders:
             folder.mkdir(exist_ok=True)
-        end, step = self.t + seconds, round(30 / rate)
-        for sensor, t, depth in self.frames(
-            None, lambda _, t: int(t / KINECT_V1.period) % step == 0
-        ):
+        end, step = self.t + seconds, round(1 / self.period / rate)
+        for sensor, t, depth in self.frames(None, lambda _, t: int(t / self.period) % step == 0):
             if t > end:
                 break
             (folders[sensor] / f"{t:.4f}.png").write_bytes(encode_depth(depth))

@@ -1,9 +1,11 @@
 """A simulated installer, who does what the floor says, and the rigs that they have hung."""
 
 import math
+import re
 
 import cv2
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from appliance.model.scene import Guide
 from appliance.simulation.people import varied_people, walk
@@ -28,6 +30,19 @@ def hung(rng, site=REFERENCE_SITE):
         for one in site.sensors
     ]
     return changed(site, sensors=tuple(sensors))
+
+
+def put_up(rng, plan):
+    """Each sensor 0.3 m from its planned place, and turned by 8 degrees about any axis."""
+    sensors = []
+    for one in plan.sensors:
+        way, axis = rng.normal(0, (1, 1, 0.3)), rng.normal(size=3)
+        slip = Rotation.from_rotvec(8 * axis / np.linalg.norm(axis), degrees=True)
+        turn = slip * Rotation.from_euler("xyz", one.rotation, degrees=True)
+        position = tuple((one.position + 0.3 * way / np.linalg.norm(way)).tolist())
+        rotation = tuple(turn.as_euler("xyz", degrees=True).tolist())
+        sensors.append(changed(one, position=position, rotation=rotation))
+    return changed(plan, sensors=tuple(sensors))
 
 
 def taped(rng, truth):
@@ -100,8 +115,13 @@ class Installer:
     def _next_goal(self):
         guide, rng, size = self._guide, self._rng, np.array(self._truth.field.size)
         words = f"{guide.headline} {guide.advice}"
-        views = [Camera.of(one).footprint(1.7) for one in self._truth.sensors if one.name in words]
-        named = [view.mean(axis=0) for view in views]
+        cameras = [
+            Camera.of(one) for one in self._truth.sensors if one.name in re.split("[ ,]", words)
+        ]
+        named = [
+            one.position[:2] - one.axes[:2, 2] * (one.position[2] - 1.7) / one.axes[2, 2]
+            for one in cameras
+        ]
         if mark := guide.mark:
             place = on_floor(self._pictures[mark.projector], mark.across, mark.up)
             return place + rng.normal(0, 0.015, 2)
@@ -114,4 +134,4 @@ class Installer:
             along = across[::-1] * (1, -1) * rng.choice([-1, 1])
             steps = [(-1, 1), (1, 1), (1, -1), (-1, -1)]
             self._route = [middle + 1.2 * one * across + other * along for one, other in steps]
-        return self._route.pop() if self._route else rng.uniform(0.1, size - 0.1)
+        return self._route.pop().clip(0, size) if self._route else rng.uniform(0.1, size - 0.1)

@@ -59,7 +59,7 @@ def live(hall, bus, screen, socket):
                 for camera in sorted(cameras, reverse=True):
                     number = cameras.index(camera)
                     t = (frame * _MICROFRAMES_A_FRAME + _PACKETS - camera * _STAGGER) * _MICROFRAME
-                    depth = hall.kinects[number].capture(hall.capsules(t))
+                    depth = hall.units[number].capture(hall.capsules(t))
                     _pack(depth, codes, np.asarray(rings[number][frame % _RING]))
 
     def read():

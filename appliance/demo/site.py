@@ -1,0 +1,20 @@
+"""The site that a demo simulates."""
+
+from appliance.commissioning.camera_search import propose_sensors
+from appliance.commissioning.room import Room
+from appliance.model.sensors import MODELS
+from appliance.site.schema import REFERENCE_SITE, Site
+
+
+def demo_site(own: Site | None, model: str | None) -> Site:
+    """Another model takes the places of the user's own sensors, or gets a rig that suits it."""
+    site = own or REFERENCE_SITE
+    if all(model in (None, sensor.model) for sensor in site.sensors):
+        return site
+    assert model
+    if own:
+        other = {"model": model, "focal": None, "centre": None}
+        sensors = tuple(sensor.model_copy(update=other) for sensor in site.sensors)
+    else:
+        sensors = propose_sensors(Room(site.field, site.sensors[0].position[2]), MODELS[model])
+    return site.model_copy(update={"sensors": sensors})
