@@ -18,6 +18,7 @@ class Wearer(NamedTuple):
     height: float  # of the head's centre
     radius: float  # of the head
     stature: float
+    hands: Floats  # the place between them
 
 
 class Look(NamedTuple):
@@ -131,6 +132,8 @@ def _carrying(wearer: Wearer, rng: Generator) -> Floats:
         rng.uniform(-0.2, 0.2),
         rng.uniform(0.55, 0.95) * wearer.height,
     )
+    if rng.random() < 0.55:
+        place = tuple(wearer.hands + rng.normal((-0.08, 0, 0.04), (0.08, 0.02, 0.05)))
     loads = (
         ball(place, rng.uniform(0.08, 0.15)),
         slab(place, 0.3, 0.4, 0.08),
@@ -195,8 +198,11 @@ def dressed(people: Records, looks: Sequence[Look]) -> Floats:
         body = _rebuilt(body, rng)
         if rng.random() < 0.4:
             body = _stooping(body, person["facing"], rng)
-        extras = LOOKS[look.kind](Wearer(body[_HEAD_ROW, 2], radius, person["stature"]), rng)
+        foot = np.append(person["position"], 0)
+        hands = placed(placed(body[_ARM_ROWS[1::2]], -foot), (0, 0, 0), -person["facing"])[:, 3:6]
+        wearer = Wearer(body[_HEAD_ROW, 2], radius, person["stature"], hands.mean(axis=0))
+        extras = LOOKS[look.kind](wearer, rng)
         if look.kind == "hands on head":
             body = np.delete(body, _ARM_ROWS, axis=0)
-        parts += [body, placed(extras, np.append(person["position"], 0), person["facing"])]
+        parts += [body, placed(extras, foot, person["facing"])]
     return np.vstack(parts)

@@ -74,7 +74,7 @@ class SimulatedSensor:
         self._room = _depth_of_boxes(camera, room.boxes, floor).astype(np.float32)
         darkness = np.where(self._room >= floor - 1e-3, room.dark_floor, 0.0)
         if room.dark_patches:
-            patches = _blotches(camera.shape, ((rng.uniform(4, 20), 1.0), (3.0, 0.3)), rng)
+            patches = _blotches(camera.shape, ((rng.uniform(4, 40), 1.0), (3.0, 0.3)), rng)
             darkness = np.maximum(darkness, 0.5 + 2 * (ndtri(room.dark_patches) - patches))
         self._empty_frames = [self._empty_frame(darkness) for _ in range(room.empty_frames)]
         self._scratch = np.full((2, *camera.shape), np.inf, np.float32)

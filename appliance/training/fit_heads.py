@@ -6,30 +6,35 @@ scikit-learn has no network that both classifies and locates, so the gradients a
 
 from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from appliance.training.head_examples import Examples, examples
-from native.arrays import Floats
 from native.detection.head_score import OUTPUTS, STEP, WEIGHTS
 from native.detection.patch import ACROSS, EMPTY, NEAR, SAMPLES, SETTINGS, UP
 
-SEEDS = range(100_000, 101_200)  # a rig for each. Tests and benchmarks use smaller seeds
-_UNITS = (96, 48)
-_EPOCHS, _BATCH, _RATE, _DECAY = 10, 1024, 0.008, 0.04
-_LOCATING = 0.04  # its weight in the loss, beside that of telling heads from the rest
+SEEDS = range(100_000, 101_800)  # a rig for each. Tests and benchmarks use smaller seeds
+_UNITS = (256, 48)
+_EPOCHS, _BATCH, _RATE, _DECAY = 12, 1024, 0.008, 0.08
+# Telling a head in the patch's middle from all else matters most, and is much easier than finding
+# one anywhere. So it has an output of its own, and these are the weights of the other two tasks.
+_FINDING, _LOCATING = 0.12, 0.012
+_CENTRED = 0.08  # metres
 _AXIS_ERRORS = np.array([1, 1, 1.6], np.float32)  # readings err most along the ray
 _ROWS = EMPTY + 1
+_Array = NDArray[Any]
 _MIRRORED = np.hypot(ACROSS + ACROSS[:, None], UP - UP[:, None]).argmin(axis=1)
 
 
-def _inputs(batch: Examples, rng: Generator) -> tuple[Floats, Floats]:
+def _inputs(batch: Examples, rng: Generator) -> tuple[_Array, _Array]:
     """Each level shared between its two rows, and the steps. Half are mirrored; all get bumps."""
     levels, steps, count = batch.levels.astype(np.float32), batch.steps / STEP, len(batch.steps)
     levels[::2], steps[::2, 0] = levels[::2, _MIRRORED], -steps[::2, 0]
-    bumps = (rng.random(levels.shape, np.float32) - 0.5) * rng.random((count, 1), np.float32) * 0.3
+    bumps = (rng.random(levels.shape, np.float32) - 0.5) * rng.random((count, 1), np.float32) * 0.22
     levels = np.where(
         (levels > NEAR) & (levels < EMPTY), (levels + bumps).clip(NEAR, EMPTY), levels
     )
@@ -43,20 +48,25 @@ def _inputs(batch: Examples, rng: Generator) -> tuple[Floats, Floats]:
     return inputs, steps
 
 
-def _gradients(weights: list[Floats], batch: Examples, rng: Generator) -> list[Floats]:
-    """Of the log loss, and for heads of a Laplace distribution whose scale is an output too."""
+def _gradients(weights: list[_Array], batch: Examples, rng: Generator) -> list[_Array]:
+    """Of two log losses, and for heads of a Laplace distribution whose scale is an output too."""
     inputs, steps = _inputs(batch, rng)
     layers = [inputs]
     for matrix, bias in zip(weights[:-2:2], weights[1:-2:2], strict=True):
         layers.append(np.maximum(layers[-1] @ matrix + bias, 0))
     outputs = layers[-1] @ weights[-2] + weights[-1]
-    scales = np.exp(outputs[:, 4:].clip(-3, 2)) * _AXIS_ERRORS
+    scales = np.exp(outputs[:, 4:5].clip(-3, 2)) * _AXIS_ERRORS
     misses = (outputs[:, 1:4] - steps) / scales
     locating = np.column_stack([np.tanh(3 * misses) / scales, (1 - abs(misses)).sum(axis=1)])
-    slope = np.column_stack(
-        [expit(outputs[:, 0]) - batch.is_head, _LOCATING * batch.is_head[:, None] * locating]
-    ).astype(np.float32) / len(inputs)
-    gradients: list[Floats] = []
+    is_judged = ~batch.is_head | (np.linalg.norm(batch.steps, axis=1) < _CENTRED)
+    judging, finding = (expit(outputs[:, [0, 5]]) - batch.is_head[:, None]).T
+    slopes = [
+        is_judged * judging,
+        _LOCATING * batch.is_head[:, None] * locating,
+        _FINDING * finding,
+    ]
+    slope = np.column_stack(slopes).astype(np.float32) / len(inputs)
+    gradients: list[_Array] = []
     for layer, matrix in zip(layers[::-1], weights[-2::-2], strict=True):
         gradients = [layer.T @ slope, slope.sum(axis=0), *gradients]
         if layer is not inputs:
@@ -64,7 +74,7 @@ def _gradients(weights: list[Floats], batch: Examples, rng: Generator) -> list[F
     return gradients
 
 
-def fit(data: Examples) -> list[Floats]:
+def fit(data: Examples) -> list[_Array]:
     """By AdamW. Returns the arrays as `head_score` reads them."""
     rng, mean, spread = np.random.default_rng(0), data.settings.mean(0), data.settings.std(0)
     data = data._replace(settings=(data.settings - mean) / spread)

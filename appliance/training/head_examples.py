@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -22,11 +22,11 @@ from native.detection.detect import BELOW_SUMMIT, patches_at, summits_in
 from native.detection.patch import EMPTY, NEAR
 from native.raycast import CAPSULE_COLUMNS, DARKNESS
 
-_FRAMES = 36
+_FRAMES = 32
 # Metres from a head's centre, sideways and in height. What lies between the two is left out.
 _ON_HEAD, _OFF_HEAD = (0.2, 0.33), (0.26, 0.43)
 _ARM_REACH = (0.9, 0.45)
-_MOST_OTHERS = 18  # summits of a frame that are no heads
+_MOST_OTHERS = 16  # summits of a frame that are no heads
 _LEAST_SHOWN, _FEWEST_READ = 0.3, 12  # of a head, and samples of its patch
 _FACE = 0.06 * np.append(np.exp(2j * np.pi * np.arange(8) / 8), 0)
 
@@ -38,16 +38,18 @@ class Examples(NamedTuple):
     steps: Floats  # to the head's centre, in the patch's axes
 
 
-def _camera(rng: Generator) -> Camera:
+def _camera(rng: Generator, is_low: bool) -> Camera:
     model = (KINECT_V1, REALSENSE_D455, REALSENSE_D435)[rng.choice(3, p=(0.45, 0.47, 0.08))]
-    tilt = rng.choice([rng.uniform(0, 8), rng.uniform(0, 70)], p=(0.35, 0.65))
-    highest = model.highest_mount + 0.5 - tilt / 70
+    tilt = rng.choice(
+        [rng.uniform(0, 8), rng.uniform(0, 70)], p=(0.5, 0.5) if is_low else (0.33, 0.67)
+    )
+    highest = 3.3 if is_low else model.highest_mount + 0.5 - tilt / 70
     height = rng.uniform(2.2 + 0.3 * (tilt < 30), highest)
     shrink = 2 if height < 4 and rng.random() < 0.4 else 1
     shape = (model.shape[0] // shrink, model.shape[1] // shrink)
     sensor = Sensor(
         name="sensor",
-        model=model.name,
+        model=cast(Any, model.name),
         position=(0.0, 0.0, height),
         rotation=(tilt, rng.normal(0, 5), rng.uniform(-180, 180)),
         focal=rng.choice([1, rng.uniform(0.7, 1.1)]) * model.focal[0] / shrink,
@@ -78,7 +80,7 @@ def _boxes(camera: Camera, rng: Generator) -> Iterator[Box]:
 
 def _walls(camera: Camera, rng: Generator) -> Iterator[Box]:
     """Some sides of a small room, with cupboards before them."""
-    reach = np.abs(_places(camera, 20, rng)).max(axis=0) * rng.uniform(0.6, 1.5, 2) + 0.3
+    reach = np.abs(_places(camera, 20, rng)).max(axis=0) * rng.uniform(0.5, 1.3, 2) + 0.3
     for axis, side in product((0, 1), (-1, 1)):
         near = side * reach[axis]
         for out, width, top in (
@@ -100,7 +102,7 @@ def _crowd(camera: Camera, rng: Generator) -> tuple[Records, list[Look]]:
     kinds = np.where(
         rng.random(count) < 0.55,
         "plain",
-        rng.choice([*LOOKS, *["carrying", "rucksack"] * 2], count),
+        rng.choice([*LOOKS, *["carrying"] * 3, "rucksack"], count),
     )
     people["stature"] = rng.uniform(np.where(rng.random(count) < 0.3, 0.7, 1.05), 2.0)
     people["position"] = _places(camera, count, rng)
@@ -121,14 +123,14 @@ def _crowd(camera: Camera, rng: Generator) -> tuple[Records, list[Look]]:
     )
     people["arm_spread"] = rng.uniform(0, np.pi / 2, (count, 2))
     is_carrying = kinds == "carrying"
-    people["arm_lift"][is_carrying] = rng.uniform(0.6, 1.7, (is_carrying.sum(), 1))
+    people["arm_lift"][is_carrying] = rng.uniform(0.6, 1.9, (is_carrying.sum(), 1))
     people["arm_spread"][is_carrying] = 0
     return people, [Look(kind, int(rng.integers(2**31))) for kind in kinds]
 
 
 def _things(camera: Camera, people: Records, rng: Generator) -> Iterator[Floats]:
     places = _places(camera, int(rng.integers(0, 4)), rng)
-    if len(places) and rng.random() < 0.6:  # beside someone, and perhaps in their hand
+    if len(places) and rng.random() < 0.4:  # beside someone, and perhaps in their hand
         places[0] = people["position"][0] + rng.normal(0, 0.4, 2)
     for place in places:
         gap = np.linalg.norm(people["position"] - place, axis=1).min()
@@ -168,10 +170,10 @@ def _frame(camera: Camera, sensor: SimulatedSensor, detector: Detector, rng: Gen
     is_other = _distances(summits, heads, _OFF_HEAD).min(axis=1) > 1
     others = summits[is_other][:_MOST_OTHERS]
     # Tracks are seldom just where their heads are, and some have strayed onto a body or a thing.
-    misses = [heads + rng.normal(0, sigma, heads.shape) for sigma in (0.025, 0.06, 0.18)]
-    strays = (others + rng.normal(0, 0.05, others.shape))[: _MOST_OTHERS // 2]
+    misses = [heads + rng.normal(0, sigma, heads.shape) for sigma in (0.015, 0.03, 0.07, 0.18)]
+    strays = (others + rng.normal((0, 0, -0.03), 0.04, others.shape))[:12]
     points = rng.permutation(detector.foreground(-np.inf).T)
-    limbs = points[(_distances(points[:300], heads, _ARM_REACH).min(axis=1) < 1).nonzero()][:16]
+    limbs = points[(_distances(points[:300], heads, _ARM_REACH).min(axis=1) < 1).nonzero()][:8]
     anywhere = np.column_stack([_places(camera, 2, rng), rng.uniform(0.1, 1.9, 2)])
     places = np.vstack(
         [*misses, anywhere, summits[~is_other][: len(heads)], others, strays, limbs, points[:1]]
@@ -193,12 +195,13 @@ def _frame(camera: Camera, sensor: SimulatedSensor, detector: Detector, rng: Gen
 def examples(seed: int) -> Examples:
     """From one rig."""
     rng = np.random.default_rng(seed)
-    camera = _camera(rng)
+    is_walled = seed % 3 == 1
+    camera = _camera(rng, is_low=is_walled)
     is_stereo = camera.model.baseline is not None
     room = Room(
-        boxes=tuple((_walls if seed % 8 == 1 else _boxes)(camera, rng)),
+        boxes=tuple((_walls if is_walled else _boxes)(camera, rng)),
         dark_patches=rng.choice(
-            [0, rng.uniform(0, 0.45)], p=(0.4, 0.6) if seed % 8 == 1 else (0.8, 0.2)
+            [0, rng.uniform(0, 0.45)], p=(0.4, 0.6) if is_walled else (0.8, 0.2)
         ),
         empty_frames=4,
         dark_floor=rng.choice([0, rng.random(), 1], p=(0.85, 0.1, 0.05)),
@@ -206,11 +209,14 @@ def examples(seed: int) -> Examples:
         noise=rng.triangular(0.4, 1, 2.0 if is_stereo else 2.5),
         smear=round(rng.uniform(0, 0.01) * camera.focal * (rng.random() < 0.3 + 0.6 * is_stereo)),
     )
-    if seed % 8 == 0:  # many playgrounds are like the reference rig
+    if seed % 12 == 0:  # many playgrounds are like the reference rig
         camera, room = Camera.of(REFERENCE_SITE.sensors[0]), Room()
     sensor = SimulatedSensor(camera, room, rng)
     empty = np.median([sensor.capture(np.zeros((0, CAPSULE_COLUMNS))) for _ in range(3)], axis=0)
-    is_known = rng.random() < (0.2 if seed % 8 == 1 else 0.75)
+    is_known = rng.random() < (0.2 if is_walled else 0.75)
     detector = Detector([camera], [empty.astype(np.uint16) if is_known else None])
-    frames = [_frame(camera, sensor, detector, rng) for _ in range(_FRAMES)]
+    # Walls look the same in each frame, so there are more such rooms, with fewer frames each.
+    frames = [
+        _frame(camera, sensor, detector, rng) for _ in range(_FRAMES // (4 if is_walled else 1))
+    ]
     return Examples(*map(np.concatenate, zip(*frames, strict=True)))

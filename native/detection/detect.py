@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from native.arrays import Depth, Floats, Record, Records
 from native.compiling import kernel, leaf, step
 from native.detection.foreground import Background, Points, is_masked, search
-from native.detection.head_score import CLEAR, SURE, new_units
+from native.detection.head_score import CLEAR, OBVIOUS, new_units
 from native.detection.heads import (
     CROWN,
     HEAD,
@@ -107,7 +107,7 @@ def detect_heads(
     work = Examiner(depth, background, new_patch(), new_units())
     found = np.empty(_MOST_CANDIDATES, HEAD)
     count, is_missed = _examine_predictions(view, work, predictions, found)
-    if unsearched > (_URGENT_SECONDS if is_missed else _SEARCH_SECONDS):
+    if unsearched > (_URGENT_SECONDS if is_missed else _SEARCH_SECONDS - view.period / 2):
         count = _examine_summits(rig, view, work, predictions, found, count)
     kept = 0
     for index in range(count):
@@ -117,7 +117,7 @@ def detect_heads(
     for index in range(len(heads)):
         heads[index].sensor = sensor
         move_toward(view, heads[index])
-        if heads[index].head_score < SURE + 1:
+        if heads[index].head_score < OBVIOUS + 1.5:
             describe_surroundings(heads[index], rig.points, view.first_point, view.point_count)
     return heads
 

@@ -71,7 +71,7 @@ def _mark_summits(heights: NDArray[np.int16], width: int, is_summit: NDArray[np.
             for column in range(3):
                 rise = np.int16(heights[np.uintp(cell + row * width + column)] - here[cell])
                 # Of two that are equal, the first is the summit.
-                is_beneath |= (rise > -(3 * row + column < 4)) & (rise < _SAME_SURFACE)
+                is_beneath |= bool((rise > -(3 * row + column < 4)) & (rise < _SAME_SURFACE))
                 level = np.int16(level + ((rise > -_LEVEL) & (rise < _LEVEL)))
         marks[cell] = (level > 2) & (here[cell] > _LOWEST_SUMMIT) & (not is_beneath)
 
@@ -94,7 +94,7 @@ def search(
     for index in range(_list_foreground(view, depth, limits, cells)):
         row, column = np.uintp(cells[index] >> 16), np.uintp(cells[index] & 0xFFFF)
         metres = unwarped(depth[row * stride, column * stride], warp[row, column])
-        x, y, z = unproject(rays, np.intp(row), np.intp(column), metres)
+        x, y, z = unproject(rays, row, column, metres)
         if _HEIGHTS[0] < z < _HEIGHTS[1] and not is_masked(masks, x, y):
             cell = (np.intp(row) // SEARCH_STEP + 1) * width + np.intp(column) // SEARCH_STEP + 1
             xs[count], ys[count], zs[count], cells[count] = x, y, z, cell

@@ -16,9 +16,11 @@ from native.detection.patch import EMPTY, SAMPLES, Patch, Place, in_room
 
 WEIGHTS = Path(__file__).with_name("head_score.npz")
 CLEAR, SURE, OBVIOUS = 3.0, 4.5, 6.0  # above the first score, a candidate counts as a head
-_CLEAR_ODDS = 1.0  # as a logarithm
-OUTPUTS = 5  # log odds; the step to the head's centre, across, up and along; its log error
-STEP = 0.1  # metres, the unit of the last four
+_CLEAR_ODDS, _NEAR_ODDS = 0.5, -1.5  # as logarithms
+# The log odds of a head in the middle; the step to a head's centre, across, up and along; the log of
+# its likely error; and the log odds of a head within about 0.2 m.
+OUTPUTS = 6
+STEP = 0.1  # metres, the unit of steps and errors
 
 with np.load(WEIGHTS) as _arrays:
     _LEVELS, _SETTING, _BIAS_1, _HIDDEN, _BIAS_2, _OUTPUT, _BIAS_3 = _arrays.values()
@@ -109,11 +111,12 @@ def _output(units: Units, number: int) -> float:
 
 
 @leaf
-def judge(patch: Patch, units: Units) -> tuple[float, Place, float]:
-    """The score, the step to the head's centre and its likely error."""
+def judge(patch: Patch, units: Units) -> tuple[float, bool, Place, float]:
+    """The score, whether a head may be near, the step to its centre and its likely error."""
     _first_layer(patch, units)
     _second_layer(units)
     move = in_room(
         patch, STEP * _output(units, 1), STEP * _output(units, 2), STEP * _output(units, 3)
     )
-    return _output(units, 0) - _CLEAR_ODDS + CLEAR, move, STEP * math.exp(_output(units, 4))
+    score, is_near = _output(units, 0) - _CLEAR_ODDS + CLEAR, _output(units, 5) > _NEAR_ODDS
+    return score, is_near, move, STEP * math.exp(_output(units, 4))

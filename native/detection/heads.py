@@ -34,7 +34,7 @@ LYING_HEIGHT = 0.55
 CROWN = 0.09  # above a head's centre
 
 _PLAUSIBLE = CLEAR - 2.5  # above this, the network's idea of the place is taken
-_SECOND_LOOK, _UNSETTLED_DOUBT = 0.09, 1.5  # after a longer step; and if that is long too
+_SECOND_LOOK, _UNSETTLED_DOUBT = 0.065, 1.5  # after a longer step; and if that is long too
 _PART_ERROR, _PART_CLEARANCE, _LYING_SLACK = 0.06, 0.08, 0.045
 _SAME_PLACE, _SHOULDER_REACH, _CLOSEST_HEADS, _BODY_REACH = 0.12, 0.24, 0.19, 0.27
 _SPECK, _BROAD = 0.007, 0.028  # square metres
@@ -57,9 +57,9 @@ def examine(view: Record, work: Examiner, place: Place, is_predicted: bool, head
     (depth, background, patch, units), (x, y, z) = work, place
     for looks_left in range(1, -1, -1):
         cut_patch(view, depth, background, (x, y, z), patch)
-        head.head_score, (dx, dy, dz), head.error = judge(patch, units)
+        head.head_score, is_near, (dx, dy, dz), head.error = judge(patch, units)
         is_far = dx * dx + dy * dy + dz * dz > _SECOND_LOOK**2
-        if not (looks_left and is_far and head.head_score > _PLAUSIBLE):
+        if not (looks_left and is_far and is_near):
             break
         x, y, z = x + dx, y + dy, z + dz
     head.head_score -= _UNSETTLED_DOUBT * is_far
@@ -145,7 +145,12 @@ def one_per_body(view: Record, candidates: Records) -> Records:
 def describe_surroundings(head: Record, points: Points, first: int, count: int) -> None:
     xs, ys, zs = points[0, first:], points[1, first:], points[2, first:]
     x, y, above = head.x, head.y, head.height + np.float32(_SAME_PLACE)
-    hips, higher, lower, far = head.height - np.float32(_SHOULDERS), 0, 0, 0
+    hips, higher, lower, far = (
+        np.float32(max(head.height - _SHOULDERS, 0.55 * head.height)),
+        0,
+        0,
+        0,
+    )
     for index in range(count):
         dx, dy = xs[index] - x, ys[index] - y
         distance2 = dx * dx + dy * dy

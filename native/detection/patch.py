@@ -4,7 +4,7 @@ It is measured in metres and turned upright, so it is alike for any lens, distan
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +49,7 @@ UNSEEN, NO_READING, NEAR, EMPTY = 0, 1, 2, 6
 _NEAR_METRES, METRES_A_LEVEL = np.float32(-0.35), np.float32(0.25)
 
 _TOP_REACH, _TOP_ABOVE, _SLICE_REACH, _SLICE = 0.13, 0.25, 0.3, 0.15
-PROBES, _PROBE_GAP, _PROBE_DEPTH = 9, 0.035, 0.3
+_PROBE_GAP, _PROBE_DEPTH = 0.035, 0.3
 
 
 class Patch(NamedTuple):
@@ -147,7 +147,7 @@ def in_room(patch: Patch, across: float, up: float, along: float) -> Place:
 
 
 @leaf
-def _surface(patch: Patch, at: int) -> Place:
+def _surface(patch: Patch, at: int) -> tuple[Any, Any, Any]:
     """The step to what a sample shows, which is far beneath if it shows nothing."""
     level = patch.levels[at]
     along = (level - np.float32(NEAR)) * METRES_A_LEVEL + _NEAR_METRES
@@ -179,19 +179,19 @@ def middle_of_top(patch: Patch) -> tuple[Place, float]:
 
 
 @leaf
-def filled_probes(view: Record, depth: Depth, background: Background, place: Floats) -> int:
-    """Of nine rays through a place, how many end at it or before it, or tell nothing."""
+def probe(view: Record, depth: Depth, background: Background, place: Floats) -> tuple[int, int]:
+    """Of nine rays through a place, how many end at it or before it, and how many pass it."""
     eye, (limits, readable, _) = view.position, background
     right, down, far = turned(view, place[0] - eye[0], place[1] - eye[1], place[2] - eye[2])
-    if clearance(view, place[0], place[1], place[2]) < 0:
-        return 0
-    filled = 0
-    for probe in range(PROBES):
-        u = (right + (probe % 3 - 1) * _PROBE_GAP) / far * view.focal[0] + view.centre[0]
-        v = (down + (probe // 3 - 1) * _PROBE_GAP) / far * view.focal[1] + view.centre[1]
+    ending = passing = 0
+    for ray in range(9 * (clearance(view, place[0], place[1], place[2]) > 0)):
+        u = (right + (ray % 3 - 1) * _PROBE_GAP) / far * view.focal[0] + view.centre[0]
+        v = (down + (ray // 3 - 1) * _PROBE_GAP) / far * view.focal[1] + view.centre[1]
         row = int(min(max(v / view.stride + 0.5, 0), limits.shape[0] - 1))
         column = int(min(max(u / view.stride + 0.5, 0), limits.shape[1] - 1))
         reading = depth[row * view.stride, column * view.stride]
-        limit = min(limits[row, column], int(1000 * (far + _PROBE_DEPTH)))
-        filled += is_foreground(reading, limit) or (not reading and readable[row, column])
-    return filled
+        if is_foreground(reading, min(limits[row, column], int(1000 * (far + _PROBE_DEPTH)))):
+            ending += 1
+        elif reading or not readable[row, column]:
+            passing += 1
+    return ending, passing

@@ -81,7 +81,7 @@ def _ray_terms(view: Record, axis: int) -> tuple[Any, Any, Any, Any]:
 
 
 @leaf
-def unproject(rays: Rays, row: int, column: int, depth: Any) -> tuple[Any, Any, Any]:
+def unproject(rays: Rays, row: Any, column: Any, depth: Any) -> tuple[Any, Any, Any]:
     """A sample's place in the room."""
     (x, y, z), down, right = rays, np.float32(row), np.float32(column)
     return (

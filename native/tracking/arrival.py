@@ -7,7 +7,7 @@ from native.compiling import leaf
 from native.detection.foreground import Background
 from native.detection.head_score import CLEAR, OBVIOUS, SURE
 from native.detection.heads import CROWN
-from native.detection.patch import PROBES, filled_probes
+from native.detection.patch import probe
 from native.detection.views import clearance
 
 _RESTING_SECONDS = 1.0  # on trial, after which it has not simply walked in
@@ -19,7 +19,7 @@ _WALK, _WALK_SECONDS = 0.38, 0.4  # with a top like no head's
 _FORGETTING_SECONDS = 3.0  # so that what only drifts gets nowhere
 
 _COMPANY = 1.05  # within which it may be someone's hand, or what they carry or push
-_IN_ARMS, _TOO_CLOSE, _DOUBT_IN_ARMS, _AT_EDGE = 0.53, 0.31, 2.0, 0.4
+_IN_ARMS, _TOO_CLOSE, _DOUBT_IN_ARMS, _AT_EDGE = 0.53, 0.31, 1.5, 0.4
 _WALKER_HEIGHT, _WALKER_BOB = 0.85, 0.2  # the height is above a gym ball
 
 # Evidence is the score above _EVEN, summed over seconds. A limb passes for a head only briefly.
@@ -47,7 +47,7 @@ def is_alone(tracks: Records, x: float, y: float) -> bool:
 def set_origin(track: Record, head: Record) -> None:
     """Movement counts from here."""
     track.origin_x, track.origin_y, track.origin_height = head.x, head.y, head.height
-    track.origin_t, track.is_grounded, track.was_away = track.t, False, False
+    track.origin_t, track.was_away = track.t, False
     track.origin_sensor, track.watched_by, track.has_left = head.sensor, NOWHERE, False
 
 
@@ -63,10 +63,12 @@ def watch_origins(
         if track.watched_by == NOWHERE:
             track.watched[0], track.watched[1] = track.x, track.y
             track.watched[2] = track.height - CROWN
-            if filled_probes(view, depth, background, track.watched) > PROBES // 2:
+            ending, passing = probe(view, depth, background, track.watched)
+            if passing < 3 and clearance(view, track.x, track.y, track.watched[2]) > 0:
                 track.watched_by = sensor
         elif track.watched_by == sensor:
-            track.has_left = not filled_probes(view, depth, background, track.watched)
+            ending, passing = probe(view, depth, background, track.watched)
+            track.has_left = ending == 0 and passing > 2
 
 
 @leaf
@@ -108,15 +110,13 @@ def weigh(tracks: Records, track: Record, score: float, elapsed: float) -> None:
 
 @leaf
 def _walk_needed(track: Record, head: Record, alone: bool) -> float:
-    """For a doubtful top. It must keep its height and reach toward the floor, as a body does."""
+    """For a doubtful top. It must keep its height, as a body does."""
     doubt = min((SURE - track.usual_score) / (SURE - _PLAUSIBLE), 1.0)
     is_body = head.height >= _WALKER_HEIGHT and head.is_highest and head.is_broad
     is_level = abs(head.height - track.origin_height) < _WALKER_BOB
     if head.cut or not (is_level and (doubt < 1 or (alone and is_body))):
         set_origin(track, head)
-    track.is_grounded |= head.is_grounded
-    is_floating = doubt > 0.5 and alone and not track.is_grounded
-    if is_floating or track.t - track.origin_t < doubt * _WALK_SECONDS:
+    if track.t - track.origin_t < doubt * _WALK_SECONDS:
         return math.inf
     return float(_DOUBTFUL_SHIFT + doubt * (_WALK - _DOUBTFUL_SHIFT))
 
@@ -128,6 +128,7 @@ def has_arrived(
     """Call this with each head that the track is given. It takes two in a row."""
     alone, is_sure = is_alone(tracks, track.x, track.y), track.usual_score > SURE
     needed = max(_SHIFT, _ERRORS * head.error) if is_sure else _walk_needed(track, head, alone)
+    track.is_grounded |= head.is_grounded
     dx, dy = head.x - track.origin_x, head.y - track.origin_y
     track.origin_x += dx * elapsed / _FORGETTING_SECONDS
     track.origin_y += dy * elapsed / _FORGETTING_SECONDS
@@ -136,7 +137,7 @@ def has_arrived(
     is_real = track.has_left or (track.usual_score > OBVIOUS and not is_resting(track, track.t))
     was_away, track.was_away = track.was_away, is_real and dx * dx + dy * dy > needed**2
     track.has_walked = was_away and track.was_away and alone and needed >= _WALK
-    if not (was_away and track.was_away):
+    if not (was_away and track.was_away and (track.is_grounded or not alone)):
         return False
     if (
         track.usual_score <= OBVIOUS

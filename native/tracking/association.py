@@ -29,7 +29,7 @@ _ASTRAY_SPEED = 1.0  # at which stand-ins may lead a track away from its head
 _ARM_REACH, _DOUBT_SECONDS = 0.8, 0.6
 _LEVEL, _SCORE_SLACK, _SCORE_DROP = 0.1, 4.0, 2.5
 _RESTING_GATE, _RESTING_PLACE, _RESTING_GAIN = 0.35, 0.1, 6.0
-_SUDDEN_DROP = 0.5
+_SUDDEN_DROP, _SITTING = 0.5, 0.4
 
 
 class Pairs(NamedTuple):
@@ -82,7 +82,8 @@ def _may_stand_in(
     if part.cut and part.height < 0.7 * track.stature:  # the legs of someone who has left
         return False
     drop = track.height - part.height
-    if drop > _SUDDEN_DROP and not part.is_long:  # a bag, where someone vanished
+    is_low = part.height < _SITTING * track.stature
+    if drop > _SUDDEN_DROP and is_low and not part.is_long:  # a bag, where someone vanished
         return False
     if max(part.height, track.height - 0.2) < LYING_HEIGHT:
         return True

@@ -168,7 +168,8 @@ def _start(track: Record, head: Record, t: float, period: float) -> None:
     track.position_variance, track.covariance = (_ERROR_FACTOR * head.error) ** 2, 0.0
     track.velocity_variance = _FIRST_VELOCITY_VARIANCE
     track.height = track.stature = head.height
-    track.usual_score, track.evidence, track.has_walked = _bounded_score(head), 0.0, False
+    track.usual_score, track.evidence = _bounded_score(head), 0.0
+    track.has_walked = track.is_grounded = False
     set_origin(track, head)
 
 

@@ -3,7 +3,6 @@
 import tempfile
 from itertools import islice
 from pathlib import Path
-from time import thread_time
 
 import cv2
 import numpy as np
@@ -14,8 +13,8 @@ from appliance.model.sensors import REALSENSE_D455
 from appliance.simulation.sensor import Room
 from appliance.site.camera import Camera
 from appliance.site.schema import PlayField
-from tests.benchmarks.baseline import Baseline
 from tests.benchmarks.commissioning import first_alarm
+from tests.benchmarks.perception import contenders, timed
 from tests.support.halls import SimulatedHall
 from tests.support.scoring import Score
 
@@ -27,6 +26,7 @@ ROOMS = {
 }
 SEEDS, NOISY_SEED, SECONDS = (300, 301), 302, 30  # tuning used seeds under 100
 NOISY = 0.25 / 0.15
+_ROUNDS_IN_MEMORY = 120
 
 
 def installed(folder, room, seed, noise=1.0):
@@ -39,31 +39,15 @@ def installed(folder, room, seed, noise=1.0):
 
 
 def play(hall, players, scores, seconds):
-    """The mean processor time of a round, for us and for the baseline, on the same frames."""
-    tracker, in_room = hall.perception()[0], hall.into_room()
-
-    def ours(frames):
-        for frame in frames:
-            tracker.update(frame)
-        return tracker.tracks(frame.t)
-
-    updates, spent = (ours, Baseline(list(map(Camera.of, hall.site.sensors))).update), []
+    """Returns the milliseconds that a round takes us and the baseline, on the same frames."""
+    updates = contenders(hall.perception()[0], list(map(Camera.of, hall.site.sensors)))
+    rounds, in_room, spent = hall.rounds(players, seconds), hall.into_room(), []
     for score in scores:
         score.new_scene()
-    rounds = hall.rounds(players, seconds)
-    memory = np.zeros((len(hall.shapes), *hall.shapes[0]), np.uint16)
-    # In bursts, since the simulator would otherwise empty the processor's caches before each round.
-    while burst := list(islice(rounds, 60)):
+    while burst := list(islice(rounds, _ROUNDS_IN_MEMORY)):
         for score, update in zip(scores, updates, strict=True):
-            found, total = [], 0.0
-            for frames, _ in burst:
-                for frame in frames:
-                    memory[frame.sensor] = frame.depth
-                arrived = [frame._replace(depth=memory[frame.sensor]) for frame in frames]
-                started = thread_time()
-                found.append(update(arrived))
-                total += thread_time() - started
-            spent.append(total / len(burst))
+            found, milliseconds = timed(update, [frames for frames, _ in burst])
+            spent.append(milliseconds)
             for (_, people), tracks in list(zip(burst, found, strict=True))[1::2]:
                 score.add(people, in_room(tracks))
     return np.reshape(spent, (-1, 2)).mean(axis=0)
@@ -84,7 +68,7 @@ def room_rows(room, seeds=SEEDS, noise=1.0, seconds=SECONDS):
             times.append(play(hall, players, scores, seconds))
             if seed == SEEDS[0]:
                 bumps = list(bump_rows(name, hall, min(players, 8)))
-    ours, theirs = 1000 * np.mean(times, axis=0)
+    ours, theirs = np.mean(times, axis=0)
     target = "0.95" if noise > 1 else f"{target}, -, 4 cm"
     yield (
         f"{name}, {len(hall.units)} sensors: MOTA, IDF1, switches, RMS",
