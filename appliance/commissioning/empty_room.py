@@ -12,7 +12,7 @@ from appliance.model.errors import UserError
 from appliance.model.frames import Frame
 from appliance.model.scene import Guide
 from appliance.perception.background import learn_background, stands_before, steady_room
-from appliance.perception.detector import Detector
+from appliance.perception.detector import Detector, clear_heads
 from appliance.perception.floor import find_floor, require_millimetres
 from appliance.site.calibration import CalibratedSite, Calibration
 from appliance.site.camera import Camera
@@ -21,7 +21,6 @@ from appliance.storage.site.backgrounds import store_background
 from native.arrays import Depth, Floats
 from native.detection.head_score import OBVIOUS
 from native.detection.heads import HEAD
-from native.tracking.lifecycle import starters
 
 PATIENCE_SECONDS = 90.0
 
@@ -74,7 +73,7 @@ class _Watch:
     def sees_someone(self, frame: Frame) -> bool:
         """By an unmistakable head that holds its shape, for they may be standing quite still."""
         heads = self._detector.detect(frame._replace(sensor=0))
-        self.heads = heads = heads[starters(heads)]
+        self.heads = heads = clear_heads(heads)
         is_sure = (heads["head_score"] > OBVIOUS) & (
             abs(heads["height"] - _STATURE) < _STATURE_RANGE
         )

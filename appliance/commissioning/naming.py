@@ -16,11 +16,10 @@ from appliance.devices.readers import own_readers, readers_of
 from appliance.ipc.frame_subscription import subscribe_to_frames
 from appliance.model.errors import UserError
 from appliance.model.scene import Guide
-from appliance.perception.detector import Detector
+from appliance.perception.detector import Detector, clear_heads
 from appliance.site.calibration import CalibratedSite, Calibration
 from appliance.site.camera import Camera
 from appliance.site.schema import Sensor
-from native.tracking.lifecycle import starters
 
 _PATIENCE_SECONDS, _FRAME_SECONDS = 120.0, 0.09
 _UPRIGHT_DEGREES, _STATURE = 8, 1.7
@@ -87,7 +86,7 @@ def find_camera(sensor: Sensor, io: CalibrationIO, candidates: Sequence[int]) ->
             detectors[number] = camera, Detector([camera], [None])
         (camera, detector), still = detectors[number], stillness[number]
         heads = detector.detect(frame._replace(sensor=0))
-        tops = np.array(heads[starters(heads)][["x", "y", "height"]].tolist()).reshape(-1, 3)
+        tops = np.array(clear_heads(heads)[["x", "y", "height"]].tolist()).reshape(-1, 3)
         if len(tops):
             # From where it should see them, whichever way round it hangs.
             apart = np.linalg.norm(tops - camera.position - reach * camera.axes[:, 2], axis=1)

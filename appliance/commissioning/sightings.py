@@ -7,11 +7,10 @@ import numpy as np
 
 from appliance.model.frames import Frame
 from appliance.perception.coverage import whole_heads
-from appliance.perception.detector import Detector
+from appliance.perception.detector import Detector, clear_heads
 from appliance.site.camera import Camera
 from appliance.site.schema import Mask
 from native.arrays import Depth, Floats, Records
-from native.tracking.lifecycle import starters
 
 SIGHTING = np.dtype([("t", float), ("sensor", int), ("is_head", bool), ("place", float, 3)])
 
@@ -43,7 +42,7 @@ class PerSensorDetector:
         heads = detector.detect(Frame(0, t, depth))
         points = detector.foreground(t).T.astype(float)
         body = points[points[:, 2] > _LEGS[0]]
-        heads = heads[starters(heads)]
+        heads = clear_heads(heads)
         centres = whole_heads(camera, heads)
         self._due[sensor] = t + _rest(camera, body, centres)
         if len(heads) > 1:

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.model.frames import Frame
-from appliance.perception.detector import Detector
+from appliance.perception.detector import Detector, clear_heads
 from appliance.site.camera import Camera
 from native.arrays import Depth, Flags
-from native.tracking.lifecycle import starters
 
 _BODY_REACH = 0.75
 _ANKLE_HEIGHT = 0.2
@@ -115,7 +114,7 @@ class _People:
     def mask(self, depth: Depth) -> Flags:
         is_person = np.zeros(depth.shape, bool)
         heads = self._detector.detect(Frame(0, 0.0, depth))
-        heads = heads[starters(heads)]
+        heads = clear_heads(heads)
         if len(heads):
             raised = self.is_raised(depth) & self._is_free
             places = self._rays[raised, :2] * depth[raised, None] / 1000 + self._position[:2]

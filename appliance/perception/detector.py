@@ -12,8 +12,10 @@ from appliance.site.schema import Mask
 from native.arrays import Depth, Record, Records
 from native.detection.detect import Rig, detect_heads
 from native.detection.foreground import SEARCH_STEP, Background, Points
+from native.detection.head_score import CLEAR
 from native.detection.settling import Changes
 from native.detection.views import PREDICTION, VIEW
+from native.tracking.lifecycle import START_HEIGHT
 
 _NO_PREDICTIONS = np.zeros(0, PREDICTION)
 
@@ -62,6 +64,11 @@ class Detector:
             for view in views[views["searched_at"] >= since]
         ]
         return np.hstack([points[:, :0], *clouds])
+
+
+def clear_heads(heads: Records) -> Records:
+    """Those that are upright people's by their shape alone."""
+    return heads[(heads["head_score"] > CLEAR) & (heads["height"] >= START_HEIGHT)]
 
 
 def stride_of(camera: Camera) -> int:

@@ -1,4 +1,4 @@
-"""The whole height map as one small picture, for people to look at."""
+"""The foreground from above, as one small picture, for people to look at."""
 
 import numpy as np
 

@@ -17,8 +17,8 @@ from native.detection.patch import EMPTY, SAMPLES, Patch, Place, in_room
 WEIGHTS = Path(__file__).with_name("head_score.npz")
 CLEAR, SURE, OBVIOUS = 3.0, 4.5, 6.0  # above the first score, a candidate counts as a head
 _CLEAR_ODDS, _NEAR_ODDS = 0.5, -1.5  # as logarithms
-# The log odds of a head in the middle; the step to a head's centre, across, up and along; the log of
-# its likely error; and the log odds of a head within about 0.2 m.
+# The log odds of a head in the middle; the step to a head's centre, across, up and along; the log
+# of its likely error; and the log odds of a head within about 0.2 m.
 OUTPUTS = 6
 STEP = 0.1  # metres, the unit of steps and errors
 

@@ -71,26 +71,12 @@ _FIRST_CREDIT = TRIAL_SECONDS / 3  # at most, so that one frame never confirms
 
 _LOST_SECONDS = 3.0  # for which someone hidden can get their id back, and a thing is remembered
 
-_START_HEIGHT = 0.6  # a track that has started is kept at any height
+START_HEIGHT = 0.6  # a track that has started is kept at any height
 _START_CLEARANCE, _INHERIT_REACH, _BACK_REACH, _SAME_HEAD = 0.25, 1.4, 0.5, 0.12
 _ARM_REACH = 0.9
 _SCORE_RANGE = 6.0  # either side of CLEAR
 _ERROR_FACTOR = 1.4  # from a mean error to a standard deviation
 _FIRST_VELOCITY_VARIANCE = 9.0
-
-
-@leaf
-def _is_upright_head(head: Record) -> bool:
-    return bool((head.head_score > CLEAR) & (head.height >= _START_HEIGHT))
-
-
-@kernel
-def starters(heads: Records) -> NDArray[np.bool_]:
-    """Which of these are heads by their shape alone."""
-    chosen = np.zeros(len(heads), np.bool_)
-    for index in range(len(heads)):
-        chosen[index] = _is_upright_head(heads[index])
-    return chosen
 
 
 @leaf
@@ -232,7 +218,7 @@ def _try_to_confirm(
 @leaf
 def _may_start(table: TrackTable, head: Record, t: float) -> bool:
     tracks = table.tracks[: table.counters[COUNT]]
-    if head.height < _START_HEIGHT or head.cut or len(tracks) == len(table.tracks):
+    if head.height < START_HEIGHT or head.cut or len(tracks) == len(table.tracks):
         return False
     if head.head_score <= CLEAR:  # beside someone it is their limb or load; things leave room
         is_spare = 2 * len(tracks) < len(table.tracks) and not head.is_predicted

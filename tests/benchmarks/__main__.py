@@ -10,7 +10,17 @@ from tests.support.scenes import DATA
 
 PARTS = (
     *("perception", "play", "display", "engine", "streams", "service", "gyroscopes"),
-    *("commissioning", "rigs", "projectors", "roles", "activity", "steering", "venue", "commands", "day"),
+    *(
+        "commissioning",
+        "rigs",
+        "projectors",
+        "roles",
+        "activity",
+        "steering",
+        "venue",
+        "commands",
+        "day",
+    ),
 )
 
 console = Console(width=130, markup=False, highlight=False)

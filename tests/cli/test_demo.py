@@ -9,7 +9,7 @@ from appliance.cli import main
 from appliance.model.errors import UserError
 from appliance.simulation.playground import followed_paths
 from appliance.site.schema import REFERENCE_SITE
-from appliance.storage.site.site_file import site_text
+from appliance.storage.site.site_file import load_site, site_text
 from tests.support.display.hearing import captured, file_device, likeness
 from tests.support.display.studio import site_with
 from tests.support.doubles.processes import TAGFLOOR, started, wait_for
@@ -105,3 +105,11 @@ def test_a_file_to_follow_is_limited_by_those_who_are_there_at_once(tmp_path):
 @pytest.mark.parametrize("command", main.commands)
 def test_each_commands_help_has_an_example(command):
     assert f"tagfloor {command}" in tagfloor(command, "--help").stdout.partition("Example:")[2]
+
+
+def test_another_camera_gets_a_rig_that_suits_it(tmp_path):
+    options = "--players", 3, "--seconds", 1, "--out", tmp_path, "--record", tmp_path / "frames"
+    figures = demo(tmp_path, "--camera", "realsense-d455", *options)
+    site = load_site(tmp_path / "frames" / "site.toml")
+    assert [sensor.model for sensor in site.sensors] == ["realsense-d455"] * 2
+    assert figures["players"] == 3
