@@ -13,6 +13,7 @@ from native.arrays import Depth, Record, Records
 from native.detection.detect import Rig, detect_heads
 from native.detection.foreground import SEARCH_STEP, Background, Points
 from native.detection.head_score import CLEAR
+from native.detection.patch import EMPTY, NO_READING, UNSEEN
 from native.detection.settling import Changes
 from native.detection.views import PREDICTION, VIEW
 from native.tracking.lifecycle import START_HEIGHT
@@ -89,13 +90,14 @@ def _sampled(camera: Camera, background: Depth | None, stride: int) -> tuple[Bac
     floor = np.minimum(camera.depth_at_height(0.0, stride), model.farthest)
     limits = bare = floor - model.noise_margin(floor) - model.warp_margin(floor)
     # Unmeasured, holes near the picture's edge are more often a wall's than a head's.
-    readable = np.zeros(floor.shape, bool)
+    holes = np.full(floor.shape, UNSEEN, np.uint8)
     rows, columns = (side // 8 for side in floor.shape)
-    readable[rows : -rows or None, columns : -columns or None] = True
+    holes[rows : -rows or None, columns : -columns or None] = NO_READING
     warp = np.zeros(floor.shape, np.float32)
     if background is not None:
         warp = warp_of(camera, background, stride)
-        readable = background[::stride, ::stride] > 0
+        # Only a new hole may be dark hair.
+        holes = np.where(background[::stride, ::stride], NO_READING, EMPTY).astype(np.uint8)
         # Outlines flicker by a pixel or two, so take the nearest surface round each sample.
         nearby = cv2.erode(background - np.uint16(1), np.ones((3, 3), np.uint8))
         # A gap in a dark surface reads now and then, so it takes the surface from farther off.
@@ -111,4 +113,4 @@ def _sampled(camera: Camera, background: Depth | None, stride: int) -> tuple[Bac
     changes = Changes(
         np.zeros_like(nearest), np.zeros(nearest.shape, np.int8), farthest, model.noise
     )
-    return Background(nearest, readable, warp), changes
+    return Background(nearest, holes, warp), changes

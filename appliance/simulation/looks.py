@@ -31,7 +31,7 @@ _HEAD_ROW, _SHOULDER_ROW, _ARM_ROWS = 0, 2, [4, 5, 9, 10]  # of a body's capsule
 
 def _brimmed_hat(wearer: Wearer, rng: Generator) -> Floats:
     z, crown = wearer.height + rng.uniform(0.2, 0.7) * wearer.radius, rng.uniform(0.0, 0.12)
-    brim = disc((0, 0, z), rng.uniform(0.11, 0.27), rng.uniform(0, 0.05))
+    brim = disc((0, 0, z), rng.triangular(0.11, 0.15, 0.29), rng.uniform(0, 0.05))
     return np.vstack(
         [brim, capsule((0, 0, z), (0, 0, z + crown), rng.uniform(0.7, 1.1) * wearer.radius)]
     )
@@ -175,7 +175,7 @@ def _rebuilt(body: Floats, rng: Generator) -> Floats:
         ends = body[row, :6].reshape(2, 3)
         ends += (stretch - 1) * (ends - ends.mean(axis=0)) + rng.normal(0, 0.008, (2, 3))
     body[_SHOULDER_ROW:] = placed(body[_SHOULDER_ROW:], rng.normal(0, (0.02, 0.02, 0.025)))
-    if rng.random() < 0.45:  # a thick coat
+    if rng.random() < 0.35:  # a thick coat
         chest, hips = (body[rows, :6].reshape(-1, 3).mean(axis=0) for rows in ([2], [6, 11]))
         radius = rng.uniform(1.2, 2.0) * body[3, RADIUS]
         down = (hips - chest) / np.linalg.norm(hips - chest)
@@ -193,7 +193,9 @@ def dressed(people: Records, looks: Sequence[Look]) -> Floats:
         look, body = looks[person["id"] - 1], bodies[:, number]
         rng = np.random.default_rng(look.seed)
         body[:, RADIUS] *= rng.uniform(0.8, 1.3) * rng.uniform(0.9, 1.1, len(body))
-        body[_HEAD_ROW, RADIUS] = radius = rng.uniform(0.055, 0.105) + 0.012 * person["stature"]
+        body[_HEAD_ROW, RADIUS] = radius = (
+            rng.triangular(0.048, 0.058, 0.11) + 0.012 * person["stature"]
+        )
         body[_HEAD_ROW, [0, 1, 3, 4]] += np.tile(rng.normal(0, 0.012, 2), 2)
         body = _rebuilt(body, rng)
         if rng.random() < 0.4:

@@ -23,6 +23,7 @@ from native.detection.patch import EMPTY, NEAR
 from native.raycast import CAPSULE_COLUMNS, DARKNESS
 
 _FRAMES = 32
+_STATURES = ((0.7, 2.0), (1.0, 1.4), (1.05, 2.0))
 # Metres from a head's centre, sideways and in height. What lies between the two is left out.
 _ON_HEAD, _OFF_HEAD = (0.2, 0.33), (0.26, 0.43)
 _ARM_REACH = (0.9, 0.45)
@@ -102,9 +103,9 @@ def _crowd(camera: Camera, rng: Generator) -> tuple[Records, list[Look]]:
     kinds = np.where(
         rng.random(count) < 0.55,
         "plain",
-        rng.choice([*LOOKS, *["carrying"] * 3, "rucksack"], count),
+        rng.choice([*LOOKS, *["carrying", "brimmed hat"] * 3, "rucksack"], count),
     )
-    people["stature"] = rng.uniform(np.where(rng.random(count) < 0.3, 0.7, 1.05), 2.0)
+    people["stature"] = rng.uniform(*np.transpose(rng.choice(_STATURES, count)))
     people["position"] = _places(camera, count, rng)
     for number in np.flatnonzero(rng.random(count) < 0.65):  # shoulder to shoulder
         people["position"][number] = people["position"][number - 1] + rng.normal(0, 0.45, 2)

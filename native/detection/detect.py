@@ -117,7 +117,7 @@ def detect_heads(
     for index in range(len(heads)):
         heads[index].sensor = sensor
         move_toward(view, heads[index])
-        if heads[index].head_score < OBVIOUS + 1.5:
+        if view.searched_at == t or heads[index].head_score < OBVIOUS:
             describe_surroundings(heads[index], rig.points, view.first_point, view.point_count)
     return heads
 

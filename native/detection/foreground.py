@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from native.arrays import Depth, Flags, Floats, Record
+from native.arrays import Depth, Floats, Record
 from native.compiling import leaf, step
 from native.detection.views import rays_of, unproject
 
@@ -22,7 +22,7 @@ class Background(NamedTuple):
     """One sensor's empty room, for each sample."""
 
     limits: Depth  # up to which a reading is foreground
-    readable: Flags  # whether the room gives a reading there
+    holes: NDArray[np.uint8]  # the level in a patch of a sample with no reading
     warp: NDArray[np.float32]
 
 

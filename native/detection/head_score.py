@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from native.compiling import leaf, step
-from native.detection.patch import EMPTY, SAMPLES, Patch, Place, in_room
+from native.detection.patch import EMPTY, NEAR, SAMPLES, Patch, Place, in_room
 
 WEIGHTS = Path(__file__).with_name("head_score.npz")
 CLEAR, SURE, OBVIOUS = 3.0, 4.5, 6.0  # above the first score, a candidate counts as a head
-_CLEAR_ODDS, _NEAR_ODDS = 0.5, -1.5  # as logarithms
+_CLEAR_ODDS, _NEAR_ODDS = 0.0, -1.5  # as logarithms
 # The log odds of a head in the middle; the step to a head's centre, across, up and along; the log
 # of its likely error; and the log odds of a head within about 0.2 m.
 OUTPUTS = 6
@@ -27,11 +27,13 @@ with np.load(WEIGHTS) as _arrays:
 _FIRST, _SECOND = _HIDDEN.shape
 
 # Rows for the levels in between are worked out beforehand, and kept as bytes, which is four times
-# as fast. Each of the two tables ends in a row of zeros.
-_FINE = 6
-_SHARES = 1 - abs(np.arange(_FINE * EMPTY + 1)[:, None] / _FINE - np.arange(EMPTY + 1)).clip(0, 1)
+# as fast. numba caches no table over 1 MB. Both end in a row of zeros.
+_FINE = 4
+_KEPT = np.append(np.arange(NEAR), np.arange(NEAR * _FINE, EMPTY * _FINE) / _FINE)
+_SHARES = 1 - abs(_KEPT[:, None] - np.arange(EMPTY + 1)).clip(0, 1)
 _SCALES = (np.abs(_LEVELS).max(axis=(0, 1)) / 127 + 1e-9).astype(np.float32)
 _ROWS = np.rint(_SHARES @ _LEVELS / _SCALES).astype(np.int8).reshape(-1, _FIRST)
+_ROWS = np.vstack([_ROWS, 0 * _ROWS[0]])
 _HIDDEN = np.vstack([_HIDDEN, 0 * _HIDDEN[0]])
 
 
@@ -58,10 +60,12 @@ def new_units() -> Units:
 def _first_layer(patch: Patch, units: Units) -> None:
     (chosen, sums, first, _), levels, count = units, patch.levels, np.uintp(0)
     for at in range(SAMPLES):
-        chosen[count] = at * (_FINE * EMPTY + 1) + np.int32(
-            levels[at] * np.float32(_FINE) + np.float32(0.5)
+        level = levels[at]
+        row = np.int32(
+            max(level, (level - np.float32(NEAR)) * np.float32(_FINE) + np.float32(NEAR + 0.5))
         )
-        count += np.uintp(levels[at] < EMPTY)
+        chosen[count] = at * len(_KEPT) + row
+        count += np.uintp(row < len(_KEPT))
     for spare in range(4):
         chosen[np.intp(count) + spare] = len(_ROWS) - 1
     for unit in range(_FIRST):

@@ -23,7 +23,7 @@ HEAD = np.dtype(
         ("is_broad", np.bool_),  # wider than a hand or a smeared edge
         ("is_predicted", np.bool_),  # found where a track was expected, and not at a summit
         ("cut", np.bool_),  # at the edge of the view
-        ("is_highest", np.bool_),  # these three are of what is round a top that is no clear head
+        ("is_highest", np.bool_),  # these three are of what is round it, and not always known
         ("is_grounded", np.bool_),  # something shows beneath its shoulders, unlike a balloon
         ("is_long", np.bool_),  # as someone lying is, and a bag is not
     ],
@@ -35,11 +35,11 @@ CROWN = 0.09  # above a head's centre
 
 _PLAUSIBLE = CLEAR - 2.5  # above this, the network's idea of the place is taken
 _SECOND_LOOK, _UNSETTLED_DOUBT = 0.065, 1.5  # after a longer step; and if that is long too
-_PART_ERROR, _PART_CLEARANCE, _LYING_SLACK = 0.06, 0.08, 0.045
+_PART_ERROR, _PART_CLEARANCE, _LYING_SLACK = 0.06, 0.08, 0.11
 _SAME_PLACE, _SHOULDER_REACH, _CLOSEST_HEADS, _BODY_REACH = 0.12, 0.24, 0.19, 0.27
 _SPECK, _BROAD = 0.007, 0.028  # square metres
 _HANDS_ABOVE_HEAD, _IN_LINE = 0.3, 0.55
-_AROUND, _SHOULDERS, _LONG = 0.5, 0.56, (0.55, 0.9)
+_AROUND, _SHOULDERS, _LONG = 0.5, 0.36, (0.55, 0.9)
 
 
 class Examiner(NamedTuple):
@@ -76,7 +76,7 @@ def examine(view: Record, work: Examiner, place: Place, is_predicted: bool, head
         is_predicted,
         clearance(view, x + dx, y + dy, z + dz + margin) < margin,
     )
-    head.is_highest, head.is_grounded, head.is_long = False, True, True
+    head.is_highest, head.is_grounded, head.is_long = False, False, True
     head.is_broad = area >= _BROAD
     return bool(area > _SPECK)
 
@@ -146,7 +146,7 @@ def describe_surroundings(head: Record, points: Points, first: int, count: int) 
     xs, ys, zs = points[0, first:], points[1, first:], points[2, first:]
     x, y, above = head.x, head.y, head.height + np.float32(_SAME_PLACE)
     hips, higher, lower, far = (
-        np.float32(max(head.height - _SHOULDERS, 0.55 * head.height)),
+        head.height - np.float32(_SHOULDERS),
         0,
         0,
         0,

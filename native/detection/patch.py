@@ -94,7 +94,7 @@ def cut_patch(
 ) -> None:
     """Three plain loops, so that the first and the last are vectorised."""
     _aim(view, place, patch)
-    (levels, axes, setting, places, nearness), (limits, readable, warp) = patch, background
+    (levels, axes, setting, places, nearness), (limits, holes, warp) = patch, background
     across, up = (
         turned(view, axes[0, 0], axes[0, 1], axes[0, 2]),
         turned(view, axes[1, 0], axes[1, 1], axes[1, 2]),
@@ -122,8 +122,8 @@ def cut_patch(
     for at in range(SAMPLES):
         row, column = np.uintp(rows[at]), np.uintp(columns[at])
         rows[at], columns[at] = depth[row * stride, column * stride], limits[row, column]
-        if not rows[at] and not readable[row, column]:  # only a new hole may be dark hair
-            rows[at] = 2**16 - 1
+        if not rows[at]:
+            columns[at] = holes[row, column]
     near, empty = np.float32(NEAR), np.float32(EMPTY)
     for at in range(SAMPLES):
         beyond = distance * (unwarped(rows[at], excess) * nearness[at] - np.float32(1))
@@ -131,7 +131,7 @@ def cut_patch(
         # The room itself counts as empty, unless it hides the place.
         of_room = empty if level > near else np.float32(UNSEEN)
         level = level if is_foreground(rows[at], columns[at]) else of_room
-        level = level if rows[at] else np.float32(NO_READING)
+        level = level if rows[at] else np.float32(columns[at])
         levels[at] = level if nearness[at] > zero else np.float32(UNSEEN)
 
 
@@ -181,7 +181,7 @@ def middle_of_top(patch: Patch) -> tuple[Place, float]:
 @leaf
 def probe(view: Record, depth: Depth, background: Background, place: Floats) -> tuple[int, int]:
     """Of nine rays through a place, how many end at it or before it, and how many pass it."""
-    eye, (limits, readable, _) = view.position, background
+    eye, (limits, holes, _) = view.position, background
     right, down, far = turned(view, place[0] - eye[0], place[1] - eye[1], place[2] - eye[2])
     ending = passing = 0
     for ray in range(9 * (clearance(view, place[0], place[1], place[2]) > 0)):
@@ -192,6 +192,6 @@ def probe(view: Record, depth: Depth, background: Background, place: Floats) -> 
         reading = depth[row * view.stride, column * view.stride]
         if is_foreground(reading, min(limits[row, column], int(1000 * (far + _PROBE_DEPTH)))):
             ending += 1
-        elif reading or not readable[row, column]:
+        elif reading or holes[row, column] == EMPTY:
             passing += 1
     return ending, passing

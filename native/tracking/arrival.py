@@ -19,11 +19,14 @@ _WALK, _WALK_SECONDS = 0.38, 0.4  # with a top like no head's
 _FORGETTING_SECONDS = 3.0  # so that what only drifts gets nowhere
 
 _COMPANY = 1.05  # within which it may be someone's hand, or what they carry or push
-_IN_ARMS, _TOO_CLOSE, _DOUBT_IN_ARMS, _AT_EDGE = 0.53, 0.31, 1.5, 0.4
+_IN_ARMS, _TOO_CLOSE, _AT_EDGE = 0.53, 0.31, 0.4
+_STROLL, _AHEAD = 0.3, 0.4  # m/s, and the cosine of the angle from the way that someone goes
 _WALKER_HEIGHT, _WALKER_BOB = 0.85, 0.2  # the height is above a gym ball
 
 # Evidence is the score above _EVEN, summed over seconds. A limb passes for a head only briefly.
-_EVEN, _ENOUGH, _PROOF, _DISPROOF = CLEAR + 0.5, 0.35, 5.0, -0.3
+_EVEN, _ENOUGH, _PROOF, _DISPROOF = CLEAR, 0.35, 5.0, -0.3
+_DOUBT_IN_ARMS, _LEAST_EVIDENCE = 6.0, -1.0
+_FORGIVING = 2.0  # for each second in which it moves by itself
 NOWHERE = -1  # the sensor of an origin that none has seen filled
 
 
@@ -72,17 +75,24 @@ def watch_origins(
 
 
 @leaf
-def _is_beside_a_head(tracks: Records, track: Record, reach: float) -> bool:
-    """One that is at least as high, or much clearer."""
+def _doubt_from_company(tracks: Records, track: Record) -> float:
+    """A rucksack, or a ball in someone's arms, looks much like a child's head beside them."""
+    doubt = 0.0
     for index in range(len(tracks)):
         other = tracks[index]
-        if 0 < (other.x - track.x) ** 2 + (other.y - track.y) ** 2 < reach**2 and other.id >= 0:
-            is_higher = other.height > track.height - 0.06 and other.usual_score > min(
-                track.usual_score, SURE
-            )
-            if is_higher or other.usual_score > max(track.usual_score + 2, SURE):
-                return True
-    return False
+        dx, dy = track.x - other.x, track.y - other.y
+        if not (0 < dx * dx + dy * dy < _IN_ARMS**2 and other.id >= 0):
+            continue
+        is_higher = other.height > track.height - 0.06 and other.usual_score > min(
+            track.usual_score, SURE
+        )
+        if is_higher or other.usual_score > max(track.usual_score + 2, SURE):
+            distance, speed = math.hypot(dx, dy), math.hypot(other.vx, other.vy)
+            is_ahead = speed > _STROLL and dx * other.vx + dy * other.vy > _AHEAD * distance * speed
+            is_along = math.hypot(track.vx - other.vx, track.vy - other.vy) < _STROLL + speed / 2
+            if distance < _TOO_CLOSE or (is_ahead and is_along):
+                doubt = _DOUBT_IN_ARMS
+    return doubt
 
 
 @leaf
@@ -99,13 +109,16 @@ def _is_well_in_view(views: Records, track: Record) -> bool:
 
 @leaf
 def weigh(tracks: Records, track: Record, score: float, elapsed: float) -> None:
-    """A ball in someone's arms, or their rucksack, looks much like a child's head beside them."""
     if track.evidence < _PROOF:
-        if not track.id and _is_beside_a_head(tracks, track, _IN_ARMS):
-            score -= _DOUBT_IN_ARMS + 9 * _is_beside_a_head(tracks, track, _TOO_CLOSE)
-        track.evidence = max(
-            track.evidence + (score - _EVEN) * elapsed, 2 * _DISPROOF * (track.id > 0)
-        )
+        doubt = 0.0 if track.id else _doubt_from_company(tracks, track)
+        if (
+            track.evidence < 0
+            and not (doubt or track.id)
+            and math.hypot(track.vx, track.vy) > _STROLL
+        ):
+            doubt = -_FORGIVING
+        least = min(track.evidence, _LEAST_EVIDENCE if doubt > 0 or track.id else 0.0)
+        track.evidence = max(track.evidence + (score - doubt - _EVEN) * elapsed, least)
 
 
 @leaf
@@ -114,7 +127,8 @@ def _walk_needed(track: Record, head: Record, alone: bool) -> float:
     doubt = min((SURE - track.usual_score) / (SURE - _PLAUSIBLE), 1.0)
     is_body = head.height >= _WALKER_HEIGHT and head.is_highest and head.is_broad
     is_level = abs(head.height - track.origin_height) < _WALKER_BOB
-    if head.cut or not (is_level and (doubt < 1 or (alone and is_body))):
+    is_part = doubt > 0.5 and alone and not head.is_highest
+    if head.cut or is_part or not (is_level and (doubt < 1 or (alone and is_body))):
         set_origin(track, head)
     if track.t - track.origin_t < doubt * _WALK_SECONDS:
         return math.inf
@@ -145,7 +159,7 @@ def has_arrived(
         and not _is_well_in_view(views, track)
     ):
         return False
-    return alone or looks_human(track)
+    return looks_human(track) or (alone and track.evidence >= 0)
 
 
 @leaf

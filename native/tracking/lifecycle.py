@@ -164,6 +164,7 @@ def _is_crowded(tracks: Records, head: Record, t: float) -> bool:
     for index in range(len(tracks)):
         track = tracks[index]
         is_current = t - track.t < 1.5 * track.period
+        is_current &= track.id > 0 or head.height < track.height + _START_CLEARANCE
         if is_current and math.hypot(track.x - head.x, track.y - head.y) < _START_CLEARANCE:
             return True
     return False

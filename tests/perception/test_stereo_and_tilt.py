@@ -34,7 +34,9 @@ def test_simulated_stereo_noise_is_smooth_and_grows_with_the_square_of_distance(
     site = stereo_site((5, 4), ((2.5, 2, height), (0, 0, 0)))
     frames = (
         np.array(
-            tag_stage(0, 0, site=site, rig_options={"room": Room(interference=0)}).rig.empty_room(0)
+            tag_stage(
+                0, 0, site=site, rig_options={"room": Room(interference=0, empty_frames=30)}
+            ).rig.empty_room(0)
         )
         / 1000
     )
