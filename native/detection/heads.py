@@ -39,7 +39,7 @@ _PART_ERROR, _PART_CLEARANCE, _LYING_SLACK = 0.06, 0.08, 0.11
 _SAME_PLACE, _SHOULDER_REACH, _CLOSEST_HEADS, _BODY_REACH = 0.12, 0.24, 0.19, 0.27
 _SPECK, _BROAD = 0.007, 0.028  # square metres
 _HANDS_ABOVE_HEAD, _IN_LINE = 0.3, 0.55
-_AROUND, _SHOULDERS, _LONG = 0.5, 0.36, (0.55, 0.9)
+_AROUND, _BENEATH, _SHOULDERS, _TRUNK, _LONG = 0.5, 0.38, 0.36, 0.55, (0.55, 0.9)
 
 
 class Examiner(NamedTuple):
@@ -64,7 +64,7 @@ def examine(view: Record, work: Examiner, place: Place, is_predicted: bool, head
         x, y, z = x + dx, y + dy, z + dz
     head.head_score -= _UNSETTLED_DOUBT * is_far
     margin, area = 0.0, _BROAD
-    if head.head_score <= _PLAUSIBLE:
+    if head.head_score <= _PLAUSIBLE and (is_far or not is_near):
         (dx, dy, top), area = middle_of_top(patch)
         dz, head.error, margin = top - CROWN, _PART_ERROR, _PART_CLEARANCE
         if is_predicted and z + top < LYING_HEIGHT:
@@ -156,7 +156,8 @@ def describe_surroundings(head: Record, points: Points, first: int, count: int) 
         distance2 = dx * dx + dy * dy
         is_around = distance2 < np.float32(_AROUND**2)
         higher += is_around & (zs[index] > above)
-        lower += is_around & (zs[index] < hips)
+        is_trunk = (hips - np.float32(_TRUNK) < zs[index]) & (zs[index] < hips)
+        lower += is_trunk & (distance2 < np.float32(_BENEATH**2))
         far += (np.float32(_LONG[0] ** 2) < distance2) & (distance2 < np.float32(_LONG[1] ** 2))
     head.is_highest, head.is_grounded, head.is_long = higher < 2, lower > 1, far > 1
 

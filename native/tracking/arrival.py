@@ -19,13 +19,13 @@ _WALK, _WALK_SECONDS = 0.38, 0.4  # with a top like no head's
 _FORGETTING_SECONDS = 3.0  # so that what only drifts gets nowhere
 
 _COMPANY = 1.05  # within which it may be someone's hand, or what they carry or push
-_IN_ARMS, _TOO_CLOSE, _AT_EDGE = 0.53, 0.31, 0.4
+_IN_ARMS, _TOO_CLOSE, _AT_EDGE, _CARRIER_HEIGHT = 0.53, 0.31, 0.45, 1.55
 _STROLL, _AHEAD = 0.3, 0.4  # m/s, and the cosine of the angle from the way that someone goes
 _WALKER_HEIGHT, _WALKER_BOB = 0.85, 0.2  # the height is above a gym ball
 
-# Evidence is the score above _EVEN, summed over seconds. A limb passes for a head only briefly.
-_EVEN, _ENOUGH, _PROOF, _DISPROOF = CLEAR, 0.35, 5.0, -0.3
-_DOUBT_IN_ARMS, _LEAST_EVIDENCE = 6.0, -1.0
+# Evidence is the score above CLEAR, summed over seconds. A limb passes for a head only briefly.
+_ENOUGH, _PLENTY, _PROOF, _DISPROOF = 0.35, 1.5, 5.0, -0.3
+_DOUBT_IN_ARMS, _LEAST = 4.5, -1.0
 _FORGIVING = 2.0  # for each second in which it moves by itself
 NOWHERE = -1  # the sensor of an origin that none has seen filled
 
@@ -66,7 +66,7 @@ def watch_origins(
         if track.watched_by == NOWHERE:
             track.watched[0], track.watched[1] = track.x, track.y
             track.watched[2] = track.height - CROWN
-            ending, passing = probe(view, depth, background, track.watched)
+            _, passing = probe(view, depth, background, track.watched)
             if passing < 3 and clearance(view, track.x, track.y, track.watched[2]) > 0:
                 track.watched_by = sensor
         elif track.watched_by == sensor:
@@ -75,33 +75,31 @@ def watch_origins(
 
 
 @leaf
-def _doubt_from_company(tracks: Records, track: Record) -> float:
+def _seems_carried(tracks: Records, track: Record) -> bool:
     """A rucksack, or a ball in someone's arms, looks much like a child's head beside them."""
-    doubt = 0.0
     for index in range(len(tracks)):
         other = tracks[index]
         dx, dy = track.x - other.x, track.y - other.y
         if not (0 < dx * dx + dy * dy < _IN_ARMS**2 and other.id >= 0):
             continue
-        is_higher = other.height > track.height - 0.06 and other.usual_score > min(
-            track.usual_score, SURE
-        )
-        if is_higher or other.usual_score > max(track.usual_score + 2, SURE):
+        is_higher, score = other.height > track.height - 0.06, track.usual_score
+        if other.usual_score > (min(score, SURE) if is_higher else max(score + 2, SURE)):
             distance, speed = math.hypot(dx, dy), math.hypot(other.vx, other.vy)
             is_ahead = speed > _STROLL and dx * other.vx + dy * other.vy > _AHEAD * distance * speed
             is_along = math.hypot(track.vx - other.vx, track.vy - other.vy) < _STROLL + speed / 2
             if distance < _TOO_CLOSE or (is_ahead and is_along):
-                doubt = _DOUBT_IN_ARMS
-    return doubt
+                return True
+    return False
 
 
 @leaf
 def _is_well_in_view(views: Records, track: Record) -> bool:
     """Or else whoever holds it may be just out of sight."""
+    height = max(track.height, min(track.height + _IN_ARMS, _CARRIER_HEIGHT))
     for dx, dy in ((-_AT_EDGE, 0.0), (_AT_EDGE, 0.0), (0.0, -_AT_EDGE), (0.0, _AT_EDGE)):
         is_seen = False
         for index in range(len(views)):
-            is_seen |= clearance(views[index], track.x + dx, track.y + dy, track.height) > -0.05
+            is_seen |= clearance(views[index], track.x + dx, track.y + dy, height) > -0.05
         if not is_seen:
             return False
     return True
@@ -109,16 +107,17 @@ def _is_well_in_view(views: Records, track: Record) -> bool:
 
 @leaf
 def weigh(tracks: Records, track: Record, score: float, elapsed: float) -> None:
-    if track.evidence < _PROOF:
-        doubt = 0.0 if track.id else _doubt_from_company(tracks, track)
-        if (
-            track.evidence < 0
-            and not (doubt or track.id)
-            and math.hypot(track.vx, track.vy) > _STROLL
-        ):
-            doubt = -_FORGIVING
-        least = min(track.evidence, _LEAST_EVIDENCE if doubt > 0 or track.id else 0.0)
-        track.evidence = max(track.evidence + (score - doubt - _EVEN) * elapsed, least)
+    gain = (score - CLEAR) * elapsed
+    if track.id:
+        track.evidence += gain * (track.evidence < _PROOF)
+    elif _seems_carried(tracks, track):
+        gain -= _DOUBT_IN_ARMS * elapsed
+        # A poor score also takes what it gained before its carrier came into view.
+        track.evidence = max(min(track.evidence + gain, _PLENTY * (gain > 0)), _LEAST)
+    else:
+        is_free = track.evidence < 0 and math.hypot(track.vx, track.vy) > _STROLL
+        evidence = track.evidence + gain + _FORGIVING * elapsed * is_free
+        track.evidence = min(max(evidence, min(track.evidence, 0.0)), _PLENTY)
 
 
 @leaf
@@ -153,11 +152,8 @@ def has_arrived(
     track.has_walked = was_away and track.was_away and alone and needed >= _WALK
     if not (was_away and track.was_away and (track.is_grounded or not alone)):
         return False
-    if (
-        track.usual_score <= OBVIOUS
-        and track.evidence < 3 * _ENOUGH
-        and not _is_well_in_view(views, track)
-    ):
+    is_grown = track.usual_score > OBVIOUS and track.height > _CARRIER_HEIGHT - 0.1
+    if not (is_grown or track.evidence >= _PLENTY or _is_well_in_view(views, track)):
         return False
     return looks_human(track) or (alone and track.evidence >= 0)
 
