@@ -12,7 +12,7 @@ from appliance.site.schema import Mask
 from native.arrays import Depth, Record, Records
 from native.detection.detect import Rig, detect_heads
 from native.detection.foreground import SEARCH_STEP, Background, Points
-from native.detection.head_score import CLEAR
+from native.detection.head_score import CLEAR, OBVIOUS
 from native.detection.patch import EMPTY, NO_READING, UNSEEN
 from native.detection.settling import Changes
 from native.detection.views import PREDICTION, VIEW
@@ -68,8 +68,9 @@ class Detector:
 
 
 def clear_heads(heads: Records) -> Records:
-    """Those that are upright people's by their shape alone."""
-    return heads[(heads["head_score"] > CLEAR) & (heads["height"] >= START_HEIGHT)]
+    """Upright people's, by their shape alone. A back that is cut off looks like one."""
+    least = np.where(heads["is_whole"], CLEAR, OBVIOUS + 1.5)
+    return heads[(heads["head_score"] > least) & (heads["height"] >= START_HEIGHT)]
 
 
 def stride_of(camera: Camera) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from native.arrays import Depth, Record, Records
 from native.compiling import leaf, step
 from native.detection.foreground import Background, Points
-from native.detection.head_score import CLEAR, Units, judge
+from native.detection.head_score import CLEAR, OBVIOUS, Units, judge
 from native.detection.patch import Patch, Place, cut_patch, middle_of_top
 from native.detection.views import clearance
 
@@ -23,6 +23,7 @@ HEAD = np.dtype(
         ("is_broad", np.bool_),  # wider than a hand or a smeared edge
         ("is_predicted", np.bool_),  # found where a track was expected, and not at a summit
         ("cut", np.bool_),  # at the edge of the view
+        ("is_whole", np.bool_),
         ("is_highest", np.bool_),  # these three are of what is round it, and not always known
         ("is_grounded", np.bool_),  # something shows beneath its shoulders, unlike a balloon
         ("is_long", np.bool_),  # as someone lying is, and a bag is not
@@ -37,6 +38,7 @@ _PLAUSIBLE = CLEAR - 2.5  # above this, the network's idea of the place is taken
 _SECOND_LOOK, _UNSETTLED_DOUBT = 0.065, 1.5  # after a longer step; and if that is long too
 _PART_ERROR, _PART_CLEARANCE, _LYING_SLACK = 0.06, 0.08, 0.11
 _SAME_PLACE, _SHOULDER_REACH, _CLOSEST_HEADS, _BODY_REACH = 0.12, 0.24, 0.19, 0.27
+_WHOLE_CLEARANCE = 0.105
 _SPECK, _BROAD = 0.007, 0.028  # square metres
 _HANDS_ABOVE_HEAD, _IN_LINE = 0.3, 0.55
 _AROUND, _BENEATH, _SHOULDERS, _TRUNK, _LONG = 0.5, 0.38, 0.36, 0.55, (0.55, 0.9)
@@ -59,12 +61,14 @@ def examine(view: Record, work: Examiner, place: Place, is_predicted: bool, head
         cut_patch(view, depth, background, (x, y, z), patch)
         head.head_score, is_near, (dx, dy, dz), head.error = judge(patch, units)
         is_far = dx * dx + dy * dy + dz * dz > _SECOND_LOOK**2
-        if not (looks_left and is_far and is_near):
+        # Much of a lying body looks a little like a head, which would lead its track along it.
+        is_doubted = z < LYING_HEIGHT - CROWN and head.head_score < OBVIOUS
+        if is_doubted or not (looks_left and is_far and is_near):
             break
         x, y, z = x + dx, y + dy, z + dz
     head.head_score -= _UNSETTLED_DOUBT * is_far
     margin, area = 0.0, _BROAD
-    if head.head_score <= _PLAUSIBLE and (is_far or not is_near):
+    if is_doubted or (head.head_score <= _PLAUSIBLE and (is_far or not is_near)):
         (dx, dy, top), area = middle_of_top(patch)
         dz, head.error, margin = top - CROWN, _PART_ERROR, _PART_CLEARANCE
         if is_predicted and z + top < LYING_HEIGHT:
@@ -77,6 +81,7 @@ def examine(view: Record, work: Examiner, place: Place, is_predicted: bool, head
         clearance(view, x + dx, y + dy, z + dz + margin) < margin,
     )
     head.is_highest, head.is_grounded, head.is_long = False, False, True
+    head.is_whole = clearance(view, x + dx, y + dy, z + dz) > _WHOLE_CLEARANCE
     head.is_broad = area >= _BROAD
     return bool(area > _SPECK)
 

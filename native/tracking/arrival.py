@@ -20,8 +20,11 @@ _FORGETTING_SECONDS = 3.0  # so that what only drifts gets nowhere
 
 _COMPANY = 1.05  # within which it may be someone's hand, or what they carry or push
 _IN_ARMS, _TOO_CLOSE, _AT_EDGE, _CARRIER_HEIGHT = 0.53, 0.31, 0.45, 1.55
-_STROLL, _AHEAD = 0.3, 0.4  # m/s, and the cosine of the angle from the way that someone goes
+_ON_HEELS = 0.47  # nobody walks this close ahead of someone else
+_PACE_SECONDS = 0.15
+_STROLL, _AHEAD = 0.25, 0.4  # m/s, and the cosine of the angle from the way that someone goes
 _WALKER_HEIGHT, _WALKER_BOB = 0.85, 0.2  # the height is above a gym ball
+_SMALL, _CERTAIN = 1.3, OBVIOUS + 2.8
 
 # Evidence is the score above CLEAR, summed over seconds. A limb passes for a head only briefly.
 _ENOUGH, _PLENTY, _PROOF, _DISPROOF = 0.35, 1.5, 5.0, -0.3
@@ -75,8 +78,11 @@ def watch_origins(
 
 
 @leaf
-def _seems_carried(tracks: Records, track: Record) -> bool:
-    """A rucksack, or a ball in someone's arms, looks much like a child's head beside them."""
+def _carried_at(tracks: Records, track: Record) -> float:
+    """How far from whoever seems to carry it, or 0.
+
+    A rucksack, or a ball in someone's arms, looks much like a child's head beside them.
+    """
     for index in range(len(tracks)):
         other = tracks[index]
         dx, dy = track.x - other.x, track.y - other.y
@@ -84,12 +90,18 @@ def _seems_carried(tracks: Records, track: Record) -> bool:
             continue
         is_higher, score = other.height > track.height - 0.06, track.usual_score
         if other.usual_score > (min(score, SURE) if is_higher else max(score + 2, SURE)):
-            distance, speed = math.hypot(dx, dy), math.hypot(other.vx, other.vy)
-            is_ahead = speed > _STROLL and dx * other.vx + dy * other.vy > _AHEAD * distance * speed
-            is_along = math.hypot(track.vx - other.vx, track.vy - other.vy) < _STROLL + speed / 2
+            distance, speed = math.hypot(dx, dy), math.hypot(other.pace_x, other.pace_y)
+            is_ahead = (
+                speed > _STROLL
+                and dx * other.pace_x + dy * other.pace_y > _AHEAD * distance * speed
+            )
+            is_along = (
+                math.hypot(track.pace_x - other.pace_x, track.pace_y - other.pace_y)
+                < _STROLL + speed / 2
+            )
             if distance < _TOO_CLOSE or (is_ahead and is_along):
-                return True
-    return False
+                return distance
+    return 0.0
 
 
 @leaf
@@ -107,15 +119,18 @@ def _is_well_in_view(views: Records, track: Record) -> bool:
 
 @leaf
 def weigh(tracks: Records, track: Record, score: float, elapsed: float) -> None:
-    gain = (score - CLEAR) * elapsed
+    share = min(elapsed / _PACE_SECONDS, 1.0)
+    track.pace_x += share * (track.vx - track.pace_x)
+    track.pace_y += share * (track.vy - track.pace_y)
+    gain, distance = (score - CLEAR) * elapsed, 0.0 if track.id else _carried_at(tracks, track)
     if track.id:
         track.evidence += gain * (track.evidence < _PROOF)
-    elif _seems_carried(tracks, track):
-        gain -= _DOUBT_IN_ARMS * elapsed
+    elif distance > 0:
+        gain -= _DOUBT_IN_ARMS * elapsed * (2 if distance < _ON_HEELS else 1)
         # A poor score also takes what it gained before its carrier came into view.
         track.evidence = max(min(track.evidence + gain, _PLENTY * (gain > 0)), _LEAST)
     else:
-        is_free = track.evidence < 0 and math.hypot(track.vx, track.vy) > _STROLL
+        is_free = track.evidence < 0 and math.hypot(track.pace_x, track.pace_y) > _STROLL
         evidence = track.evidence + gain + _FORGIVING * elapsed * is_free
         track.evidence = min(max(evidence, min(track.evidence, 0.0)), _PLENTY)
 
@@ -141,6 +156,8 @@ def has_arrived(
     """Call this with each head that the track is given. It takes two in a row."""
     alone, is_sure = is_alone(tracks, track.x, track.y), track.usual_score > SURE
     needed = max(_SHIFT, _ERRORS * head.error) if is_sure else _walk_needed(track, head, alone)
+    if track.evidence <= _LEAST / 2:  # being carried is no movement of its own
+        set_origin(track, head)
     track.is_grounded |= head.is_grounded
     dx, dy = head.x - track.origin_x, head.y - track.origin_y
     track.origin_x += dx * elapsed / _FORGETTING_SECONDS
@@ -150,7 +167,10 @@ def has_arrived(
     is_real = track.has_left or (track.usual_score > OBVIOUS and not is_resting(track, track.t))
     was_away, track.was_away = track.was_away, is_real and dx * dx + dy * dy > needed**2
     track.has_walked = was_away and track.was_away and alone and needed >= _WALK
-    if not (was_away and track.was_away and (track.is_grounded or not alone)):
+    # A ball may look like a head, but has no body beneath. A small child's head hides theirs.
+    is_small = track.stature < _SMALL and abs(head.height - track.origin_height) < _WALKER_BOB / 2
+    has_body = track.is_grounded or track.usual_score > (SURE if is_small else _CERTAIN)
+    if not (was_away and track.was_away and has_body):
         return False
     is_grown = track.usual_score > OBVIOUS and track.height > _CARRIER_HEIGHT - 0.1
     if not (is_grown or track.evidence >= _PLENTY or _is_well_in_view(views, track)):

@@ -29,7 +29,7 @@ _ASTRAY_SPEED = 1.0  # at which stand-ins may lead a track away from its head
 _ARM_REACH, _DOUBT_SECONDS = 0.8, 0.6
 _LEVEL, _SCORE_SLACK, _SCORE_DROP = 0.1, 4.0, 2.5
 _RESTING_GATE, _RESTING_PLACE, _RESTING_GAIN = 0.35, 0.1, 6.0
-_SUDDEN_DROP, _SITTING = 0.5, 0.4
+_SUDDEN_DROP, _SITTING, _BENEATH = 0.5, 0.4, 0.2
 
 
 class Pairs(NamedTuple):
@@ -66,6 +66,22 @@ def _is_near_another(tracks: Records, predictions: Records, row: int, part: Reco
         is_better = tracks[other].clear_at > tracks[row].clear_at and tracks[other].id > 0
         if is_better and distance2 < _ARM_REACH**2:
             return True
+    return False
+
+
+@leaf
+def _is_beneath_another(
+    tracks: Records, predictions: Records, row: int, head: Record, t: float
+) -> bool:
+    """Where one sensor sees someone's head, another may see only their shoulder."""
+    for other in range(len(predictions)):
+        above = predictions[other]
+        if (above.x - head.x) ** 2 + (above.y - head.y) ** 2 < _BENEATH**2 and other != row:
+            is_seen = (
+                tracks[other].id > 0 and t - tracks[other].clear_at < 1.2 * tracks[other].period
+            )
+            if is_seen and above.height > head.height + _BENEATH:
+                return True
     return False
 
 
@@ -147,7 +163,8 @@ def association_costs(
                 or (distance2 < _RESTING_GATE**2 and is_own_kind(track, head))
                 or _may_stand_in(tracks, predictions, row, head, distance2, t)
             ):
-                costs[row, column] = -max(_gain(track, head, distance2, t), 0.0)
+                is_free = not _is_beneath_another(tracks, predictions, row, head, t)
+                costs[row, column] = -max(_gain(track, head, distance2, t), 0.0) * is_free
     return costs
 
 

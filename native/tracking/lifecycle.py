@@ -42,6 +42,8 @@ TRACK = np.dtype(
         ("seen_for", np.float64),
         ("usual_score", np.float64),  # of its head
         ("evidence", np.float64),  # these are for `arrival`
+        ("pace_x", np.float64),  # the velocity, smoothed
+        ("pace_y", np.float64),
         ("origin_t", np.float64),
         ("origin_x", np.float64),
         ("origin_y", np.float64),
@@ -73,9 +75,9 @@ _LOST_SECONDS = 3.0  # for which someone hidden can get their id back, and a thi
 
 START_HEIGHT = 0.6  # a track that has started is kept at any height
 _START_CLEARANCE, _INHERIT_REACH, _BACK_REACH, _SAME_HEAD = 0.25, 1.4, 0.5, 0.12
-_ARM_REACH = 0.9
+_ARM_REACH, _LYING_SHARE = 0.9, 0.48
 _SCORE_RANGE = 6.0  # either side of CLEAR
-_ERROR_FACTOR = 1.4  # from a mean error to a standard deviation
+_ERROR_FACTOR = 1.25  # from a mean error to a standard deviation
 _FIRST_VELOCITY_VARIANCE = 9.0
 
 
@@ -152,6 +154,7 @@ def _start(track: Record, head: Record, t: float, period: float) -> None:
     track.period, track.seen_for = period, min(period, _FIRST_CREDIT)
     track.x, track.y, track.vx, track.vy = head.x, head.y, 0.0, 0.0
     track.position_variance, track.covariance = (_ERROR_FACTOR * head.error) ** 2, 0.0
+    track.pace_x = track.pace_y = 0.0
     track.velocity_variance = _FIRST_VELOCITY_VARIANCE
     track.height = track.stature = head.height
     track.usual_score, track.evidence = _bounded_score(head), 0.0
@@ -187,7 +190,8 @@ def _lost_nearby(tracks: Records, new: Record, is_moving: bool) -> int:
         is_alike = (
             min(old.height, old.stature) - 0.12 < new.height < max(old.height, old.stature) + 0.12
         )
-        is_lost = old.id and new.t - old.clear_at > 2.5 * old.period
+        is_lying = old.height < _LYING_SHARE * old.stature  # whose track may lie on any part
+        is_lost = old.id and (is_lying or new.t - old.clear_at > 2.5 * old.period)
         is_near = is_moving or distance < _BACK_REACH or _is_down(old)
         if is_lost and is_alike and is_near and distance < nearest:
             nearest, found = distance, index
