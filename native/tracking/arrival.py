@@ -19,8 +19,8 @@ _WALK, _WALK_SECONDS = 0.38, 0.4  # with a top like no head's
 _FORGETTING_SECONDS = 3.0  # so that what only drifts gets nowhere
 
 _COMPANY = 1.05  # within which it may be someone's hand, or what they carry or push
-_IN_ARMS, _TOO_CLOSE, _AT_EDGE, _CARRIER_HEIGHT = 0.53, 0.31, 0.45, 1.55
-_ON_HEELS = 0.47  # nobody walks this close ahead of someone else
+_IN_ARMS, _TOO_CLOSE, _AT_EDGE, _CARRIER_HEIGHT = 0.55, 0.31, 0.45, 1.55
+_PUSHED, _STRAIGHT_AHEAD = 0.47, 0.9  # a wheelchair is at least this far before its helper
 _PACE_SECONDS = 0.15
 _STROLL, _AHEAD = 0.25, 0.4  # m/s, and the cosine of the angle from the way that someone goes
 _WALKER_HEIGHT, _WALKER_BOB = 0.85, 0.2  # the height is above a gym ball
@@ -28,7 +28,7 @@ _SMALL, _CERTAIN = 1.3, OBVIOUS + 2.8
 
 # Evidence is the score above CLEAR, summed over seconds. A limb passes for a head only briefly.
 _ENOUGH, _PLENTY, _PROOF, _DISPROOF = 0.35, 1.5, 5.0, -0.3
-_DOUBT_IN_ARMS, _LEAST = 4.5, -1.0
+_DOUBT_IN_ARMS, _LEAST = 4.0, -1.0
 _FORGIVING = 2.0  # for each second in which it moves by itself
 NOWHERE = -1  # the sensor of an origin that none has seen filled
 
@@ -74,15 +74,14 @@ def watch_origins(
                 track.watched_by = sensor
         elif track.watched_by == sensor:
             ending, passing = probe(view, depth, background, track.watched)
-            track.has_left = ending == 0 and passing > 2
+            # Whoever follows a newcomer fills the gap again.
+            is_new = not is_resting(track, track.t)
+            track.has_left = (ending == 0 and passing > 2) or (track.has_left and is_new)
 
 
 @leaf
-def _carried_at(tracks: Records, track: Record) -> float:
-    """How far from whoever seems to carry it, or 0.
-
-    A rucksack, or a ball in someone's arms, looks much like a child's head beside them.
-    """
+def _seems_carried(tracks: Records, track: Record) -> bool:
+    """A rucksack, or a ball in someone's arms, looks much like a child's head beside them."""
     for index in range(len(tracks)):
         other = tracks[index]
         dx, dy = track.x - other.x, track.y - other.y
@@ -90,18 +89,23 @@ def _carried_at(tracks: Records, track: Record) -> float:
             continue
         is_higher, score = other.height > track.height - 0.06, track.usual_score
         if other.usual_score > (min(score, SURE) if is_higher else max(score + 2, SURE)):
-            distance, speed = math.hypot(dx, dy), math.hypot(other.pace_x, other.pace_y)
-            is_ahead = (
-                speed > _STROLL
-                and dx * other.pace_x + dy * other.pace_y > _AHEAD * distance * speed
-            )
+            distance, speed = math.hypot(dx, dy), math.hypot(track.pace_x, track.pace_y)
+            lead = (dx * track.pace_x + dy * track.pace_y) / (distance * speed + 1e-9)
+            reach = _PUSHED if lead > _STRAIGHT_AHEAD else _IN_ARMS
+            is_ahead = speed > _STROLL and lead > _AHEAD and distance < reach
             is_along = (
                 math.hypot(track.pace_x - other.pace_x, track.pace_y - other.pace_y)
                 < _STROLL + speed / 2
             )
-            if distance < _TOO_CLOSE or (is_ahead and is_along):
-                return distance
-    return 0.0
+            # The pace of someone who follows it into view is not known at once.
+            is_following = track.born + _PACE_SECONDS < other.born > track.t - 2 * _PACE_SECONDS
+            if (
+                distance < _TOO_CLOSE
+                or (is_ahead and is_along)
+                or (is_following and lead < _STRAIGHT_AHEAD)
+            ):
+                return True
+    return False
 
 
 @leaf
@@ -119,16 +123,15 @@ def _is_well_in_view(views: Records, track: Record) -> bool:
 
 @leaf
 def weigh(tracks: Records, track: Record, score: float, elapsed: float) -> None:
-    share = min(elapsed / _PACE_SECONDS, 1.0)
+    share = min(elapsed / min(track.t - track.born + 1e-6, _PACE_SECONDS), 1.0)
     track.pace_x += share * (track.vx - track.pace_x)
     track.pace_y += share * (track.vy - track.pace_y)
-    gain, distance = (score - CLEAR) * elapsed, 0.0 if track.id else _carried_at(tracks, track)
+    gain = (score - CLEAR) * elapsed
+    track.is_carried = not track.id and _seems_carried(tracks, track)
     if track.id:
         track.evidence += gain * (track.evidence < _PROOF)
-    elif distance > 0:
-        gain -= _DOUBT_IN_ARMS * elapsed * (2 if distance < _ON_HEELS else 1)
-        # A poor score also takes what it gained before its carrier came into view.
-        track.evidence = max(min(track.evidence + gain, _PLENTY * (gain > 0)), _LEAST)
+    elif track.is_carried:
+        track.evidence = max(track.evidence - _DOUBT_IN_ARMS * elapsed, _LEAST)
     else:
         is_free = track.evidence < 0 and math.hypot(track.pace_x, track.pace_y) > _STROLL
         evidence = track.evidence + gain + _FORGIVING * elapsed * is_free
@@ -158,7 +161,7 @@ def has_arrived(
     needed = max(_SHIFT, _ERRORS * head.error) if is_sure else _walk_needed(track, head, alone)
     if track.evidence <= _LEAST / 2:  # being carried is no movement of its own
         set_origin(track, head)
-    track.is_grounded |= head.is_grounded
+    track.is_grounded |= head.is_grounded and (alone or is_sure)
     dx, dy = head.x - track.origin_x, head.y - track.origin_y
     track.origin_x += dx * elapsed / _FORGETTING_SECONDS
     track.origin_y += dy * elapsed / _FORGETTING_SECONDS
@@ -168,9 +171,10 @@ def has_arrived(
     was_away, track.was_away = track.was_away, is_real and dx * dx + dy * dy > needed**2
     track.has_walked = was_away and track.was_away and alone and needed >= _WALK
     # A ball may look like a head, but has no body beneath. A small child's head hides theirs.
-    is_small = track.stature < _SMALL and abs(head.height - track.origin_height) < _WALKER_BOB / 2
-    has_body = track.is_grounded or track.usual_score > (SURE if is_small else _CERTAIN)
-    if not (was_away and track.was_away and has_body):
+    is_steady = abs(head.height - track.origin_height) < _WALKER_BOB / 2 and track.evidence > 1
+    least = SURE if track.stature < _SMALL else math.inf if alone else _CERTAIN
+    has_body = track.is_grounded or (is_steady and track.usual_score > least)
+    if not (was_away and track.was_away and has_body) or track.is_carried:
         return False
     is_grown = track.usual_score > OBVIOUS and track.height > _CARRIER_HEIGHT - 0.1
     if not (is_grown or track.evidence >= _PLENTY or _is_well_in_view(views, track)):

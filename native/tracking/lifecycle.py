@@ -51,6 +51,7 @@ TRACK = np.dtype(
         ("origin_sensor", np.int64),
         ("watched", np.float64, 3),  # a place that it filled
         ("watched_by", np.int64),
+        ("is_carried", np.bool_),
         ("has_left", np.bool_),
         ("is_grounded", np.bool_),
         ("was_away", np.bool_),
