@@ -88,22 +88,16 @@ def _seems_carried(tracks: Records, track: Record) -> bool:
         if not (0 < dx * dx + dy * dy < _IN_ARMS**2 and other.id >= 0):
             continue
         is_higher, score = other.height > track.height - 0.06, track.usual_score
-        if other.usual_score > (min(score, SURE) if is_higher else max(score + 2, SURE)):
+        if other.usual_score > (CLEAR if is_higher else max(score + 2, SURE)):
             distance, speed = math.hypot(dx, dy), math.hypot(track.pace_x, track.pace_y)
             lead = (dx * track.pace_x + dy * track.pace_y) / (distance * speed + 1e-9)
             reach = _PUSHED if lead > _STRAIGHT_AHEAD else _IN_ARMS
             is_ahead = speed > _STROLL and lead > _AHEAD and distance < reach
-            is_along = (
-                math.hypot(track.pace_x - other.pace_x, track.pace_y - other.pace_y)
-                < _STROLL + speed / 2
-            )
-            # The pace of someone who follows it into view is not known at once.
-            is_following = track.born + _PACE_SECONDS < other.born > track.t - 2 * _PACE_SECONDS
-            if (
-                distance < _TOO_CLOSE
-                or (is_ahead and is_along)
-                or (is_following and lead < _STRAIGHT_AHEAD)
-            ):
+            apart = math.hypot(track.pace_x - other.pace_x, track.pace_y - other.pace_y)
+            # The pace of someone who is just coming into view is erratic.
+            is_emerging = not other.id and other.usual_score < OBVIOUS + 1
+            is_along = apart < _STROLL + speed / 2 or is_emerging
+            if distance < _TOO_CLOSE or (is_ahead and is_along):
                 return True
     return False
 

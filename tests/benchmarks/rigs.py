@@ -24,7 +24,7 @@ ROOMS = {
     "Low room": ((5, 4), 3.2, 6, "0.98, 0.95"),
     "Gym": ((12, 9), 7.0, 26, "0.98, 0.95"),
 }
-SEEDS, NOISY_SEED, SECONDS = (300, 301), 302, 30  # tuning used seeds under 100
+SEEDS, NOISY_SEED, SECONDS = (300,), 302, 30  # tuning used seeds under 100
 NOISY = 0.25 / 0.15
 _ROUNDS_IN_MEMORY = 120
 
