@@ -15,6 +15,9 @@ _LYING_HEIGHT = 0.4  # a 1.1 m child who sits on the floor is about 0.55 m tall
 _STILL_SECONDS, _STILL_REACH = 3.0, 0.5
 _UNSEEN_SECONDS = 60.0  # a helper who bends over them hides them from the sensors
 _GETTING_UP_REACH = 1.5
+# From high up, a stereo camera loses whoever falls in its floor's noise. So going down and out of
+# sight counts as lying too, except at the edge of the field.
+_SINKING_SHARE, _EDGE = 0.51, 0.3
 
 
 @dataclass
@@ -24,6 +27,7 @@ class _Lying:
     seen_at: float
     is_still: bool = False
     is_waived: bool = False
+    has_sunk: bool = False  # out of sight
 
 
 class Pauses:
@@ -36,7 +40,7 @@ class Pauses:
         self._t = math.inf
         self.is_crowded, self._agreed_at = False, -math.inf
         self._lying: dict[int, _Lying] = {}
-        self._known: set[int] = set()
+        self._known: dict[int, Track] = {}
 
     @property
     def cause(self) -> PauseCause | None:
@@ -87,13 +91,23 @@ class Pauses:
             elif lying and (lying.is_still or math.dist(place, lying.place) < _STILL_REACH):
                 lying.place = place if lying.is_still else lying.place
                 lying.seen_at, lying.is_still = t, t - lying.since >= _STILL_SECONDS
+                lying.has_sunk = False
             else:
                 self._lying[track.id] = _Lying(place, t, t)
         newcomers = [(one.x, one.y) for one in tracks if one.id not in self._known]
-        self._known = {track.id for track in tracks}
+        before, self._known = self._known, {track.id: track for track in tracks}
+        for number, last in before.items():
+            is_low = last.height < _SINKING_SHARE * last.stature
+            if (
+                number not in self._known
+                and is_low
+                and self._field.contains(last.x, last.y, -_EDGE)
+            ):
+                self._lying.setdefault(number, _Lying((last.x, last.y), t, t)).has_sunk = True
         for number, lying in list(self._lying.items()):
+            lying.is_still |= lying.has_sunk and t - lying.since >= _STILL_SECONDS
             if number not in self._known and (
-                not lying.is_still
+                not (lying.is_still or lying.has_sunk)
                 or t - lying.seen_at >= _UNSEEN_SECONDS
                 or any(math.dist(place, lying.place) < _GETTING_UP_REACH for place in newcomers)
             ):

@@ -94,6 +94,15 @@ def seams_of(cameras: Sequence[Camera], field: PlayField, height: float) -> list
     return [seams[pair] for pair in sorted(seams)]
 
 
+def widely_overlapping(
+    cameras: Sequence[Camera], field: PlayField, height: float
+) -> set[tuple[int, int]]:
+    """In a tilted rig, these need not be neighbours."""
+    views = [_on_field(camera, field, height) for camera in cameras]
+    pairs = combinations(range(len(views)), 2)
+    return {(a, b) for a, b in pairs if _meeting(views[a], views[b], field)[0] > 2 * SEAM_OVERLAP}
+
+
 def _on_field(camera: Camera, field: PlayField, height: float) -> Floats:
     """The part of a view that lies on the field, or all of it where none does."""
     view = within(view_of(camera, height), (0, 0), field.size)

@@ -11,7 +11,7 @@ from appliance.site.camera import Camera
 from appliance.site.schema import Mask
 from native.arrays import Depth, Record, Records
 from native.detection.detect import Rig, detect_heads
-from native.detection.foreground import SEARCH_STEP, Background, Points
+from native.detection.foreground import Background, Points
 from native.detection.head_score import CLEAR, OBVIOUS
 from native.detection.patch import EMPTY, NO_READING, UNSEEN
 from native.detection.settling import Changes
@@ -20,6 +20,7 @@ from native.tracking.lifecycle import START_HEIGHT
 
 _NO_PREDICTIONS = np.zeros(0, PREDICTION)
 
+_SEARCH_SPACINGS = 2.1
 _GAP_ANGLE = 0.015  # radians
 _SPACING, _SAMPLED_AT_HEIGHT = 0.0315, 1.0  # metres between samples, at a small child's head
 
@@ -42,7 +43,7 @@ class Detector:
             self._backgrounds.append(sampled)
             self.changes.append(changes)
             view["first_point"] = capacity
-            capacity += sampled.limits[::SEARCH_STEP, ::SEARCH_STEP].size
+            capacity += sampled.limits[:: view["search_step"], :: view["search_step"]].size
         corners = np.sort(np.array([one.corners for one in masks]).reshape(-1, 2, 2), axis=1)
         self.rig = Rig(views, corners, np.zeros((3, capacity), np.float32))
 
@@ -73,16 +74,13 @@ def clear_heads(heads: Records) -> Records:
     return heads[(heads["head_score"] > least) & (heads["height"] >= START_HEIGHT)]
 
 
-def stride_of(camera: Camera) -> int:
-    """The detector reads only every so many rows and columns, from the first."""
-    farthest = min(camera.depth_at_height(_SAMPLED_AT_HEIGHT, 8).max(), camera.model.head_range)
-    return max(1, int(_SPACING * camera.focal / farthest))
-
-
 def _describe(view: Record, camera: Camera) -> None:
     view["position"], view["axes"] = camera.position, camera.axes.T
     view["focal"], view["centre"] = camera.focals, camera.centre
-    view["window"], view["stride"] = camera.window, stride_of(camera)
+    farthest = min(camera.depth_at_height(_SAMPLED_AT_HEIGHT, 8).max(), camera.model.head_range)
+    pixels = _SPACING * camera.focal / farthest
+    view["window"], view["stride"] = camera.window, max(1, int(pixels))
+    view["search_step"] = max(1, round(_SEARCH_SPACINGS * pixels / view["stride"]))
     view["t"], view["searched_at"], view["period"] = -np.inf, -np.inf, camera.model.period
 
 

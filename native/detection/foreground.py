@@ -12,8 +12,6 @@ from native.detection.views import rays_of, unproject
 Points = NDArray[np.float32]
 """Three rows: x, y and height."""
 
-SEARCH_STEP = 2  # samples from one that is searched to the next
-
 _HEIGHTS = (0.06, 2.7)
 _LOWEST_SUMMIT, _SAME_SURFACE, _LEVEL = 350, 200, 130  # mm
 
@@ -50,13 +48,14 @@ def is_masked(masks: Floats, x: float, y: float) -> bool:
 
 @leaf
 def _list_foreground(view: Record, depth: Depth, limits: Depth, places: NDArray[np.uint32]) -> int:
-    """Writes the row and the column of each in one number, with no branch. Returns how many."""
-    count, stride = np.uintp(0), np.uintp(view.stride)
-    for row in range(0, limits.shape[0], SEARCH_STEP):
+    """Writes the place of each among those searched, with no branch. Returns how many."""
+    count, stride, step = np.uintp(0), np.uintp(view.stride), int(view.search_step)
+    for searched_row in range((limits.shape[0] + step - 1) // step):
+        row = searched_row * step
         pixels, row_limits = depth[np.uintp(row) * stride], limits[row]
-        for index in range((limits.shape[1] + SEARCH_STEP - 1) // SEARCH_STEP):
-            column = np.uintp(SEARCH_STEP * index)
-            places[count] = (row << 16) + SEARCH_STEP * index
+        for index in range((limits.shape[1] + step - 1) // step):
+            column = np.uintp(step * index)
+            places[count] = (searched_row << 16) + index
             count += np.uintp(is_foreground(pixels[column * stride], row_limits[column]))
     return int(np.intp(count))
 
@@ -82,8 +81,9 @@ def search(
 ) -> Points:
     """Replace this sensor's points, and return their summits."""
     limits, _, warp = background
-    width = limits.shape[1] // SEARCH_STEP + 3
-    heights = np.zeros(width * (limits.shape[0] // SEARCH_STEP + 3), np.int16)
+    step = int(view.search_step)
+    width = limits.shape[1] // step + 3
+    heights = np.zeros(width * (limits.shape[0] // step + 3), np.int16)
     cells, count = np.empty(len(heights), np.uint32), np.uintp(0)
     xs, ys, zs = (
         points[0, view.first_point :],
@@ -92,11 +92,12 @@ def search(
     )
     rays, stride = rays_of(view), np.uintp(view.stride)
     for index in range(_list_foreground(view, depth, limits, cells)):
-        row, column = np.uintp(cells[index] >> 16), np.uintp(cells[index] & 0xFFFF)
+        down, across = cells[index] >> 16, cells[index] & 0xFFFF
+        row, column = np.uintp(down * step), np.uintp(across * step)
         metres = unwarped(depth[row * stride, column * stride], warp[row, column])
         x, y, z = unproject(rays, row, column, metres)
         if _HEIGHTS[0] < z < _HEIGHTS[1] and not is_masked(masks, x, y):
-            cell = (np.intp(row) // SEARCH_STEP + 1) * width + np.intp(column) // SEARCH_STEP + 1
+            cell = (down + 1) * width + across + 1
             xs[count], ys[count], zs[count], cells[count] = x, y, z, cell
             heights[np.uintp(cell)] = np.int16(np.float32(1000) * z)
             count += np.uintp(1)

@@ -32,7 +32,7 @@ HEAD = np.dtype(
 )
 
 LYING_HEIGHT = 0.55
-CROWN = 0.09  # above a head's centre
+CROWN = 0.105  # above a head's centre
 
 _PLAUSIBLE = CLEAR - 2.5  # above this, the network's idea of the place is taken
 _SECOND_LOOK, _UNSETTLED_DOUBT = 0.065, 1.5  # after a longer step; and if that is long too

@@ -19,6 +19,7 @@ VIEW = np.dtype(
             np.float32,
         ),  # metres from a head's centre toward the sensor, to where it is placed
         ("stride", np.int32),  # pixels from one sample to the next. No other pixel is read
+        ("search_step", np.int32),  # samples from one that is searched to the next
         ("first_point", np.int32),  # where this sensor's points lie in the shared array
         ("point_count", np.int32),
         ("t", np.float64),

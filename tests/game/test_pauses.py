@@ -88,6 +88,21 @@ def test_getting_up_under_a_new_id_ends_the_pause(down):
     assert down.scene.pause_cause is None
 
 
+@pytest.mark.parametrize(
+    ("x", "height", "cause"), [(4, 0.55, "someone_down"), (4, 1.0, None), (0.1, 0.55, None)]
+)
+def test_going_down_and_out_of_sight_counts_as_lying_until_someone_rises_there(x, height, cause):
+    floor = in_play()
+    floor.put(2, x, 1, height=height)
+    floor.play()
+    del floor.tracks[2]
+    floor.play(3.2)
+    assert floor.scene.pause_cause == cause
+    floor.put(9, x + 0.5, 1)
+    floor.play()
+    assert floor.scene.pause_cause is None
+
+
 def test_staff_can_overrule_it_until_they_lie_down_again(down):
     down.host.pauses.resume()
     down.play(10)

@@ -78,10 +78,11 @@ class Crossings:
             if not since < first[T] <= until or first[TRACK] in self._resting:
                 continue
             earlier = [one for one in paths if self._may_lead(one, first)]
-            earlier = [one for one in earlier if one[0, TRACK] == first[TRACK]] or earlier
-            if len(earlier) == 1 and (crossing := _fit(earlier[0], path)):
-                self._resting[first[TRACK]] = first[T]
-                yield crossing
+            own = [one for one in earlier if one[0, TRACK] == first[TRACK]]
+            for before in own or (earlier if len(earlier) == 1 else ()):
+                if crossing := _fit(before, path):
+                    self._resting[first[TRACK]] = first[T]
+                    yield crossing
 
     def _may_lead(self, path: Floats, first: Floats) -> bool:
         pair = sorted((int(path[0, SENSOR]), int(first[SENSOR])))

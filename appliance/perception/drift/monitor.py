@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from appliance.faults.table import Fault
 from appliance.model.frames import Frame
 from appliance.model.tracks import Track
-from appliance.perception.coverage import ADULT_HEIGHT, seams_of
+from appliance.perception.coverage import ADULT_HEIGHT, CHILD_HEIGHT, seams_of, widely_overlapping
 from appliance.perception.drift.crossings import Crossings
 from appliance.perception.drift.cusum import DriftCusum
 from appliance.perception.drift.tilt import TiltMonitor
@@ -37,8 +37,9 @@ class DriftMonitor:
     ) -> "DriftMonitor":
         """Only calibrated seams are watched: a tape measure's poses disagree from the start."""
         is_aligned = [site.measured(sensor).is_aligned for sensor in site.sensors]
-        seams = [seam.sensors for seam in seams_of(cameras, site.field, ADULT_HEIGHT)]
-        seams = [(one, other) for one, other in seams if is_aligned[one] and is_aligned[other]]
+        pairs = {seam.sensors for seam in seams_of(cameras, site.field, ADULT_HEIGHT)}
+        pairs |= widely_overlapping(cameras, site.field, CHILD_HEIGHT)
+        seams = [(one, other) for one, other in pairs if is_aligned[one] and is_aligned[other]]
         names, floors = (
             [one.name for one in site.sensors],
             list(map(TiltMonitor, cameras, backgrounds, tracker.strides)),
