@@ -30,7 +30,7 @@ _FIRST, _SECOND = _HIDDEN.shape
 # as fast. numba caches no table over 1 MB. Both end in a row of zeros.
 _FINE = 4
 _KEPT = np.append(np.arange(NEAR), np.arange(NEAR * _FINE, EMPTY * _FINE) / _FINE)
-_SHARES = 1 - abs(_KEPT[:, None] - np.arange(EMPTY + 1)).clip(0, 1)
+_SHARES = 1 - np.abs(_KEPT[:, None] - np.arange(EMPTY + 1)).clip(0, 1)
 _SCALES = (np.abs(_LEVELS).max(axis=(0, 1)) / 127 + 1e-9).astype(np.float32)
 _ROWS = np.rint(_SHARES @ _LEVELS / _SCALES).astype(np.int8).reshape(-1, _FIRST)
 _ROWS = np.vstack([_ROWS, 0 * _ROWS[0]])

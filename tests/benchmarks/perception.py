@@ -140,7 +140,7 @@ def situation_rows():
     faults = {
         f"{name}, {rig}, seed {seed}": fault_in(situation.stage(site, seed))
         for number, (name, situation) in enumerate(SITUATIONS.items())
-        for seed in (4000 + number, 5000 + number)
+        for seed in (6000 + number, 7000 + number)
         for rig, site in RIGS.items()
     }
     right = sum(fault is None for fault in faults.values())
