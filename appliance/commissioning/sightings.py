@@ -43,7 +43,7 @@ class PerSensorDetector:
         points = detector.foreground(t).T.astype(float)
         body = points[points[:, 2] > _LEGS[0]]
         heads = clear_heads(heads)
-        centres = whole_heads(camera, heads)
+        centres = whole_heads(heads)
         self._due[sensor] = t + _rest(camera, body, centres)
         if len(heads) > 1:
             self.crowded_frames += 1

@@ -15,8 +15,6 @@ from native.detection.head_score import CLEAR
 CHILD_HEIGHT, ADULT_HEIGHT = 1.1, 1.8
 SEAM_OVERLAP = 0.4  # metres at an adult's head; a seam with less is thin
 
-_CROWN_TO_WIDEST, _WHOLE_CLEARANCE = 0.05, 0.105
-
 
 class Seam(NamedTuple):
     sensors: tuple[int, int]
@@ -126,8 +124,7 @@ def _meeting(one: Floats, other: Floats, field: PlayField) -> tuple[float, Float
     return float((high - low)[edge]), ends.clip(0, field.size)
 
 
-def whole_heads(camera: Camera, heads: Records) -> Floats:
+def whole_heads(heads: Records) -> Floats:
     """The x, y and height of the clear heads that the view's edge does not cut."""
     tops = np.column_stack([heads["x"], heads["y"], heads["height"]]).astype(float)
-    is_whole = camera.clearance(tops - (0, 0, _CROWN_TO_WIDEST)) > _WHOLE_CLEARANCE
-    return np.asarray(tops[is_whole & (heads["head_score"] > CLEAR)])
+    return np.asarray(tops[heads["is_whole"] & (heads["head_score"] > CLEAR)])

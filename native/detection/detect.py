@@ -134,10 +134,8 @@ def patches_at(
 ) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.float32]]:
     """The levels, the setting and the axes of each."""
     patch, count = new_patch(), len(places)
-    levels, settings = (
-        np.empty((count, SAMPLES), np.float32),
-        np.empty((count, SETTINGS), np.float32),
-    )
+    levels = np.empty((count, SAMPLES), np.float32)
+    settings = np.empty((count, SETTINGS), np.float32)
     axes = np.empty((count, 3, 3), np.float32)
     for at in range(count):
         place = places[at, 0], places[at, 1], places[at, 2]

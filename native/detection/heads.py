@@ -23,7 +23,7 @@ HEAD = np.dtype(
         ("is_broad", np.bool_),  # wider than a hand or a smeared edge
         ("is_predicted", np.bool_),  # found where a track was expected, and not at a summit
         ("cut", np.bool_),  # at the edge of the view
-        ("is_whole", np.bool_),
+        ("is_whole", np.bool_),  # all of it is in view
         ("is_highest", np.bool_),  # these three are of what is round it, and not always known
         ("is_grounded", np.bool_),  # something shows beneath its shoulders, unlike a balloon
         ("is_long", np.bool_),  # as someone lying is, and a bag is not
@@ -38,10 +38,13 @@ _PLAUSIBLE = CLEAR - 2.5  # above this, the network's idea of the place is taken
 _SECOND_LOOK, _UNSETTLED_DOUBT = 0.065, 1.5  # after a longer step; and if that is long too
 _PART_ERROR, _PART_CLEARANCE, _LYING_SLACK = 0.06, 0.08, 0.11
 _SAME_PLACE, _SHOULDER_REACH, _CLOSEST_HEADS, _BODY_REACH = 0.12, 0.24, 0.19, 0.27
-_WHOLE_CLEARANCE = 0.105
+_WHOLE_CLEARANCE = 0.115
 _SPECK, _BROAD = 0.007, 0.028  # square metres
 _HANDS_ABOVE_HEAD, _IN_LINE = 0.3, 0.55
-_AROUND, _BENEATH, _SHOULDERS, _TRUNK, _LONG = 0.5, 0.38, 0.36, 0.55, (0.55, 0.9)
+# Round a top: within what anything higher counts, and between what a long body shows.
+_AROUND, _LONG = 0.5, (0.55, 0.9)
+# A trunk shows within the first distance, from the second beneath the top, over the third.
+_BENEATH, _SHOULDERS, _TRUNK = 0.38, 0.36, 0.55
 
 
 class Examiner(NamedTuple):
@@ -76,10 +79,8 @@ def examine(view: Record, work: Examiner, place: Place, is_predicted: bool, head
             pull = max(0.0, 1 - _LYING_SLACK / (math.hypot(dx, dy) + 1e-9))
             dx, dy = pull * dx, pull * dy
     head.x, head.y, head.height = x + dx, y + dy, z + dz + CROWN
-    head.is_predicted, head.cut = (
-        is_predicted,
-        clearance(view, x + dx, y + dy, z + dz + margin) < margin,
-    )
+    head.is_predicted = is_predicted
+    head.cut = clearance(view, x + dx, y + dy, z + dz + margin) < margin
     head.is_highest, head.is_grounded, head.is_long = False, False, True
     head.is_whole = clearance(view, x + dx, y + dy, z + dz) > _WHOLE_CLEARANCE
     head.is_broad = area >= _BROAD
@@ -150,12 +151,7 @@ def one_per_body(view: Record, candidates: Records) -> Records:
 def describe_surroundings(head: Record, points: Points, first: int, count: int) -> None:
     xs, ys, zs = points[0, first:], points[1, first:], points[2, first:]
     x, y, above = head.x, head.y, head.height + np.float32(_SAME_PLACE)
-    hips, higher, lower, far = (
-        head.height - np.float32(_SHOULDERS),
-        0,
-        0,
-        0,
-    )
+    hips, higher, lower, far = head.height - np.float32(_SHOULDERS), 0, 0, 0
     for index in range(count):
         dx, dy = xs[index] - x, ys[index] - y
         distance2 = dx * dx + dy * dy
@@ -169,11 +165,8 @@ def describe_surroundings(head: Record, points: Points, first: int, count: int) 
 
 @leaf
 def move_toward(view: Record, head: Record) -> None:
-    dx, dy, dz = (
-        view.position[0] - head.x,
-        view.position[1] - head.y,
-        view.position[2] - head.height,
-    )
+    eye = view.position
+    dx, dy, dz = eye[0] - head.x, eye[1] - head.y, eye[2] - head.height
     share = view.lead / math.sqrt(dx * dx + dy * dy + dz * dz)
     head.x += share * dx
     head.y += share * dy

@@ -10,7 +10,6 @@ import numpy as np
 from appliance.model.frames import Frame
 from appliance.model.tracks import Track
 from appliance.perception.coverage import whole_heads
-from appliance.site.camera import Camera
 from native.arrays import Floats, Records
 
 _REACH_SECONDS, _BATCH_SECONDS = 0.35, 0.25  # a path is fitted this far to each side of a jump
@@ -31,8 +30,8 @@ class Crossing(NamedTuple):
 
 
 class Crossings:
-    def __init__(self, cameras: Sequence[Camera], seams: Collection[tuple[int, int]]) -> None:
-        self._cameras, self._seams = cameras, set(seams)
+    def __init__(self, sensors: int, seams: Collection[tuple[int, int]]) -> None:
+        self._sensors, self._seams = sensors, set(seams)
         self._frames: deque[tuple[float, int, Records]] = deque(maxlen=_MOST_FRAMES)
         self._heads: Floats = np.zeros((0, 6))
         self._resting: dict[float, float] = {}  # tracks, and when each last crossed
@@ -59,7 +58,7 @@ class Crossings:
         """The new heads that are whole, each with the track that it lies on."""
         rows = [np.zeros((0, 6))]
         for at, sensor, heads in self._frames:
-            centres = whole_heads(self._cameras[sensor], heads)
+            centres = whole_heads(heads)
             rows.append(np.hstack([np.full((len(centres), 3), (at, sensor, 0)), centres]))
         heads = np.vstack(rows)
         ids, x, y, vx, vy = np.array([track[:5] for track in tracks]).T
@@ -71,7 +70,7 @@ class Crossings:
     def _crossings(self, since: float, until: float) -> Iterator[Crossing]:
         """Paths are matched by their shape, since a badly bumped sensor gives a second track."""
         heads = self._heads
-        keys = heads[:, TRACK] * len(self._cameras) + heads[:, SENSOR]
+        keys = heads[:, TRACK] * self._sensors + heads[:, SENSOR]
         paths = [heads[keys == key] for key in np.unique(keys)]
         for path in paths:
             first = path[0]
