@@ -13,7 +13,7 @@ TimedPath = Floats
 """Rows of t, x and y, in order of time."""
 
 _EDGE = 0.3
-_VELOCITY_SPAN = 0.1
+_VELOCITY_SPAN, _RETURN_SECONDS = 0.1, 0.1
 
 
 class Followers:
@@ -23,7 +23,7 @@ class Followers:
         self._paths = [np.ascontiguousarray(path.T) for path in paths]
         self._starts, self._ends = (np.array([path[row, 0] for path in paths]) for row in (0, -1))
         self.people = varied_people(len(paths), np.random.default_rng(seed))
-        self._t = 0.0
+        self._t, self._pushed = 0.0, np.zeros((len(paths), 2))
 
     def watch(self, scene: Scene) -> None:
         """They go their way whatever is drawn."""
@@ -38,9 +38,13 @@ class Followers:
             people["position"][index] = now
             people["velocity"][index] = (after - before) / _VELOCITY_SPAN
         walk(people, t - self._t)
+        # Where two paths cross, the bodies slide round each other. They cannot jump through.
+        self._pushed *= np.exp((self._t - t) / _RETURN_SECONDS)
         self._t = t
         shown: Records = people[present]
+        shown["position"] += self._pushed[present]
         push_apart(shown["position"])
+        self._pushed[present] = shown["position"] - people["position"][present]
         return shown
 
 

@@ -92,8 +92,8 @@ def _is_due(track: Record, t: float) -> bool:
     """Whether the track has outlived its trial, or its time unseen."""
     if track.id or is_resting(track, track.t):
         return bool(t - track.t > _LOST_SECONDS)
-    # The wait for a slow sensor's next frame is no miss.
-    missed = t - track.born - track.seen_for - max(track.period - _FIRST_CREDIT, 0.0)
+    # The wait for a slow sensor's next frame is no miss, and it may miss one too.
+    missed = t - track.born - track.seen_for - 2 * max(track.period - _FIRST_CREDIT, 0.0)
     return bool(missed > (1 - TRIAL_SHARE) * TRIAL_SECONDS)
 
 
@@ -192,7 +192,9 @@ def _lost_nearby(tracks: Records, new: Record, is_moving: bool) -> int:
             min(old.height, old.stature) - 0.12 < new.height < max(old.height, old.stature) + 0.12
         )
         is_lying = old.height < _LYING_SHARE * old.stature  # whose track may lie on any part
-        is_lost = old.id and (is_lying or new.t - old.clear_at > 2.5 * old.period)
+        # Two who were seen at the same time are not one person.
+        has_ended = old.clear_at < min(new.t - 2.5 * old.period, new.born + TRIAL_SECONDS)
+        is_lost = old.id and (is_lying or has_ended)
         is_near = is_moving or distance < _BACK_REACH or _is_down(old)
         if is_lost and is_alike and is_near and distance < nearest:
             nearest, found = distance, index
