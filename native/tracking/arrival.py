@@ -10,6 +10,7 @@ from native.detection.heads import CROWN
 from native.detection.patch import probe
 from native.detection.views import clearance
 
+_SETTLING_SECONDS = 0.04
 _RESTING_SECONDS = 1.0  # on trial, after which it has not simply walked in
 _PLAUSIBLE = CLEAR - 2
 
@@ -19,7 +20,7 @@ _WALK, _WALK_SECONDS = 0.38, 0.4  # with a top like no head's
 _FORGETTING_SECONDS = 3.0  # so that what only drifts gets nowhere
 
 _COMPANY = 1.05  # within which it may be someone's hand, or what they carry or push
-_IN_ARMS, _TOO_CLOSE, _AT_EDGE, _CARRIER_HEIGHT = 0.55, 0.31, 0.45, 1.55
+_IN_ARMS, _TOO_CLOSE, _CARRIER_HEIGHT, _CARRIER_SECONDS, _GROWN = 0.55, 0.31, 1.8, 0.65, 1.5
 _PUSHED, _STRAIGHT_AHEAD = 0.47, 0.9  # a wheelchair is at least this far before its helper
 _PACE_SECONDS = 0.15
 _STROLL, _AHEAD = 0.25, 0.4  # m/s, and the cosine of the angle from the way that someone goes
@@ -88,31 +89,40 @@ def _seems_carried(tracks: Records, track: Record) -> bool:
         if not (0 < dx * dx + dy * dy < _IN_ARMS**2 and other.id >= 0):
             continue
         is_higher, score = other.height > track.height - 0.06, track.usual_score
-        if other.usual_score > (CLEAR if is_higher else max(score + 2, SURE)):
-            distance, speed = math.hypot(dx, dy), math.hypot(track.pace_x, track.pace_y)
-            lead = (dx * track.pace_x + dy * track.pace_y) / (distance * speed + 1e-9)
-            reach = _PUSHED if lead > _STRAIGHT_AHEAD else _IN_ARMS
-            is_ahead = speed > _STROLL and lead > _AHEAD and distance < reach
-            apart = math.hypot(track.pace_x - other.pace_x, track.pace_y - other.pace_y)
-            # The pace of someone who is just coming into view is erratic.
-            is_emerging = not other.id and other.usual_score < OBVIOUS + 1
-            is_along = apart < _STROLL + speed / 2 or is_emerging
-            if distance < _TOO_CLOSE or (is_ahead and is_along):
-                return True
+        if other.usual_score <= (CLEAR if is_higher else max(score + 2, SURE)):
+            continue
+        # The pace of whichever has only just come into view is erratic.
+        is_new = track.seen_for < 2 * _PACE_SECONDS and other.born < track.born - _PACE_SECONDS
+        is_emerging = not other.id and (
+            other.usual_score < OBVIOUS + 1 or other.born > track.born + _PACE_SECONDS
+        )
+        pace_x, pace_y = (other.pace_x, other.pace_y) if is_new else (track.pace_x, track.pace_y)
+        distance, speed = math.hypot(dx, dy), math.hypot(pace_x, pace_y)
+        lead = (dx * pace_x + dy * pace_y) / (distance * speed + 1e-9)
+        reach = _PUSHED if lead > _STRAIGHT_AHEAD else _IN_ARMS
+        apart = math.hypot(pace_x - other.pace_x, pace_y - other.pace_y)
+        is_along = is_emerging or apart < _STROLL + speed / 2
+        if distance < _TOO_CLOSE or (
+            speed > _STROLL and lead > _AHEAD and distance < reach and is_along
+        ):
+            return True
     return False
 
 
 @leaf
-def _is_well_in_view(views: Records, track: Record) -> bool:
-    """Or else whoever holds it may be just out of sight."""
-    height = max(track.height, min(track.height + _IN_ARMS, _CARRIER_HEIGHT))
-    for dx, dy in ((-_AT_EDGE, 0.0), (_AT_EDGE, 0.0), (0.0, -_AT_EDGE), (0.0, _AT_EDGE)):
-        is_seen = False
-        for index in range(len(views)):
-            is_seen |= clearance(views[index], track.x + dx, track.y + dy, height) > -0.05
-        if not is_seen:
-            return False
-    return True
+def _is_coming_into_view(views: Records, track: Record) -> bool:
+    """Whoever holds it may then be just behind, and out of sight."""
+    share = _IN_ARMS / (math.hypot(track.pace_x, track.pace_y) + 1e-9)
+    dx, dy, height = (
+        share * track.pace_x,
+        share * track.pace_y,
+        min(track.height + _IN_ARMS, _CARRIER_HEIGHT),
+    )
+    sees_behind = sees_ahead = False
+    for index in range(len(views)):
+        sees_behind |= clearance(views[index], track.x - dx, track.y - dy, height) > -0.03
+        sees_ahead |= clearance(views[index], track.x + dx, track.y + dy, track.height) > 0
+    return sees_ahead and not sees_behind
 
 
 @leaf
@@ -153,7 +163,8 @@ def has_arrived(
     """Call this with each head that the track is given. It takes two in a row."""
     alone, is_sure = is_alone(tracks, track.x, track.y), track.usual_score > SURE
     needed = max(_SHIFT, _ERRORS * head.error) if is_sure else _walk_needed(track, head, alone)
-    if track.evidence <= _LEAST / 2:  # being carried is no movement of its own
+    # Neither being carried nor settling onto its top is a movement of its own.
+    if track.evidence <= _LEAST / 2 or track.t - track.born < _SETTLING_SECONDS:
         set_origin(track, head)
     track.is_grounded |= head.is_grounded and (alone or is_sure)
     dx, dy = head.x - track.origin_x, head.y - track.origin_y
@@ -170,8 +181,8 @@ def has_arrived(
     has_body = track.is_grounded or (is_steady and track.usual_score > least)
     if not (was_away and track.was_away and has_body) or track.is_carried:
         return False
-    is_grown = track.usual_score > OBVIOUS and track.height > _CARRIER_HEIGHT - 0.1
-    if not (is_grown or track.evidence >= _PLENTY or _is_well_in_view(views, track)):
+    is_grown = track.usual_score > OBVIOUS and track.height > _GROWN
+    if not is_grown and track.seen_for < _CARRIER_SECONDS and _is_coming_into_view(views, track):
         return False
     return looks_human(track) or (alone and track.evidence >= 0)
 
