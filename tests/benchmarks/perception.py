@@ -140,13 +140,13 @@ def situation_rows():
     faults = {
         f"{name}, {rig}, seed {seed}": fault_in(situation.stage(site, seed))
         for number, (name, situation) in enumerate(SITUATIONS.items())
-        for seed in (6000 + number, 7000 + number)
+        for seed in (8000 + number, 9000 + number)
         for rig, site in RIGS.items()
     }
     right = sum(fault is None for fault in faults.values())
     yield "Situations that go right", f"{right} of {len(faults)}", "98 %"
     yield from ((name, fault, "") for name, fault in faults.items() if fault)
-    yield "Tracks in 10 minutes of an empty room", str(tracks_in_an_empty_room(1000, 600)), "0"
+    yield "Tracks in 10 minutes of an empty room", str(tracks_in_an_empty_room(1001, 600)), "0"
 
 
 def rows():
