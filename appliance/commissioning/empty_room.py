@@ -27,7 +27,7 @@ PATIENCE_SECONDS = 90.0
 _FRAMES, _FRAME_SECONDS = 20, 0.09
 _FEWEST_RECORDED = 5
 _KNEE_HEIGHT, _MOVING_POINTS = 0.3, 6  # 6 points are about a hand's breadth squared
-_SAME_TOP = (0.15, 0.15, 0.1)
+_SAME_TOP = (0.15, 0.15, 0.2)
 _STATURE, _STATURE_RANGE = 1.6, 0.4  # the backs of chairs are lower
 _HEIGHT_DOUBT = 1.0  # metres from the site file's, past which the plane is not the floor
 _UNMOVED = 0.03
@@ -80,7 +80,8 @@ class _Watch:
         tops = np.array(heads[is_sure][["x", "y", "height"]].tolist())
         self._tops.append(tops.reshape(-1, 3))
         for top in tops if len(self._tops) == _FEWEST_RECORDED else ():
-            if all((abs(then - top) < _SAME_TOP).all(axis=1).any() for then in self._tops):
+            seen = sum((abs(then - top) < _SAME_TOP).all(axis=1).any() for then in self._tops)
+            if seen >= _FEWEST_RECORDED - 1:
                 self.intruder = top[:2]
                 self.frames.clear()
                 return True

@@ -8,7 +8,7 @@ import numpy as np
 from native.arrays import Depth, Record, Records
 from native.compiling import leaf, step
 from native.detection.foreground import Background, Points
-from native.detection.head_score import CLEAR, OBVIOUS, Units, judge
+from native.detection.head_score import CLEAR, OBVIOUS, SURE, Units, judge
 from native.detection.patch import Patch, Place, cut_patch, middle_of_top
 from native.detection.views import clearance
 
@@ -39,7 +39,7 @@ _SECOND_LOOK, _UNSETTLED_DOUBT = 0.065, 1.5  # after a longer step; and if that 
 _PART_ERROR, _PART_CLEARANCE, _LYING_SLACK = 0.06, 0.08, 0.11
 _SAME_PLACE, _SHOULDER_REACH, _CLOSEST_HEADS, _BODY_REACH = 0.12, 0.24, 0.19, 0.27
 _WHOLE_CLEARANCE = 0.115
-_SPECK, _BROAD = 0.007, 0.028  # square metres
+_SPECK, _BROAD, _WIDE = 0.007, 0.028, 0.13  # square metres
 _HANDS_ABOVE_HEAD, _IN_LINE = 0.3, 0.55
 # Round a top: within what anything higher counts, and between what a long body shows.
 _AROUND, _LONG = 0.5, (0.55, 0.9)
@@ -71,8 +71,13 @@ def examine(view: Record, work: Examiner, place: Place, is_predicted: bool, head
         x, y, z = x + dx, y + dy, z + dz
     head.head_score -= _UNSETTLED_DOUBT * is_far
     margin, area = 0.0, _BROAD
-    if is_doubted or (head.head_score <= _PLAUSIBLE and (is_far or not is_near)):
+    is_shapeless = is_doubted or (head.head_score <= _PLAUSIBLE and (is_far or not is_near))
+    if is_shapeless or (head.head_score < SURE and middle_of_top(patch)[1] > _WIDE):
         (dx, dy, top), area = middle_of_top(patch)
+        for _ in range(2 * (area > _WIDE and z > LYING_HEIGHT)):  # a patch shows only part of it
+            x, y = x + 1.5 * dx, y + 1.5 * dy
+            cut_patch(view, depth, background, (x, y, z), patch)
+            (dx, dy, top), area = middle_of_top(patch)
         dz, head.error, margin = top - CROWN, _PART_ERROR, _PART_CLEARANCE
         if is_predicted and z + top < LYING_HEIGHT:
             # A lying body has no summit to settle on, so move only as far as keeps to it.

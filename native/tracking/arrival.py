@@ -163,8 +163,10 @@ def has_arrived(
     """Call this with each head that the track is given. It takes two in a row."""
     alone, is_sure = is_alone(tracks, track.x, track.y), track.usual_score > SURE
     needed = max(_SHIFT, _ERRORS * head.error) if is_sure else _walk_needed(track, head, alone)
-    # Neither being carried nor settling onto its top is a movement of its own.
-    if track.evidence <= _LEAST / 2 or track.t - track.born < _SETTLING_SECONDS:
+    # Being carried, settling onto its top and flying up or down are not walking.
+    is_falling = abs(head.height - track.height) > _WALKER_BOB / 2
+    is_falling |= track.stature - head.height > _WALKER_BOB and not is_resting(track, track.t)
+    if track.evidence <= _LEAST / 2 or track.t - track.born < _SETTLING_SECONDS or is_falling:
         set_origin(track, head)
     track.is_grounded |= head.is_grounded and (alone or is_sure)
     dx, dy = head.x - track.origin_x, head.y - track.origin_y
@@ -177,7 +179,7 @@ def has_arrived(
     track.has_walked = was_away and track.was_away and alone and needed >= _WALK
     # A ball may look like a head, but has no body beneath. A small child's head hides theirs.
     is_steady = abs(head.height - track.origin_height) < _WALKER_BOB / 2 and track.evidence > 1
-    least = SURE if track.stature < _SMALL else math.inf if alone else _CERTAIN
+    least = SURE if max(track.stature, head.height) < _SMALL else math.inf if alone else _CERTAIN
     has_body = track.is_grounded or (is_steady and track.usual_score > least)
     if not (was_away and track.was_away and has_body) or track.is_carried:
         return False

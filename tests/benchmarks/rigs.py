@@ -90,12 +90,8 @@ def bump_rows(name, hall, players):
     for kind, bump in {"tilt": (2, 0, 0), "yaw": (0, 0, 2)}.items():
         hall.bump(1, bump)
         t, named = first_alarm(hall, players, 60)
-        is_right = hall.truth.sensors[1].name in named
-        yield (
-            f"{name}: 2 degrees of {kind}",
-            f"{'named' if is_right else named} after {t:.0f} s",
-            "60 s",
-        )
+        found = f"{hall.truth.sensors[1].name} was moved; named after {t:.0f} s: {named}"
+        yield f"{name}: 2 degrees of {kind}", found, "60 s"
         hall.bump(1, np.negative(bump))
 
 

@@ -10,12 +10,14 @@ import numpy as np
 from appliance.model.frames import Frame
 from appliance.model.tracks import Track
 from appliance.perception.coverage import whole_heads
+from appliance.site.camera import Camera
 from native.arrays import Floats, Records
 
 _REACH_SECONDS, _BATCH_SECONDS = 0.35, 0.25  # a path is fitted this far to each side of a jump
 _SAME_HEAD, _SAME_HEIGHT, _LONGEST_JUMP = 0.15, 0.1, 0.7
 _FEWEST_HEADS, _LEAST_SPEED = 3, 0.4  # whoever stands in a seam repeats one error
 _HEAD_SIGMA, _SEAM_SIGMA, _WORST_FIT = 0.008, 0.015, 0.025
+_STEREO_SEAM_SIGMA = 0.028  # a wavy floor leaves its calibration less exact
 _REST_SECONDS = 1.0
 _MOST_FRAMES = 256
 
@@ -30,8 +32,10 @@ class Crossing(NamedTuple):
 
 
 class Crossings:
-    def __init__(self, sensors: int, seams: Collection[tuple[int, int]]) -> None:
-        self._sensors, self._seams = sensors, set(seams)
+    def __init__(self, cameras: Sequence[Camera], seams: Collection[tuple[int, int]]) -> None:
+        self._sensors, self._seams = len(cameras), set(seams)
+        is_stereo = any(camera.model.baseline for camera in cameras)
+        self._sigma = _STEREO_SEAM_SIGMA if is_stereo else _SEAM_SIGMA
         self._frames: deque[tuple[float, int, Records]] = deque(maxlen=_MOST_FRAMES)
         self._heads: Floats = np.zeros((0, 6))
         self._resting: dict[float, float] = {}  # tracks, and when each last crossed
@@ -79,7 +83,7 @@ class Crossings:
             earlier = [one for one in paths if self._may_lead(one, first)]
             own = [one for one in earlier if one[0, TRACK] == first[TRACK]]
             for before in own or (earlier if len(earlier) == 1 else ()):
-                if crossing := _fit(before, path):
+                if crossing := _fit(before, path, self._sigma):
                     self._resting[first[TRACK]] = first[T]
                     yield crossing
 
@@ -99,7 +103,7 @@ def _places(heads: Floats) -> np.ndarray:
     return np.asarray(heads[:, X] + 1j * heads[:, Y])
 
 
-def _fit(before: Floats, after: Floats) -> Crossing | None:
+def _fit(before: Floats, after: Floats, seam_sigma: float) -> Crossing | None:
     """One curve through both sensors' heads, with a step between them."""
     middle = after[0, T]
     before, after = (one[np.abs(one[:, T] - middle) < _REACH_SECONDS] for one in (before, after))
@@ -114,5 +118,5 @@ def _fit(before: Floats, after: Floats) -> Crossing | None:
     misfit = np.linalg.norm(terms @ weights - _places(heads)) / math.sqrt(2 * (len(heads) - 4))
     if misfit > _WORST_FIT or abs(velocity) < _LEAST_SPEED:
         return None
-    sigma = math.sqrt(_SEAM_SIGMA**2 + 2 * spread[3, 3] * max(float(misfit), _HEAD_SIGMA) ** 2)
+    sigma = math.sqrt(seam_sigma**2 + 2 * spread[3, 3] * max(float(misfit), _HEAD_SIGMA) ** 2)
     return Crossing((int(before[0, SENSOR]), int(after[0, SENSOR])), place, jump, sigma)

@@ -12,12 +12,15 @@ _SLIDES = 0.12 * np.exp(2j * np.pi * np.arange(8) / 8)  # as 2 degrees of tilt w
 _TOLERATED = 0.25  # of each movement, which a sound calibration may have
 _TAILS = 5  # degrees of freedom; paths are sometimes mismatched
 _CONVICTING, _CLEAR_LEAD, _MOST = 20.0, 5.0, 40.0  # log likelihood ratios
+_STEREO_DOUBT = 12.0
 
 
 class DriftCusum:
     def __init__(self, cameras: Sequence[Camera]) -> None:
         self._feet = [complex(*camera.position[:2]) for camera in cameras]
         self._evidence = np.zeros((len(cameras), len(_YAWS) + len(_SLIDES)))
+        # Stereo cameras agree less well, so of two that could have moved, both are named.
+        self._doubt = _STEREO_DOUBT * any(camera.model.baseline for camera in cameras)
         self._excused: set[int] = set()
         self.culprits: set[int] = set()
 
@@ -44,8 +47,9 @@ class DriftCusum:
         self.culprits = {sensor for sensor in self.culprits if evidence[sensor] > _CLEAR_LEAD}
         evidence[list(self.culprits)] = 0
         second, first = np.sort(evidence)[-2:]
-        if first == _MOST or (first > _CONVICTING and first - second > _CLEAR_LEAD):
+        if first == _MOST or (first > _CONVICTING and first - second + self._doubt > _CLEAR_LEAD):
             self.culprits.add(int(evidence.argmax()))
+            self.culprits.update(np.flatnonzero(evidence > first - self._doubt).tolist())
             self._evidence[[one not in self.culprits for one in range(len(evidence))]] = 0
 
 

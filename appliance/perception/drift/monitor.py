@@ -22,7 +22,7 @@ class DriftMonitor:
 
     names: Sequence[str] = ()
     floors: Sequence[TiltMonitor] = ()
-    crossings: Crossings = field(default_factory=lambda: Crossings(0, ()))
+    crossings: Crossings = field(default_factory=lambda: Crossings((), ()))
     cusum: DriftCusum = field(default_factory=lambda: DriftCusum(()))
     tracks: Callable[[float], list[Track]] = lambda _: []
     faults: list[Fault] = field(default_factory=list)
@@ -44,9 +44,7 @@ class DriftMonitor:
             [one.name for one in site.sensors],
             list(map(TiltMonitor, cameras, backgrounds, tracker.strides)),
         )
-        return cls(
-            names, floors, Crossings(len(cameras), seams), DriftCusum(cameras), tracker.tracks
-        )
+        return cls(names, floors, Crossings(cameras, seams), DriftCusum(cameras), tracker.tracks)
 
     def see(self, frame: Frame, heads: Records) -> None:
         if self.floors:
