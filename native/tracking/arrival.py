@@ -165,7 +165,9 @@ def has_arrived(
     needed = max(_SHIFT, _ERRORS * head.error) if is_sure else _walk_needed(track, head, alone)
     # Being carried, settling onto its top and flying up or down are not walking.
     is_falling = abs(head.height - track.height) > _WALKER_BOB / 2
-    is_falling |= track.stature - head.height > _WALKER_BOB and not is_resting(track, track.t)
+    is_falling |= head.height < min(track.stature - _WALKER_BOB, _WALKER_HEIGHT) and not is_resting(
+        track, track.t
+    )
     if track.evidence <= _LEAST / 2 or track.t - track.born < _SETTLING_SECONDS or is_falling:
         set_origin(track, head)
     track.is_grounded |= head.is_grounded and (alone or is_sure)

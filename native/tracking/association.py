@@ -54,7 +54,7 @@ def is_own_kind(track: Record, head: Record) -> bool:
     is_level = abs(head.height - track.height) < _LEVEL and not head.cut
     is_as_usual = (
         head.head_score > track.usual_score - _SCORE_SLACK
-        or track.usual_score < CLEAR - _SCORE_SLACK * (track.id != 0)
+        or track.usual_score < CLEAR - _SCORE_SLACK
     )
     return bool(is_level and is_as_usual and (track.usual_score < CLEAR + 1 or not track.id))
 
