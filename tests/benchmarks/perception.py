@@ -8,6 +8,10 @@ from time import thread_time
 import cv2
 import numpy as np
 
+from appliance.commissioning.plan import propose_site
+from appliance.commissioning.room import Room as PlannedRoom
+from appliance.model.sensors import REALSENSE_D455
+from appliance.simulation.sensor import Room
 from appliance.site.schema import REFERENCE_SITE, PlayField, Sensor, Site
 from tests.benchmarks.baseline import Baseline
 from tests.support import real
@@ -113,6 +117,12 @@ def speed_rows():
     yield speed_row(8, REFERENCE_SITE, "10x")
     for players in (1, 20, 40):
         yield speed_row(players, REFERENCE_SITE, "10x")
+    for size, ceiling, players in (((7, 6), 5.3, 8), ((5, 4), 3.2, 6), ((12, 9), 7.0, 26)):
+        site = propose_site(PlannedRoom(PlayField(size=size), ceiling), REALSENSE_D455, None)
+        stage = tag_stage(players, 1000, 6, site, rig_options={"room": Room(empty_frames=24)})
+        ours, theirs = milliseconds([stage])
+        name = f"Players {players}, {len(site.sensors)} D455: ms a round"
+        yield name, f"{ours:.3f} ({theirs / ours:.1f}x)", f"{theirs:.2f}", "10x"
     for grid in ((1, 1), (2, 1), (3, 2), (4, 2)):
         yield speed_row(2 * grid[0] * grid[1], grid_site(*grid))
 
