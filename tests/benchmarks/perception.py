@@ -171,6 +171,11 @@ def rows():
         yield from accuracy_rows(f"{players} players", stages, targets)
     stages = (tag_stage(3, seed, 30, tilted_site(35)) for seed in HELD_OUT_SEEDS)
     yield from accuracy_rows("3 players, one sensor tilted 35 degrees", stages, {})
+    for model in ("kinect-v1", "realsense-d455"):
+        steep = Sensor(name="steep", model=model, position=(1.5, -2.2, 3.0), rotation=(65, 0, 0))
+        site = Site(field=PlayField(size=(3, 2.4)), sensors=[steep])
+        stages = (tag_stage(3, seed, 15, site) for seed in HELD_OUT_SEEDS[:2])
+        yield from accuracy_rows(f"3 players, one {model} tilted 65 degrees", stages, {})
     if DATA:
         yield from accuracy_rows("Basketball paths", basketball_stages(HELD_OUT_CLIPS), {})
     yield from situation_rows()
