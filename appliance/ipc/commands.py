@@ -1,4 +1,4 @@
-"""What staff can tell the engine, from the command line or by a key."""
+"""What staff can tell the engine, from the command line, by a key or from the panel."""
 
 import json
 from pathlib import Path
@@ -10,10 +10,42 @@ from appliance.model.errors import UserError
 
 _VALID_SECONDS, _ANSWER_SECONDS = 1.5, 2.0
 
+Kind = Literal[
+    "pause",
+    "resume",
+    "toggle",  # pause, or resume
+    "next",  # the next game: of the lesson if one runs, and otherwise of all modes
+    "mode",  # its name
+    "lesson",  # its name
+    "next_lesson",  # the first lesson, then each of the others, then none
+    "skip",  # to the lesson's next game
+    "stop",  # the lesson
+    "session",  # its seconds
+    "extend_session",  # by so many seconds
+    "end_session",
+    # Settings. Without a value, each goes back to the site file's.
+    "round_seconds",
+    "volume",  # from 0 to 1
+    "calm",  # true or false
+    "language",  # a code, as in "nl"
+    # For one person, by the id of their circle.
+    "spectator",
+    "player",
+    "help",
+    "no_help",
+    # Opening hours.
+    "open",  # for so many seconds, or else two hours
+    "close",  # for so many seconds, or else until 05:00
+    "auto",  # back to the schedule
+]
+Value = bool | int | float | str | None
+
 
 class Command(NamedTuple):
-    kind: Literal["pause", "resume", "toggle", "next", "mode"]
-    mode: str | None = None  # for the kind "mode"
+    """The engine checks the value, and refuses a wrong one with the cause."""
+
+    kind: Kind
+    value: Value = None
 
 
 class CommandRequest(NamedTuple):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from appliance.faults.table import Fault, FaultCode, Severity, worst_first
 from appliance.ipc.packets import PROTOCOL, STATUS, ask
@@ -83,7 +83,11 @@ class CircleStatus(TypedDict):
     id: int
     x: float
     y: float
+    radius: float
     role: str
+    look: int  # chooses their colour and picture on the floor
+    part: Literal["player", "waiting", "helper", "spectator"]
+    has_help: bool  # staff have given them extra help
 
 
 class BreakdownStatus(TypedDict):
@@ -128,12 +132,62 @@ class VenueStatus(TypedDict):
     faults: list[FaultCode]
 
 
+class SettingsStatus(TypedDict):
+    """As they hold now: staff's choice, or else the site file's."""
+
+    round_seconds: float
+    volume: float
+    calm: bool
+    language: str
+
+
+class StepStatus(TypedDict):
+    mode: str
+    seconds: float
+    rest_seconds: float  # after it
+
+
+class LessonOffer(TypedDict):
+    name: str
+    seconds: float  # with the rests
+    steps: list[StepStatus]
+
+
+class LessonStatus(TypedDict):
+    name: str
+    state: Literal["waiting", "playing", "resting"]  # it waits for players, with its clock stopped
+    step: int  # from 1; in a rest, the one that has just been played
+    steps: int
+    mode: str  # of that step
+    next_mode: str | None
+    step_seconds_left: float  # of the game, or of the rest
+    seconds_left: float
+
+
+class LessonSummary(TypedDict):
+    """Of the whole group."""
+
+    name: str
+    is_complete: bool  # it was not stopped early
+    minutes_played: float
+    metres_run: int
+
+
+class SessionStatus(TypedDict):
+    seconds: float
+    seconds_left: float
+
+
 class Controls(TypedDict):
     """The answer to a command."""
 
     mode: str
     pause_cause: str | None
     player_limit: int
+    settings: SettingsStatus
+    lesson: LessonStatus | None
+    last_lesson: LessonSummary | None  # until the next one starts
+    session: SessionStatus | None
 
 
 class Status(TypedDict, total=False):
@@ -157,6 +211,15 @@ class Status(TypedDict, total=False):
     disk: DiskStatus
     hours: Mapping[str, object] | None
     venue: VenueStatus | None
+    # Once it has a site, also while it is closed.
+    mode: str
+    pause_cause: str | None
+    player_limit: int
+    settings: SettingsStatus
+    lessons: list[LessonOffer]
+    lesson: LessonStatus | None
+    last_lesson: LessonSummary | None
+    session: SessionStatus | None
     # During play.
     frames: int
     tags: int
@@ -166,9 +229,6 @@ class Status(TypedDict, total=False):
     stages: dict[str, StageStatus]
     sensors: dict[str, SensorStatus]
     gyroscopes: DongleStatus | None
-    mode: str
-    pause_cause: str | None
-    player_limit: int
     phase: str
     seconds_left: float | None
     pace: float
@@ -177,7 +237,8 @@ class Status(TypedDict, total=False):
     field: Sequence[float]
     mounts: dict[str, Sequence[float]]
     tracks: int
-    circles: list[CircleStatus]
+    circles: list[CircleStatus]  # the players
+    bystanders: list[CircleStatus]  # everyone else on the field
 
 
 def read_status(socket: Path, seconds: float | None = None) -> Status:

@@ -66,12 +66,12 @@ class CommandHandler:
                 following = names[(names.index(host.mode) + 1) % len(names)]
                 return self.handle(Command("mode", following))
             case "mode":
-                if command.mode not in MODES:
-                    wanted = reprlib.repr(command.mode)
+                if command.value not in MODES:
+                    wanted = reprlib.repr(command.value)
                     raise Refused(f"there is no mode {wanted}, only {', '.join(MODES)}")
-                host.mode = command.mode
+                host.mode = command.value
         host.pauses.unattended = 0.0
-        logger.info("staff ordered: %s", f"mode {host.mode}" if command.mode else command.kind)
+        logger.info("staff ordered: %s", f"mode {host.mode}" if command.value else command.kind)
         self._keep()
         return self.state()
 
