@@ -35,6 +35,7 @@ class Host:
     def __init__(self, site: Site, seed: int) -> None:
         self._site, self.pauses = site, Pauses(site)
         self.mode, self.is_closing = site.game.mode, False
+        self.area = site.field.area  # the part of the field that is lit
         self._closes_at = math.inf
         self._occupied_at: float | None = None
         self._attendance, self._pairs = Attendance(site), Pairs()
@@ -77,6 +78,7 @@ class Host:
         """Each game has a seed of its own, so that it can be replayed alone."""
         self.seed, kind = seed, GAMES[self.mode]
         self._roster = Roster(self._site, kind.player_type)
+        self._roster.area = self.area
         self.game = kind(self._site, self._roster, random.Random(seed))
         self._rounds = Rounds(self.game, self.mode, self._site.game.countdown)
 
@@ -92,6 +94,7 @@ class Host:
         if type(self.game) is not GAMES[self.mode]:  # everyone joins the other game afresh
             events += self._roster.update(t, {}, dict.fromkeys(self._roster.players, "mode"))
             self._prepare(self.seed)
+        self._roster.area = self.pauses.area = self.area
         for _, one, other, since in corrections:
             events.append(Event(t, "identities_swapped", "gyroscopes", one, other, since))
             attendance.exchange_ids(one, other)
@@ -174,6 +177,7 @@ class Host:
             pause_cause=pause,
             scale=self._roster.scale,
             turn=self._turns.turn,
+            area=None if self.area == self._site.field.area else self.area,
         )
 
     def _bystanders(self) -> tuple[Circle, ...]:

@@ -33,7 +33,8 @@ class _Lying:
 class Pauses:
     def __init__(self, site: Site) -> None:
         self._field, self._minds_lying = site.field, site.game.pause_for_lying
-        self.player_limit = site.game.player_limit or site.field.player_limit
+        self.full_limit = site.game.player_limit or site.field.player_limit  # of the whole field
+        self.area = site.field.area  # that is lit
         self.is_held = False  # by staff
         self.unattended = 0.0  # seconds of pause since staff last gave a command
         self._was_down = False  # before a restart, and not seen since
@@ -41,6 +42,11 @@ class Pauses:
         self.is_crowded, self._agreed_at = False, -math.inf
         self._lying: dict[int, _Lying] = {}
         self._known: dict[int, Track] = {}
+
+    @property
+    def player_limit(self) -> int:
+        share = self.area.width * self.area.depth / math.prod(self._field.size)
+        return max(int(self.full_limit * share), min(self.full_limit, 3))
 
     @property
     def cause(self) -> PauseCause | None:

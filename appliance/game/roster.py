@@ -19,6 +19,7 @@ P = TypeVar("P", bound=Player)
 class Roster(Generic[P]):
     def __init__(self, site: Site, player_type: type[P]) -> None:
         self._site, self._player_type = site, player_type
+        self.area = site.field.area  # the lit part of the field, where things may be placed
         self.players: dict[int, P] = {}
         self.away: dict[int, P] = {}  # who may be back soon
         self.departures: list[tuple[P, str]] = []  # of the last update, with the cause
@@ -30,7 +31,7 @@ class Roster(Generic[P]):
     @property
     def crowding(self) -> float:
         """0 while all have ample room, and 1 on a full field."""
-        room = math.prod(self._site.field.size) / max(len(self.players), 1)
+        room = self.area.width * self.area.depth / max(len(self.players), 1)
         return min(max((1 - math.sqrt(room / _AMPLE_ROOM)) / (1 - _SMALLEST_SCALE), 0.0), 1.0)
 
     @property

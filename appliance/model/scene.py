@@ -1,7 +1,7 @@
 """What the engine tells the display to draw: the game, or a guide for the installer."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 Role = Literal["tagger", "runner", "frozen"]
 Phase = Literal["idle", "countdown", "playing", "paused", "round_over", "closing", "closed"]
@@ -11,6 +11,23 @@ MomentKind = Literal["tag", "rescue", "power_up", "spark"]
 Point = tuple[float, float]
 
 LOOKS = 30  # so many players can each have a picture of their own
+
+
+class Area(NamedTuple):
+    """A rectangle of the floor, by its corner nearest the origin and its size."""
+
+    x: float
+    y: float
+    width: float
+    depth: float
+
+    def at(self, across: float, up: float) -> Point:
+        """The place at these shares of its width and depth."""
+        return self.x + across * self.width, self.y + up * self.depth
+
+    def contains(self, x: float, y: float, margin: float = 0.0) -> bool:
+        across, up = x - self.x, y - self.y
+        return -margin <= across <= self.width + margin and -margin <= up <= self.depth + margin
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +101,7 @@ class Scene:
     scale: float = 1.0  # of circles and effects, which shrink as the field fills
     bystanders: tuple[Circle, ...] = ()  # on the field, but not players: they wait, or help
     turn: Turn | None = None
+    area: Area | None = None  # to which play keeps, while part of the field is dark
 
 
 @dataclass(frozen=True, slots=True)

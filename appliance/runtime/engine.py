@@ -22,12 +22,12 @@ from appliance.runtime.assessor import PlayAssessor
 from appliance.runtime.commands import CommandHandler
 from appliance.runtime.inputs import Inputs
 from appliance.runtime.scheduler import Scheduler, Stage, Timing
+from appliance.site.lit_area import is_lit, lit_area
 from appliance.site.schema import Site
 from appliance.storage.game_log.writer import GameLog
 from appliance.system.clock import TICK_SECONDS
 
 _STATS_TICKS = round(60 / TICK_SECONDS)
-_RIM_IN_PICTURE = 0.25  # metres beyond a picture, from where part of a circle still shows
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ class Engine:
         self._commands.follow(self._host)
         if inputs.is_demo:
             # A demo plays with as many as it is given, and has no status to show faults in.
-            self._host.pauses.player_limit = site.game.player_limit or MAX_TRACKS
+            self._host.pauses.full_limit = site.game.player_limit or MAX_TRACKS
             for fault in self._assessor.faults:
                 logger.warning("%s", fault.detail)
         self.projectors = site.projectors  # they may change without a new game
@@ -185,15 +185,12 @@ class Engine:
         )
 
     def _play(self, t: float) -> None:
-        tracks, self._host.is_closing = list(filter(self._is_lit, self._tracks)), self.is_closing
+        lit = tuple(one for n, one in enumerate(self.projectors) if n not in self.unlit)
+        tracks = [one for one in self._tracks if not self.projectors or is_lit(lit, one.x, one.y)]
+        self._host.area, self._host.is_closing = lit_area(self._site.field, lit), self.is_closing
         self._events = self._host.step(t, tracks, self._corrections, self._assessor.assessment)
         self._commands.poll()
         self._tags += sum(event.kind == "tag" for event in self._events)
-
-    def _is_lit(self, track: Track) -> bool:
-        """Nobody plays where no circle can be drawn."""
-        lights = [one.lights(track.x, track.y, _RIM_IN_PICTURE) for one in self.projectors]
-        return not lights or any(is_lit for n, is_lit in enumerate(lights) if n not in self.unlit)
 
     def _show_scene(self, _: float) -> None:
         self._publisher.publish("scene", self._host.scene)

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, Strict
 
+from appliance.model.scene import Area
 from appliance.model.sensors import KINECT_V1, MODELS, SensorModel
 from appliance.site.display import DisplaySettings
 from appliance.site.game import GameSettings, SteeringSettings
@@ -80,9 +81,12 @@ class PlayField(Section):
     def player_limit(self) -> int:
         return max(int(self.size[0] * self.size[1] / ROOM_PER_PLAYER), 3)
 
+    @property
+    def area(self) -> Area:
+        return Area(0.0, 0.0, *self.size)
+
     def contains(self, x: float, y: float, margin: float = 0.0) -> bool:
-        width, depth = self.size
-        return -margin <= x <= width + margin and -margin <= y <= depth + margin
+        return self.area.contains(x, y, margin)
 
 
 class Sensor(Section):

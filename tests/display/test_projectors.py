@@ -124,9 +124,11 @@ def test_play_shrinks_to_what_is_lit(tmp_path, told_by):
         monitor = Monitor(server, watcher, HoursTracker(file), engine.log)
         monitor.follow(engine)
         monitor.after_tick()
-        return [one["x"] for one in play(engine, 8)["circles"]]
+        status = play(engine, 8)
+        limits.append(status["player_limit"])
+        return [one["x"] for one in status["circles"]]
 
-    file, published = tmp_path / "site.toml", {}
+    file, published, limits = tmp_path / "site.toml", {}, []
     link = ProjectorPower(address="127.0.0.1", name="west", projector=1)
     file.write_text(site_text(changed(site_with((WEST, EAST)), pjlink=(link,))))
     watcher = SiteWatcher(file, SystemdService(lambda: False))
@@ -139,6 +141,7 @@ def test_play_shrinks_to_what_is_lit(tmp_path, told_by):
         assert ("projector-dark (projector-1)" in labels) == (told_by == "pjlink")
         assert published["dark"] == [0] * (told_by == "pjlink")
         assert sorted(players(False)) == sorted(everyone)
+        assert limits[0] == limits[2] > 1.4 * limits[1]
 
 
 def test_a_site_names_all_connectors_or_none():

@@ -5,8 +5,8 @@ from dataclasses import replace
 from appliance.game.host import GAMES
 from appliance.game.player import Player
 from appliance.game.protocol import RoundTimes
-from appliance.model.scene import Circle
-from tests.support.floor import in_play
+from appliance.model.scene import Area, Circle
+from tests.support.floor import Floor, in_play
 
 
 class Counting:
@@ -47,3 +47,19 @@ def test_staff_can_switch_to_another_game_and_back(monkeypatch):
     floor.host.mode = "classic"
     assert floor.play(4) in (1, 2, 3)
     assert len(floor.of_kind("joined")) - len(floor.of_kind("left")) == 3
+
+
+def test_whatever_is_placed_keeps_to_the_lit_part_of_the_field():
+    floor, east = Floor(steering=["power_ups"]), Area(4.0, 0.0, 3.0, 6.0)
+    floor.play()
+    floor.host.area = east
+    floor.play()
+    places = {floor.scene.spark}
+    floor.put(1, 5, 1)
+    floor.put(2, 6, 5)
+    for _ in range(120):
+        floor.play(1)
+        places |= {(one.x, one.y) for one in floor.scene.power_ups}
+    assert len(places) > 5
+    assert all(east.contains(*place, -0.5) for place in places)
+    assert floor.scene.area == east

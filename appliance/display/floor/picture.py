@@ -14,8 +14,8 @@ from appliance.display.floor.draw_list import DrawList, Layer
 from appliance.display.floor.easing import Fades, approach
 from appliance.display.floor.motion import STALE_SECONDS, Motion
 from appliance.display.floor.players import PlayerPainter
-from appliance.model.scene import Places, Point, Power, PowerUp, Scene
-from appliance.site.schema import PlayField, Site
+from appliance.model.scene import Area, Places, Point, Power, PowerUp, Scene
+from appliance.site.schema import Site
 
 _CALM_BRIGHTNESS = 0.8
 _NOTHING = Scene(-math.inf)
@@ -90,7 +90,8 @@ class FloorPicture:
         drift = approach(elapsed, 0.4)
         self._pace += drift * (pace - self._pace)
         self._fuse += drift * (is_timed * self._announcer.share_left("playing") - self._fuse)
-        _draw_field_border(draw_list, self.site.field, self._pace, self._fuse, t)
+        area = scene.area or self.site.field.area
+        _draw_field_border(draw_list.part(complex(area.x, area.y)), area, self._pace, self._fuse, t)
 
     def _draw_pickups(self, draw_list: DrawList, scene: Scene, t: float, elapsed: float) -> None:
         present = [*scene.power_ups, scene.spark]
@@ -104,10 +105,10 @@ class FloorPicture:
 
 
 def _draw_field_border(
-    draw_list: DrawList, field: PlayField, pace: float, time_left: float, t: float
+    draw_list: DrawList, area: Area, pace: float, time_left: float, t: float
 ) -> None:
     """`time_left` is a share of the round, and 0 outside one."""
-    width, depth = field.size
+    width, depth = area.width, area.depth
     fuse = time_left * 2 * (width + depth)
     for start, end in pairwise([0, depth * 1j, width + depth * 1j, width, 0]):
         burnt_to = start + (end - start) * min(max(fuse / abs(end - start), 0.0), 1.0)

@@ -37,7 +37,7 @@ class Tag:
 
     def __init__(self, site: Site, roster: Roster[TagPlayer], rng: random.Random) -> None:
         self._settings, self._roster, self._rules = site.game, roster, Classic()
-        self._solo_target, self._taggers = SoloTarget(site.field, rng), Taggers(roster, rng)
+        self._solo_target, self._taggers = SoloTarget(roster.area, rng), Taggers(roster, rng)
         self._steering = Steering(site, roster, self._taggers, rng)
         self._tags: deque[Event] = deque(maxlen=_REMEMBERED_TAGS)
         self._moments: list[Moment] = []
@@ -48,6 +48,7 @@ class Tag:
         return self._rules.times(self._settings)
 
     def follow(self, t: float, corrections: Sequence[Correction]) -> list[Event]:
+        self._solo_target.keep_to(self._roster.area)
         events, players = [], self._roster.players
         for _, one, other, since in corrections:
             pair = [players[number] for number in (one, other) if number in players]

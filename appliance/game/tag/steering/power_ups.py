@@ -4,13 +4,13 @@ import math
 import random
 from dataclasses import dataclass
 
+from appliance.game.roster import Roster
 from appliance.game.tag.player import TagPlayer
 from appliance.game.tag.solo_target import inner_place
 from appliance.game.tag.steering.stats import troubled
 from appliance.model.assessment import PlayAssessment
 from appliance.model.events import Event
 from appliance.model.scene import Point, Power, PowerUp
-from appliance.site.schema import PlayField
 
 _EVERY_SECONDS, _LYING_SECONDS, _MOST = 10.0, 12.0, 2
 _LASTS_SECONDS: dict[Power, float] = {"bigger": 6.0, "smaller": 8.0, "shield": 5.0}
@@ -26,8 +26,8 @@ class _Lying:
 
 
 class PowerUps:
-    def __init__(self, field: PlayField, rng: random.Random) -> None:
-        self._field, self._rng = field, rng
+    def __init__(self, roster: Roster[TagPlayer], rng: random.Random) -> None:
+        self._roster, self._rng = roster, rng
         self._lying: list[_Lying] = []
         self._wait = _EVERY_SECONDS
 
@@ -59,7 +59,7 @@ class PowerUps:
         return events
 
     def _place(self, t: float, players: list[TagPlayer], assessment: PlayAssessment) -> list[Event]:
-        places = [inner_place(self._field, self._rng) for _ in range(_PLACES_TRIED)]
+        places = [inner_place(self._roster.area, self._rng) for _ in range(_PLACES_TRIED)]
         free = [
             place
             for place in places

@@ -33,7 +33,7 @@ class Steering:
     ) -> None:
         self._switches, self._roster, self._taggers = site.steering, roster, taggers
         self._circles, self._rewards = Circles(site, roster), Rewards()
-        self.arrows, self.power_ups, self.pace = Arrows(), PowerUps(site.field, rng), Pace()
+        self.arrows, self.power_ups, self.pace = Arrows(), PowerUps(roster, rng), Pace()
         self.staff_alert = StaffAlert()
 
     def step(
