@@ -112,7 +112,7 @@ def require_analysis(command: str, *modules: str) -> None:
     if missing := [module for module in modules if find_spec(module) is None]:
         raise UserError(
             f"`tagfloor {command}` needs the analysis extra, and {', '.join(missing)} cannot be "
-            "found. Run: pip install jinja2 matplotlib pandas scikit-learn starlette uvicorn"
+            "found. Run: pip install jinja2 matplotlib pandas scikit-learn"
         )
 
 

@@ -23,7 +23,7 @@ def review(tracks: Path, recording: Path | None, out: Path | None, port: int) ->
 
     TRACKS is never changed. Edits are saved as they are made, and Ctrl-C ends the review.
     """
-    require_analysis("review", "pandas", "starlette", "uvicorn")
+    require_analysis("review", "pandas")
     from appliance.analysis.review.height_map import HeightMap
     from appliance.analysis.review.server import Review
     from appliance.analysis.review.workspace import Workspace
