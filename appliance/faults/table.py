@@ -25,7 +25,7 @@ FaultCode = Literal[
     "hours-ignored", "override-damaged", "venue-down", "projector-silent", "projector-password",
     "projector-garbled", "projector-stuck", "projector-error", "tuio-unsent", "metrics-unwritten",
     "tick-late", "disk-full", "log-failed", "not-calibrated", "no-sound", "projector-warning",
-    "erasure-pending", "date-wrong",
+    "erasure-pending", "date-wrong", "game-dropped",
 ]  # fmt: skip
 
 DRAWING_PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libfontconfig1 libxrender1"
@@ -297,6 +297,11 @@ FAULTS: dict[FaultCode, Advice] = {
     "log-failed": _degraded(
         "The game log cannot be written.",
         "Check the folder's permissions and the disk. Logging resumes by itself.",
+    ),
+    "game-dropped": _degraded(
+        "A game failed or was too slow, so tag is played in its place.",
+        "Correct its settings, or tell its maker. A restart of the engine tries it again.",
+        Shown.WHEN_CLOSED,
     ),
     "play-broken-down": _note(
         "Play has broken down, and steering has not mended it.",

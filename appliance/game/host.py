@@ -11,6 +11,12 @@ from appliance.game.pauses import Pauses
 from appliance.game.protocol import Game
 from appliance.game.roster import Roster
 from appliance.game.rounds import Rounds
+from appliance.game.scored.ball import Ball
+from appliance.game.scored.game import hosted
+from appliance.game.scored.gather import Gather
+from appliance.game.scored.islands import Islands
+from appliance.game.scored.paint import Paint
+from appliance.game.scored.statues import Statues
 from appliance.game.tag.game import Tag
 from appliance.game.tag.modes import RULES
 from appliance.game.turns import Turns
@@ -20,7 +26,10 @@ from appliance.model.scene import Circle, PauseCause, Phase, Scene
 from appliance.model.tracks import Correction, Track
 from appliance.site.schema import Site
 
-GAMES: dict[str, type[Game]] = dict.fromkeys(RULES, Tag)  # by mode
+GAMES: dict[str, type[Game]] = {  # by mode
+    **dict.fromkeys(RULES, Tag),
+    **{rules.__name__.lower(): hosted(rules) for rules in (Gather, Paint, Ball, Islands, Statues)},
+}
 
 EMPTY_SECONDS = 10.0  # with nobody on the field, after which the game is over
 CLOSING_SECONDS = 30.0  # without play, so that nobody is running when the floor goes dark

@@ -17,6 +17,7 @@ from appliance.site.schema import Site
 class RoundTimes(NamedTuple):
     play: float | None = None  # seconds, or None for a round without an end
     rest: float = 4.0  # between rounds
+    explaining: float = 0.0  # added to the countdown of a new round
 
 
 class Game(Protocol):

@@ -37,7 +37,7 @@ class Rounds:
         if self.phase == "round_over" and t < self._until:
             return []
         if self.phase in ("idle", "round_over") and players >= 2:
-            self._count_down(t)
+            self._count_down(t + self._times.explaining)
             self._played, self._draw_at = 0.0, t + _GATHERING_SECONDS
         events = self._game.cast(t, players if t >= self._draw_at else 0)
         if players < 2 and not self._game.is_cast:

@@ -10,6 +10,9 @@ Kind = Literal[
     "activity", "breakdown_began", "breakdown_ended",
     # The rules of tag.
     "tagger_chosen", "tagger_released", "tag", "tag_flagged", "thawed", "spark_caught",
+    # Games with a score. The cause of `score` is the side: "blue", "orange" or "all". Its
+    # `other` is the points that the side now has, and that of `result` is the points of all.
+    "team_joined", "score", "result", "music", "game_dropped",
     # Steering.
     "circle_grown", "circle_shrunk", "circle_restored", "arrow", "power_up_placed",
     "power_up_taken", "pace_raised", "pace_settled", "glow", "streak", "staff_told",

@@ -1,15 +1,21 @@
 """What the engine tells the display to draw: the game, or a guide for the installer."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar, Literal, NamedTuple
 
 Role = Literal["tagger", "runner", "frozen"]
 Phase = Literal["idle", "countdown", "playing", "paused", "round_over", "closing", "closed"]
 PauseCause = Literal["staff", "crowded", "someone_down"]
 Power = Literal["bigger", "smaller", "shield"]
-MomentKind = Literal["tag", "rescue", "power_up", "spark"]
+MomentKind = Literal["tag", "rescue", "power_up", "spark", "point", "goal", "cheer"]
 Point = tuple[float, float]
+Team = Literal["blue", "orange"]
+Colour = Literal[Team, "green", "pink", "purple", "cyan", "yellow", "white", "grey"]
+Ending = Literal[Team, "draw", "goal_reached", "record", "finished"]
 
+TEAMS: tuple[Team, Team] = "blue", "orange"
+MOMENT_SECONDS = 1.0
 LOOKS = 30  # so many players can each have a picture of their own
 
 
@@ -48,6 +54,7 @@ class Circle:
     look: int = 0  # chooses their own colour and picture
     waits_with: int | None = None  # the group of a bystander who waits for a turn
     helps: int | None = None  # the id of the player whom a bystander pushes or leads
+    team: Team | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +93,51 @@ class Moment:
 
 
 @dataclass(frozen=True, slots=True)
+class Shape:
+    """Something that a game draws. `game/scored/shapes.py` says what each kind takes."""
+
+    kind: Literal["ground", "box", "disc", "ring", "line", "icon", "text"]
+    x: float
+    y: float
+    size: float
+    colour: Colour
+    is_bright: bool = False  # then it lies over the players
+    name: str = ""  # of an icon, or the text itself
+    extent: Point = (0.0, 0.0)  # a box's width and depth, or the way to a line's other end
+    share: float = 1.0  # of a ring that is drawn
+    owner: int | None = None  # the look of the player whom it is for
+
+
+@dataclass(frozen=True, slots=True)
+class Tiles:
+    """Hexagons that cover an area, each so wide, in the order of `honeycomb`."""
+
+    area: Area
+    size: float
+    colours: tuple[Colour | None, ...]
+
+
+@lru_cache(8)
+def honeycomb(area: Area, size: float) -> tuple[complex, ...]:
+    """The middles of the hexagons of that width which fit the area."""
+    rise, middle = size * 3**0.5 / 2, complex(*area.at(0.5, 0.5))
+    columns, rows = max(int(area.width / size), 2), max(int(area.depth / rise), 1)
+    first = middle - complex((columns - 1) * size, (rows - 1) * rise) / 2
+    return tuple(
+        first + complex((column + row % 2 / 2) * size, row * rise)
+        for row in range(rows)
+        for column in range(columns - row % 2)
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    points: tuple[int, ...]  # of each of the `TEAMS`, or one number for the whole group
+    progress: float | None = None  # toward a shared goal, 0 to 1
+    ending: Ending | None = None  # once the round is over
+
+
+@dataclass(frozen=True, slots=True)
 class Scene:
     t: float
     circles: tuple[Circle, ...] = ()
@@ -102,6 +154,10 @@ class Scene:
     bystanders: tuple[Circle, ...] = ()  # on the field, but not players: they wait, or help
     turn: Turn | None = None
     area: Area | None = None  # to which play keeps, while part of the field is dark
+    shapes: tuple[Shape, ...] = ()
+    tiles: Tiles | None = None
+    score: Score | None = None
+    has_music: bool = False
 
 
 @dataclass(frozen=True, slots=True)

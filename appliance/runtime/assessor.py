@@ -8,6 +8,7 @@ from appliance.faults.table import Fault
 from appliance.model.assessment import PlayAssessment
 from appliance.model.errors import UserError
 from appliance.model.events import Event
+from appliance.model.modes import TAG_MODES
 from appliance.model.scene import Scene
 from appliance.site.schema import Site
 from appliance.storage.files.folders import file_stamp
@@ -40,8 +41,8 @@ class PlayAssessor:
         return PlayAssessment(self._activity.activity, tuple(self._breakdowns.breakdowns))
 
     def watch_roles(self, scene: Scene, events: list[Event]) -> list[Event]:
-        """Nobody is judged for standing still through a pause or a countdown."""
-        judged = scene if scene.phase == "playing" else Scene(scene.t)
+        """Nobody is judged for standing still through a pause, or in a game without taggers."""
+        judged = scene if scene.phase == "playing" and scene.mode in TAG_MODES else Scene(scene.t)
         return self._breakdowns.step(judged, events, self._activity.activity)
 
     def label_activity(self, scene: Scene) -> list[Event]:

@@ -3,7 +3,7 @@ import pytest
 
 from appliance.behaviour.logged_roles import is_within, logged_spells, stoppages
 from appliance.game.host import Host
-from appliance.model.modes import MODES
+from appliance.model.modes import TAG_MODES
 from appliance.model.tracks import Correction
 from appliance.simulation.players import Players
 from appliance.site.schema import REFERENCE_SITE
@@ -38,7 +38,7 @@ def eventful(mode, swaps_the_absent):
 
 
 @pytest.mark.parametrize("has_roles", [True, False], ids=["logged", "replayed"])
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", TAG_MODES)
 def test_the_events_give_the_roles_and_the_stoppages_of_the_game_itself(mode, has_roles):
     scenes, events = eventful(mode, has_roles)
     events = [event for event in events if has_roles or event.kind != "role_changed"]

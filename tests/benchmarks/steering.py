@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from appliance.model.modes import MODES
+from appliance.model.modes import TAG_MODES
 from appliance.simulation.players import ATHLETES, MIXED_AGES
 from appliance.site.game import UNSTEERED, SteeringSettings
 from tests.support.steered import (
@@ -59,7 +59,7 @@ def slow_rows(count, slow, seeds=SEEDS):
 
 def pace_rows():
     for count in (2, 3, 4, 8, 13, 21, 26):
-        paces = np.array([tag_pace(count, SEEDS[0], 60, mode) for mode in MODES]).min(axis=0)
+        paces = np.array([tag_pace(count, SEEDS[0], 60, mode) for mode in TAG_MODES]).min(axis=0)
         what = f"{count} players, worst mode: s a tag for the busiest player (for the group)"
         yield what, "{:.1f} ({:.1f})".format(*paces), ">= 4"
 
@@ -82,7 +82,7 @@ def class_rows():
 
 
 def time_rows():
-    for count, mode in [(8, "classic"), *((26, mode) for mode in MODES)]:
+    for count, mode in [(8, "classic"), *((26, mode) for mode in TAG_MODES)]:
         work = [work for _, _, work, _ in ticks(SteeringSettings(), count, SEEDS[0], 60, mode=mode)]
         game, assessor = 1000 * np.quantile(work, [0.5, 0.99], axis=0).T
         what = f"{count} players, {mode}: ms a tick, median / 99 %"

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from appliance.game.tag.modes import RULES
-from appliance.model.modes import MODES
+from appliance.model.modes import TAG_MODES
 from appliance.model.tracks import Correction
 from appliance.site.game import SteeringSettings
 from tests.support.floor import APART, Floor, started
@@ -19,7 +19,7 @@ ACTS = {
     **{"pause": 2, "resume": 8, "mode": 1},
 }
 
-every_mode = pytest.mark.parametrize("mode", MODES)
+every_mode = pytest.mark.parametrize("mode", TAG_MODES)
 
 
 def wanted_taggers(floor):
@@ -46,7 +46,7 @@ def mayhem(floor, seed, crowd):
         elif act == "resume":
             floor.host.pauses.resume()
         elif act == "mode":
-            floor.host.mode = rng.choice(list(MODES))
+            floor.host.mode = rng.choice(list(TAG_MODES))
         else:
             floor.put(number, *place, measured=act != "coast", height=0.2 if act == "lie" else 1.4)
         for tick in range(rng.choice([1, 1, 8, 8, 30, 70])):

@@ -14,6 +14,7 @@ from appliance.diagnosis.status_text import game_rows
 from appliance.ipc.commands import Command, Refused
 from appliance.ipc.server import Server
 from appliance.model.errors import UserError
+from appliance.model.modes import MODES
 from appliance.model.tracks import Track
 from appliance.runtime.assessor import PlayAssessor
 from appliance.runtime.engine import Engine
@@ -100,8 +101,8 @@ def test_keys_go_round_the_modes_and_never_undo_a_pause_that_began_by_itself(tmp
         return [*standing(t), Track(9, 3.0, 3.0, 0.0, 0.0, 1.4, True, 0.2)]
 
     with opened(tmp_path, one_down) as engine:
-        modes = [engine.handle(Command("next"))["mode"] for _ in range(4)]
-        assert (len(set(modes)), modes[-1]) == (4, "classic")
+        modes = [engine.handle(Command("next"))["mode"] for _ in MODES]
+        assert (set(modes), modes[-1]) == (set(MODES), "classic")
         with pytest.raises(Refused, match="no mode"):
             engine.handle(Command("mode", "x"))
         assert "lies still" in game_rows(play(engine, 4))[0][1]

@@ -20,6 +20,9 @@ _LOOKS: dict[MomentKind, tuple[palette.Colour, float, str, str]] = {
     "rescue": (palette.MINT, 0.7, "heart", N_("Free!")),
     "power_up": (palette.VIOLET, 0.6, "sparkle", ""),
     "spark": (palette.GOLD, 0.8, "star", ""),
+    "point": (palette.GOLD, 0.4, "sparkle", ""),
+    "goal": (palette.GOLD, 0.8, "star", N_("Goal!")),
+    "cheer": (palette.GOLD, 0.9, "star", N_("Hooray!")),
 }
 WORD_SIZE = 1.1 + 0.3j  # the room that a word has, on an uncrowded field
 WORD_REACH = 1.3  # the farthest that its middle lies from the moment

@@ -11,19 +11,18 @@ from appliance.faults.table import Fault
 from appliance.game.player import Player
 from appliance.game.protocol import RoundTimes
 from appliance.game.roster import Roster
+from appliance.game.solo_target import SoloTarget
 from appliance.game.tag.modes import RULES, Classic
 from appliance.game.tag.player import TagPlayer
-from appliance.game.tag.solo_target import SoloTarget
 from appliance.game.tag.steering.steering import Steering
 from appliance.game.tag.taggers import Taggers
 from appliance.model.assessment import PlayAssessment
 from appliance.model.events import TROUBLES, Event
-from appliance.model.scene import Moment, MomentKind, Phase, Point, Scene
+from appliance.model.scene import MOMENT_SECONDS, Moment, MomentKind, Phase, Point, Scene
 from appliance.model.tracks import Correction
 from appliance.site.schema import Site
 
 _REMEMBERED_TAGS = 100
-_MOMENT_SECONDS = 1.0
 _MOMENTS: dict[str, MomentKind] = {
     "tag": "tag",
     "thawed": "rescue",
@@ -85,13 +84,13 @@ class Tag:
     ) -> list[Event]:
         if phase == "playing":
             return self._steering.step(t, dt, events, assessment)
-        caught = self._play_alone(t) if phase == "idle" else []
+        caught = self._solo_target.play(t, self._roster.everyone) if phase == "idle" else []
         self._steering.rest(t, dt, events)
         return caught
 
     def draw(self, scene: Scene, events: list[Event]) -> Scene:
         t, steering = scene.t, self._steering
-        self._moments = [one for one in self._moments if t - one.t < _MOMENT_SECONDS]
+        self._moments = [one for one in self._moments if t - one.t < MOMENT_SECONDS]
         for event in events:
             if event.kind in _MOMENTS and event.player is not None:
                 self._moments.append(Moment(t, _MOMENTS[event.kind], *self._place_of(event)))
@@ -138,10 +137,3 @@ class Tag:
                 for player in (tagger, runner):
                     player.set_off(t, players)
         return events
-
-    def _play_alone(self, t: float) -> list[Event]:
-        for player in self._roster.everyone:
-            if self._solo_target.is_caught_by(player.track, player.radius):
-                self._solo_target.jump()
-                return [Event(t, "spark_caught", "stepped_on", player.id)]
-        return []

@@ -5,8 +5,8 @@ import random
 from dataclasses import dataclass
 
 from appliance.game.roster import Roster
+from appliance.game.solo_target import inner_place
 from appliance.game.tag.player import TagPlayer
-from appliance.game.tag.solo_target import inner_place
 from appliance.game.tag.steering.stats import troubled
 from appliance.model.assessment import PlayAssessment
 from appliance.model.events import Event

@@ -2,9 +2,11 @@
 
 import math
 import random
+from collections.abc import Iterable
 
+from appliance.game.player import Player
+from appliance.model.events import Event
 from appliance.model.scene import Area, Point
-from appliance.model.tracks import Track
 
 _INSET = 0.2  # of the field's size, so that nobody is drawn toward a wall
 
@@ -21,9 +23,11 @@ class SoloTarget:
         if area != self._area:
             self._area, self.place = area, area.at(0.5, 0.5)
 
-    def is_caught_by(self, track: Track, radius: float) -> bool:
-        return track.measured and math.dist(self.place, (track.x, track.y)) < radius
-
-    def jump(self) -> None:
-        places = (inner_place(self._area, self._rng) for _ in range(4))
-        self.place = max(places, key=lambda to: math.dist(to, self.place))
+    def play(self, t: float, players: Iterable[Player]) -> list[Event]:
+        """It jumps well away from whoever steps on it."""
+        for player in players:
+            if player.track.measured and math.dist(self.place, player.place) < player.radius:
+                places = (inner_place(self._area, self._rng) for _ in range(4))
+                self.place = max(places, key=lambda to: math.dist(to, self.place))
+                return [Event(t, "spark_caught", "stepped_on", player.id)]
+        return []

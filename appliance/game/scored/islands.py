@@ -1,0 +1,119 @@
+"""Each island shows a number of dots, and that many children share it before the tide comes in."""
+
+import cmath
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from appliance.game.scored.rules import Rules
+from appliance.game.scored.shapes import disc, ground, icon, ring
+from appliance.model.scene import Shape
+
+_PLOT = 1.9  # metres, the least side of the floor that each island has to itself
+_MOST_DOTS = 5  # that a small child can count at a glance
+_EBB_SECONDS, _SLOW_SECONDS = 9.0, 4.0  # it is time enough to walk, and longer for a slow child
+_SETTLED_SECONDS, _FLOOD_SECONDS = 1.5, 3.0
+_RECOUNT_SECONDS = 1.5  # a lost track is back sooner
+
+
+@dataclass
+class _Island:
+    at: complex
+    dots: int
+    children: int = 0
+
+    @property
+    def radius(self) -> float:
+        return min(0.45 + 0.1 * self.dots, 1.1)
+
+
+class Islands(Rules):
+    def start(self) -> None:
+        # An island's shore may lie a little beyond the area.
+        width, depth = self.area.width + 0.8, self.area.depth + 0.8
+        columns, rows = max(int(width / _PLOT), 1), max(int(depth / _PLOT), 1)
+        self._plot, middle = complex(width / columns, depth / rows), self.area.at(0.5, 0.5)
+        self._plots = [
+            complex(*middle)
+            + complex((column + 0.5) / columns * width, (row + 0.5) / rows * depth)
+            - complex(width, depth) / 2
+            for column in range(columns)
+            for row in range(rows)
+        ]
+        self._islands: list[_Island] = []
+        self._ebb()
+
+    def play(self, dt: float) -> None:
+        if self._is_flood:
+            if self.t >= self._turns_at and self.seconds - self.t > _EBB_SECONDS / 2:
+                self._ebb()
+            return
+        self._count()
+        self._recount()
+        if any(island.children < island.dots for island in self._islands):
+            self._unsettled_at = self.t
+        if self.t >= self._turns_at or self.t - self._unsettled_at >= _SETTLED_SECONDS:
+            self._is_flood, self._turns_at = True, self.t + _FLOOD_SECONDS
+            for island in self._islands:
+                if island.children >= island.dots:
+                    self.score(points=island.dots)
+                    self.cheer(island.at, loudly=True)
+
+    def draw(self) -> Iterator[Shape]:
+        if self._is_flood:
+            yield ground("blue")
+        for island in self._islands:
+            at, radius, is_full = island.at, island.radius, island.children >= island.dots
+            yield disc(at, radius, "green" if is_full else "yellow")
+            if not self._is_flood:
+                share = (self._turns_at - self.t) / (self._turns_at - self._ebbed_at)
+                yield ring(at, radius, "cyan", bright=True, share=share)
+            for dot in range(island.dots):
+                spot = at + cmath.rect(0.09 * island.dots + 0.06, math.tau * dot / island.dots) * 1j
+                if dot < island.children:
+                    yield icon(spot, 0.34, "star", "yellow", bright=True)
+                else:
+                    yield disc(spot, 0.13, "white", bright=True)
+
+    def _ebb(self) -> None:
+        """New islands, with a dot for each child."""
+        count, uniform = len(self.players), self.random.uniform
+        most = min(max(count // 2, 1), len(self._plots))
+        islands = self.random.randint(min(math.ceil(count / _MOST_DOTS), most), most)
+        dots = [min(2, count)] * islands
+        for _ in range(count - sum(dots)):
+            roomy = [n for n in range(islands) if dots[n] < max(_MOST_DOTS, min(dots) + 1)]
+            dots[self.random.choice(roomy)] += 1
+        self._islands = []
+        for plot, number in zip(self.random.sample(self._plots, islands), dots, strict=True):
+            island = _Island(plot, number)
+            across, up = (max(side / 2 - island.radius, 0) for side in _sides(self._plot))
+            island.at = self.inside(plot + complex(uniform(-across, across), uniform(-up, up)))
+            self._islands.append(island)
+        seconds = _EBB_SECONDS + _SLOW_SECONDS * max(one.slowness for one in self.players)
+        self._is_flood, self._turns_at = False, min(self.t + seconds, self.seconds - 1)
+        self._turns_at = max(self._turns_at, self.t + 1)
+        self._ebbed_at = self._unsettled_at = self._counted_at = self.t
+
+    def _count(self) -> None:
+        """Whoever is lost in a huddle for a moment still counts."""
+        for island in self._islands:
+            island.children = 0
+        for player in self.players:
+            island = min(self._islands, key=lambda one: abs(one.at - player.at) - one.radius)
+            island.children += abs(island.at - player.at) <= island.radius + player.reach / 2
+
+    def _recount(self) -> None:
+        """The dots follow the children who come and go, so that each has a place."""
+        spare = sum(island.dots for island in self._islands) - len(self.players)
+        if not spare:
+            self._counted_at = self.t
+        elif self.t - self._counted_at >= _RECOUNT_SECONDS and spare < 0:
+            min(self._islands, key=lambda one: one.dots - 10 * (one.children > one.dots)).dots += 1
+        elif self.t - self._counted_at >= _RECOUNT_SECONDS:
+            max(self._islands, key=lambda one: one.dots - one.children).dots -= 1
+            self._islands = [island for island in self._islands if island.dots]
+
+
+def _sides(size: complex) -> tuple[float, float]:
+    return size.real, size.imag

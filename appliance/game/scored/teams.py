@@ -1,0 +1,76 @@
+"""Two teams that are equal in number, and as near as can be in speed."""
+
+import math
+import random
+from collections.abc import Sequence
+
+from appliance.game.scored.player import Contestant
+from appliance.model.scene import TEAMS, Team
+
+_LEAST_SPEED = 0.5  # m/s, for someone who has hardly moved yet
+_UNEVEN_SECONDS = 3.0  # a lost track is back sooner
+_MOST_BOOST = 1.5
+
+
+def strength(player: Contestant) -> float:
+    return max(player.person.top_speed, _LEAST_SPEED)
+
+
+class Teams:
+    """Sets each player's `team`."""
+
+    def __init__(self, rng: random.Random) -> None:
+        self._rng, self._even_at = rng, -math.inf
+        # By look, which a child keeps when their track is lost and found under another id.
+        self._teams: dict[int, Team] = {}
+
+    def clear(self) -> None:
+        self._teams = {}
+
+    def update(self, t: float, players: Sequence[Contestant]) -> None:
+        is_first_deal = not self._teams
+        for player in players:
+            player.team = self._teams.get(player.person.look)
+        newcomers = [one for one in players if not one.team]
+        self._rng.shuffle(newcomers)
+        for player in sorted(newcomers, key=strength, reverse=True):
+            sides = self._rng.sample(TEAMS, 2)
+            player.team = min(sides, key=lambda team: _size_and_strength(players, team))
+        if is_first_deal:
+            _swap_until_even(players)
+        self._keep_sizes_even(t, players)
+        self._teams |= {one.person.look: one.team for one in players if one.team}
+
+    def _keep_sizes_even(self, t: float, players: Sequence[Contestant]) -> None:
+        """Whoever best evens out the speeds changes sides."""
+        (few, weak, small), (many, strong, large) = sorted(
+            (*_size_and_strength(players, team), team) for team in TEAMS
+        )
+        if many - few < 2:
+            self._even_at = t
+        elif t - self._even_at >= _UNEVEN_SECONDS:
+            movers = (one for one in players if one.team == large)
+            min(movers, key=lambda one: abs(strong - weak - 2 * strength(one))).team = small
+
+
+def boosts(players: Sequence[Contestant]) -> dict[Team | None, float]:
+    """The weaker team has larger circles, which makes up for what no deal can even out."""
+    totals = {team: _size_and_strength(players, team)[1] for team in TEAMS}
+    most = max(totals.values())
+    return {team: min(most / total, _MOST_BOOST) for team, total in totals.items() if total}
+
+
+def _size_and_strength(players: Sequence[Contestant], team: Team) -> tuple[int, float]:
+    strengths = [strength(one) for one in players if one.team == team]
+    return len(strengths), sum(strengths)
+
+
+def _swap_until_even(players: Sequence[Contestant]) -> None:
+    for _ in range(2):
+        blue, orange = ([(strength(p), p) for p in players if p.team == team] for team in TEAMS)
+        lead = sum(speed for speed, _ in blue) - sum(speed for speed, _ in orange)
+        swaps = ((abs(lead - 2 * (a - b)), p, q) for a, p in blue for b, q in orange)
+        best = min(swaps, key=lambda swap: swap[0], default=None)
+        if best and best[0] < abs(lead):
+            _, one, other = best
+            one.team, other.team = other.team, one.team
