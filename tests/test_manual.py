@@ -39,8 +39,8 @@ def commands(command, name):
 def site_keys():
     for table, field in Site.model_fields.items():
         kinds = (field.annotation, *get_args(field.annotation))
-        section = next(one for one in kinds if one in Section.__subclasses__())
-        yield from (f"{table}.{key}" for key in section.model_fields)
+        section = next((one for one in kinds if one in Section.__subclasses__()), None)
+        yield from [f"{table}.{key}" for key in section.model_fields] if section else [table]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

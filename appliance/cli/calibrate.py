@@ -219,16 +219,17 @@ def history(site_file: Path | None, as_json: bool) -> None:
 @click.argument("number", type=int, required=False)
 @click.option("--from", "source", type=FILE_OR_FOLDER, help="A backup, or a calibrated recording.")
 @click.option("--all", "everything", is_flag=True, help="Take a backup's other settings too.")
+@click.option("--yes", is_flag=True, help="Take another site's backup without asking.")
 @watched_site_option
 def restore(
-    number: int | None, source: Path | None, everything: bool, site_file: Path | None
+    number: int | None, source: Path | None, everything: bool, yes: bool, site_file: Path | None
 ) -> None:
     """Go back to the previous calibration, to one from `history`, or to a backup.
 
     Of a backup's site file it takes the rig: the field, sensors, projectors and masks. A box with
     no site file gets all of it. What is replaced is kept, so this can be undone.
     """
-    from appliance.storage.site.backup import restore_backup
+    from appliance.storage.site.backup import other_site, restore_backup
     from appliance.storage.site.restore import restore_earlier, restore_recorded
 
     site_file = site_file or INSTALLED_SITE
@@ -236,6 +237,8 @@ def restore(
         raise UserError("give a number or --from, not both.")
     if everything and not (source and source.is_file()):
         raise UserError("--all takes the settings of a backup. Give --from FILE.zip too.")
+    if source and source.is_file() and not yes and (doubt := other_site(site_file, source)):
+        click.confirm(f"{doubt} Restore it here?", abort=True, err=True)
     with _changing(site_file):
         if not source:
             restore_earlier(site_file, number)

@@ -45,6 +45,8 @@ _SECONDS = FiniteRange(0, 24 * 3600, min_open=True)
     "--record", type=NEW_FOLDER, help="Also save the sensors' frames here, as a recording."
 )
 @click.option("--tuio", metavar="HOST[:PORT]", help="Send the players there as TUIO cursors.")
+@click.option("--augmenta", metavar="HOST[:PORT]", help="Send them there as Augmenta OSC v2.")
+@click.option("--osc", metavar="HOST[:PORT]", help="Send the game's events there as OSC.")
 @click.option(
     "--nodes",
     type=click.IntRange(min=1),
@@ -65,6 +67,8 @@ def demo(
     out: Path | None,
     record: Path | None,
     tuio: str | None,
+    augmenta: str | None,
+    osc: str | None,
     nodes: int | None,
     as_json: bool,
 ) -> None:
@@ -72,18 +76,18 @@ def demo(
 
     It opens a window and runs in real time, with sound. Space pauses, Right changes the mode and
     Escape ends it. With --out or --record, or without a display, it runs on a virtual clock and
-    saves what it saw, by default in demo-out. With --tuio it keeps to real time without a display
-    too.
+    saves what it saw, by default in demo-out. With --tuio, --augmenta or --osc it keeps to real
+    time without a display too.
     """
     if slow > players:
         raise UserError(f"--slow {slow} is more than the {players} who play. Raise --players.")
     if follow and (slow or turns):
         raise UserError("with --follow the file says how bodies move, so drop --slow and --turns.")
+    from appliance.demo.show_control import show_control
     from appliance.demo.site import demo_site
     from appliance.simulation.playground import followed_paths
     from appliance.site.schema import LogSettings
     from appliance.storage.site.site_file import load_site
-    from appliance.venue.tuio import tuio_relay
 
     if nodes:
         require_nodes()
@@ -95,9 +99,9 @@ def demo(
     site = site.model_copy(update={"log": LogSettings(tracks=True), "game": game})
     paths = followed_paths(follow, site.field, _MOST_PLAYERS) if follow else None
     has_display = bool(os.environ.get("DISPLAY"))
-    if not out and (record or not (has_display or tuio)):
+    if not out and (record or not (has_display or tuio or augmenta or osc)):
         out = _DEFAULT_OUT
-    with tuio_relay(tuio, site.field.size) as relay:
+    with show_control(site.field.size, tuio, augmenta, osc) as relay:
         tell("Starting. A first run also compiles, for about half a minute.")
         from appliance.demo.film import film_demo
         from appliance.demo.live import live_demo

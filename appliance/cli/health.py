@@ -35,7 +35,16 @@ def _status(socket: Path) -> Status:
             "this computer is a node, so ask on the box. `journalctl -u tagfloor-node` says "
             "whether it reaches the box."
         )
-    return now
+    return now if now["answered"] else now | _installed()
+
+
+def _installed() -> Status:
+    """Which box this is, for when its engine cannot say."""
+    from importlib.metadata import version
+
+    from appliance.storage.site.site_file import site_name
+
+    return Status(name=site_name(INSTALLED_SITE), version=version("tagfloor"))
 
 
 @click.command(epilog="Example: tagfloor status --watch")
@@ -56,7 +65,7 @@ def status(watch: bool, socket: Path, as_json: bool) -> None:
                 click.clear()
             click.echo(json.dumps(now) if as_json else watch_text(now))
             time.sleep(_WATCH_SECONDS)
-            now = read_status(socket)
+            now = _status(socket)
     sys.exit(EXIT_STATUS[now["verdict"]])
 
 

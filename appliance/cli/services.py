@@ -85,7 +85,7 @@ def display(site_file: Path | None, window: bool, socket: Path, service: bool) -
 @socket_option
 @service_option
 def venue(site_file: Path | None, socket: Path, service: bool) -> None:
-    """Switch the projectors, send TUIO and write metrics, as the site file asks.
+    """Switch the projectors, send TUIO, Augmenta and OSC, and write metrics, as the site file asks.
 
     It waits for the engine, and carries on when the engine restarts.
     """

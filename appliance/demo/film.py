@@ -9,6 +9,7 @@ from typing import Any
 
 import cv2
 
+from appliance.demo.show_control import OnTick
 from appliance.display.screen import grab, open_window
 from appliance.display.split_screen import SIZE, SplitScreen
 from appliance.faults.table import FaultError
@@ -113,7 +114,7 @@ def film_demo(
     seconds: float,
     folder: Path,
     recording: Path | None,
-    on_scene: Callable[[Scene], None],
+    on_tick: OnTick,
     on_progress: Callable[[float], None],
 ) -> Status:
     site = playground.site
@@ -129,7 +130,7 @@ def film_demo(
 
         def after_each_tick(played: float) -> bool:
             film.add(onlookers.newest["scene"], onlookers.newest["view"])
-            on_scene(onlookers.newest["scene"])
+            on_tick(onlookers.newest["scene"], engine.events)
             on_progress(played)
             return played >= seconds
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from appliance.demo.film import later_film
+from appliance.demo.show_control import OnTick
 from appliance.demo.window import show_in_window
 from appliance.devices.mailbox import Address, Sender, SharedFrames
 from appliance.faults.table import FaultError
@@ -16,7 +17,6 @@ from appliance.ipc.server import Server
 from appliance.ipc.status import Status
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
-from appliance.model.scene import Scene
 from appliance.runtime.engine import Engine
 from appliance.runtime.inputs import Inputs
 from appliance.simulation.playground import Playground, commissioned_tracker
@@ -32,7 +32,7 @@ def live_demo(
     playground: Playground,
     seconds: float,
     has_window: bool,
-    on_scene: Callable[[Scene], None],
+    on_tick: OnTick,
     on_progress: Callable[[float], None],
     nodes: int = 0,
     out: Path | None = None,
@@ -75,8 +75,7 @@ def live_demo(
 
         def after_tick(played: float) -> bool:
             newest = floor.newest()
-            if scene := newest.get("scene"):
-                on_scene(scene)
+            on_tick(newest.get("scene"), engine.events)
             if film:
                 film(newest)
             on_progress(played)

@@ -107,7 +107,10 @@ def _chain(status: Status) -> list[tuple[str, str]]:
             *game_rows(status),
         ]
     rest = [("display", display_text(status["display"])), ("disk", _disk(status["disk"]))]
-    return [*play, *rest, *venue_rows(status)]
+    site = (
+        [("site", f"{name}, tagfloor {status['version']}")] if (name := status.get("name")) else []
+    )
+    return [*site, *play, *rest, *venue_rows(status)]
 
 
 def _sensors(status: Status) -> str:
@@ -194,7 +197,7 @@ def venue_rows(status: Status) -> list[tuple[str, str]]:
         rows.append(("hours", opening_text(status["opening"], status["playing"])))
     if venue := status["venue"]:
         rows += [("projector", _projector(one)) for one in venue["projectors"]]
-        targets = {"tuio": venue["tuio"], "metrics": venue["metrics"]}
+        targets = {job: venue.get(job) for job in ("tuio", "augmenta", "osc", "metrics")}
         rows += [(job, f"to {target}") for job, target in targets.items() if target]
     return rows
 

@@ -24,6 +24,7 @@ FaultCode = Literal[
     "gyro-several", "gyro-not-a-dongle", "gyro-in-use", "gyro-no-permission", "gyro-no-answer",
     "hours-ignored", "override-damaged", "venue-down", "projector-silent", "projector-password",
     "projector-garbled", "projector-stuck", "projector-error", "tuio-unsent", "metrics-unwritten",
+    "augmenta-unsent", "osc-unsent",
     "tick-late", "disk-full", "log-failed", "not-calibrated", "no-sound", "projector-warning",
     "erasure-pending", "date-wrong", "game-dropped",
 ]  # fmt: skip
@@ -245,7 +246,7 @@ FAULTS: dict[FaultCode, Advice] = {
         "Give it again, or run `tagfloor hours auto`.",
     ),
     "venue-down": _degraded(
-        "Projector power, TUIO and metrics are not running.",
+        "Projector power, show control and metrics are not running.",
         "Run `sudo systemctl restart tagfloor-venue`; `journalctl -u tagfloor-venue` says why "
         "it stopped.",
         Shown.WHEN_CLOSED,
@@ -278,6 +279,16 @@ FAULTS: dict[FaultCode, Advice] = {
     ),
     "tuio-unsent": _degraded(
         "TUIO cannot be sent.",
+        "Check the address in the site file, and the box's network.",
+        Shown.WHEN_CLOSED,
+    ),
+    "augmenta-unsent": _degraded(
+        "Augmenta's positions cannot be sent.",
+        "Check the address in the site file, and the box's network.",
+        Shown.WHEN_CLOSED,
+    ),
+    "osc-unsent": _degraded(
+        "OSC events cannot be sent.",
         "Check the address in the site file, and the box's network.",
         Shown.WHEN_CLOSED,
     ),

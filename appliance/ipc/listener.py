@@ -64,7 +64,7 @@ class Listener:
             try:
                 for _ in range(_REQUESTS_A_TICK):
                     self._handle(client, client.connection.recv(LARGEST_REQUEST))
-            except BlockingIOError:
+            except (BlockingIOError, ConnectionResetError):  # a reset comes before its last words
                 pass
             except (OSError, ValueError):
                 self.drop(client)

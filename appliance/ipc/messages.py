@@ -9,6 +9,7 @@ from pydantic import ConfigDict, TypeAdapter
 
 from appliance.faults.table import Fault
 from appliance.ipc.commands import CommandRequest
+from appliance.model.events import Event
 from appliance.model.frames import Shape
 from appliance.model.headings import HeadingSample
 from appliance.model.scene import Guide, Places, Scene, SensorView
@@ -18,7 +19,7 @@ from appliance.site.schema import Site
 ProjectorState = Literal["off", "on", "cooling", "warming"]
 PartTrouble = Literal["warning", "error"]
 
-Topic = Literal["scene", "places", "view", "headings", "faults", "guide", "cue", "dark"]
+Topic = Literal["scene", "places", "view", "headings", "faults", "guide", "cue", "dark", "events"]
 
 FRAMES = b"frames\n"  # asks for the shared frames
 
@@ -44,6 +45,8 @@ class VenueHealth:
     tuio: str | None  # where it is sent
     metrics: str | None  # the file
     faults: Sequence[Fault]
+    augmenta: str | None = None
+    osc: str | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,8 @@ _CONTENTS: dict[str, Any] = {
     "guide": Guide,
     "cue": VenueCue,
     "dark": list[int],  # the projectors that say they give no light
+    "events": list[tuple[int, Event]],  # numbered
+    "acknowledge": int,  # the number of the last event that was passed on
     "rig": FrameLayout,
     "command": CommandRequest,
     "subscribe": frozenset[Topic],

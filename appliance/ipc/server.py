@@ -19,14 +19,16 @@ from appliance.ipc.messages import (
     encode,
     venue_socket,
 )
+from appliance.ipc.outbox import Outbox
 from appliance.ipc.packets import COMMAND, PROTOCOL, STATUS
 from appliance.ipc.status import Controls, Status
 from appliance.model.errors import UserError
+from appliance.model.events import Event
 from appliance.model.scene import Guide
 
 MOST_CLIENTS = 32
 # The venue's process has a network. Its socket gives it no picture, and no say in play.
-_VENUE_TOPICS = frozenset[Topic]({"scene", "cue"})
+_VENUE_TOPICS = frozenset[Topic]({"scene", "cue", "events"})
 _MOST_VENUE_CLIENTS = 4
 _CLOSED = "the playground is closed. `tagfloor hours open` opens it"
 _NO_PLAY = "there is no play just now. `tagfloor status` says why"
@@ -50,6 +52,7 @@ class Server:
         self.is_closed = False  # a request for frames then waits for the sensors
         self._shared: tuple[Callable[[], FrameLayout], Sequence[int]] | None = None
         self._status: bytes | None = None  # made once a tick, however many ask
+        self._outbox = Outbox()
         path.parent.mkdir(parents=True, exist_ok=True)
         self._lock = path.with_name(f"{path.name}.lock").open("w")
         try:
@@ -100,6 +103,12 @@ class Server:
             packet = encode(topic, message)
             for client in subscribers:
                 client.send(packet)
+
+    def announce(self, events: Sequence[Event]) -> None:
+        """Publishes these, after any that the venue service has yet to acknowledge."""
+        self._outbox.add(events)
+        if waiting := self._outbox.waiting():
+            self.publish("events", waiting)
 
     def close(self) -> None:
         self._listener.close()
@@ -156,6 +165,8 @@ class Server:
                     client.topics = topics & _VENUE_TOPICS
                 case "venue", health:
                     self.venue = health
+                case "acknowledge", number:
+                    self._outbox.acknowledge(number)
                 case _:
                     raise ValueError("not a request")
 

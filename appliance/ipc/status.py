@@ -128,6 +128,8 @@ class VenueStatus(TypedDict):
     t: float
     projectors: list[ProjectorStatus]
     tuio: str | None
+    augmenta: str | None
+    osc: str | None
     metrics: str | None
     faults: list[FaultCode]
 
@@ -201,6 +203,8 @@ class Status(TypedDict, total=False):
     players: int
     display: DisplayStatus | None
     opening: OpeningStatus | None
+    name: str | None  # the site's
+    version: str
     # Where the engine has answered.
     protocol: int
     running_seconds: float

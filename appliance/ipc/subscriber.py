@@ -41,7 +41,7 @@ class Subscriber:
             while packet := connection.recv(LARGEST_PACKET):
                 packets.append(packet)
             self.close()
-        except BlockingIOError:
+        except (BlockingIOError, ConnectionResetError):  # a reset comes before its last words
             pass
         except OSError:
             self.close()
@@ -57,6 +57,9 @@ class Subscriber:
 
     def report_venue(self, health: VenueHealth) -> None:
         self._send(encode("venue", health))
+
+    def acknowledge(self, event: int) -> None:
+        self._send(encode("acknowledge", event))
 
     def show(self, guide: Guide) -> None:
         self._send(encode("guide", guide))

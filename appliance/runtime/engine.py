@@ -81,6 +81,11 @@ class Engine:
         return self._host.seed
 
     @property
+    def events(self) -> list[Event]:
+        """Those of the last tick."""
+        return self._events
+
+    @property
     def faults(self) -> list[Fault]:
         return [*self.inputs.drift.faults, *self._assessor.faults, *self._host.game.faults]
 

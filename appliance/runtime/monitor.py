@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from importlib.metadata import version
 from typing import cast
 
 from appliance.faults.log import FaultLog
@@ -19,10 +20,12 @@ from appliance.runtime.engine import Engine
 from appliance.runtime.scheduler import TickLoad
 from appliance.site.checks import calibration_faults
 from appliance.site.schema import stored_source
+from appliance.site.venue import EQUIPMENT_TABLES
 from appliance.storage.game_log.writer import GameLog
 from appliance.storage.site.watcher import SiteWatcher
 from appliance.system.clock import trusted_date
 
+_VERSION = version("tagfloor")
 _REVIEW_SECONDS = 0.25
 _DISPLAY_SILENCE_SECONDS = 3.0
 _DISPLAY_START_SECONDS = 15.0
@@ -73,6 +76,8 @@ class Monitor:
             protocol=PROTOCOL,
             running_seconds=round(now - self._started_at, 1),
             site=str(self._watcher.path.absolute()),
+            name=site.name if site else None,
+            version=_VERSION,
             source=stored_source(self._log.source, site),
             display=cast(DisplayStatus, _with_codes(display)) if display else None,
             disk=self._disk(),
@@ -107,7 +112,7 @@ class Monitor:
         else:
             self._display_seen_at = now
         if site := self._watcher.site:
-            needs_venue = bool(site.pjlink or site.tuio or site.metrics)
+            needs_venue = any(getattr(site, table) for table in EQUIPMENT_TABLES)
             venue = self._venue(now) if needs_venue else None
             if needs_venue and not venue and now - self._started_at > _VENUE_SILENCE_SECONDS:
                 faults.append(Fault("venue-down"))

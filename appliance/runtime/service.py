@@ -134,6 +134,7 @@ class _Service:
         if not self._hours.opening.is_open:
             self._server.publish("scene", Scene(now, phase="closed"))
         self._server.poll()
+        self._server.announce([])
         if state is State.LOADING:
             if now < self._load_by:
                 self._systemd.ask_for_time()
@@ -150,6 +151,7 @@ class _Service:
         play.engine.is_closing = state is State.WINDING_DOWN
         self._frames.thin(play.engine.inputs.tracker.strides, self._server.has_frame_reader)
         played = play.engine.tick()
+        self._server.announce(play.engine.events)
         self._systemd.completed()
         self._seconds_left = 0.0 if play.engine.inputs.is_over() else play.seconds - played
 
@@ -188,7 +190,7 @@ class _Service:
         assert self._play
         engine, self._play, self._server.handle = self._play.engine, None, None
         self._monitor.follow(None)
-        self._log.stop_game()
+        self._server.announce(self._log.stop_game())
         self._commands.finish()
         self._figures, self._seed = engine.figures(), engine.seed + 1
 

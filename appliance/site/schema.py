@@ -15,7 +15,14 @@ from appliance.site.display import DisplaySettings
 from appliance.site.game import GameSettings, SteeringSettings
 from appliance.site.hours import OpeningHours
 from appliance.site.section import Flag, Number, Section
-from appliance.site.venue import MetricsSettings, ProjectorPower, TuioSettings
+from appliance.site.venue import (
+    AugmentaSettings,
+    MetricsSettings,
+    OscSettings,
+    ProjectorPower,
+    SiteName,
+    TuioSettings,
+)
 
 MAX_SENSORS = MAX_PROJECTORS = MAX_MASKS = 64
 MAX_NODE_SENSORS = 8
@@ -183,6 +190,7 @@ class LogSettings(Section):
 
 
 class Site(Section):
+    name: SiteName | None = Field(default=None, description='a name, as in "North hall"')
     field: PlayField = Field(description="a [field] table with its size")
     sensors: tuple[Sensor, ...] = Field(
         min_length=1,
@@ -211,6 +219,8 @@ class Site(Section):
         default=(), description="a [[pjlink]] table for each projector"
     )
     tuio: TuioSettings | None = Field(default=None, description="a [tuio] table")
+    augmenta: AugmentaSettings | None = Field(default=None, description="an [augmenta] table")
+    osc: OscSettings | None = Field(default=None, description="an [osc] table")
     metrics: MetricsSettings | None = Field(default=None, description="a [metrics] table")
 
 

@@ -1,6 +1,7 @@
 """The venue's own equipment, and where on the network it is."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address
 from pathlib import Path
@@ -13,8 +14,9 @@ from appliance.site.section import Section, readable_by
 _LABEL = re.compile(r"[\w-]{1,63}", re.ASCII)
 _INTERFACE = re.compile(r"[\w-]{1,15}(\.\d{1,4})?", re.ASCII)  # with its VLAN
 
-VENUE_TABLES = frozenset({"hours", "pjlink", "tuio", "metrics"})  # play depends on none of them
-PJLINK_PORT, TUIO_PORT = 4352, 3333
+EQUIPMENT_TABLES = ("pjlink", "tuio", "augmenta", "osc", "metrics")  # the venue service's
+VENUE_TABLES = frozenset({"name", "hours", *EQUIPMENT_TABLES})  # play depends on none of them
+PJLINK_PORT, TUIO_PORT, AUGMENTA_PORT, OSC_PORT = 4352, 3333, 12000, 8000
 
 
 def host_and_port(text: str, usual_port: int) -> tuple[str, int]:
@@ -56,6 +58,16 @@ def _prom_file(path: Path) -> Path:
     return path
 
 
+def _site_name(text: str) -> str:
+    name = unicodedata.normalize("NFC", " ".join(text.split()))
+    if not 0 < len(name) <= 80 or any(unicodedata.category(one) == "Cc" for one in name):
+        raise ValueError("not 1 to 80 characters of plain text")
+    return name
+
+
+SiteName = Annotated[str, AfterValidator(_site_name)]
+
+
 class ProjectorPower(Section):
     address: Annotated[str, readable_by(lambda text: host_and_port(text, PJLINK_PORT))] = Field(
         description='the projector\'s name or IP address, as in "192.168.1.30"'
@@ -77,6 +89,18 @@ class ProjectorPower(Section):
 class TuioSettings(Section):
     address: Annotated[str, readable_by(lambda text: host_and_port(text, TUIO_PORT))] = Field(
         description='the receiver\'s name or IP address, as in "192.168.1.20:3333"'
+    )
+
+
+class AugmentaSettings(Section):
+    address: Annotated[str, readable_by(lambda text: host_and_port(text, AUGMENTA_PORT))] = Field(
+        description='the receiver\'s name or IP address, as in "192.168.1.20:12000"'
+    )
+
+
+class OscSettings(Section):
+    address: Annotated[str, readable_by(lambda text: host_and_port(text, OSC_PORT))] = Field(
+        description='the desk\'s name or IP address, as in "192.168.1.21:8000"'
     )
 
 

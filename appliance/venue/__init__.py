@@ -1,1 +1,1 @@
-"""The one part that uses the network: projector power, TUIO and metrics."""
+"""The one part that uses the network: projector power, show control and metrics."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from prometheus_client import Metric, write_to_textfile
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
@@ -13,6 +13,7 @@ from prometheus_client.registry import Collector
 
 from appliance.faults.table import Fault
 from appliance.ipc.status import EXIT_STATUS, ProjectorStatus, Status
+from appliance.model.scene import PauseCause, Phase
 
 _VERSION = version("tagfloor")
 
@@ -20,13 +21,13 @@ _Samples = Mapping[Any, float]  # by a tuple of their labels' values
 
 
 class MetricsFile:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, site: str | None = None) -> None:
+        self.path, self._site = path, site
         self.faults: list[Fault] = []
 
     def write(self, status: Status) -> None:
         try:
-            write_to_textfile(str(self.path), _Health(status))
+            write_to_textfile(str(self.path), _Health(status, self._site))
             self.faults = []
         except OSError as error:
             self.faults = [Fault("metrics-unwritten", f"{self.path}: {error.strerror}")]
@@ -35,10 +36,18 @@ class MetricsFile:
 class _Health(Collector):
     """Counts only: nobody's place is in it. What is not known just now is left out."""
 
-    def __init__(self, status: Status) -> None:
-        self._status = status
+    def __init__(self, status: Status, site: str | None) -> None:
+        self._status, self._site = status, site
 
     def collect(self) -> Iterator[Metric]:
+        """The site's name is on every sample, so that any alert can say where it is."""
+        for metric in self._metrics():
+            if self._site:
+                for sample in metric.samples:
+                    sample.labels["site"] = self._site
+            yield metric
+
+    def _metrics(self) -> Iterator[Metric]:
         status = self._status
         yield from _verdict(status)
         if status["answered"]:
@@ -67,6 +76,11 @@ def _box(status: Status) -> Iterator[Metric]:
         change = datetime.fromisoformat(opening["until"]).timestamp()
         yield _metric("next_change_timestamp_seconds", "When it next closes or opens.", change)
     yield _metric("players", "Players on the field.", status["players"])
+    phase = status.get("phase", None if opening["is_open"] else "closed")
+    phases = {(one,): one == phase for one in get_args(Phase)}
+    yield _metric("phase", "1 for the phase that play is in.", phases, ["phase"])
+    causes = {(one,): one == status.get("pause_cause") for one in get_args(PauseCause)}
+    yield _metric("paused", "1 for the cause of a pause.", causes, ["cause"])
     if free is not None:
         yield _metric("disk_free_bytes", "Room for game logs.", free * 10**6)
     if display := status["display"]:

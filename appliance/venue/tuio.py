@@ -4,18 +4,15 @@ import itertools
 import math
 import socket
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message import OscMessage
 from pythonosc.osc_message_builder import build_msg
 
-from appliance.faults.table import Fault
-from appliance.model.errors import UserError
 from appliance.model.scene import Scene
-from appliance.site.venue import TUIO_PORT, host_and_port
+from appliance.site.venue import TUIO_PORT
+from appliance.venue.udp import UdpSender, from_top_left
 
 _PROFILE = "/tuio/2Dcur"
 _LARGEST_PACKET = 1432  # crosses an Ethernet, and most tunnels, in one piece
@@ -45,11 +42,10 @@ class Cursors:
         self._t = -math.inf
 
     def follow(self, scene: Scene, field: tuple[float, float]) -> list[Cursor]:
-        (width, depth), known, elapsed = field, self._by_player, scene.t - self._t
+        known, elapsed = self._by_player, scene.t - self._t
         self._by_player, self._t = {}, scene.t
         for circle in scene.circles:
-            x, y = (min(max(share, 0.0), 1.0) for share in (circle.x / width, 1 - circle.y / depth))
-            vx, vy = circle.vx / width, -circle.vy / depth
+            x, y, vx, vy = from_top_left(circle, field)
             before, acceleration = known.get(circle.id), 0.0
             if before and elapsed > 0:
                 acceleration = (math.hypot(vx, vy) - math.hypot(before.vx, before.vy)) / elapsed
@@ -81,83 +77,37 @@ def _message(*arguments: str | float) -> OscMessage:
     return build_msg(_PROFILE, list(arguments))
 
 
-class TuioSender:
-    """Sends cursors to one address over UDP. Only `connect` ever waits."""
+class TuioSender(UdpSender):
+    usual_port, fault_code = TUIO_PORT, "tuio-unsent"
 
     def __init__(self, address: str) -> None:
-        self.address, self._receiver = address, host_and_port(address, TUIO_PORT)
-        self._socket: socket.socket | None = None
+        super().__init__(address)
         self._cursors = Cursors()
         # Clients drop a frame whose number is a little behind, as a restarted count would be.
         self._frames = itertools.count(int(100 * time.monotonic()))
         self._emptied_at = -math.inf
-        self.faults: list[Fault] = []
-
-    def connect(self) -> None:
-        """Does nothing while sending works."""
-        if self._socket:
-            return
-        try:
-            # IPv4 where a name has both, since that is all that most TUIO clients listen on.
-            found = socket.getaddrinfo(*self._receiver, 0, socket.SOCK_DGRAM)
-            family, kind, *_, address = min(found)
-            connection = socket.socket(family, kind | socket.SOCK_NONBLOCK)
-            connection.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, True)
-            connection.connect(address)
-        except OSError as error:
-            self._fail(error)
-        else:
-            self._send_by(connection, [])  # ends the sessions of an earlier run
-            self._socket = None if self.faults else connection
 
     def show(self, scene: Scene, field: tuple[float, float]) -> None:
-        self._send(self._cursors.follow(scene, field))
+        self._show(self._cursors.follow(scene, field))
 
     def show_nobody(self) -> None:
         self._cursors.forget()
-        self._send([])
+        self._show([])
 
     def close(self) -> None:
         self.show_nobody()
-        if self._socket:
-            self._socket.close()
+        super().close()
 
-    def _send(self, cursors: list[Cursor]) -> None:
-        now = time.monotonic()
-        if self._socket and (cursors or now - self._emptied_at >= _HEARTBEAT_SECONDS):
+    def _greet(self, connection: socket.socket) -> None:
+        self._send_frame(connection, [])  # ends the sessions of an earlier run
+
+    def _show(self, cursors: list[Cursor]) -> None:
+        now, connection = time.monotonic(), self._socket
+        if connection and (cursors or now - self._emptied_at >= _HEARTBEAT_SECONDS):
             self._emptied_at = -math.inf if cursors else now
-            self._send_by(self._socket, cursors)
+            self._send_frame(connection, cursors)
 
-    def _send_by(self, connection: socket.socket, cursors: list[Cursor]) -> None:
+    def _send_frame(self, connection: socket.socket, cursors: list[Cursor]) -> None:
         source = f"tagfloor@{connection.getsockname()[0]}"
-        frame = 1 + next(self._frames) % _LAST_FRAME
-        try:
-            for packet in bundles(source, cursors, frame):
-                with suppress(ConnectionRefusedError, BlockingIOError):  # nobody listens just now
-                    connection.send(packet)
-            self.faults = []
-        except OSError as error:
-            self._fail(error)
-
-    def _fail(self, error: OSError) -> None:
-        self._socket = None
-        self.faults = [Fault("tuio-unsent", f"{self.address}: {error.strerror}")]
-
-
-@contextmanager
-def tuio_relay(
-    address: str | None, field: tuple[float, float]
-) -> Iterator[Callable[[Scene], None]]:
-    """Yields a function that sends a demo's scenes. A wrong address stops the demo."""
-    if address is None:
-        yield lambda _: None
-        return
-    try:
-        sender = TuioSender(address)
-    except ValueError as error:
-        raise UserError(f'--tuio "{address}": {error}. Give it as in 127.0.0.1:3333.') from None
-    with closing(sender):
-        sender.connect()
-        for fault in sender.faults:
-            raise UserError(f"TUIO cannot be sent to {fault.detail}. Check the address.")
-        yield lambda scene: sender.show(scene, field)
+        for packet in bundles(source, cursors, 1 + next(self._frames) % _LAST_FRAME):
+            self._send(connection, packet)

@@ -169,3 +169,29 @@ def test_a_units_own_optics_are_stored_but_never_put_under_a_measured_pose(hall,
         one.tagfloor("calibrate", "background")
         live = LiveFeed().load_site(one.site_file)
         assert {(sensor.focal, sensor.centre) for sensor in live.sensors} == {stored}
+
+
+@pytest.mark.parametrize(
+    ("here", "there", "serial", "question"),
+    [
+        ("Gym", "North hall", "", 'a backup of "North hall", and this site is "Gym"'),
+        ("north  hall ", "North hall", "9", None),
+        ("Gym", None, "", None),
+        (None, None, "9", "none of this site's cameras"),
+    ],
+)
+def test_another_sites_backup_is_restored_only_after_a_question(
+    hall, tmp_path, here, there, serial, question
+):
+    text, stored = hall.site_file.read_text(), hall.site_file.with_name("calibration.json")
+    hall.site_file.write_text(f'name = "{there}"\n' * bool(there) + text)
+    calibrate(hall, "backup", tmp_path / "hall.zip")
+    hall.site_file.write_text(f'name = "{here}"\n' * bool(here) + text)
+    stored.write_text(before := stored.read_text().replace('"serial": "', f'"serial": "{serial}'))
+    restore = ["calibrate", "restore", "--from", tmp_path / "hall.zip", "--site", hall.site_file]
+    if question:
+        assert question in tagfloor(*restore, status=1)
+        assert stored.read_text() == before
+    tagfloor(*restore, *["--yes"] * bool(question))
+    assert stored.read_text() != before
+    assert hall.site.name == (here and " ".join(here.split()))

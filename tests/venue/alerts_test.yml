@@ -22,3 +22,41 @@ tests:
         exp_samples:
           - { labels: '{instance="hall"}', value: 6 }
           - { labels: '{instance="gone"}', value: 1 }
+
+  # "mat" is blocked by turns for two causes, "fall" pauses briefly, and staff forget "lunch".
+  - interval: 1m
+    input_series:
+      - { series: 'tagfloor_paused{instance="mat",site="North hall",cause="someone_down"}', values: 1x10 0x20 }
+      - { series: 'tagfloor_paused{instance="mat",site="North hall",cause="crowded"}', values: 0x10 1x20 }
+      - { series: 'tagfloor_paused{instance="fall",cause="someone_down"}', values: 1x10 0x5 1x15 }
+      - { series: 'tagfloor_paused{instance="lunch",cause="staff"}', values: 1x130 }
+    alert_rule_test:
+      - alertname: PlaygroundBlocked
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: { instance: mat, site: North hall, severity: warning }
+            exp_annotations: { summary: The floor at North hall is blocked }
+      - { alertname: PlaygroundLeftPaused, eval_time: 110m }
+      - alertname: PlaygroundLeftPaused
+        eval_time: 125m
+        exp_alerts:
+          - exp_labels: { instance: lunch, cause: staff, severity: info }
+            exp_annotations: { summary: Staff have left lunch paused }
+
+  # Nobody comes to "idle". "used" has one game, "holiday" closes after a day, and "new" is new.
+  - interval: 5m
+    input_series:
+      - { series: 'tagfloor_open{instance="idle"}', values: 1x96 0x190 1x96 0x500 }
+      - { series: 'tagfloor_players{instance="idle"}', values: 0x880 }
+      - { series: 'tagfloor_open{instance="used"}', values: 1x880 }
+      - { series: 'tagfloor_players{instance="used"}', values: 0x100 6 0x780 }
+      - { series: 'tagfloor_open{instance="holiday"}', values: 1x96 0x790 }
+      - { series: 'tagfloor_players{instance="holiday"}', values: 0x880 }
+      - { series: 'tagfloor_open{instance="new"}', values: _x500 1x380 }
+      - { series: 'tagfloor_players{instance="new"}', values: _x500 0x380 }
+    alert_rule_test:
+      - alertname: PlaygroundUnused
+        eval_time: 73h
+        exp_alerts:
+          - exp_labels: { instance: idle, severity: info }
+            exp_annotations: { summary: idle has been open and unused for days }

@@ -1,6 +1,8 @@
 import gc
 import re
 
+from prometheus_client.parser import text_string_to_metric_families
+
 from appliance.faults.table import Fault
 from appliance.ipc.status import explained, read_status
 from appliance.venue.metrics import MetricsFile
@@ -40,3 +42,22 @@ def test_faults_that_have_passed_leave_nothing_behind(tmp_path):
         objects.append(len(gc.get_objects()))
     assert objects[2] - objects[1] < 50
     assert re.findall(r'device="(.*?)"', metrics.path.read_text()) == ["2-99"]
+
+
+def test_the_name_the_phase_and_the_cause_of_a_pause_are_in_the_metrics(tmp_path):
+    name = 'Zaal "Ë" \\ 2'
+    status = read_status(tmp_path / "none") | {
+        "answered": True,
+        "running_seconds": 5.0,
+        "opening": {"is_open": True, "cause": "always", "until": None},
+        "disk": {"logs": "games", "free_megabytes": None},
+        "phase": "paused",
+        "pause_cause": "crowded",
+    }
+    MetricsFile(path := tmp_path / "tagfloor.prom", name).write(status)
+    promtool("check", "metrics", text=path.read_text())
+    families = text_string_to_metric_families(path.read_text())
+    samples = [sample for family in families for sample in family.samples]
+    assert {sample.labels.pop("site") for sample in samples} == {name}
+    states = [one.labels for one in samples if one.value and {"phase", "cause"} & set(one.labels)]
+    assert states == [{"phase": "paused"}, {"cause": "crowded"}]

@@ -53,6 +53,7 @@ def test_a_closed_day_with_an_override_a_crash_and_an_installer(tmp_path):
         floor = stack.enter_context(closing(Subscriber(socket, ["scene"])))
         projector.power, mute.greeting = ON, b""
         tables = f"""
+            name = "North hall"
             [hours]
             daily = "8:30-15:30"
             closed = "{opens - timedelta(days=4)} to {opens - timedelta(days=1)}"
@@ -64,7 +65,7 @@ def test_a_closed_day_with_an_override_a_crash_and_an_installer(tmp_path):
             [metrics]
             file = "{metrics}"
         """
-        bus.site_file.write_text(site_text(SITE) + tables)
+        bus.site_file.write_text(tables + site_text(SITE))
         environment = bus.environment | systemd.variables | {"CREDENTIALS_DIRECTORY": str(tmp_path)}
 
         def start(*command):
@@ -82,6 +83,7 @@ def test_a_closed_day_with_an_override_a_crash_and_an_installer(tmp_path):
         output, _ = tagfloor("status", "--socket", socket)
         assert output.startswith(f"FINE: closed by schedule; opens {opens:%a %-d %b} at 08:30.")
         assert not bus.starts
+        assert re.search(r"site +North hall, tagfloor \d", output)
 
         wait_for(lambda: len(systemd.times("READY=1")) == 2, COMPILE_SECONDS)
         with closing(subscribe_to_frames(socket)):
@@ -104,7 +106,7 @@ def test_a_closed_day_with_an_override_a_crash_and_an_installer(tmp_path):
 
         # A projector that never answers is added in the middle of a game.
         games, frames = wait_for(lambda: logged_games(logs)[1:]), read_status(socket)["frames"]
-        bus.site_file.write_text(f'{site_text(SITE)}{tables}[[pjlink]]\naddress = "{mute.address}"')
+        bus.site_file.write_text(f'{tables}{site_text(SITE)}[[pjlink]]\naddress = "{mute.address}"')
         for process in (engine, venue):
             process.send_signal(signal.SIGHUP)
         status_when(socket, lambda now: len(now["venue"]["projectors"]) == 2)

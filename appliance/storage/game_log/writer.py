@@ -137,10 +137,12 @@ class GameLog:
         elif self._queue.empty():
             self._queue.put((scene.t, None))
 
-    def stop_game(self) -> None:
-        """Ends the game that is on, if any. Its rows go on waiting for the disk."""
-        if self._is_game_on:
-            self.add(Scene(self._last_t), [Event(self._last_t, "game_ended", "engine_stopped")], 0)
+    def stop_game(self) -> list[Event]:
+        """Ends the game that is on, if any, and returns that event. Its rows go on waiting."""
+        events = [Event(self._last_t, "game_ended", "engine_stopped")] * self._is_game_on
+        if events:
+            self.add(Scene(self._last_t), events, 0)
+        return events
 
     def close(self) -> None:
         self.stop_game()

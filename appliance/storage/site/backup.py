@@ -25,7 +25,14 @@ from appliance.storage.site.restore import (
     sound_backgrounds,
     stored_backgrounds,
 )
-from appliance.storage.site.site_file import MOST_SITE_BYTES, changed_keys, parse_site, with_rig
+from appliance.storage.site.site_file import (
+    MOST_SITE_BYTES,
+    changed_keys,
+    name_in,
+    parse_site,
+    site_name,
+    with_rig,
+)
 
 _SITE = "site.toml"
 _MOST_PACKED_BYTES = MOST_BYTES + (4 << 20)  # with the site file and the calibration
@@ -46,6 +53,22 @@ def write_backup(site_file: Path, out: Path) -> Path | None:
         for name, data in parts.items():
             backup.writestr(name, data)
     return kept
+
+
+def other_site(site_file: Path, path: Path) -> str | None:
+    """What shows that a backup is of another site, if anything does."""
+    text, calibration, _ = _read_backup(path)
+    own, its = site_name(site_file), name_in(text)
+    if own and its:
+        is_same = own.casefold() == its.casefold()
+        return None if is_same else f'{path} is a backup of "{its}", and this site is "{own}".'
+    here, there = (
+        {sensor.serial for sensor in one.sensors.values() if sensor.serial}
+        for one in (_stored_calibration(calibration_folder(site_file)), calibration)
+    )
+    if here and there and not here & there:
+        return f"{path} has none of this site's cameras, so it may be a backup of another site."
+    return None
 
 
 def restore_backup(
@@ -69,10 +92,14 @@ def restore_backup(
     return changes, kept
 
 
-def _changed_calibration(folder: Path, new: Calibration) -> list[str]:
-    old = Calibration()
+def _stored_calibration(folder: Path) -> Calibration:
     with suppress(UserError):
-        old = read_calibration(folder / NAME)
+        return read_calibration(folder / NAME)
+    return Calibration()
+
+
+def _changed_calibration(folder: Path, new: Calibration) -> list[str]:
+    old = _stored_calibration(folder)
     names = {**old.sensors, **new.sensors}
     parts = [f"sensor {name}" for name in names if old.sensors.get(name) != new.sensors.get(name)]
     parts += ["the picture"] * (old.picture != new.picture)

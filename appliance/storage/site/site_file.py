@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 from tomlkit.items import AoT, Table
 
 from appliance.model.errors import UserError
 from appliance.site.schema import MAX_NODE_SENSORS, Site
 from appliance.site.section import Section
-from appliance.site.venue import ProjectorPower
+from appliance.site.venue import ProjectorPower, SiteName
 from appliance.storage.files.text import read_text
 
 MOST_SITE_BYTES = 1 << 20
@@ -35,6 +35,19 @@ def load_site(path: Path) -> Site:
     if not path.exists():
         raise UserError(f"there is no site file at {path}. `tagfloor plan` proposes one.")
     return parse_site(read_text(path, MOST_SITE_BYTES), str(path))
+
+
+def site_name(path: Path) -> str | None:
+    """Its name, even if other keys are wrong."""
+    with suppress(OSError, UserError):
+        return name_in(read_text(path, MOST_SITE_BYTES))
+    return None
+
+
+def name_in(text: str) -> str | None:
+    with suppress(UserError, ValidationError):
+        return TypeAdapter[str](SiteName).validate_python(_document(text, "").get("name"))
+    return None
 
 
 def _document(text: str, source: str) -> dict[str, Any]:
@@ -138,6 +151,8 @@ def _explain(document: dict[str, Any], error: ErrorDetails) -> tuple[str, str]:
             hint = f"The keys here are {', '.join(known)}."
             if close:
                 hint = f"Did you mean {close[0]}?"
+            if part == "name":
+                hint = "The site's name goes above the first table."
             if _SECRET_KEY.search(part) and section is ProjectorPower:
                 hint = "Remove it: a password is a systemd credential, as the manual shows."
             return key, f"{key} = {_shown(value[part], key)}: unknown key. {hint}"
