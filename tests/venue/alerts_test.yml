@@ -1,5 +1,6 @@
 # For `promtool test rules`. "night" is closed and well, "hall" is ill, and "gone" loses its power.
 rule_files: [../../deploy/alerts.yml]
+evaluation_interval: 5m
 tests:
   - interval: 1m
     input_series:
