@@ -15,13 +15,14 @@ if TYPE_CHECKING:
     from appliance.storage.game_log.reader import LoggedGame
 
 _LINE = "{:>6}  {:16}  {:>7}  {:>7}  {:>5}  {:6}  {:>7}  {}"
+_SUMMARY_LINE = "{:10}  {:>10}  {:>12}  {:>12}  {:>5}  {}"
 
 _games_argument = click.argument("numbers", metavar="[GAME]...", type=int, nargs=-1)
 
 
 @click.group(epilog="Example: tagfloor logs list")
 def logs() -> None:
-    """List, export and erase the game logs."""
+    """List, sum up, export and erase the game logs."""
 
 
 @logs.command("list", epilog="Example: tagfloor logs list --json")
@@ -48,6 +49,41 @@ def list_games(logs: Path, as_json: bool) -> None:
                 "yes" if game["tracks"] else "no",
                 f"{game['bytes'] / 10**6:.2f}",
                 " ".join(remarks + ["open"] * (not game["ended"])),
+            )
+            click.echo(line.rstrip())
+
+
+@logs.command(epilog="Example: tagfloor logs summary --by month")
+@click.option(
+    "--by", type=click.Choice(["day", "week", "month"]), default="day", help="What a row covers."
+)
+@logs_option
+@json_option
+def summary(by: str, logs: Path, as_json: bool) -> None:
+    """Show how much the playground was used, also in games that have been erased."""
+    from appliance.storage.game_log.usage import Use, by_period, read_usage
+
+    usage = read_usage(logs)
+    if usage.practice_days:
+        tell(f"Demos and recordings are {'left out' if usage.days else 'all that there is'}.")
+    periods = by_period(usage.days or usage.practice_days, by)
+    if as_json:
+        click.echo(
+            json.dumps([{by: name, **use.figures()} for name, use in periods.items()], indent=2)
+        )
+    elif not periods:
+        tell(f"There is no record of use in {logs}.")
+    else:
+        heads = (by, "hours open", "hours played", "most players", "games", "by mode")
+        click.echo(_SUMMARY_LINE.format(*heads))
+        for name, use in (periods | {"total": sum(periods.values(), Use())}).items():
+            line = _SUMMARY_LINE.format(
+                name,
+                f"{use.open_seconds / 3600:.2f}" if use.open_seconds else "unknown",
+                f"{use.played_seconds / 3600:.2f}",
+                use.most_players,
+                use.games,
+                ", ".join(f"{mode} {games}" for mode, games in use.modes.items()),
             )
             click.echo(line.rstrip())
 
@@ -79,14 +115,17 @@ def export(folder: Path, numbers: tuple[int, ...], logs: Path) -> None:
 @logs_option
 def erase(numbers: tuple[int, ...], everything: bool, yes: bool, logs: Path) -> None:
     """Erase these games for good."""
-    from appliance.storage.game_log.reader import erase_games
+    from appliance.storage.files.folders import locked
+    from appliance.storage.game_log.usage import count_and_erase
 
     if everything == bool(numbers):
         raise UserError("give either the games' numbers, from `tagfloor logs list`, or --all.")
     games = _chosen(logs, numbers)
     if games and not yes:
         click.confirm(f"Erase {counted(len(games), 'game')} from {logs}?", abort=True, err=True)
-    erase_games(games)
+    if games:
+        with locked(logs):
+            count_and_erase(games)
     tell(f"Erased {counted(len(games), 'game')}.")
 
 

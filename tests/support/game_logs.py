@@ -41,3 +41,13 @@ def log_game(folder, source="camera", seconds=3, about=None, **settings):
 def handler_of(game, folder):
     (staff := CommandHandler(folder)).follow(game)
     return staff
+
+
+def written_game(logs, number, started, rows, source="kinect"):
+    """A game in Amsterdam with these rows of events, as a power cut leaves it."""
+    (folder := logs / f"game-{number:06d}").mkdir()
+    site = {"hours": {"timezone": "Europe/Amsterdam"}}
+    about = {"format": 1, "started": started, "source": source, "site": site}
+    (folder / "game.json").write_text(json.dumps(about))
+    (folder / "events.csv").write_text(f"{','.join(Event._fields)}\n{rows}")
+    return folder

@@ -18,7 +18,8 @@ from appliance.faults.table import Fault
 from appliance.site.schema import LogSettings
 from appliance.storage.files.atomic import replace_json
 from appliance.storage.files.folders import file_stamp, locked
-from appliance.storage.game_log.reader import LoggedGame, erase_games, logged_games, read_document
+from appliance.storage.game_log.reader import LoggedGame, logged_games, read_document
+from appliance.storage.game_log.usage import count_and_erase
 from appliance.system.clock import trusted_date
 
 RESERVE_BYTES = 100_000_000  # logs leave this much free for the system
@@ -183,7 +184,7 @@ class Retention:
         # Should erasing fail, the next poll tries again, and must not count this time twice.
         self._reviewed_at, self._settings = running, None
         if due := [game for game in review.due() if game.folder != spared]:
-            erase_games(due)
+            count_and_erase(due)
             logger.info("erased %d game logs that [log] no longer keeps", len(due))
         self.faults = []
         if changes := review.changes:
@@ -208,7 +209,7 @@ def pending(folder: Path) -> Review | None:
 def confirm(folder: Path, review: Review) -> None:
     with locked(folder):
         review.confirm()
-        erase_games(review.due())
+        count_and_erase(review.due())
         _write_ledger(folder, review.ledger)
 
 

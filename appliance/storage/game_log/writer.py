@@ -31,6 +31,7 @@ from appliance.storage.game_log.reader import (
     next_game,
 )
 from appliance.storage.game_log.retention import RESERVE_BYTES, Retention
+from appliance.storage.game_log.usage import OpenTime
 from appliance.storage.tables.tracks import track_row
 from appliance.system.clock import trusted_date
 
@@ -110,7 +111,7 @@ class GameLog:
     def __init__(self, folder: Path, site: Site | None, source: Source) -> None:
         self.folder, self.source = folder, source
         self.site = site  # None until the service has one. It may be replaced between games
-        self._writer = _Writer(folder, source)
+        self._writer, self._open_time = _Writer(folder, source), OpenTime(folder, source)
         # A time without a tick asks only for the upkeep that is due. None ends the thread.
         self._queue: queue.Queue[tuple[float, _Tick | None] | None] = queue.Queue(_HELD_TICKS)
         self._last_t, self._count, self._is_game_on = 0.0, 0, False
@@ -127,6 +128,7 @@ class GameLog:
 
     def add(self, scene: Scene, events: list[Event], seed: int) -> None:
         assert self.site
+        self._open_time.tick(scene)
         kinds, self._last_t = {event.kind for event in events}, scene.t
         self._is_game_on |= "game_started" in kinds
         if self._is_game_on and (events or self.site.log.tracks):
@@ -158,9 +160,17 @@ class GameLog:
             if self.site and (self._queue.empty() or len(self._writer.waiting) == _HELD_TICKS):
                 self._busy_since = time.monotonic()
                 self._writer.work(t, self.site.log)
+                self._store_open_time(self.site)
                 self._busy_since = math.inf
         if self.site:
             self._writer.close(self._last_t, self.site.log)
+            self._store_open_time(self.site, is_last=True)
+
+    def _store_open_time(self, site: Site, is_last: bool = False) -> None:
+        """It waits while the disk fails, which the writer reports. A demo has no hours."""
+        if self.source != "simulation" and not self._writer.faults:
+            with suppress(OSError):
+                self._open_time.store(site.hours.zone if site.hours else None, is_last)
 
 
 class _Writer:
