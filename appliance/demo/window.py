@@ -13,9 +13,10 @@ from appliance.site.schema import Site
 def show_in_window(site: Site, socket: Path) -> None:
     window, sound = open_window(SIZE), Soundtrack(owns_cards=False)
     sound.review(site.display)
-    Keys(socket).listen_to(window, closes_at_escape=True)
+    (keys := Keys(socket)).listen_to(window, closes_at_escape=True)
     screen, engine = SplitScreen(site, "simulation"), Subscriber(socket, ["scene", "view"])
     for now in screen_frames(window):
+        keys.poll()
         messages = engine.newest()
         if scene := messages.get("scene"):
             screen.show_scene(scene)

@@ -1,5 +1,6 @@
 """A status in words: the verdict, each fault, and then the chain from sensors to disk."""
 
+from appliance.diagnosis.controls_text import programme_rows
 from appliance.faults.table import fault_label
 from appliance.hours.text import opening_text
 from appliance.ipc.status import (
@@ -28,6 +29,7 @@ _PHASES = {
     "countdown": "counting down",
     "playing": "playing",
     "round_over": "between rounds",
+    "resting": "resting",
     "closing": "closing",
     "closed": "closed",
 }
@@ -178,7 +180,7 @@ def game_rows(status: Status) -> list[tuple[str, str]]:
     if status["seconds_left"] is not None:
         state += f", {duration(status['seconds_left'])} left"
     counts = f"{counted(status['players'], 'player')}, {counted(status['tags'], 'tag')}"
-    rows = [("game", f"{counts}; {status['mode']}, {state}")]
+    rows = [("game", f"{counts}; {status['mode']}, {state}"), *programme_rows(status)]
     lines = [f"the group is {status['activity']}"] if status["activity"] else []
     for one in status["breakdowns"]:
         who = "" if one["player"] is None else f" (player {one['player']})"

@@ -17,7 +17,11 @@ _KEYS = {
     Command("pause"): ("PAGEUP", "LEFT", "UP"),
     Command("next"): ("PAGEDOWN", "RIGHT", "DOWN"),
     Command("resume"): ("RETURN", "NUM_ENTER"),
+    Command("next_lesson"): ("L",),
 }
+# These keys have a second command for a long press, so their first waits until they are let go.
+_HELD = {Command("next"): Command("next_lesson")}
+_HOLD_SECONDS = 1.0
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +32,7 @@ class Keys:
     def __init__(self, socket: Path) -> None:
         self._socket, self._limiter = socket, RateLimiter()
         self._commands: queue.Queue[tuple[Command, float]] = queue.Queue(maxsize=8)
+        self._pressed: dict[int, tuple[Command, float]] = {}  # keys of `_HELD` that are down
         threading.Thread(target=self._send, name="keys", daemon=True).start()
 
     def listen_to(self, window: Window, closes_at_escape: bool = False) -> None:
@@ -41,11 +46,29 @@ class Keys:
                 return False  # which leaves it to pyglet
             # Some presenters repeat a press as another program's shortcut.
             if symbol in commands and not modifiers & shortcut_keys:
-                with suppress(queue.Full):
-                    self._commands.put_nowait((commands[symbol], time.monotonic()))
+                if commands[symbol] in _HELD:
+                    self._pressed[symbol] = commands[symbol], time.monotonic()
+                else:
+                    self._give(commands[symbol])
             return True
 
-        window.push_handlers(on_key_press=on_key_press)
+        def on_key_release(symbol: int, _: int) -> None:
+            if pressed := self._pressed.pop(symbol, None):
+                self._give(pressed[0])
+
+        self._pressed.clear()
+        window.push_handlers(on_key_press=on_key_press, on_key_release=on_key_release)
+
+    def poll(self) -> None:
+        """Call it each frame, so that a long press acts while the key is still down."""
+        for symbol, (command, since) in list(self._pressed.items()):
+            if time.monotonic() - since >= _HOLD_SECONDS:
+                del self._pressed[symbol]
+                self._give(_HELD[command])
+
+    def _give(self, command: Command) -> None:
+        with suppress(queue.Full):
+            self._commands.put_nowait((command, time.monotonic()))
 
     def _send(self) -> None:
         while True:

@@ -20,7 +20,7 @@ from appliance.faults.table import Fault, Shown, worst_first
 from appliance.ipc.messages import DisplayHealth
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
-from appliance.model.scene import Guide, Places, Scene
+from appliance.model.scene import Choices, Guide, Places, Scene
 from appliance.storage.site.watcher import SiteWatcher
 from appliance.system.systemd import SystemdService
 
@@ -50,7 +50,7 @@ class Display:
         self._frames, self._heard_at = 0, time.monotonic()
         self._engine_faults: list[Fault] = []
         self._guide: Guide | None = None
-        self._guided_at = 0.0
+        self._guided_at, self._choices = 0.0, Choices()
         self._projectors = Projectors(may_arrange=systemd.is_service)
         self._dark: list[int] = []
         self._layout = self._projectors.layout(None, self._dark)
@@ -87,6 +87,7 @@ class Display:
         self._keys.listen_to(window)
         logger.info("drawing at %d x %d", *window.get_framebuffer_size())
         for now in screen_frames(window, self._count_frame):
+            self._keys.poll()
             size, (scene, places) = window.get_framebuffer_size(), self._listen(now)
             if now - self._health.t >= _REVIEW_SECONDS:
                 self._review(now, size, [])
@@ -111,7 +112,9 @@ class Display:
             if not guide or guide.has_pattern:
                 floor.draw(now, pictures, size[1], has_signs=not (guide or notice.is_break))
             notice.step(None if guide or floor.is_dark(now) else self._worst_fault(now), now)
-            notice.draw(page_for_words(pictures), size[1], site.display.language)
+            notice.draw(
+                page_for_words(pictures), size[1], self._choices.language or site.display.language
+            )
             if not (guard and guard.suits(size, pictures)):
                 guard = FlashGuard(size, pictures)
             guard.limit(now)
@@ -129,6 +132,8 @@ class Display:
         self._dark = messages.get("dark", self._dark)
         if "guide" in messages:
             self._guide, self._guided_at = messages["guide"], now
+        if "scene" in messages:
+            self._choices = messages["scene"].choices
         return messages.get("scene"), messages.get("places")
 
     def _worst_fault(self, now: float) -> Fault | None:

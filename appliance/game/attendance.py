@@ -39,10 +39,23 @@ class Person:
     group: int | None = None  # while the class takes turns
     helps: "Person | None" = None
     is_recognised: bool = False  # as someone whose track was lost
+    is_spectator: bool = False  # as staff have said
+    has_help: bool = False  # likewise; they then count as far slower than the group
 
     @property
     def place(self) -> Point:
         return self.track.x, self.track.y
+
+    @property
+    def ground_speed(self) -> float:
+        """0 for someone who stands, whose track still trembles."""
+        return math.hypot(self.track.vx, self.track.vy) * (abs(self.velocity) > _MOVING_SPEED)
+
+    def watch(self, is_spectator: bool) -> None:
+        """Makes them a spectator, or lets them join, also from the strip inside the line."""
+        self.is_spectator, self.active_at = is_spectator, self.seen_at
+        if is_spectator:
+            self.group = None
 
 
 def exchange(by_id: dict[int, Any], one: int, other: int) -> None:
@@ -63,6 +76,7 @@ class Attendance:
         self.present: dict[int, Person] = {}
         self.absent: dict[int, Person] = {}  # who have been on the field, and may be back
         self.departures: dict[int, str] = {}  # of the last update, with the cause
+        self.in_view: dict[int, Person] = {}  # those present, and whoever watches from the edge
 
     @property
     def known(self) -> list[Person]:
@@ -85,8 +99,8 @@ class Attendance:
         for number, person in list(self.absent.items()):
             if track := by_id.get(number):
                 _see(person, t, dt, track)
-            memory = _REMEMBERED_SECONDS if person.group is None else _WAITING_SECONDS
-            if t - person.seen_at >= memory:
+            unseen = t - person.seen_at
+            if unseen >= _REMEMBERED_SECONDS and not self._is_expected(person, unseen):
                 del self.absent[number]
         for number, person in list(self.present.items()):
             if cause := self._follow(t, dt, person, by_id.pop(number, None), person in must_stand):
@@ -96,6 +110,21 @@ class Attendance:
         self._recognise(t, by_id.keys(), may_be_back)
         self._hand_out_looks()
         self._compare_speeds()
+        self.in_view = self.present | {
+            number: one
+            for number, one in self.absent.items()
+            if number in by_id or number in self.departures
+            if self.departures.get(number) != "lost" and self._field.contains(*one.place)
+        }
+
+    def _is_expected(self, person: Person, unseen: float) -> bool:
+        """A child comes back for their turn, and so does a teacher, whom no child is taken for."""
+        is_teacher = person.is_spectator and all(
+            person.seen.stature - one.seen.stature > 2 * _SAME_STATURE
+            for one in self.present.values()
+            if not one.is_spectator
+        )
+        return unseen < _WAITING_SECONDS and (is_teacher or person.group is not None)
 
     def _follow(
         self, t: float, dt: float, person: Person, track: Track | None, must_stand: bool
@@ -135,6 +164,7 @@ class Attendance:
                 old, new.is_recognised = self.absent.pop(lost), True
                 new.look, new.group = old.look, old.group
                 new.top_speed, new.moved = old.top_speed, old.moved
+                new.is_spectator, new.has_help = old.is_spectator, old.has_help
 
     def _hand_out_looks(self) -> None:
         """An absent child's look goes to another only when there is no other left."""
@@ -149,12 +179,13 @@ class Attendance:
             taken.add(person.look)
 
     def _compare_speeds(self) -> None:
-        speeds = sorted(one.top_speed for one in self.present.values())
+        speeds = sorted(one.top_speed for one in self.present.values() if not one.is_spectator)
         faster = speeds[len(speeds) // 2 :]
         usual = sum(faster) / max(len(faster), 1)
         for person in self.present.values():
             is_known = usual > _RUNNING_SPEED and person.moved >= _TRIED_SECONDS
             person.ability = min(person.top_speed / usual, 1.0) if is_known else 1.0
+            person.ability *= not person.has_help
 
 
 def _see(person: Person, t: float, dt: float, track: Track) -> None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from appliance.game.attendance import Attendance, Person
 from appliance.game.pairs import Pairs
 from appliance.game.pauses import Pauses
+from appliance.game.programme import Programme
 from appliance.game.protocol import Game
 from appliance.game.roster import Roster
 from appliance.game.rounds import Rounds
@@ -35,6 +36,8 @@ EMPTY_SECONDS = 10.0  # with nobody on the field, after which the game is over
 CLOSING_SECONDS = 30.0  # without play, so that nobody is running when the floor goes dark
 
 _LONGEST_STEP = 0.25  # a stall is not counted as play
+_SHORTEST_ROUND = 10.0  # seconds; a turn or a game with less left begins no other round
+_CHEER_SECONDS = 5.0  # of a rest, in which the last round's ending is still shown
 _NO_ASSESSMENT = PlayAssessment()
 
 
@@ -42,15 +45,29 @@ class Host:
     """Runs any game. Changes to `mode`, `is_closing` and `pauses` act at the next step."""
 
     def __init__(self, site: Site, seed: int) -> None:
-        self._site, self.pauses = site, Pauses(site)
-        self.mode, self.is_closing = site.game.mode, False
+        self.site, self.pauses = site, Pauses(site)
+        self.programme, self.is_closing = Programme(site.game), False
         self.area = site.field.area  # the part of the field that is lit
-        self._closes_at = math.inf
+        self._closes_at, self._cheer_until = math.inf, -math.inf
         self._occupied_at: float | None = None
-        self._attendance, self._pairs = Attendance(site), Pairs()
-        self._turns = Turns(site, self._attendance)
+        self.attendance, self._pairs = Attendance(site), Pairs()
+        self._turns = Turns(site, self.attendance)
         self._prepare(seed)
         self.scene = Scene(-math.inf, phase="idle", mode=self.mode)
+
+    @property
+    def mode(self) -> str:
+        return self.programme.mode
+
+    @mode.setter
+    def mode(self, mode: str) -> None:
+        self.programme.choose(mode)
+
+    @property
+    def spectators(self) -> list[Circle]:
+        """Those on the field for whom the floor draws nothing."""
+        drawn = {one.id for one in (*self.scene.circles, *self.scene.bystanders)}
+        return [self._circle(one) for n, one in self.attendance.in_view.items() if n not in drawn]
 
     def step(
         self,
@@ -62,11 +79,15 @@ class Host:
         """Move the game on to time t, and the scene with it."""
         dt, is_closed = min(t - self.scene.t, _LONGEST_STEP), self._is_closed(t)
         tracks = [] if is_closed else list(tracks)
+        self.programme.advance(dt, self.scene.phase, len(self._people()))
+        if is_closed:
+            self.programme.close()
         changes = self._update_roster(t, dt, tracks, corrections, is_closed)
         start = self._start(t)
         events = [*start, *changes, *self._take_up_mode(t, bool(start))]
+        events += self._follow_programme(t)
         # Two groups are on the field while they swap.
-        is_swapping = self._rounds.phase == "round_over"
+        is_swapping = self._rounds.phase == "round_over" or self.programme.rest
         bodies = sum(map(self._turns.is_in_the_way, self._people()))
         self.pauses.update(t, tracks, 0 if is_swapping else bodies)
         pause = None if is_closed else self.pauses.cause
@@ -75,7 +96,7 @@ class Host:
             events.append(Event(t, "paused" if pause else "resumed", cause))
         if pause or self.is_closing:
             self._rounds.hold(t)
-        else:
+        elif not self.programme.rest:
             events += self._play(t, dt)
         events += self.game.steer(t, dt, self._scene(t, pause, is_closed).phase, events, assessment)
         end = self._end(t, is_closed)
@@ -86,10 +107,10 @@ class Host:
     def _prepare(self, seed: int) -> None:
         """Each game has a seed of its own, so that it can be replayed alone."""
         self.seed, kind = seed, GAMES[self.mode]
-        self._roster = Roster(self._site, kind.player_type)
+        self._roster = Roster(self.site, kind.player_type)
         self._roster.area = self.area
-        self.game = kind(self._site, self._roster, random.Random(seed))
-        self._rounds = Rounds(self.game, self.mode, self._site.game.countdown)
+        self.game = kind(self.site, self._roster, random.Random(seed))
+        self._rounds = Rounds(self.game, self.mode, self.site.game.countdown)
 
     def _update_roster(
         self,
@@ -99,7 +120,7 @@ class Host:
         corrections: Sequence[Correction],
         is_closed: bool,
     ) -> list[Event]:
-        events, attendance, turns = [], self._attendance, self._turns
+        events, attendance, turns = [], self.attendance, self._turns
         if type(self.game) is not GAMES[self.mode]:  # everyone joins the other game afresh
             events += self._roster.update(t, {}, dict.fromkeys(self._roster.players, "mode"))
             self._prepare(self.seed)
@@ -110,13 +131,17 @@ class Host:
             events += self._roster.exchange_ids(one, other, t)
         standing = {player.person for player in self._roster.everyone if player.must_stand}
         attendance.update(t, dt, tracks, standing, turns.may_be_back)
-        if self._site.game.helpers:
-            self._pairs.update(t, dt, list(attendance.present.values()))
+        if self.site.game.helpers:
+            self._pairs.update(
+                t, dt, [one for one in attendance.present.values() if not one.is_spectator]
+            )
         if turns.update(t, self._people(), self.pauses.player_limit, self.pauses.is_crowded):
             events += self._rounds.stop(t, "groups_formed")
         playing, causes = {}, dict(attendance.departures)
         for number, person in attendance.present.items():
-            if person.helps or turns.waits(person):
+            if person.is_spectator:
+                causes[number] = "spectator"
+            elif person.helps or turns.waits(person):
                 causes[number] = "helping" if person.helps else "waiting"
             else:
                 playing[number] = person
@@ -124,27 +149,57 @@ class Host:
         return events + self._roster.update(t, playing, causes) + self.game.follow(t, corrections)
 
     def _people(self) -> list[Person]:
-        """Everyone on the field, with a child and their helper as one."""
-        return [person for person in self._attendance.present.values() if not person.helps]
+        """Everyone on the field, with a child and their helper as one, but for spectators."""
+        return [
+            one for one in self.attendance.present.values() if not (one.helps or one.is_spectator)
+        ]
+
+    def _follow_programme(self, t: float) -> list[Event]:
+        programme, rounds, turns = self.programme, self._rounds, self._turns
+        rest, game_left = programme.rest, programme.game_left
+        rounds.chosen_length = programme.choices.round_seconds
+        turns.length = rounds.chosen_length or self.site.game.round_seconds
+        turns.share(game_left)
+        rounds.available = game_left if game_left is None or not turns.turn else turns.seconds_left
+        if not rest:
+            return []
+        if rest.next_mode:
+            turns.call_next()
+        else:
+            turns.end()
+        is_cut_short = rounds.phase in ("countdown", "playing")
+        return rounds.stop(t, "stopped") if is_cut_short else []
 
     def _play(self, t: float, dt: float) -> list[Event]:
-        rounds, was_playing = self._rounds, self._rounds.phase == "playing"
+        rounds, turns, was_playing = self._rounds, self._turns, self._rounds.phase == "playing"
         events = rounds.step(t, dt, len(self._roster.players))
-        if was_playing and self._turns.play(dt, rounds.phase == "round_over"):
-            events += rounds.stop(t, "turn_over", self._site.game.break_seconds)
+        if was_playing:
+            turns.play(dt)
+            self.programme.count(dt, [player.person for player in self._roster.everyone])
+        has_ended = was_playing and rounds.phase == "round_over"
+        too_little = _SHORTEST_ROUND * has_ended
+        if self.programme.game_left is not None:  # whose clock runs through breaks too
+            too_little += (rounds.rest + self.site.game.countdown) * has_ended
+        if self.programme.end_game(too_little):
+            self._cheer_until = t + _CHEER_SECONDS * was_playing
+            events += rounds.stop(t, "time_up", _CHEER_SECONDS * was_playing)
+            events += self._follow_programme(t)
+        elif was_playing and turns.is_over(too_little):
+            turns.call_next()
+            events += rounds.stop(t, "turn_over", self.site.game.break_seconds)
         elif rounds.phase != "round_over":
-            self._turns.finish_swap(self._people(), self.pauses.player_limit)
+            turns.finish_swap(self._people(), self.pauses.player_limit)
         return events
 
     def _is_closed(self, t: float) -> bool:
-        is_occupied = self._attendance.present or self.scene.pause_cause == "someone_down"
+        is_occupied = self.attendance.present or self.scene.pause_cause == "someone_down"
         grace = CLOSING_SECONDS if is_occupied else 0.0
         self._closes_at = min(self._closes_at, t + grace) if self.is_closing else math.inf
         return t >= self._closes_at
 
     def _start(self, t: float) -> list[Event]:
         turn = self._turns.turn
-        if not (self._attendance.present or (turn and turn.is_beginning and not self.is_closing)):
+        if not (self.attendance.present or (turn and turn.is_beginning and not self.is_closing)):
             return []
         is_new, self._occupied_at = self._occupied_at is None, t
         return [Event(t, "game_started", "first_player")] if is_new else []
@@ -154,13 +209,15 @@ class Host:
             return []
         self._occupied_at = None
         self._turns.end()
-        self._attendance.absent.clear()
+        self.attendance.absent.clear()
+        self.programme.rotate()
         self._prepare(self.seed + 1)
         return [Event(t, "game_ended", "closed" if is_closed else "field_empty")]
 
     def _take_up_mode(self, t: float, is_new_game: bool) -> list[Event]:
+        self._mode = self.mode  # for the whole of this tick
         if self.mode != self.scene.mode:
-            self._rounds = Rounds(self.game, self.mode, self._site.game.countdown)
+            self._rounds = Rounds(self.game, self.mode, self.site.game.countdown)
         elif not is_new_game:
             return []
         return [Event(t, "mode", self.mode)]
@@ -176,33 +233,41 @@ class Host:
             phase, seconds_left = "paused", play_left
         elif self.is_closing:
             phase, seconds_left = "closing", self._closes_at - t
+        elif self.programme.rest:
+            phase = "round_over" if t < self._cheer_until else "resting"
+            seconds_left = self.programme.rest_left
         elif phase == "playing":
             seconds_left = play_left
         return Scene(
             t,
             phase=phase,
-            mode=self.mode,
+            mode=self._mode,
             seconds_left=seconds_left,
             pause_cause=pause,
             scale=self._roster.scale,
             turn=self._turns.turn,
-            area=None if self.area == self._site.field.area else self.area,
+            rest=None if is_closed else self.programme.rest,
+            choices=self.programme.choices,
+            area=None if self.area == self.site.field.area else self.area,
         )
 
     def _bystanders(self) -> tuple[Circle, ...]:
         return tuple(
-            Circle(
-                *one.track[:5],
-                self._roster.radius,
-                "runner",
-                0.0,
-                one.track.measured,
-                look=(one.helps or one).look,
-                waits_with=None if one.helps else one.group,
-                helps=one.helps.track.id if one.helps else None,
-            )
-            for number, one in self._attendance.present.items()
-            if number not in self._roster.players
+            self._circle(one)
+            for number, one in self.attendance.present.items()
+            if not (number in self._roster.players or one.is_spectator)
+        )
+
+    def _circle(self, one: Person) -> Circle:
+        return Circle(
+            *one.track[:5],
+            self._roster.radius,
+            "runner",
+            0.0,
+            one.track.measured,
+            look=(one.helps or one).look,
+            waits_with=None if one.helps else one.group,
+            helps=one.helps.track.id if one.helps else None,
         )
 
 

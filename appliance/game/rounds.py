@@ -9,6 +9,11 @@ from appliance.model.events import Event
 _GATHERING_SECONDS = 1.0  # so that roles are drawn from all who come in together
 
 
+def equal_parts(seconds: float, usual: float, gap: float, multiple: int = 1) -> int:
+    """Into how many parts of about the usual length a time divides, with a gap between them."""
+    return multiple * max(round((seconds + gap) / (usual + gap) / multiple), 1)
+
+
 class Rounds:
     def __init__(self, game: Game, mode: str, countdown: float) -> None:
         self._game, self._mode, self._countdown = game, mode, countdown
@@ -16,11 +21,27 @@ class Rounds:
         self.phase: Literal["idle", "countdown", "playing", "round_over"] = "idle"
         self._until = self._draw_at = self._held_at = -math.inf
         self._played, self._is_round_on = 0.0, False
+        self.chosen_length: float | None = None  # by staff, for a round that has an end
+        self.available: float | None = None  # seconds from now, into which whole rounds must fit
+
+    @property
+    def rest(self) -> float:
+        return self._times.rest
 
     @property
     def round_left(self) -> float | None:
-        limit = self._times.play
-        return limit - self._played if limit and (self._played or self.phase == "playing") else None
+        length = self._length
+        is_on = self._played or self.phase == "playing"
+        return max(length - self._played, 0.0) if length is not None and is_on else None
+
+    @property
+    def _length(self) -> float | None:
+        usual = self._times.play and (self.chosen_length or self._times.play)
+        if self.available is None:
+            return usual or None
+        seconds, gap = self.available + self._played, self._times.rest + self._countdown
+        parts = equal_parts(seconds, usual, gap) if usual else 1
+        return seconds if parts == 1 else (seconds + gap) / parts - gap
 
     def seconds_left(self, t: float) -> float | None:
         is_waiting = self.phase in ("countdown", "round_over")
@@ -64,7 +85,7 @@ class Rounds:
     def _play(self, t: float, dt: float) -> list[Event]:
         self._played += dt
         events, ending = self._game.play(t, dt)
-        if self._times.play and self._played >= self._times.play:
+        if self.round_left == 0:
             ending = "time_up"
         if ending:
             events += self._end_round(t, ending)

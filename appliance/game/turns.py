@@ -10,29 +10,51 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from appliance.game.attendance import Attendance, Person
+from appliance.game.rounds import equal_parts
 from appliance.model.scene import Turn
 from appliance.site.schema import Site
 
 _SIDE = 0.6  # metres inside the line, where whoever waits is out of the way
-_SHORTEST_ROUND = 10.0  # seconds; a turn with less left begins no other round
-_DESERTED_SECONDS = 5.0
+_DESERTED_SECONDS, _SHORTEST_TURN = 5.0, 20.0
 
 
 class Turns:
     """Sets each person's `group`."""
 
     def __init__(self, site: Site, attendance: Attendance) -> None:
-        self._field, self._length, self._attendance = (
-            site.field,
+        self._field, self._attendance = site.field, attendance
+        self.length, self._swap = (
             site.game.round_seconds,
-            attendance,
+            site.game.break_seconds + site.game.countdown,
         )
         self.turn: Turn | None = None
         self._seats, self._played, self._attended_at = 0, 0.0, -math.inf
+        # Of a game that has a set time: what is left of it, for how many turns, and for the others.
+        self._game_left: float | None = None
+        self._turns_left, self._kept = 0, math.inf
 
     @property
     def seconds_left(self) -> float | None:
-        return self._length - self._played if self.turn else None
+        if not self.turn:
+            return None
+        left = (
+            self.length - self._played if self._game_left is None else self._game_left - self._kept
+        )
+        return max(left, 0.0)
+
+    def is_over(self, within: float) -> bool:
+        """The last turn of a game ends with that game."""
+        left = self.seconds_left
+        return left is not None and left <= within and self._turns_left != 1
+
+    def share(self, game_left: float | None) -> None:
+        """Gives each group the same number of equal turns in the time that a game has left."""
+        before, self._game_left = self._game_left, game_left
+        if game_left is None or before is None or abs(before - game_left) > 1:
+            self._turns_left = 0
+        if self.turn and game_left is not None and not (self._turns_left and self._played):
+            self._turns_left = self._turns_left or self._count(game_left, self.turn.groups)
+            self._kept = (game_left + self._swap) * (1 - 1 / self._turns_left)
 
     def waits(self, person: Person) -> bool:
         return self.turn is not None and person.group != self.turn.group
@@ -61,13 +83,13 @@ class Turns:
                 self.end()
         return False
 
-    def play(self, dt: float, is_round_over: bool) -> bool:
-        """Counts a tick of play. Returns whether the next group's turn begins."""
+    def play(self, dt: float) -> None:
         self._played += dt
-        if not self.turn or self._length - self._played > _SHORTEST_ROUND * is_round_over:
-            return False
-        self.turn, self._played = Turn(self.turn.next_group, self.turn.groups, True), 0.0
-        return True
+
+    def call_next(self) -> None:
+        if self.turn and not self.turn.is_beginning:
+            self.turn, self._played = Turn(self.turn.next_group, self.turn.groups, True), 0.0
+            self._turns_left = max(self._turns_left - 1, 0)
 
     def finish_swap(self, people: Sequence[Person], limit: int) -> None:
         """If few have answered the call, and all who are here fit, the class has gone."""
@@ -78,9 +100,15 @@ class Turns:
                 self.end()
 
     def end(self) -> None:
-        self.turn = None
+        self.turn, self._turns_left = None, 0
         for person in self._attendance.known:
             person.group = None
+
+    def _count(self, seconds: float, groups: int) -> int:
+        """A game that is too short for all the groups leaves some of them to the next one."""
+        most = max(int((seconds + self._swap) / (_SHORTEST_TURN + self._swap)), 1)
+        fair = equal_parts(seconds, self.length, self._swap, groups)
+        return min(fair, most - most % groups or most)
 
     def _split(self, people: Sequence[Person], groups: int) -> None:
         """Those who are nearest to the line wait first, since they have least far to walk."""

@@ -69,11 +69,11 @@ def new_override(
     if length is not None and end is not None:
         raise UserError("give --for or --until, not both.")
     if length is not None:
-        until = now + _length(length)
+        until = now + read_length(length)
     elif end is not None:
         until = _end(end, now, zone)
     else:
-        until = now + _USUAL_EXTRA if is_open else _next(_NEW_DAY, now, zone)
+        return lasting(is_open, None, now, zone)
     if until <= now:
         raise UserError(f"that is over already: it is {now.astimezone(zone):%Y-%m-%d %H:%M}.")
     if until - now > LONGEST_OVERRIDE:
@@ -84,9 +84,16 @@ def new_override(
     return Override(is_open=is_open, given=now, until=until)
 
 
-def _length(text: str) -> timedelta:
+def lasting(is_open: bool, seconds: float | None, now: datetime, zone: tzinfo | None) -> Override:
+    """For so many seconds, or else for the usual time."""
+    usual = now + _USUAL_EXTRA if is_open else _next(_NEW_DAY, now, zone)
+    until = usual if seconds is None else now + timedelta(seconds=seconds)
+    return Override(is_open=is_open, given=now, until=until)
+
+
+def read_length(text: str) -> timedelta:
     if not ((match := _LENGTH.fullmatch(text.strip().lower())) and any(match.groups())):
-        raise UserError(f'--for "{text}" is not a length of time. Give one as in 45m, 1h30m or 2d.')
+        raise UserError(f'"{text}" is not a length of time. Give one as in 45m, 1h30m or 2d.')
     return timedelta(**{unit: float(n) for unit, n in match.groupdict().items() if n})
 
 

@@ -4,12 +4,14 @@ import logging
 import math
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from appliance.faults.table import Fault, FaultError
-from appliance.hours.override import Override, override_path, read_override
+from appliance.hours.override import Override, lasting, override_path, read_override, write_override
 from appliance.hours.schedule import Opening, opening_at
+from appliance.model.errors import UserError
 from appliance.site.hours import OpeningHours
 from appliance.system.clock import trusted_date
 
@@ -31,11 +33,28 @@ class HoursTracker:
         self._looked_at = self._guided_at = -math.inf
         self._rules: tuple[OpeningHours | None, Override | None] = (None, None)
         self._planned_at: datetime | None = None
-        self._opens_soon = False
+        self._opens_soon = self._has_installer = False
+        self._writer = ThreadPoolExecutor(1, "override")  # a slow disk must not delay a tick
+        self._ordered: tuple[Override | None, Future[None]] | None = None  # until it is stored
 
     @property
     def wants_light(self) -> bool:
         return self.opening.is_open or self._opens_soon
+
+    @property
+    def seconds_until_change(self) -> float:
+        until, now = self.opening.until, self._date()
+        return (until - now).total_seconds() if until and now else math.inf
+
+    def override(self, is_open: bool | None, seconds: float | None) -> None:
+        """It holds at once, and is stored as `tagfloor hours` would. None ends the override."""
+        hours, now = self._rules[0], self._date()
+        if not now:
+            raise UserError("the box's date is wrong, so opening hours are not followed.")
+        zone = hours.zone if hours else None
+        self._store(None if is_open is None else lasting(is_open, seconds, now, zone))
+        self._plan(hours)
+        self._follow_plan()
 
     def poll(
         self, hours: OpeningHours | None, t: float, has_guide: bool, has_frame_reader: bool
@@ -46,8 +65,12 @@ class HoursTracker:
         if t - self._looked_at >= _LOOK_SECONDS:
             self._looked_at = t
             self._plan(hours)
+        self._has_installer = has_frame_reader or t - self._guided_at < _AFTER_GUIDE_SECONDS
+        self._follow_plan()
+
+    def _follow_plan(self) -> None:
         opening = self._planned
-        if not opening.is_open and (has_frame_reader or t - self._guided_at < _AFTER_GUIDE_SECONDS):
+        if not opening.is_open and self._has_installer:
             opening = Opening(True, "installer")
         if opening != self.opening:
             state = "open" if opening.is_open else "closed"
@@ -55,9 +78,23 @@ class HoursTracker:
             logger.info("%s (%s)%s", state, opening.cause, until)
         self.opening = opening
 
+    def _store(self, override: Override | None) -> None:
+        self._ordered = override, self._writer.submit(write_override, self._override_path, override)
+
+    def _override(self) -> Override | None:
+        if self._ordered:
+            override, storing = self._ordered
+            if not storing.done():
+                return override
+            if storing.exception():  # a full disk, which has a fault of its own
+                self._store(override)
+                return override
+        self._ordered = None
+        return read_override(self._override_path)
+
     def _plan(self, hours: OpeningHours | None) -> None:
         try:
-            override, self.faults = read_override(self._override_path), []
+            override, self.faults = self._override(), []
         except FaultError as error:
             override, self.faults = None, [error.fault]
         if not (now := self._date()):

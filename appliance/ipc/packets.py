@@ -5,7 +5,7 @@ import socket
 from pathlib import Path
 from typing import Any
 
-PROTOCOL = 1  # raise it when a command or the status changes its meaning
+PROTOCOL = 2  # raise it when a command or the status changes its meaning
 LARGEST_PACKET = 200_000
 STATUS = b"status\n"  # the request, and the topic of its answer
 COMMAND = b"command\n"  # likewise, for staff

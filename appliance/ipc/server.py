@@ -30,8 +30,6 @@ MOST_CLIENTS = 32
 # The venue's process has a network. Its socket gives it no picture, and no say in play.
 _VENUE_TOPICS = frozenset[Topic]({"scene", "cue", "events"})
 _MOST_VENUE_CLIENTS = 4
-_CLOSED = "the playground is closed. `tagfloor hours open` opens it"
-_NO_PLAY = "there is no play just now. `tagfloor status` says why"
 
 
 class Publisher(Protocol):
@@ -47,7 +45,7 @@ class Publisher(Protocol):
 class Server:
     def __init__(self, path: Path) -> None:
         self.status: Callable[[], Status] = Status  # the answer to a request for it
-        self.handle: Callable[[Command], Controls] | None = None  # while there is play
+        self.handle: Callable[[Command], Controls] | None = None  # once there is a site
         self.venue: VenueHealth | None = None  # the latest word from it
         self.is_closed = False  # a request for frames then waits for the sensors
         self._shared: tuple[Callable[[], FrameLayout], Sequence[int]] | None = None
@@ -151,7 +149,7 @@ class Server:
             if time.monotonic() > request.deadline:
                 raise Refused("the command came too late, so give it again")
             if not self.handle:
-                raise Refused(_CLOSED if self.is_closed else _NO_PLAY)
+                raise Refused("there is no play just now. `tagfloor status` says why")
             return self.handle(request.command)
         except Refused as refusal:
             return {"refused": str(refusal)}

@@ -5,7 +5,9 @@ from functools import lru_cache
 from typing import ClassVar, Literal, NamedTuple
 
 Role = Literal["tagger", "runner", "frozen"]
-Phase = Literal["idle", "countdown", "playing", "paused", "round_over", "closing", "closed"]
+Phase = Literal[
+    "idle", "countdown", "playing", "paused", "round_over", "resting", "closing", "closed"
+]
 PauseCause = Literal["staff", "crowded", "someone_down"]
 Power = Literal["bigger", "smaller", "shield"]
 MomentKind = Literal["tag", "rescue", "power_up", "spark", "point", "goal", "cheer"]
@@ -73,6 +75,28 @@ class Turn:
 def group_name(group: int) -> str:
     """A letter, since the floor's numbers are seconds."""
     return chr(ord("A") + group % 26) * (1 + group // 26)
+
+
+@dataclass(frozen=True, slots=True)
+class Rest:
+    """No game is played: a lesson begins or is done, another game is next, or no time is booked."""
+
+    kind: Literal["lesson", "next", "done", "time_up", "no_session"]
+    next_mode: str | None = None
+    played: int = 0  # of a lesson's games
+    games: int = 0
+    minutes: float = 0.0  # that the lesson will take, or that were played in it
+    metres: int = 0  # run by the whole group
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """Staff's settings. Where one is None, the site file's holds."""
+
+    round_seconds: float | None = None
+    volume: float | None = None
+    calm: bool | None = None
+    language: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,6 +177,8 @@ class Scene:
     scale: float = 1.0  # of circles and effects, which shrink as the field fills
     bystanders: tuple[Circle, ...] = ()  # on the field, but not players: they wait, or help
     turn: Turn | None = None
+    rest: Rest | None = None
+    choices: Choices = Choices()
     area: Area | None = None  # to which play keeps, while part of the field is dark
     shapes: tuple[Shape, ...] = ()
     tiles: Tiles | None = None

@@ -21,6 +21,7 @@ from appliance.perception.tracker import MAX_TRACKS
 from appliance.runtime.assessor import PlayAssessor
 from appliance.runtime.commands import CommandHandler
 from appliance.runtime.inputs import Inputs
+from appliance.runtime.play_status import people_status
 from appliance.runtime.scheduler import Scheduler, Stage, Timing
 from appliance.site.lit_area import is_lit, lit_area
 from appliance.site.schema import Site
@@ -44,7 +45,8 @@ class Engine:
     ) -> None:
         self._site, self.inputs, self._publisher, self.log = site, inputs, publisher, log
         self._host, self._corrector = Host(site, seed), IdentityCorrector()
-        self._commands, self._assessor = commands or CommandHandler(log.folder), PlayAssessor(site)
+        self._commands = commands or CommandHandler(None if inputs.is_demo else log.folder)
+        self._assessor = PlayAssessor(site)
         self._commands.follow(self._host)
         if inputs.is_demo:
             # A demo plays with as many as it is given, and has no status to show faults in.
@@ -131,11 +133,9 @@ class Engine:
     def play_status(self) -> Status:
         """Where the sensors hang and the players are, and how play goes."""
         scene, (activity, breakdowns) = self._host.scene, self._assessor.assessment
-        controls = self._commands.state()
         return {
-            "mode": controls["mode"],
-            "pause_cause": controls["pause_cause"],
-            "player_limit": controls["player_limit"],
+            **self._commands.status(),
+            **people_status(self._host),
             "phase": scene.phase,
             "seconds_left": scene.seconds_left and round(scene.seconds_left, 1),
             "pace": round(scene.pace, 2),
@@ -147,10 +147,6 @@ class Engine:
             "field": self._site.field.size,
             "mounts": {sensor.name: sensor.position[:2] for sensor in self._site.sensors},
             "tracks": len(self._tracks),
-            "circles": [
-                {"id": one.id, "x": round(one.x, 2), "y": round(one.y, 2), "role": one.role}
-                for one in scene.circles
-            ],
         }
 
     def counts(self) -> Status:

@@ -3,7 +3,7 @@
 import math
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from importlib.metadata import version
@@ -34,9 +34,14 @@ _VENUE_SILENCE_SECONDS = 5.0
 
 class Monitor:
     def __init__(
-        self, server: Server, watcher: SiteWatcher, opening_hours: HoursTracker, log: GameLog
+        self,
+        server: Server,
+        watcher: SiteWatcher,
+        opening_hours: HoursTracker,
+        log: GameLog,
     ) -> None:
         self._hours = opening_hours
+        self.without_play: Callable[[], Status] = Status  # what staff's controls say then
         self._server, self._watcher, self._log = server, watcher, log
         self._engine: Engine | None = None
         self._load = TickLoad()
@@ -69,6 +74,8 @@ class Monitor:
         status = new_status(self._faults(now))
         if engine := self._engine:
             status |= engine.figures() | engine.play_status()
+        elif site:
+            status |= self.without_play()
         status |= self._tick_counts()
         return status | Status(
             answered=True,

@@ -88,9 +88,10 @@ class _Service:
     ) -> None:
         self._options, self._systemd = options, systemd
         self._watcher, self._server = watcher, server
-        self._log, self._commands = log, CommandHandler(options.logs)
-        self._hours = HoursTracker(options.site_file)
+        self._log, self._hours = log, HoursTracker(options.site_file)
+        self._commands = CommandHandler(options.logs, self._hours)
         self._monitor = Monitor(server, watcher, self._hours, log)
+        self._monitor.without_play = self._commands.status
         self._seed, self._seconds_left = options.seed, options.seconds
         self._figures: Status | None = None
         self._cued_at = -math.inf
@@ -104,7 +105,10 @@ class _Service:
         self._loading.start()  # in a thread, so that `status` is answered meanwhile
         with self._devices:
             while not self._systemd.is_stopped() and self._seconds_left > 0:
-                site = self._log.site = self._watcher.poll()
+                site, before = self._watcher.poll(), self._log.site
+                if site and site is not before:
+                    self._commands.use(site)
+                    self._log.site, self._server.handle = site, self._commands.handle
                 state = self._state(site)
                 self._server.is_closed = state is State.CLOSED
                 if site and state in (State.PLAYING, State.WINDING_DOWN):
@@ -114,6 +118,7 @@ class _Service:
                     self._tick_without_play(site, state)
                 self._tell_clients(site)
             self._stop_devices()
+        self._commands.finish()
         return self._figures
 
     def _state(self, site: CalibratedSite | None) -> State:
@@ -132,9 +137,13 @@ class _Service:
         time.sleep(TICK_SECONDS)
         now = time.monotonic()
         if not self._hours.opening.is_open:
-            self._server.publish("scene", Scene(now, phase="closed"))
+            self._server.publish(
+                "scene", Scene(now, phase="closed", choices=self._commands.choices)
+            )
         self._server.poll()
         self._server.announce([])
+        if site:
+            self._commands.poll()
         if state is State.LOADING:
             if now < self._load_by:
                 self._systemd.ask_for_time()
@@ -172,7 +181,6 @@ class _Service:
             inputs = self._open_devices(site)
         engine = Engine(site, self._seed, inputs, self._server, self._log, self._commands)
         self._monitor.follow(engine)
-        self._server.handle = engine.handle
         return _Play(site, engine, self._seconds_left)
 
     def _open_devices(self, site: CalibratedSite) -> Inputs:
@@ -188,10 +196,11 @@ class _Service:
 
     def _stop_game(self) -> None:
         assert self._play
-        engine, self._play, self._server.handle = self._play.engine, None, None
+        engine, self._play = self._play.engine, None
         self._monitor.follow(None)
         self._server.announce(self._log.stop_game())
         self._commands.finish()
+        self._commands.follow(None)
         self._figures, self._seed = engine.figures(), engine.seed + 1
 
     def _stop_devices(self) -> None:
@@ -219,7 +228,9 @@ def _view_of(site: CalibratedSite) -> object:
 
 
 def _play_of(site: CalibratedSite) -> object:
-    return site.model_dump(exclude={"projectors", "display", *VENUE_TABLES}), _view_of(site)
+    return site.model_dump(exclude={"projectors", "display", "lessons", *VENUE_TABLES}), _view_of(
+        site
+    )
 
 
 def load_kernels() -> None:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from appliance.model.scene import Choices
 from appliance.site.section import Flag, Number, Section
 
 Language = Literal["en", "nl", "de", "fr", "es"]
@@ -31,3 +32,7 @@ class DisplaySettings(Section):
         pattern=r"^[ -~]{1,200}$",
         description='an ALSA device, as in "plughw:0,3", or leave it out to use them all',
     )
+
+    def as_chosen(self, choices: Choices) -> "DisplaySettings":
+        chosen = {"volume": choices.volume, "calm": choices.calm, "language": choices.language}
+        return self.model_copy(update={key: one for key, one in chosen.items() if one is not None})

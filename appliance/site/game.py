@@ -8,11 +8,20 @@ from pydantic import AfterValidator, Field, Strict
 from appliance.model.modes import MODES
 from appliance.site.section import Flag, Number, Section
 
+MODE_NAMES = ", ".join(f'"{name}"' for name in MODES)
+SHORTEST_REST = 10.0  # seconds between two games: for a cheer, and to see what comes next
+
 
 def _names_a_mode(name: str) -> str:
     if name not in MODES:
         raise ValueError("there is no such mode")
     return name
+
+
+def _has_each_once(modes: tuple[str, ...]) -> tuple[str, ...]:
+    if len(set(modes)) < len(modes):
+        raise ValueError("a mode is in it twice")
+    return modes
 
 
 def _is_absolute(path: Path) -> Path:
@@ -25,11 +34,17 @@ def _switch() -> Any:
     return Field(default=True, description="true or false")
 
 
+Mode = Annotated[str, AfterValidator(_names_a_mode)]
+
+
 class GameSettings(Section):
     radius: Number = Field(default=0.45, ge=0.2, le=1.5, description="metres, as in 0.45")
-    mode: Annotated[str, AfterValidator(_names_a_mode)] = Field(
-        default="classic", description="one of " + ", ".join(f'"{name}"' for name in MODES)
+    mode: Mode = Field(default="classic", description=f"one of {MODE_NAMES}")
+    rotation: Annotated[tuple[Mode, ...], AfterValidator(_has_each_once)] = Field(
+        default=(), description=f"a list with some of {MODE_NAMES}"
     )
+    rotation_minutes: Number = Field(default=4, ge=0.5, le=60, description="minutes, as in 4")
+    sessions_only: Flag = Field(default=False, description="true or false")
     countdown: Number = Field(default=3, ge=1, le=10, description="seconds, as in 3")
     round_seconds: Number = Field(default=90, ge=10, le=3600, description="seconds, as in 90")
     break_seconds: Number = Field(default=15, ge=1, le=600, description="seconds, as in 15")
@@ -47,6 +62,10 @@ class GameSettings(Section):
         default=None,
         description='a file from `tagfloor fit-roles`, as in "/etc/tagfloor/roles.npz"',
     )
+
+    @property
+    def first_mode(self) -> str:
+        return self.mode if self.mode in self.rotation or not self.rotation else self.rotation[0]
 
 
 class SteeringSettings(Section):

@@ -14,6 +14,7 @@ from appliance.model.sensors import KINECT_V1, MODELS, SensorModel
 from appliance.site.display import DisplaySettings
 from appliance.site.game import GameSettings, SteeringSettings
 from appliance.site.hours import OpeningHours
+from appliance.site.lessons import MAX_LESSONS, LessonPlan
 from appliance.site.section import Flag, Number, Section
 from appliance.site.venue import (
     AugmentaSettings,
@@ -211,6 +212,11 @@ class Site(Section):
         default=GyroscopeSettings(), description="a [gyroscopes] table"
     )
     game: GameSettings = Field(default=GameSettings(), description="a [game] table")
+    lessons: tuple[LessonPlan, ...] = Field(
+        default=(),
+        max_length=MAX_LESSONS,
+        description=f"a [[lessons]] table for each of up to {MAX_LESSONS} lessons",
+    )
     steering: SteeringSettings = Field(default=SteeringSettings(), description="a [steering] table")
     display: DisplaySettings = Field(default=DisplaySettings(), description="a [display] table")
     log: LogSettings = Field(default=LogSettings(), description="a [log] table")

@@ -68,7 +68,7 @@ class Soundtrack:
         return self._speakers.review(settings)
 
     def follow(self, scene: Scene, is_silent: bool = False) -> None:
-        settings = self._settings
+        settings = self._settings and self._settings.as_chosen(scene.choices)
         for cue in self._cues.of(scene, bool(settings and settings.calm)):
             if settings and not is_silent:
                 self._speakers.play(cue, settings)

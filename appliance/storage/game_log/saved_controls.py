@@ -1,11 +1,12 @@
-"""The pause and mode that staff chose, kept so that a restart does not undo them."""
+"""What staff chose, kept so that a restart does not undo it."""
 
 import time
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, FiniteFloat, ValidationError
+from pydantic import BaseModel, FiniteFloat, ValidationError, field_validator
 
+from appliance.model.lessons import Lesson, Session
 from appliance.storage.files.atomic import replace_json
 
 NAME = "staff.json"
@@ -13,14 +14,30 @@ NAME = "staff.json"
 _BOOT = Path("/proc/sys/kernel/random/boot_id")
 
 
-class SavedControls(BaseModel, frozen=True):
+class SavedSetting(NamedTuple):
+    value: bool | float | str
+    site_value: bool | float | str  # the site file's then. Changing that overrides staff's
+
+
+class SavedControls(BaseModel, frozen=True, allow_inf_nan=False):
     format: Literal[1] = 1
     paused: bool = False
     someone_down: bool = False
     mode: str | None = None
     site_mode: str | None = None  # the site file's then. Changing that overrides staff's mode
+    settings: dict[str, SavedSetting] = {}
+    lesson: Lesson | None = None
+    last_lesson: Lesson | None = None
+    session: Session | None = None
     boot: str | None = None  # with `uptime`, when they were given
     uptime: FiniteFloat = 0.0
+
+    @field_validator("lesson", "last_lesson")
+    @classmethod
+    def _is_at_a_step(cls, lesson: Lesson | None) -> Lesson | None:
+        if lesson and not 0 <= lesson.index < len(lesson.steps) - (lesson.state == "resting"):
+            raise ValueError("there is no such step")
+        return lesson
 
 
 def load_controls(logs: Path) -> SavedControls:

@@ -212,6 +212,12 @@ def _clashes(document: dict[str, Any]) -> list[str]:
         ).items()
         if count > MAX_NODE_SENSORS
     ]
+    names = [_shown(one["name"]).casefold() for one in tables("lessons") if "name" in one]
+    lines += [
+        f"lessons.name = {name}: used {count} times. Give each lesson its own."
+        for name, count in Counter(names).items()
+        if count > 1
+    ]
     for key in ("name", "address"):
         values = [_shown(one[key]) for one in tables("pjlink") if key in one]
         if len(set(values)) < len(values):
