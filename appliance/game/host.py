@@ -159,7 +159,7 @@ class Host:
         rest, game_left = programme.rest, programme.game_left
         rounds.chosen_length = programme.choices.round_seconds
         turns.length = rounds.chosen_length or self.site.game.round_seconds
-        turns.share(game_left)
+        turns.share(game_left, self.site.game.break_seconds + rounds.lead_in)
         rounds.available = game_left if game_left is None or not turns.turn else turns.seconds_left
         if not rest:
             return []
@@ -179,7 +179,7 @@ class Host:
         has_ended = was_playing and rounds.phase == "round_over"
         too_little = _SHORTEST_ROUND * has_ended
         if self.programme.game_left is not None:  # whose clock runs through breaks too
-            too_little += (rounds.rest + self.site.game.countdown) * has_ended
+            too_little += rounds.gap * has_ended
         if self.programme.end_game(too_little):
             self._cheer_until = t + _CHEER_SECONDS * was_playing
             events += rounds.stop(t, "time_up", _CHEER_SECONDS * was_playing)

@@ -25,8 +25,14 @@ class Rounds:
         self.available: float | None = None  # seconds from now, into which whole rounds must fit
 
     @property
-    def rest(self) -> float:
-        return self._times.rest
+    def lead_in(self) -> float:
+        """Seconds from the end of a break to play."""
+        return self._times.explaining + self._countdown
+
+    @property
+    def gap(self) -> float:
+        """Seconds between two rounds."""
+        return self._times.rest + self.lead_in
 
     @property
     def round_left(self) -> float | None:
@@ -39,7 +45,7 @@ class Rounds:
         usual = self._times.play and (self.chosen_length or self._times.play)
         if self.available is None:
             return usual or None
-        seconds, gap = self.available + self._played, self._times.rest + self._countdown
+        seconds, gap = self.available + self._played, self.gap
         parts = equal_parts(seconds, usual, gap) if usual else 1
         return seconds if parts == 1 else (seconds + gap) / parts - gap
 

@@ -23,10 +23,7 @@ class Turns:
 
     def __init__(self, site: Site, attendance: Attendance) -> None:
         self._field, self._attendance = site.field, attendance
-        self.length, self._swap = (
-            site.game.round_seconds,
-            site.game.break_seconds + site.game.countdown,
-        )
+        self.length = site.game.round_seconds
         self.turn: Turn | None = None
         self._seats, self._played, self._attended_at = 0, 0.0, -math.inf
         # Of a game that has a set time: what is left of it, for how many turns, and for the others.
@@ -47,14 +44,14 @@ class Turns:
         left = self.seconds_left
         return left is not None and left <= within and self._turns_left != 1
 
-    def share(self, game_left: float | None) -> None:
+    def share(self, game_left: float | None, swap: float) -> None:
         """Gives each group the same number of equal turns in the time that a game has left."""
         before, self._game_left = self._game_left, game_left
         if game_left is None or before is None or abs(before - game_left) > 1:
             self._turns_left = 0
         if self.turn and game_left is not None and not (self._turns_left and self._played):
-            self._turns_left = self._turns_left or self._count(game_left, self.turn.groups)
-            self._kept = (game_left + self._swap) * (1 - 1 / self._turns_left)
+            self._turns_left = self._turns_left or self._count(game_left, swap, self.turn.groups)
+            self._kept = (game_left + swap) * (1 - 1 / self._turns_left)
 
     def waits(self, person: Person) -> bool:
         return self.turn is not None and person.group != self.turn.group
@@ -104,10 +101,10 @@ class Turns:
         for person in self._attendance.known:
             person.group = None
 
-    def _count(self, seconds: float, groups: int) -> int:
+    def _count(self, seconds: float, swap: float, groups: int) -> int:
         """A game that is too short for all the groups leaves some of them to the next one."""
-        most = max(int((seconds + self._swap) / (_SHORTEST_TURN + self._swap)), 1)
-        fair = equal_parts(seconds, self.length, self._swap, groups)
+        most = max(int((seconds + swap) / (_SHORTEST_TURN + swap)), 1)
+        fair = equal_parts(seconds, self.length, swap, groups)
         return min(fair, most - most % groups or most)
 
     def _split(self, people: Sequence[Person], groups: int) -> None:

@@ -85,6 +85,7 @@ class CircleStatus(TypedDict):
     y: float
     radius: float
     role: str
+    team: str | None
     look: int  # chooses their colour and picture on the floor
     part: Literal["player", "waiting", "helper", "spectator"]
     has_help: bool  # staff have given them extra help

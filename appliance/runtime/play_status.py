@@ -30,6 +30,7 @@ def people_status(host: Host) -> Status:
             "y": round(one.y, 2),
             "radius": round(one.radius, 2),
             "role": one.role,
+            "team": one.team,
             "look": one.look,
             "part": part,
             "has_help": one.id in helped,

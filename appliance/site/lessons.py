@@ -51,9 +51,17 @@ def _plan(name: str, *games: tuple[str, float, float]) -> LessonPlan:
 
 # Each goes from a warm-up to a cool-down, with the longest rests after the hardest running.
 _SHIPPED = (
-    _plan("20-minutes", ("classic", 9.5, 60), ("freeze", 9.5, 30)),
-    _plan("45-minutes", ("classic", 15, 60), ("several", 14, 60), ("freeze", 14, 30)),
-)
+    _plan(
+        "20-minutes",
+        ("gather", 3, 30), ("freeze", 3.5, 30), ("paint", 4, 60), ("islands", 4, 30),
+        ("statues", 3, 30),
+    ),
+    _plan(
+        "45-minutes",
+        ("gather", 4, 30), ("classic", 4, 30), ("paint", 6, 60), ("several", 5, 120),
+        ("ball", 6, 60), ("freeze", 5, 60), ("islands", 4, 60), ("statues", 4, 30),
+    ),
+)  # fmt: skip
 
 
 def lessons_on_offer(own: Iterable[LessonPlan]) -> dict[str, LessonPlan]:
