@@ -53,6 +53,7 @@ class Host:
         self.attendance, self._pairs = Attendance(site), Pairs()
         self._turns = Turns(site, self.attendance)
         self._prepare(seed)
+        self._mode = self.mode  # as it is for the whole of a tick
         self.scene = Scene(-math.inf, phase="idle", mode=self.mode)
 
     @property
@@ -215,7 +216,7 @@ class Host:
         return [Event(t, "game_ended", "closed" if is_closed else "field_empty")]
 
     def _take_up_mode(self, t: float, is_new_game: bool) -> list[Event]:
-        self._mode = self.mode  # for the whole of this tick
+        self._mode = self.mode
         if self.mode != self.scene.mode:
             self._rounds = Rounds(self.game, self.mode, self.site.game.countdown)
         elif not is_new_game:
