@@ -7,7 +7,7 @@ from appliance.display.floor.easing import Debounce, smooth
 from appliance.display.floor.picture import FloorPicture
 from appliance.display.gl.projection import Projection
 from appliance.display.gl.renderer import FloorRenderer
-from appliance.model.scene import Places, Scene
+from appliance.model.scene import Choices, Places, Scene
 from appliance.site.schema import Site
 
 _DUSK_SECONDS, _DAWN_SECONDS = 1.5, 0.5
@@ -20,21 +20,29 @@ class Painter:
     def __init__(self, site: Site | None, dark_until: float = -math.inf) -> None:
         """It is dark until then, unless a scene says sooner that the playground is open."""
         self._floor, self.renderer = site and FloorPicture(site), FloorRenderer()
+        self._site, self._choices = site, Choices()
         self._scene: Scene | None = None
         self._dark_until, self._drawn_at = dark_until, -math.inf
         self._is_dark, self._daylight = Debounce(False), 0.0
 
     def move_to(self, site: Site) -> None:
-        if not self._floor or self._floor.site != site:
-            self._floor = FloorPicture(site)
+        if site != self._site:
+            self._site = site
+            self._floor = FloorPicture(self._as_chosen(site))
             if self._scene:
                 self._floor.show(self._scene)
 
     def show(self, scene: Scene) -> None:
         is_closed, self._scene = scene.phase == "closed", scene
         self._dark_until = scene.t + _CLOSED_SILENCE_SECONDS if is_closed else -math.inf
-        if self._floor:
+        is_new, self._choices = scene.choices != self._choices, scene.choices
+        if self._floor and self._site:
+            if is_new:
+                self._floor.restyle(self._as_chosen(self._site))
             self._floor.show(scene)
+
+    def _as_chosen(self, site: Site) -> Site:
+        return site.model_copy(update={"display": site.display.as_chosen(self._choices)})
 
     def move(self, places: Places) -> None:
         if self._floor:

@@ -234,9 +234,10 @@ class Host:
             phase, seconds_left = "paused", play_left
         elif self.is_closing:
             phase, seconds_left = "closing", self._closes_at - t
+        elif self.programme.rest and t < self._cheer_until:
+            phase, seconds_left = "round_over", None
         elif self.programme.rest:
-            phase = "round_over" if t < self._cheer_until else "resting"
-            seconds_left = self.programme.rest_left
+            phase, seconds_left = "resting", self.programme.rest_left
         elif phase == "playing":
             seconds_left = play_left
         return Scene(

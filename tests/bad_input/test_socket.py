@@ -172,7 +172,9 @@ def test_an_engine_of_another_version_is_named_as_that(tmp_path):
 
 
 def test_an_order_without_a_site_is_refused_with_the_remedy(server, connect):
-    assert b"tagfloor status" in connect(encode("command", MESSAGES["command"])).recv(LARGEST_PACKET)
+    assert b"tagfloor status" in connect(encode("command", MESSAGES["command"])).recv(
+        LARGEST_PACKET
+    )
 
 
 def test_a_client_of_another_version_is_told_so(server, connect, monkeypatch):

@@ -48,6 +48,16 @@ class FloorPicture:
         self._pickups: Fades[PowerUp | Point] = Fades(0.35)
         self._tint = self._pace = self._fuse = 0.0
 
+    def restyle(self, site: Site) -> None:
+        """Takes up staff's language or calm mode, while the floor stays lit."""
+        if site.display.calm != self._is_calm:
+            self._is_calm = self._announcer.is_calm = site.display.calm
+            self._players, self._bursts = (
+                PlayerPainter(site, self._upright),
+                Bursts(site, self._upright),
+            )
+        self.site = site
+
     def show(self, scene: Scene) -> None:
         self._scene = scene
         self._motion.show(scene)

@@ -8,9 +8,10 @@ from appliance.display.floor import palette
 from appliance.display.floor.demonstration import draw_demonstration
 from appliance.display.floor.draw_list import DrawList
 from appliance.display.floor.easing import swell
+from appliance.display.floor.rests import draw_rest, rest_words
 from appliance.display.languages import N_
 from appliance.model.modes import MODES
-from appliance.model.scene import PauseCause, Phase, Scene, Turn, group_name
+from appliance.model.scene import PauseCause, Phase, Rest, Scene, Turn, group_name
 
 LAST_SECONDS = 5  # of a timed round, which are counted down in the middle
 LINE = 6.0  # the room for a line of words, on a stage that is 7 wide
@@ -31,13 +32,22 @@ class Sign(NamedTuple):
     turn: Turn | None
     has_company: bool  # somebody is on the idle field
     has_demonstration: bool
+    rest: Rest | None = None
 
     @classmethod
     def of(cls, scene: Scene) -> "Sign":
         is_idle, players = scene.phase == "idle", len(scene.circles)
         has_room = is_idle or (scene.phase == "countdown" and players <= _FEW)
         has_company = is_idle and players > 0
-        return cls(scene.phase, scene.mode, scene.pause_cause, scene.turn, has_company, has_room)
+        return cls(
+            scene.phase,
+            scene.mode,
+            scene.pause_cause,
+            scene.turn,
+            has_company,
+            has_room,
+            scene.rest,
+        )
 
 
 def mode_title(mode: str) -> str:
@@ -62,6 +72,11 @@ def draw_sign(stage: DrawList, sign: Sign, t: float, share_left: float, is_calm:
         case "round_over":
             _draw_break(stage, sign, lively)
             _draw_dial(stage, 0.76, palette.MINT, share_left)
+        case "resting" if sign.rest:
+            headline, caption, values = rest_words(sign.rest, sign.turn)
+            _headline(stage, headline, **values)
+            _caption(stage, caption, palette.MINT)
+            draw_rest(stage, sign.rest, sign.turn, share_left)
         case "closing":
             _headline(stage, N_("Time to finish"))
             _caption(stage, N_("See you next time!"), palette.VIOLET)
@@ -121,7 +136,8 @@ def _draw_break(stage: DrawList, sign: Sign, t: float) -> None:
         _headline(stage, N_("Group {name}, your turn!"), name=group_name(turn.group))
     else:
         _headline(stage, N_("Well played!"))
-    _caption(stage, N_("Swap places") if is_swap else N_("New round"), palette.MINT)
+    if is_swap or not sign.rest:
+        _caption(stage, N_("Swap places") if is_swap else N_("New round"), palette.MINT)
     for side, colour in ((-1, palette.MINT), (1, palette.SKY)) * is_swap:
         if turn and side < 0:
             stage.disc(-2.15 + 0.4j, 0.55, palette.BLUE)

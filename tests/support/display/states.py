@@ -3,7 +3,7 @@
 import cmath
 from dataclasses import replace
 
-from appliance.model.scene import Circle, Moment, PowerUp, Scene, Turn
+from appliance.model.scene import Circle, Moment, PowerUp, Rest, Scene, Turn
 
 END = 6.6
 
@@ -63,6 +63,14 @@ def _paused(cause):
     return lambda t: Scene(t, STANDING, phase="paused", pause_cause=cause)
 
 
+def _resting(rest, **more):
+    def script(t):
+        left = END + 12 - t if rest.next_mode else None
+        return Scene(t, STANDING, phase="resting", seconds_left=left, rest=rest, **more)
+
+    return script
+
+
 STATES = {
     "idle": lambda t: Scene(t, spark=(3.5, 3.0), phase="idle"),
     "countdown": lambda t: Scene(t, STANDING, phase="countdown", seconds_left=END + 2.5 - t),
@@ -85,6 +93,12 @@ STATES = {
         bystanders=WAITING,
         turn=Turn(1, 2, True),
     ),
+    "lesson": _resting(Rest("lesson", "gather", 0, 8, 45)),
+    "next-game": _resting(Rest("next", "statues", 7, 8)),
+    "next-group": _resting(Rest("next", "paint", 2, 30), turn=Turn(1, 2, True)),
+    "lesson-done": _resting(Rest("done", minutes=32.4, metres=9480)),
+    "time-up": _resting(Rest("time_up")),
+    "no-session": _resting(Rest("no_session")),
     "staff": _paused("staff"),
     "crowded": _paused("crowded"),
     "someone-down": _paused("someone_down"),
