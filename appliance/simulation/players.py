@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.model.scene import Scene
+from appliance.model.scene import Circle, Scene
+from appliance.simulation.aims import Aim, Choice, aim_of
 from appliance.simulation.people import push_apart, stepped_back, varied_people, walk
 from appliance.site.schema import PlayField
 from native.arrays import Floats, Records
@@ -36,6 +37,7 @@ class Noticed:
         self.is_tagger, self.is_frozen, self.is_safe = np.zeros((3, len(positions)), bool)
         self.radius = np.zeros(len(positions))
         owners = {}
+        self.circles: dict[int, Circle] = {}
         if len(positions) and scene.circles:
             offsets = np.array([(one.x, one.y) for one in scene.circles])[:, None] - positions
             distances = np.hypot(offsets[..., 0], offsets[..., 1])
@@ -44,6 +46,7 @@ class Noticed:
             ):
                 if distance < _OWN_CIRCLE:
                     owners[circle.id], self.radius[owner] = int(owner), circle.radius
+                    self.circles[int(owner)] = circle
                     self.is_tagger[owner] = circle.role == "tagger"
                     self.is_frozen[owner] = circle.role == "frozen"
                     self.is_safe[owner] = circle.protection > 0 or circle.shield > 0
@@ -100,6 +103,7 @@ class Players:
         self._floor = Noticed(Scene(0.0), self._people["position"])
         self._arrow_heed, self._heeds_arrow = cast.arrow_heed, np.zeros(count, bool)
         self.prey: dict[int, int] = {}  # whom each tagger is after, by row
+        self._aims: dict[int, Aim | None] = {}
 
     def watch(self, scene: Scene) -> None:
         before, self._floor = self._floor, Noticed(scene, self._people["position"])
@@ -162,6 +166,8 @@ class Players:
             self._change_sides(player)
         elif is_waiting or floor.is_frozen[player] or floor.scene.phase == "paused":
             self._wanted[player] = 0.0
+        elif floor.scene.score and floor.scene.phase == "playing" and player in floor.circles:
+            self._play_for_points(player)
         elif floor.is_tagger[player]:
             self._chase(player)
         elif not (self._flee(player) or self._run_errand(player, _DETOUR)):
@@ -176,6 +182,20 @@ class Players:
         self._inset[player] = _EDGE if depths.min() > goal - 0.3 > 0 else -_WAITING_PLACE - 0.3
         speed = min(self._top_speed[player], 1.3)
         self._wanted[player] = outward * np.clip(2 * (depths.min() - goal), -speed, speed)
+
+    def _play_for_points(self, player: int) -> None:
+        floor, here = self._floor, complex(*self._people["position"][player])
+        before, skill = self._aims.get(player), self._skill[player]
+        choice = Choice(floor.scene, floor.circles[player], here, before, skill, self._rng)
+        aim = self._aims[player] = aim_of(choice)
+        if not aim:
+            self._roam(player)
+            return
+        way = aim.at - here
+        pace = aim.pace * (min(abs(way) / 1.5, 1.0) if aim.stops else 1.0)
+        # Whoever is held to a slow speed goes at all of it.
+        pace = min(2 * pace, 1.0) if player < self._slow else pace
+        self._head_along(player, np.array([way.real, way.imag]), pace)
 
     def _distances(self, player: int) -> Floats:
         """To everyone, as they feel: a large circle brings its owner nearer."""
