@@ -162,6 +162,14 @@ class Score:
 
 
 @dataclass(frozen=True, slots=True)
+class Hint:
+    """What explains a game for which the display has no pictures of its own."""
+
+    icon: str
+    words: str
+
+
+@dataclass(frozen=True, slots=True)
 class Scene:
     t: float
     circles: tuple[Circle, ...] = ()
@@ -184,6 +192,7 @@ class Scene:
     tiles: Tiles | None = None
     score: Score | None = None
     has_music: bool = False
+    hint: Hint | None = None
 
 
 @dataclass(frozen=True, slots=True)

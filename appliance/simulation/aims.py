@@ -7,7 +7,7 @@ import numpy as np
 
 from appliance.model.scene import Circle, Scene, Shape, honeycomb
 
-_CHASERS = 2  # of each team go for a ball, and the others hang back
+_JOG = 1.6  # m/s
 
 
 class Aim(NamedTuple):
@@ -24,6 +24,7 @@ class Choice(NamedTuple):
     here: complex
     before: Aim | None
     skill: float  # 0 to 1
+    top_speed: float
     rng: np.random.Generator
 
 
@@ -46,36 +47,40 @@ def _fetch(choice: Choice) -> Aim | None:
 
 
 def _paint(choice: Choice) -> Aim | None:
-    """To a patch a few steps away that is not yet theirs."""
-    if not (tiles := choice.scene.tiles):
+    """At a jog, toward floor that is not yet theirs, and where their circle will touch no other."""
+    scene, me, here = choice.scene, choice.me, choice.here
+    if not (tiles := scene.tiles):
         return None
-    if choice.before and abs(choice.before.at - choice.here) > 0.6 and choice.rng.random() > 0.05:
-        return choice.before
     places = np.array(honeycomb(tiles.area, tiles.size))
-    is_theirs = np.array([colour == choice.me.team for colour in tiles.colours])
-    tried = choice.rng.integers(len(places), size=2 + round(6 * choice.skill))
-    gains = ((np.abs(places[tried, None] - places) < 0.8) & ~is_theirs).sum(axis=1)
-    return Aim(places[tried[(gains - 2 * np.abs(places[tried] - choice.here)).argmax()]], 0.6)
+    wanted = places[np.array([colour != me.team for colour in tiles.colours])]
+    ways = np.exp(1j * (np.arange(10) + choice.rng.random()) * np.pi / 5)
+    velocities = np.r_[ways * min(0.6 * choice.top_speed, _JOG), 0]
+    gains = (np.exp(-np.abs(here + 0.7 * velocities[:, None] - wanted) / 0.4)).sum(axis=1)
+    gains += 0.5 * (velocities * complex(me.vx, -me.vy)).real - 0.5 * (velocities == 0)
+    others = [one for one in scene.circles if one is not me]
+    gaps = np.array([_at(one) - here for one in others])
+    closing = np.array([complex(one.vx, one.vy) for one in others]) - velocities[:, None]
+    reaches = [me.radius + one.radius + 0.15 for one in others]
+    for ahead in (0.3, 0.6):
+        gains -= 15 * np.maximum(reaches - np.abs(gaps + ahead * closing), 0).sum(axis=1)
+    best = velocities[gains.argmax()]
+    return Aim(here + best, abs(best) / choice.top_speed)
 
 
 def _ball(choice: Choice) -> Aim | None:
-    """Round behind the nearest ball, and through it toward the goal."""
+    """Round behind their own ball, and through it toward the goal."""
     scene, me, here = choice.scene, choice.me, choice.here
-    balls = [one for one in scene.shapes if one.kind == "disc"]
+    ball = next((one for one in scene.shapes if one.owner == me.look), None)
     goals = [_at(one) for one in scene.shapes if one.kind == "box" and one.colour == me.team]
-    if not (balls and goals):
+    if not (ball and goals):
         return None
-    ball = min(balls, key=lambda one: abs(_at(one) - here))
     at, reach = _at(ball), ball.size + me.radius
-    mates = [one for one in scene.circles if one.team == me.team and one is not me]
-    if sum(abs(_at(one) - at) < abs(here - at) for one in mates) >= _CHASERS:
-        return None
     way = (goals[0] - at) / (abs(goals[0] - at) + 1e-9)
     offset = (here - at) / way
-    if offset.real < -abs(offset.imag) * 2 * choice.skill:
-        return Aim(at - 0.5 * reach * way, 0.8)
-    side = 1j * np.sign(offset.imag) * (offset.real > -0.5 * reach)
-    return Aim(at + reach * way * (1.2 * side - 0.9), 0.7)
+    if offset.real < -abs(offset.imag) * (1 + 2 * choice.skill):
+        return Aim(at - 0.5 * reach * way, 0.6)
+    side = 1j * np.sign(offset.imag) * (offset.real > -0.6 * reach)
+    return Aim(at + reach * way * (1.4 * side - 1.3), 0.6)
 
 
 def _islands(choice: Choice) -> Aim | None:

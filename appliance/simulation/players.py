@@ -186,8 +186,9 @@ class Players:
     def _play_for_points(self, player: int) -> None:
         floor, here = self._floor, complex(*self._people["position"][player])
         before, skill = self._aims.get(player), self._skill[player]
-        choice = Choice(floor.scene, floor.circles[player], here, before, skill, self._rng)
-        aim = self._aims[player] = aim_of(choice)
+        me, speed = floor.circles[player], self._top_speed[player]
+        aim = aim_of(Choice(floor.scene, me, here, before, skill, speed, self._rng))
+        self._aims[player] = aim
         if not aim:
             self._roam(player)
             return

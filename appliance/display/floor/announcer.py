@@ -6,6 +6,7 @@ from appliance.display.floor import palette
 from appliance.display.floor.draw_list import DrawList
 from appliance.display.floor.easing import Debounce, Fades
 from appliance.display.floor.rests import rest_words
+from appliance.display.floor.scoreboard import draw_score
 from appliance.display.floor.signs import (
     LINE,
     Sign,
@@ -16,7 +17,7 @@ from appliance.display.floor.signs import (
     mode_title,
 )
 from appliance.display.languages import N_
-from appliance.model.scene import Phase, Scene, Turn
+from appliance.model.scene import Phase, Scene, Score, Turn
 
 _GO_SECONDS, _MODE_SECONDS = 0.9, 2.5
 
@@ -34,6 +35,8 @@ class Announcer:
         self._clock: tuple[int, Turn | None] = 0, None
         self._numbers = Debounce(self._number)
         self._clocks = Debounce[tuple[int, Turn | None]](self._clock)
+        self._score = Score((0,))
+        self._scores = Debounce(self._score)
         self._banners: Fades[_Banner] = Fades(0.3)
         self._banner: _Banner | None = None
         self._banner_until = -math.inf
@@ -78,12 +81,17 @@ class Announcer:
             if scene.phase == "playing" and scene.seconds_left:
                 self._clock = self._clocks.follow((math.ceil(scene.seconds_left), scene.turn), now)
                 counters.append("clock")
+            if scene.phase == "playing" and scene.score:
+                self._score = self._scores.follow(scene.score, now)
+                counters.append("score")
         for sign, opacity in self._signs.alone(self._sign.follow(wanted, now), elapsed):
             share = self.share_left(sign.phase)
             draw_sign(stage.part(opacity=opacity), sign, now, share, self.is_calm)
         for counter, opacity in self._counters.toward(counters, elapsed):
             if counter == "number":
                 draw_number(stage.part(opacity=opacity), self._number)
+            elif counter == "score":
+                draw_score(stage.part(opacity=opacity), self._score.points, self._score.progress)
             else:
                 draw_clock(stage.part(opacity=opacity), *self._clock)
         for (words, at, height, minutes), opacity in self._banners.alone(banner, elapsed):

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from appliance.display.floor.lettering import width_of
 from appliance.display.floor.palette import WHITE, Colour
 from appliance.display.languages import translate
@@ -19,8 +22,12 @@ _LONGEST_POINT = 0.3  # of a sun
 _WORD_EDGE = 0.2  # dark, so that words can be read over a circle
 
 # What is bright lies over what moves, since it would flash each time that it was covered.
-Layer = IntEnum("Layer", "GROUND RUNNERS TAGGERS BADGES BRIGHT STILL_BADGES SIGNS")
-Shape = IntEnum("Shape", "LINE FRAME SUN DISC ARC ICON WORDS")
+Layer = IntEnum(
+    "Layer",
+    "GROUND UNDERFOOT RUNNERS TAGGERS BADGES BRIGHT STILL_BADGES THINGS PICTURES "
+    "SIGNS OVER_SIGNS TOPMOST",
+)
+Shape = IntEnum("Shape", "TILE FRAME LINE SUN DISC ARC ICON WORDS")
 
 
 class Batch(NamedTuple):
@@ -104,6 +111,17 @@ class DrawList:
         """A square with round corners, about the origin."""
         look = (*colour, self.opacity, cmath.phase(self.axis), width * abs(self.axis), fill, 0)
         self._add(Shape.FRAME, 0, side / 2, side / 2, 1.0, look)
+
+    def box(self, size: complex, colour: Colour) -> None:
+        """A filled rectangle with round corners, about the origin."""
+        look = (*colour, self.opacity, cmath.phase(self.axis), 0, 1, 0)
+        self._add(Shape.FRAME, 0, size.real / 2, size.imag / 2, 1.0, look)
+
+    def tiles(self, rows: NDArray[np.float64]) -> None:
+        """Hexagons on the floor itself. A row starts with x, y, half the width, 0 and a colour."""
+        if len(rows) and self.opacity > _UNSEEN:
+            rows[:, 7] = self.opacity
+            self.batches[Batch(Layer.GROUND, Shape.TILE)] += rows.tolist()
 
     def icon(
         self,

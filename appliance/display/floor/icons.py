@@ -55,6 +55,8 @@ class _Pen:
     def stamp(self, name: str) -> None:
         """An icon of a font, as "fa:cat", as large as fits the circle from -1 to 1."""
         family, _, icon = name.partition(":")
+        if family not in _FAMILIES or icon not in _icon_font(family)[1]:
+            family, icon = "fa", "question"  # another package's game may name anything
         font, codes = _icon_font(family)
         bitmap = font.getmask(chr(int(codes[icon], 16)))
         shape = np.array(bitmap, np.uint8).reshape(bitmap.size[::-1])

@@ -5,7 +5,7 @@ import operator
 from dataclasses import dataclass
 
 from appliance.display.floor.easing import Debounce, approach, smooth
-from appliance.model.scene import Circle, Places, Scene
+from appliance.model.scene import Circle, Places, Scene, Team
 
 STALE_SECONDS = 0.5  # without a scene, after which the circles fade away
 TREND_LEAD = 0.1  # the seconds ahead for which the gains are fitted
@@ -40,6 +40,7 @@ class Sprite:
     look: int = 0
     waits_with: int | None = None
     helps: int | None = None
+    team: Team | None = None
     scale: float = 1.0  # of its badge and bands
     opacity: float = 0.0
     tagger: float = 0.0  # how much it has of this look, 0 to 1
@@ -81,9 +82,9 @@ def _at_most(offset: complex, length: float) -> complex:
     return offset * length / abs(offset) if abs(offset) > length else offset
 
 
-def _identity(circle: Circle) -> tuple[int, int, int | None, int | None]:
+def _identity(circle: Circle) -> tuple[int, int, int | None, int | None, Team | None]:
     """When any of it changes, the circle fades out and another fades in."""
-    return circle.id, circle.look, circle.waits_with, circle.helps
+    return circle.id, circle.look, circle.waits_with, circle.helps, circle.team
 
 
 class _Follower:

@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from appliance.model import scene
+
 Colour = tuple[float, float, float]
 
 WEIGHTS = 0.2126, 0.7152, 0.0722  # of linear red, green and blue, in a luminance
@@ -56,3 +58,22 @@ TINT = toned((0.88, 0.92, 1.0), 0)
 _HUES = (0.16, 0.44, 1), (0.3, 1, 0.24), (1, 0.3, 0.8), (0.14, 0.82, 1), (0.6, 0.3, 1)
 PLAYERS = tuple(toned(hue, 1) for hue in _HUES)
 FLAME = toned((1.0, 0.53, 0.14), 1)  # any redder would be saturated
+
+# The colours that a game with a score can name.
+BRIGHT: dict[scene.Colour, Colour] = {
+    "blue": BLUE,
+    "orange": ORANGE,
+    "green": MINT,
+    "pink": PINK,
+    "purple": VIOLET,
+    "cyan": SKY,
+    "yellow": GOLD,
+    "white": WHITE,
+    "grey": (0.7, 0.7, 0.7),
+}
+TEAMS: dict[scene.Team, Colour] = {"blue": PLAYERS[0], "orange": FLAME}
+# What lies under the circles is paler and darker than they are, so that they show on it.
+_DEEP: dict[scene.Colour, Colour] = {**BRIGHT, "orange": (1.0, 0.5, 0.2)}  # or it would be olive
+UNDERFOOT = {name: toned(colour, 0.6) for name, colour in _DEEP.items()}
+GROUNDS = {name: toned(mixed(colour, WHITE, 0.2), 0) for name, colour in _DEEP.items()}
+GROUNDS["grey"] = TINT

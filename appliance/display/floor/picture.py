@@ -14,6 +14,7 @@ from appliance.display.floor.draw_list import DrawList, Layer
 from appliance.display.floor.easing import Fades, approach
 from appliance.display.floor.motion import STALE_SECONDS, Motion
 from appliance.display.floor.players import PlayerPainter
+from appliance.display.floor.shapes import ShapePainter, TilePainter
 from appliance.model.scene import Area, Places, Point, Power, PowerUp, Scene
 from appliance.site.schema import Site
 
@@ -43,6 +44,7 @@ class FloorPicture:
         self._upright = self._axis / abs(self._axis)
         self._motion, self._players = Motion(site.display.delay), PlayerPainter(site, self._upright)
         self._bursts = Bursts(site, self._upright)
+        self._shapes, self._tiles = ShapePainter(site.display.delay, self._upright), TilePainter()
         self._scene, self._drawn_at = _NOTHING, -math.inf
         self._announcer = Announcer(self._is_calm)
         self._pickups: Fades[PowerUp | Point] = Fades(0.35)
@@ -62,6 +64,7 @@ class FloorPicture:
         self._scene = scene
         self._motion.show(scene)
         self._bursts.show(scene)
+        self._shapes.show(scene)
         self._announcer.show(scene)
 
     def move(self, places: Places) -> None:
@@ -77,7 +80,7 @@ class FloorPicture:
         lively = 0.0 if self._is_calm else now
         self._fade_tint(now, elapsed)
         if has_signs and self._tint > 0.01:
-            draw_list.ground = palette.mixed(palette.BLACK, palette.TINT, self._tint)
+            draw_list.ground = palette.mixed(palette.BLACK, self._shapes.ground, self._tint)
         # What stands still lies over the players, so that they do not make it flash as they pass.
         still = draw_list.part(layer=Layer.SIGNS)
         self._draw_border(still, scene, lively, elapsed)
@@ -86,6 +89,9 @@ class FloorPicture:
         self._draw_pickups(still, scene, lively, elapsed)
         sprites = self._motion.sprites(now)
         self._bursts.draw(still.part(opacity=has_signs), sprites, now)
+        game = draw_list.part(opacity=self._tint * has_signs)
+        self._tiles.draw(game, scene.tiles, elapsed)
+        self._shapes.draw(game, sprites, now, elapsed)
         self._players.draw(draw_list.part(opacity=self._tint), sprites, scene, now, elapsed)
         return draw_list
 

@@ -11,7 +11,7 @@ from appliance.display.floor.draw_list import DrawList, Layer
 from appliance.display.floor.easing import Fades, smooth, swell
 from appliance.display.floor.icons import PICTURES
 from appliance.display.floor.motion import Sprite
-from appliance.model.scene import LOOKS, Scene, group_name
+from appliance.model.scene import LOOKS, TEAMS, Scene, Team, group_name
 from appliance.site.schema import Site
 
 _SUN_TURN = math.tau / 12 / 1.6  # radians a second: a point passes every 1.6 s
@@ -30,8 +30,10 @@ class _Particle(NamedTuple):
     colour: palette.Colour
 
 
-def colour_of(look: int) -> palette.Colour:
+def colour_of(look: int, team: Team | None = None) -> palette.Colour:
     """A picture that is handed out again, in a very large group, comes in another colour."""
+    if team:
+        return palette.TEAMS[team]
     return palette.PLAYERS[(look + look // LOOKS) % len(palette.PLAYERS)]
 
 
@@ -98,7 +100,7 @@ class PlayerPainter:
 
     def _draw_badge(self, draw_list: DrawList, sprite: Sprite) -> None:
         badge = self._badge(draw_list, sprite)
-        badge.disc(0, 1.0, colour_of(sprite.look))
+        badge.disc(0, 1.0, colour_of(sprite.look, sprite.team))
         badge.icon(PICTURES[sprite.look % LOOKS], 0, 1.56, _toned(palette.WHITE, sprite, 0))
 
     def _draw_waiting(self, draw_list: DrawList, sprite: Sprite, group: int) -> None:
@@ -130,10 +132,11 @@ def _toned(colour: palette.Colour, sprite: Sprite, steps: float) -> palette.Colo
 
 def _draw_runner(draw_list: DrawList, sprite: Sprite) -> None:
     """While they cannot be tagged it is a ring, which fills as their protection runs out."""
-    radius, colour = sprite.radius, colour_of(sprite.look)
+    radius, colour = sprite.radius, colour_of(sprite.look, sprite.team)
     safety, width = max(sprite.protection, sprite.shield), _RING * sprite.scale
     filled = radius - smooth(safety * 12) * (width + 0.02 + safety * (radius - width - 0.1))
-    draw_list.disc(0, filled, colour, 1.0, sprite.glow * (filled > radius - 0.01))
+    is_hexagon = sprite.team == TEAMS[1]  # so that teams differ by shape too
+    draw_list.disc(0, filled, colour, 1.0, sprite.glow * (filled > radius - 0.01), is_hexagon)
     draw_list.arc(0, radius - width / 2, width, colour, safety > 0.001)
     if sprite.stillness:
         bright, outline = draw_list.part(layer=Layer.BRIGHT), _OUTLINE * (1 + sprite.glow)
@@ -161,7 +164,7 @@ def _draw_frozen(draw_list: DrawList, sprite: Sprite) -> None:
 
 def _draw_helper(draw_list: DrawList, helper: Sprite, child: Sprite | None) -> None:
     """Joined to the child's circle, in its colour."""
-    colour = colour_of(helper.look)
+    colour = colour_of(helper.look, child and child.team)
     draw_list.disc(0, _HELPER_RADIUS, colour)
     if child:
         draw_list.line((0, child.place - helper.place), 0.16, colour, child.opacity)

@@ -8,10 +8,12 @@ from appliance.display.floor import palette
 from appliance.display.floor.demonstration import draw_demonstration
 from appliance.display.floor.draw_list import DrawList
 from appliance.display.floor.easing import swell
+from appliance.display.floor.explanations import draw_explanation
 from appliance.display.floor.rests import draw_rest, rest_words
+from appliance.display.floor.scoreboard import HEADLINES, draw_ending
 from appliance.display.languages import N_
-from appliance.model.modes import MODES
-from appliance.model.scene import PauseCause, Phase, Rest, Scene, Turn, group_name
+from appliance.model.modes import MODES, TAG_MODES
+from appliance.model.scene import Hint, PauseCause, Phase, Rest, Scene, Score, Turn, group_name
 
 LAST_SECONDS = 5  # of a timed round, which are counted down in the middle
 LINE = 6.0  # the room for a line of words, on a stage that is 7 wide
@@ -33,12 +35,16 @@ class Sign(NamedTuple):
     has_company: bool  # somebody is on the idle field
     has_demonstration: bool
     rest: Rest | None = None
+    result: Score | None = None
+    hint: Hint | None = None
 
     @classmethod
     def of(cls, scene: Scene) -> "Sign":
         is_idle, players = scene.phase == "idle", len(scene.circles)
-        has_room = is_idle or (scene.phase == "countdown" and players <= _FEW)
+        is_new = players <= _FEW or scene.mode not in TAG_MODES  # everyone knows tag
+        has_room = is_idle or (scene.phase == "countdown" and is_new)
         has_company = is_idle and players > 0
+        result = scene.score if scene.score and scene.score.ending else None
         return cls(
             scene.phase,
             scene.mode,
@@ -47,6 +53,8 @@ class Sign(NamedTuple):
             has_company,
             has_room,
             scene.rest,
+            result,
+            scene.hint,
         )
 
 
@@ -57,11 +65,15 @@ def mode_title(mode: str) -> str:
 def draw_sign(stage: DrawList, sign: Sign, t: float, share_left: float, is_calm: bool) -> None:
     """`share_left` is of the phase's own time."""
     lively = 0.0 if is_calm else t
-    if sign.has_demonstration:
+    is_tag = sign.mode in TAG_MODES
+    if sign.has_demonstration and is_tag:
         draw_demonstration(stage, t, has_rescue=sign.mode == "freeze")
+    elif sign.has_demonstration:
+        draw_explanation(stage, sign.mode, sign.hint, t)
     match sign.phase:
         case "idle":
-            _headline(stage, N_("Bring a friend!") if sign.has_company else N_("Let's play tag!"))
+            invitation = N_("Let's play tag!") if is_tag else N_("Let's play!")
+            _headline(stage, N_("Bring a friend!") if sign.has_company else invitation)
             _draw_invitation(stage, sign, lively)
         case "countdown":
             _headline(stage, N_("Get ready!"))
@@ -132,13 +144,19 @@ def _draw_break(stage: DrawList, sign: Sign, t: float) -> None:
     """In a swap, one group walks out as the next walks in."""
     turn = sign.turn if sign.turn and sign.turn.is_beginning else None
     is_swap = bool(turn) or sign.mode == "rounds"
+    result = sign.result
+    cheer = HEADLINES[(result and result.ending) or "finished"]
     if turn:
         _headline(stage, N_("Group {name}, your turn!"), name=group_name(turn.group))
     else:
-        _headline(stage, N_("Well played!"))
-    if is_swap or not sign.rest:
+        _headline(stage, cheer)
+    if result:
+        draw_ending(stage, result, t)
+        caption = N_("Together: {points}") if len(result.points) > 1 else mode_title(sign.mode)
+        _caption(stage, cheer if turn else caption, palette.MINT, points=str(sum(result.points)))
+    elif is_swap or not sign.rest:
         _caption(stage, N_("Swap places") if is_swap else N_("New round"), palette.MINT)
-    for side, colour in ((-1, palette.MINT), (1, palette.SKY)) * is_swap:
+    for side, colour in ((-1, palette.MINT), (1, palette.SKY)) * (is_swap and not result):
         if turn and side < 0:
             stage.disc(-2.15 + 0.4j, 0.55, palette.BLUE)
             stage.text(group_name(turn.group), -2.15 + 0.4j, 0.6, room=0.8)

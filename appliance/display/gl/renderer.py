@@ -57,6 +57,7 @@ class FloorRenderer:
     def __init__(self) -> None:
         self._glyph_shapes = _Shapes("shape.vert", "glyph.frag")
         self._shapes = {
+            Shape.TILE: _Shapes("tile.vert", "tile.frag", 6),
             Shape.LINE: _Shapes("shape.vert", "line.frag"),
             Shape.FRAME: _Shapes("shape.vert", "frame.frag"),
             Shape.DISC: _Shapes("shape.vert", "disc.frag", 8),
@@ -115,6 +116,7 @@ def _add_a_speck_of_each(draw_list: DrawList) -> None:
     """A driver compiles a shader at its first use, which would otherwise stall play."""
     specks = replace(draw_list, origin=0, axis=1e-5, opacity=0.01)
     specks.disc(0, 1, WHITE)
+    specks.tiles(np.array([[0, 0, 1e-5, *[0] * 9]]))
     specks.sun(0, 1, WHITE)
     specks.arc(0, 1, 1, WHITE, opacity=0.5)
     specks.line((0, 1), 1, WHITE)

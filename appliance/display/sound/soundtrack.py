@@ -73,3 +73,5 @@ class Soundtrack:
         for cue in self._cues.of(scene, bool(settings and settings.calm)):
             if settings and not is_silent:
                 self._speakers.play(cue, settings)
+        if settings:
+            self._speakers.play_music(scene.has_music and not is_silent, settings)

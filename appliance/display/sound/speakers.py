@@ -1,5 +1,6 @@
 """Plays on each output from a thread of its own, so that no sound card can hold up drawing."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -8,7 +9,7 @@ from contextlib import closing
 import numpy as np
 
 from appliance.display.sound import alsa
-from appliance.display.sound.tones import RATE, Cue, Samples, synthesise
+from appliance.display.sound.tones import RATE, Cue, Samples, music, synthesise
 from appliance.faults.table import Fault
 from appliance.site.display import DisplaySettings
 
@@ -22,6 +23,8 @@ _STALL_SECONDS = 3.0
 class _Output:
     def __init__(self, device: str) -> None:
         self.waiting: deque[tuple[float, Cue, DisplaySettings]] = deque(maxlen=16)
+        self.music: tuple[float, DisplaySettings] | None = None  # when it was last asked for
+        self._music_played, self._music_gain = 0, 0.0
         self._device, self._error, self._written_at = device, "", time.monotonic()
         self._stopped = threading.Event()
         threading.Thread(target=self._keep_playing, name="sound", daemon=True).start()
@@ -53,7 +56,7 @@ class _Output:
                 asked_at, cue, settings = self.waiting.popleft()
                 if started - asked_at < _LATE_SECONDS:
                     sounding.append(synthesise(cue, settings.calm) * settings.volume**2)
-            block = np.zeros(_BLOCK, np.float32)
+            block = self._music_block(started)
             for sound in sounding:
                 block[: len(sound)] += sound[:_BLOCK]
             sounding = [sound[_BLOCK:] for sound in sounding if len(sound) > _BLOCK]
@@ -61,6 +64,18 @@ class _Output:
             self._error, self._written_at = "", time.monotonic()
             # A card sets the pace. This keeps a device that never blocks from spinning the loop.
             self._stopped.wait(started + _BLOCK_SECONDS / 2 - time.monotonic())
+
+    def _music_block(self, now: float) -> Samples:
+        """It goes on where it stopped, and starts and stops without a click."""
+        before, (asked_at, settings) = self._music_gain, self.music or (-math.inf, None)
+        is_on = settings and now - asked_at < _LATE_SECONDS
+        self._music_gain = settings.volume**2 if settings and is_on else 0.0
+        if not (settings and (before or self._music_gain)):
+            return np.zeros(_BLOCK, np.float32)
+        samples = np.arange(_BLOCK) + self._music_played
+        self._music_played += _BLOCK
+        gains = np.linspace(before, self._music_gain, _BLOCK, dtype=np.float32)
+        return gains * music(settings.calm).take(samples, mode="wrap")
 
 
 class Speakers:
@@ -87,3 +102,8 @@ class Speakers:
     def play(self, cue: Cue, settings: DisplaySettings) -> None:
         for output in self._outputs.values():
             output.waiting.append((time.monotonic(), cue, settings))
+
+    def play_music(self, is_on: bool, settings: DisplaySettings) -> None:
+        """Ask with each scene, since it stops by itself when they no longer come."""
+        for output in self._outputs.values():
+            output.music = time.monotonic() if is_on else -math.inf, settings

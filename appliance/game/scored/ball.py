@@ -1,7 +1,10 @@
-"""Two teams push balls with their circles, each into the goal of its own colour."""
+"""Two teams push balls with their circles, each into the goal of its own colour.
+
+A ball is one child's at a time, so nobody races for it. At a push it passes to whoever is near the
+place where it will stop. It bounces off an opponent who stands in its way.
+"""
 
 import cmath
-import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,20 +14,24 @@ from appliance.game.scored.rules import Rules
 from appliance.game.scored.shapes import box, disc, icon, line
 from appliance.model.scene import TEAMS, Shape, Team
 
-_RADIUS, _PLAYERS_A_BALL = 0.28, 6
-_SOFTEST, _HARDEST = 1.8, 3.2  # m/s after a push, so that a slow child's counts too
-_FRICTION = 1.1  # of its speed, each second
-_SLOPE, _BANK = 3.0, 0.6  # m/s² toward the middle within so many metres of a side
-_GOAL_SHARE, _GOAL_DEPTH = 0.45, 0.7
-_BETWEEN_PUSHES, _SERVING_SECONDS = 0.3, 1.5
-_RUSH, _WARNING_SECONDS = 0.8, 0.7  # m/s toward the ball, and how soon they would be on it
+_RADIUS, _PLAYERS_A_BALL, _MOST_BALLS = 0.28, 4, 12
+_SOFTEST, _HARDEST = 2.2, 3.0  # m/s after a push, so that a slow child's counts too
+_FRICTION, _STOPPED = 1.4, 0.25  # of its speed each second, and m/s
+_BANK = 0.6  # metres from the area's sides, where a child can still get behind it
+_GOAL_SHARE, _GOAL_DEPTH = 0.55, 0.6
+_ROLLING_SECONDS, _SERVING_SECONDS, _FETCHING_SECONDS = 0.6, 1.0, 6.0
+_STANDING = 0.7  # m/s
+_WAITING, _LONGEST_WAIT = 0.1, 20.0  # each second without the ball counts as so many metres nearer
 
 
 @dataclass
 class _Ball:
+    """Its place is from the middle of the court, with the goals on the real axis."""
+
     at: complex
+    owner: Contestant
+    since: float
     velocity: complex = 0
-    pushed_at: float = -math.inf
     pusher: Contestant | None = None
 
 
@@ -34,92 +41,102 @@ class Ball(Rules):
     def start(self) -> None:
         _, _, width, depth = self.area
         self._middle, self._along = complex(*self.area.at(0.5, 0.5)), 1 if width >= depth else 1j
-        self._half = complex(max(width, depth), min(width, depth)) / 2  # along, and across
+        self._half = complex(max(width, depth) - _GOAL_DEPTH, min(width, depth) - _BANK) / 2
         self._balls: list[_Ball] = []
-        self._touched_at: dict[Contestant, float] = {}
+        self._had_at: dict[Contestant, float] = {}
         self._serve_at, self._served = self.t, self.random.choice(TEAMS)
 
     def play(self, dt: float) -> None:
-        wanted = 1 + (len(self.players) - 1) // _PLAYERS_A_BALL
+        wanted = min(math.ceil(len(self.players) / _PLAYERS_A_BALL), _MOST_BALLS)
         if len(self._balls) < wanted and self.t >= self._serve_at:
             self._serve()
         for ball in list(self._balls):
-            if self.t - ball.pushed_at >= _BETWEEN_PUSHES:
-                self._push(ball) or self._dodge(ball)
+            age, owner = self.t - ball.since, ball.owner
+            if owner not in self.players or age >= _FETCHING_SECONDS * (1 + owner.slowness):
+                self._pass(ball, owner)
+            elif age >= _ROLLING_SECONDS and owner.reaches(self._on_floor(ball.at), _RADIUS):
+                self._push(ball)
+            elif ball.velocity:
+                self._block(ball)
             if team := self._roll(ball, dt):
                 self.score(ball.pusher if ball.pusher and ball.pusher.team == team else team)
-                self.cheer(ball.at, loudly=True)
+                self.cheer(self._on_floor(ball.at), loudly=True)
                 self._balls.remove(ball)
                 self._serve_at = self.t + _SERVING_SECONDS
 
     def draw(self) -> Iterator[Shape]:
-        mouth = _GOAL_SHARE * self._half.imag
-        size = (_GOAL_DEPTH + 2j * mouth) * self._along
-        for team, end in zip(TEAMS, (-self._half.real, self._half.real), strict=True):
-            behind = self._on_floor(end + math.copysign(_GOAL_DEPTH / 2, end))
-            yield box(behind, abs(size.real), abs(size.imag), team)
-            yield icon(behind, 0.5, "fa:flag", team, bright=True)
-            posts = self._on_floor(end + 1j * mouth), self._on_floor(end - 1j * mouth)
-            yield line(*posts, 0.09, team, bright=True)
+        mouth = 1j * _GOAL_SHARE * self._half.imag
+        size = (_GOAL_DEPTH + 2 * mouth) * self._along
+        for team, side in zip(TEAMS, (-1, 1), strict=True):
+            front, back = side * self._half.real, side * (self._half.real + _GOAL_DEPTH)
+            middle = self._on_floor((front + back) / 2)
+            yield box(middle, abs(size.real), abs(size.imag), team)
+            yield icon(middle, 0.45, "fa:flag", team, bright=True)
+            for ends in (
+                (back + mouth, back - mouth),
+                *((front + y, back + y) for y in (mouth, -mouth)),
+            ):
+                yield line(self._on_floor(ends[0]), self._on_floor(ends[1]), 0.08, team, True)
         for ball in self._balls:
-            yield disc(ball.at, _RADIUS, "white", bright=True)
+            yield disc(self._on_floor(ball.at), _RADIUS, "white", bright=True, owner=ball.owner)
 
     def _on_floor(self, at: complex) -> complex:
         return self._middle + at * self._along
 
+    def _on_court(self, at: complex) -> complex:
+        return (at - self._middle) / self._along
+
     def _serve(self) -> None:
-        """To the teams in turn, beside whoever has waited longest, so nobody races for it."""
-        self._served = TEAMS[self._served == TEAMS[0]]
-        side = [one for one in self.players if one.team == self._served] or self.players
-        player = min(side, key=lambda one: self._touched_at.get(one, -math.inf))
-        at = self.free_place(player, player.reach + 0.6, [ball.at for ball in self._balls])
-        court = (at - self._middle) / self._along
-        limit = self._half.real / 3  # too far out for an easy goal
-        at = self._on_floor(complex(min(max(court.real, -limit), limit), court.imag))
-        self._balls.append(_Ball(at, pushed_at=self.t))
-        self._touched_at[player], self._serve_at = self.t, self.t + _SERVING_SECONDS / 3
+        """On the centre line, for the teams in turn."""
+        self._served, self._serve_at = TEAMS[self._served == TEAMS[0]], self.t + _SERVING_SECONDS
+        places = [1j * self._half.imag * self.random.uniform(-0.9, 0.9) for _ in range(5)]
+        taken = [self._on_court(one.at) for one in self.players] + [b.at for b in self._balls]
+        at = max(places, key=lambda at: min(abs(at - other) for other in taken))
+        self._balls.append(ball := _Ball(at, self.players[0], self.t))
+        self._pass(ball, None, self._served)
 
-    def _push(self, ball: _Ball) -> bool:
-        touching = [one for one in self.players if one.reaches(ball.at, _RADIUS)]
-        if player := min(touching, key=lambda one: abs(one.at - ball.at), default=None):
-            way = cmath.rect(1, cmath.phase(ball.at - player.at))
-            speed = 1.3 * (player.velocity / way).real
-            ball.velocity, ball.pusher = way * min(max(speed, _SOFTEST), _HARDEST), player
-            ball.pushed_at = self._touched_at[player] = self.t
-        return bool(player)
+    def _push(self, ball: _Ball) -> None:
+        way = cmath.rect(1, cmath.phase(ball.at - self._on_court(ball.owner.at)))
+        speed = 1.5 * (ball.owner.velocity / self._along / way).real
+        ball.velocity, ball.pusher = way * min(max(speed, _SOFTEST), _HARDEST), ball.owner
+        self._pass(ball, None)
 
-    def _dodge(self, ball: _Ball) -> bool:
-        """If two run at it from opposite sides, it rolls out from between them."""
-        ways = []
+    def _block(self, ball: _Ball) -> None:
         for player in self.players:
-            distance, angle = cmath.polar(ball.at - player.at)
-            closing = (player.velocity / (way := cmath.rect(1, angle))).real
-            if closing > _RUSH and distance - player.radius - _RADIUS < closing * _WARNING_SECONDS:
-                ways.append(way)
-        for one, other in itertools.combinations(ways, 2):
-            if (one / other).real < -0.5:
-                aside = 1j * (one - other) / abs(one - other)
-                is_inward = ((self._middle - ball.at) / aside).real > 0
-                ball.velocity, ball.pushed_at = _HARDEST * (aside if is_inward else -aside), self.t
-                return True
-        return False
+            way = cmath.rect(1, cmath.phase(ball.at - self._on_court(player.at)))
+            is_opponent = ball.pusher and ball.pusher.team != player.team
+            is_hit = player.reaches(self._on_floor(ball.at)) and (ball.velocity / way).real < 0
+            if is_opponent and is_hit and player.speed < _STANDING:
+                ball.velocity, ball.pusher = way * abs(ball.velocity), player
+                self._pass(ball, None)
+                return
+
+    def _pass(self, ball: _Ball, but: Contestant | None, team: Team | None = None) -> None:
+        stop = self._on_floor(ball.at + ball.velocity / _FRICTION)
+        busy = {but, *(other.owner for other in self._balls if other is not ball)}
+
+        def claim(player: Contestant) -> tuple[bool, bool, float]:
+            waited = min(self.t - self._had_at.setdefault(player, self.t), _LONGEST_WAIT)
+            return (
+                player not in busy,
+                player.team == team,
+                _WAITING * waited - abs(player.at - stop),
+            )
+
+        ball.owner, ball.since = max(self.players, key=claim), self.t
+        self._had_at[ball.owner] = self.t
 
     def _roll(self, ball: _Ball, dt: float) -> Team | None:
-        """The sides slope, so that it never lies where a child must go near a wall for it."""
-        at, velocity = (ball.at - self._middle) / self._along, ball.velocity / self._along
-        at += velocity * dt
-        is_in_mouth = abs(at.imag) < _GOAL_SHARE * self._half.imag
-        if is_in_mouth and abs(at.real) >= self._half.real:
+        """Returns whose goal it has entered, if any."""
+        at, velocity = ball.at + ball.velocity * dt, ball.velocity
+        if abs(at.real) >= self._half.real and abs(at.imag) < _GOAL_SHARE * self._half.imag:
             return TEAMS[at.real > 0]
-        x, along = _banked(at.real, velocity.real, self._half.real, dt * (not is_in_mouth))
-        y, across = _banked(at.imag, velocity.imag, self._half.imag, dt)
-        ball.at = self._on_floor(complex(x, y))
-        ball.velocity = complex(along, across) * self._along * math.exp(-_FRICTION * dt)
+        if abs(at.real) >= self._half.real:
+            at, velocity = ball.at, -velocity.conjugate()
+        if abs(at.imag) >= self._half.imag:
+            at, velocity = ball.at, velocity.conjugate()
+        ball.at, ball.velocity = (
+            at,
+            velocity * math.exp(-_FRICTION * dt) * (abs(velocity) > _STOPPED),
+        )
         return None
-
-
-def _banked(place: float, speed: float, half: float, dt: float) -> tuple[float, float]:
-    if abs(place) > half:
-        return math.copysign(half, place), -math.copysign(speed, place)
-    is_on_bank = abs(place) > max(half - _BANK, half / 2)
-    return place, speed - is_on_bank * math.copysign(_SLOPE * dt, place)

@@ -22,6 +22,7 @@ from appliance.model.scene import (
     TEAMS,
     Area,
     Ending,
+    Hint,
     Moment,
     MomentKind,
     Phase,
@@ -36,7 +37,7 @@ from appliance.site.schema import Site
 
 WALL_CLEARANCE = 1.0  # metres from the line to whatever is placed, or a fifth of a small field
 
-_CHEERING_SECONDS, _EXPLAINING_SECONDS = 7.0, 3.0
+_CHEERING_SECONDS, _EXPLAINING_SECONDS = 6.0, 3.0
 _ALONE_SECONDS = 3.0  # for which a round goes on with one player, since the others may be back
 _GROWTH = 0.1  # m/s, of a circle's radius
 
@@ -64,14 +65,15 @@ class ScoredGame:
         self._tiles: Tiles | None = None
         self._moments: list[Moment] = []
         self._t, self._company_at, self._is_result_due = 0.0, -math.inf, False
-        self._has_music = False
+        self._has_music, self._ended_at = False, -math.inf
+        self._seconds_left, self._language = site.game.round_seconds, site.display.language
         self.faults: list[Fault] = []
 
     def reset(self, mode: str) -> RoundTimes:
         self._mode, self._company_at = mode, -math.inf
         if self.round:
             self._result = replace(_score_of(self.round), ending=self._ending(self.round))
-            self.round, self._is_result_due = None, True
+            self.round, self._is_result_due, self._ended_at = None, True, self._t
         self._teams.clear()
         return RoundTimes(self._site.game.round_seconds, _CHEERING_SECONDS, _EXPLAINING_SECONDS)
 
@@ -133,9 +135,9 @@ class ScoredGame:
         if has_music != self._has_music:
             self._has_music = has_music
             added.append(Event(t, "music", "on" if has_music else "off"))
-        boost = boosts(players)
+        boost, radius = boosts(players), min(self._roster.radius, self.rules.largest_radius)
         for player in players:
-            change = self._roster.radius * boost.get(player.team, 1.0) - player.radius
+            change = radius * boost.get(player.team, 1.0) - player.radius
             player.radius += min(max(change, -_GROWTH * dt), _GROWTH * dt)
         return added
 
@@ -143,30 +145,42 @@ class ScoredGame:
         """Signs need the floor to themselves, so the game's shapes show only during play."""
         self._moments = [one for one in self._moments if scene.t - one.t < MOMENT_SECONDS]
         is_over = scene.phase == "round_over"
+        is_cheered = is_over and scene.t - self._ended_at < _CHEERING_SECONDS + 0.1
+        self._language = scene.choices.language or self._site.display.language
+        if scene.phase == "playing" and scene.seconds_left is not None:
+            self._seconds_left = scene.seconds_left  # staff, a lesson or a turn may change it
         is_on = scene.phase == "playing" and self.round is not None
         return replace(
             scene,
-            circles=tuple(one.drawn_as("runner", team=one.team) for one in self._roster.everyone),
+            circles=tuple(
+                one.drawn_as("runner", float(is_on and one.is_hollow), team=one.team)
+                for one in self._roster.everyone
+            ),
             spark=self._solo_target.place if scene.phase == "idle" else None,
             moments=tuple(self._moments),
             shapes=self._shapes if is_on else (),
             tiles=self._tiles if self.round or (is_over and self._result) else None,
-            score=_score_of(self.round) if self.round else self._result if is_over else None,
+            score=_score_of(self.round) if self.round else self._result if is_cheered else None,
             has_music=self._has_music,
+            hint=self._hint(),
         )
+
+    def _hint(self) -> Hint:
+        words = self.rules.hint
+        return Hint(self.rules.icon, words.get(self._language) or words.get("en", ""))
 
     def _play(self, dt: float) -> None:
         before, area = self.round, _clear_of_walls(self._roster.area)
         if before and before.area == area:
             round_ = before
-            round_.players = self._roster.everyone
         else:
-            round_ = self.rules(area, self._site.game.round_seconds, self._rng, self.settings)
-            round_.players = self._roster.everyone
+            round_ = self.rules(area, self._rng, self.settings)
             if before:
                 round_.t, round_.points, round_.progress = before.t, before.points, before.progress
+        self.round, round_.players, round_.language = round_, self._roster.everyone, self._language
+        round_.seconds = round_.t + max(self._seconds_left, dt)
+        if round_ is not before:
             round_.start()
-        self.round = round_
         round_.t += dt
         round_.play(dt)
         drawn = list(round_.draw())

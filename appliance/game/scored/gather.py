@@ -1,5 +1,6 @@
 """A warm-up. Each child has a star of their own to fetch, so no two run for the same one."""
 
+import math
 from collections.abc import Iterator
 
 from appliance.game.scored.player import Contestant
@@ -7,9 +8,9 @@ from appliance.game.scored.rules import Rules
 from appliance.game.scored.shapes import icon
 from appliance.model.scene import Shape
 
-_SECONDS_A_STAR = 5.0  # a group that is this quick reaches its goal as the time runs out
+_SECONDS_A_STAR = 4.0  # a group that is this quick reaches its goal as the time runs out
 _RADIUS = 0.15  # of what must be touched
-_FAR, _NEAR = 2.2, 1.3  # metres to a child's next star, and to a far slower child's
+_FAR, _NEAR = 2.4, 1.2  # metres to a child's next star: with room to run, and without or if slow
 _BETWEEN_SECONDS, _WAITING_SECONDS = 1.0, 10.0
 _APPEARING_SECONDS = 0.3
 
@@ -47,6 +48,7 @@ class Gather(Rules):
     def _place_star(self, player: Contestant) -> None:
         """Away from the other stars, and from the ways that lead to them."""
         ways = [(one.at + at) / 2 for one, at in self._stars.items()]
-        distance = _FAR + (_NEAR - _FAR) * player.slowness
+        room = math.sqrt(self.area.width * self.area.depth / len(self.players))
+        distance = max(min(1.3 * room, _FAR) * (1 - player.slowness), _NEAR)
         self._stars[player] = self.free_place(player, distance, [*self._stars.values(), *ways])
         self._changed_at[player] = self.t

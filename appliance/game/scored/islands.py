@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from appliance.game.scored.player import Contestant
 from appliance.game.scored.rules import Rules
 from appliance.game.scored.shapes import disc, ground, icon, ring
 from appliance.model.scene import Shape
@@ -24,10 +25,12 @@ class _Island:
 
     @property
     def radius(self) -> float:
-        return min(0.45 + 0.1 * self.dots, 1.1)
+        return min(0.52 + 0.08 * self.dots, 1.1)
 
 
 class Islands(Rules):
+    largest_radius = 0.28  # or they would hide the island
+
     def start(self) -> None:
         # An island's shore may lie a little beyond the area.
         width, depth = self.area.width + 0.8, self.area.depth + 0.8
@@ -41,6 +44,7 @@ class Islands(Rules):
             for row in range(rows)
         ]
         self._islands: list[_Island] = []
+        self._ashore: set[Contestant] = set()
         self._ebb()
 
     def play(self, dt: float) -> None:
@@ -60,16 +64,16 @@ class Islands(Rules):
                     self.cheer(island.at, loudly=True)
 
     def draw(self) -> Iterator[Shape]:
-        if self._is_flood:
-            yield ground("blue")
+        yield ground("blue" if self._is_flood else "grey")
         for island in self._islands:
-            at, radius, is_full = island.at, island.radius, island.children >= island.dots
-            yield disc(at, radius, "green" if is_full else "yellow")
-            if not self._is_flood:
-                share = (self._turns_at - self.t) / (self._turns_at - self._ebbed_at)
-                yield ring(at, radius, "cyan", bright=True, share=share)
+            at, radius = island.at, island.radius
+            yield disc(at, radius, "green")
+            yield ring(at, radius, "yellow", bright=True)
+            if not self._is_flood:  # the water closes round it
+                share = (self.t - self._ebbed_at) / (self._turns_at - self._ebbed_at)
+                yield ring(at, radius + 0.08, "blue", bright=True, share=share)
             for dot in range(island.dots):
-                spot = at + cmath.rect(0.09 * island.dots + 0.06, math.tau * dot / island.dots) * 1j
+                spot = at + cmath.rect(0.5 * radius, math.tau * dot / island.dots) * 1j
                 if dot < island.children:
                     yield icon(spot, 0.34, "star", "yellow", bright=True)
                 else:
@@ -96,12 +100,16 @@ class Islands(Rules):
         self._ebbed_at = self._unsettled_at = self._counted_at = self.t
 
     def _count(self) -> None:
-        """Whoever is lost in a huddle for a moment still counts."""
+        """It takes a longer step to leave than to come, so that no dot flickers."""
+        before, self._ashore = self._ashore, set()
         for island in self._islands:
             island.children = 0
         for player in self.players:
             island = min(self._islands, key=lambda one: abs(one.at - player.at) - one.radius)
-            island.children += abs(island.at - player.at) <= island.radius + player.reach / 2
+            margin = player.reach * (1.0 if player in before else 0.5)
+            if abs(island.at - player.at) <= island.radius + margin:
+                island.children += 1
+                self._ashore.add(player)
 
     def _recount(self) -> None:
         """The dots follow the children who come and go, so that each has a place."""

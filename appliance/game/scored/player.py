@@ -13,6 +13,7 @@ class Contestant(Player):
     """Places are complex numbers, in metres, so `abs(a - b)` is a distance."""
 
     team: Team | None = None
+    is_hollow: bool = False  # their circle is drawn as a ring
 
     @property
     def at(self) -> complex:

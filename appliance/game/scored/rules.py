@@ -3,7 +3,7 @@
 import cmath
 import math
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -23,16 +23,20 @@ class Rules:
     """Each round has a new instance. It is made again if the lit area changes."""
 
     has_teams: ClassVar[bool] = False
+    largest_radius: ClassVar[float] = math.inf  # of the players' circles
+    # They explain a game for which the display has no pictures. The hint is by language.
+    icon: ClassVar[str] = "fa:puzzle-piece"
+    hint: ClassVar[Mapping[str, str]] = {}
 
     @dataclass
     class Settings:
         """A game's own keys, which the site file can set."""
 
-    def __init__(self, area: Area, seconds: float, rng: random.Random, settings: Any) -> None:
+    def __init__(self, area: Area, rng: random.Random, settings: Any) -> None:
         self.area = area  # well clear of the walls
-        self.seconds, self.random, self.settings = seconds, rng, settings
+        self.random, self.settings, self.language = rng, settings, "en"
         self.players: Sequence[Contestant] = ()  # never empty in `start` and `play`
-        self.t = 0.0  # seconds of play in this round
+        self.t = self.seconds = 0.0  # of play in this round, so far and in all
         self.progress: float | None = None  # toward a shared goal; at 1 the round ends
         self.has_music = False
         self.points: dict[Team | None, int] = dict.fromkeys(TEAMS if self.has_teams else [None], 0)

@@ -1,6 +1,7 @@
 """What a game can draw. Places are complex numbers, and sizes are in metres.
 
-A shape lies under the players, in a shade that cannot flash. A `bright` one lies over them.
+A shape lies under the players, in a shade that cannot flash. A `bright` one lies over them. One
+with an `owner` bears that player's picture, and a trail leads to it from their circle.
 """
 
 from appliance.game.scored.player import Contestant
@@ -16,8 +17,15 @@ def box(at: complex, width: float, depth: float, colour: Colour, bright: bool = 
     return Shape("box", at.real, at.imag, 0.0, colour, bright, extent=(width, depth))
 
 
-def disc(at: complex, radius: float, colour: Colour, bright: bool = False) -> Shape:
-    return Shape("disc", at.real, at.imag, radius, colour, bright)
+def disc(
+    at: complex,
+    radius: float,
+    colour: Colour,
+    bright: bool = False,
+    owner: Contestant | None = None,
+) -> Shape:
+    look = owner and owner.person.look
+    return Shape("disc", at.real, at.imag, radius, colour, bright, owner=look)
 
 
 def ring(
@@ -39,7 +47,6 @@ def icon(
     bright: bool = False,
     owner: Contestant | None = None,
 ) -> Shape:
-    """With an `owner` it bears their picture, and their circle points at it."""
     look = owner and owner.person.look
     return Shape("icon", at.real, at.imag, height, colour, bright, name, owner=look)
 
