@@ -17,6 +17,7 @@ PARTS = (
         "roles",
         "activity",
         "steering",
+        "lessons",
         "venue",
         "commands",
         "day",
