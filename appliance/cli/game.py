@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from appliance.cli.options import json_option, socket_option
+from appliance.cli.options import FiniteRange, json_option, socket_option
 from appliance.cli.output import print_text
 from appliance.diagnosis.controls_text import lessons_text, programme_rows, settings_text
 from appliance.diagnosis.status_text import pause_text
@@ -19,8 +19,8 @@ from appliance.system.terminal import row
 
 _MODE_LIST = "\n".join(f"{name:9}{text}" for name, text in MODES.items())
 _SETTINGS: dict[str, tuple[Kind, Callable[[str], Value]]] = {
-    "round": ("round_seconds", click.FLOAT),
-    "volume": ("volume", click.FLOAT),
+    "round": ("round_seconds", FiniteRange()),
+    "volume": ("volume", FiniteRange()),
     "calm": ("calm", click.BOOL),
     "language": ("language", str),
 }
@@ -162,10 +162,10 @@ def hours(action: Kind, length: str | None, socket: Path, as_json: bool) -> None
     """Open or close out of hours, as `tagfloor hours` does, but through the engine."""
     if action == "auto" and length is not None:
         raise UserError("a length goes with `open` or `close`.")
-    _ask(Command(action, _seconds(length)), socket)
-    opening = _status_with("mode", socket)["opening"]
+    answer = _ask(Command(action, _seconds(length)), socket)
+    opening = answer["opening"]
     assert opening
-    print_text(opening, as_json, lambda _: f"It is {opening_text(opening, False)}.")
+    print_text(answer, as_json, lambda _: f"It is {opening_text(opening, False)}.")
 
 
 def _seconds(length: str | None) -> float | None:

@@ -40,7 +40,8 @@ class Person:
     helps: "Person | None" = None
     is_recognised: bool = False  # as someone whose track was lost
     is_spectator: bool = False  # as staff have said
-    has_help: bool = False  # likewise; they then count as far slower than the group
+    is_teacher: bool = False  # a spectator who is too tall for any player to be taken for them
+    has_help: bool = False  # from staff; they then count as far slower than the group
 
     @property
     def place(self) -> Point:
@@ -50,12 +51,6 @@ class Person:
     def ground_speed(self) -> float:
         """0 for someone who stands, whose track still trembles."""
         return math.hypot(self.track.vx, self.track.vy) * (abs(self.velocity) > _MOVING_SPEED)
-
-    def watch(self, is_spectator: bool) -> None:
-        """Makes them a spectator, or lets them join, also from the strip inside the line."""
-        self.is_spectator, self.active_at = is_spectator, self.seen_at
-        if is_spectator:
-            self.group = None
 
 
 def exchange(by_id: dict[int, Any], one: int, other: int) -> None:
@@ -86,6 +81,20 @@ class Attendance:
         exchange(self.present, one, other)
         exchange(self.absent, one, other)
 
+    def set_spectator(self, person: Person, is_spectator: bool) -> None:
+        """Or lets them join, also from the strip inside the line."""
+        person.is_spectator, person.active_at = is_spectator, person.seen_at
+        person.group = None if is_spectator else person.group
+        players = (one.seen.stature for one in self.present.values() if not one.is_spectator)
+        is_taller = person.seen.stature - max(players, default=math.inf) > 2 * _SAME_STATURE
+        person.is_teacher = is_spectator and is_taller
+
+    def forget(self, keeps_teachers: bool) -> None:
+        """Forgets those who are away."""
+        self.absent = {
+            n: one for n, one in self.absent.items() if one.is_teacher and keeps_teachers
+        }
+
     def update(
         self,
         t: float,
@@ -99,8 +108,8 @@ class Attendance:
         for number, person in list(self.absent.items()):
             if track := by_id.get(number):
                 _see(person, t, dt, track)
-            unseen = t - person.seen_at
-            if unseen >= _REMEMBERED_SECONDS and not self._is_expected(person, unseen):
+            is_expected = person.group is not None or person.is_teacher
+            if t - person.seen_at >= (_WAITING_SECONDS if is_expected else _REMEMBERED_SECONDS):
                 del self.absent[number]
         for number, person in list(self.present.items()):
             if cause := self._follow(t, dt, person, by_id.pop(number, None), person in must_stand):
@@ -116,15 +125,6 @@ class Attendance:
             if number in by_id or number in self.departures
             if self.departures.get(number) != "lost" and self._field.contains(*one.place)
         }
-
-    def _is_expected(self, person: Person, unseen: float) -> bool:
-        """A child comes back for their turn, and so does a teacher, whom no child is taken for."""
-        is_teacher = person.is_spectator and all(
-            person.seen.stature - one.seen.stature > 2 * _SAME_STATURE
-            for one in self.present.values()
-            if not one.is_spectator
-        )
-        return unseen < _WAITING_SECONDS and (is_teacher or person.group is not None)
 
     def _follow(
         self, t: float, dt: float, person: Person, track: Track | None, must_stand: bool
@@ -164,7 +164,8 @@ class Attendance:
                 old, new.is_recognised = self.absent.pop(lost), True
                 new.look, new.group = old.look, old.group
                 new.top_speed, new.moved = old.top_speed, old.moved
-                new.is_spectator, new.has_help = old.is_spectator, old.has_help
+                new.is_spectator, new.is_teacher = old.is_spectator, old.is_teacher
+                new.has_help = old.has_help
 
     def _hand_out_looks(self) -> None:
         """An absent child's look goes to another only when there is no other left."""

@@ -210,7 +210,7 @@ class Host:
             return []
         self._occupied_at = None
         self._turns.end()
-        self.attendance.absent.clear()
+        self.attendance.forget(keeps_teachers=bool(self.programme.lesson))
         self.programme.rotate()
         self._prepare(self.seed + 1)
         return [Event(t, "game_ended", "closed" if is_closed else "field_empty")]

@@ -9,6 +9,7 @@ from appliance.model.scene import Choices, Phase, Rest
 from appliance.site.game import SHORTEST_REST, GameSettings
 
 FORGOTTEN_SECONDS = 1800.0  # with its clock stopped, after which a lesson or a session ends
+SUMMARY_SECONDS = 3600.0  # without play, after which the last lesson's totals are dropped
 
 _INTRODUCTION_SECONDS = 10.0  # for the rest of the class to walk on
 _GOODBYE_SECONDS, _LONGEST_GOODBYE = 20.0, 300.0  # on an empty field, and with people on it
@@ -123,6 +124,8 @@ class Programme:
             self.close()
         if self._empty >= _GOODBYE_SECONDS or self._stood >= _LONGEST_GOODBYE:
             self._ended = None
+        if self._empty >= SUMMARY_SECONDS:
+            self.last_lesson = None
         self._plan_rotation()
 
     def count(self, dt: float, players: Sequence[Person]) -> None:

@@ -189,8 +189,9 @@ class Controls(TypedDict):
     player_limit: int
     settings: SettingsStatus
     lesson: LessonStatus | None
-    last_lesson: LessonSummary | None  # until the next one starts
+    last_lesson: LessonSummary | None  # until the next one, or an hour without play
     session: SessionStatus | None
+    opening: OpeningStatus | None
 
 
 class Status(TypedDict, total=False):

@@ -14,7 +14,7 @@ from typing import cast
 
 from appliance.game.host import Host
 from appliance.game.pauses import LONGEST_PAUSE_SECONDS
-from appliance.game.programme import FORGOTTEN_SECONDS, Programme
+from appliance.game.programme import FORGOTTEN_SECONDS, SUMMARY_SECONDS, Programme
 from appliance.hours.override import LONGEST_OVERRIDE
 from appliance.hours.tracker import HoursTracker
 from appliance.ipc.commands import Command, Refused, Value
@@ -88,6 +88,8 @@ class CommandHandler:
             host.programme = self._programme
             if (age := self._age()) < LONGEST_PAUSE_SECONDS:
                 host.pauses.restore(saved.paused, saved.someone_down, age)
+            if age >= SUMMARY_SECONDS:
+                self._programme.last_lesson = None
             if host.pauses.cause:
                 logger.info("play stays paused, as it was left (%s)", host.pauses.cause)
             self.use(host.site)
@@ -106,8 +108,7 @@ class CommandHandler:
         self._carry_out(command)
         if self._host:
             self._host.pauses.unattended = 0.0
-        value = "" if command.value is None else f" {command.value}"
-        logger.info("staff ordered: %s%s", command.kind, value)
+        logger.info("staff ordered: %s", _in_words(command))
         self._keep()
         return self.state()
 
@@ -128,6 +129,7 @@ class CommandHandler:
             "lesson": play_status.lesson_status(lesson) if lesson else None,
             "last_lesson": play_status.lesson_summary(last) if last else None,
             "session": play_status.session_status(session) if session else None,
+            "opening": self._hours.opening.to_json() if self._hours else None,
         }
 
     def status(self) -> Status:
@@ -211,6 +213,8 @@ class CommandHandler:
         session = self._programme.session
         if session and command.kind == "session":
             raise Refused(f"a session is running, with {duration(session.left)} left")
+        if self._programme.lesson and command.kind == "session":
+            raise Refused("a lesson is running")
         if not session and command.kind != "session":
             raise Refused("no session is running")
         if command.kind == "end_session":
@@ -239,7 +243,7 @@ class CommandHandler:
         if kind in ("help", "no_help"):
             person.has_help = kind == "help"
         else:
-            person.watch(kind == "spectator")
+            attendance.set_spectator(person, kind == "spectator")
 
     def _override(self, command: Command) -> None:
         (kind, value), hours = command, self._hours
@@ -258,6 +262,7 @@ class CommandHandler:
         return (
             pauses and (pauses.is_held, pauses.is_someone_down),
             programme.free_mode,
+            programme.last_lesson,
             lesson and (lesson.state, lesson.seconds_left // _PROGRESS_SECONDS),
             session and session.left // _PROGRESS_SECONDS,
         )
@@ -296,6 +301,12 @@ class CommandHandler:
             self._retry_at = time.monotonic() + _RETRY_SECONDS
             if not is_retry:
                 logger.warning("the order will be stored once the disk works: %s", error)
+
+
+def _in_words(command: Command) -> str:
+    """A command that takes no value may come with any, which must not forge a line."""
+    value = "" if command.value is None else reprlib.repr(command.value).strip("'")
+    return f"{command.kind} {value}".strip()
 
 
 def _or_refused(act: Callable[[], None]) -> None:

@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from hypothesis import assume, example, given
@@ -11,8 +12,10 @@ from hypothesis import strategies as st
 from appliance.game.host import Host
 from appliance.hours.override import LONGEST_OVERRIDE
 from appliance.hours.tracker import HoursTracker
-from appliance.ipc.commands import Command, Refused
+from appliance.ipc.commands import Command, Kind, Refused
+from appliance.ipc.messages import decode, encode
 from appliance.model.modes import MODES
+from appliance.model.tracks import Track
 from appliance.site.hours import OpeningHours
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.game_log.saved_controls import NAME
@@ -23,6 +26,7 @@ from tests.support.stored import STORED
 
 OVERRIDE = (STORED / "override-format-1.json").read_bytes()
 STANDING = (STORED / "staff-format-1.json").read_bytes()
+IN_A_LESSON = (STORED / "staff-format-1-lesson.json").read_bytes()
 THIS_BOOT = {"boot": Path("/proc/sys/kernel/random/boot_id").read_text().strip(), "uptime": 5.0}
 NOW = datetime(2027, 1, 5, tzinfo=UTC)
 
@@ -72,3 +76,31 @@ def test_what_is_no_mode_changes_nothing_and_gets_a_short_refusal(folder, mode):
         staff.handle(Command("mode", mode))
     assert str(refusal.value).isprintable() and len(str(refusal.value)) < 200
     assert staff.state() == before
+
+
+@given(spoilt_json(IN_A_LESSON))
+def test_a_spoilt_lesson_or_setting_never_stops_the_game(folder, spoilt):
+    (folder / NAME).write_bytes(spoilt)
+    staff = handler_of(game := Host(REFERENCE_SITE, 0), folder)
+    staff.handle(Command("resume"))
+    for tick in range(30):
+        game.step(tick / 4, [Track(n, 2.0 * n, 3.0, 0.0, 0.0, 1.4, True) for n in (1, 2)])
+    staff.finish()
+    assert decode(encode("scene", game.scene))[1].mode in MODES
+    json.dumps(staff.status(), allow_nan=False)
+
+
+VALUES = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
+
+
+@given(st.lists(st.builds(Command, st.sampled_from(get_args(Kind)), VALUES), max_size=6))
+def test_any_command_is_carried_out_or_changes_nothing_and_gets_a_short_refusal(commands):
+    staff = handler_of(game := Host(REFERENCE_SITE, 0), None)
+    for tick, command in enumerate(commands):
+        game.step(tick / 4, [Track(n, 1.0 + n, 3.0, 0.0, 0.0, 1.4, True) for n in (0, 1)])
+        before = staff.state()
+        try:
+            staff.handle(command)
+        except Refused as refusal:
+            cause = str(refusal)
+            assert cause.isprintable() and len(cause) < 200 and staff.state() == before

@@ -23,5 +23,9 @@ def rows():
         )
         least = min(seconds.min() for seconds in run.played.values())
         yield f"{what}: any child's least seconds in any game", f"{least:.0f}", ""
-        yield f"{what}: km counted (truly run)", f"{run.lesson.metres_run / 1000:.1f} ({run.metres / 1000:.1f})", ""
+        yield (
+            f"{what}: km counted (truly run)",
+            f"{run.lesson.metres_run / 1000:.1f} ({run.metres / 1000:.1f})",
+            "",
+        )
         yield f"{what}: the host's mean tick, ms", f"{1000 * np.mean(run.work):.2f}", "< 1"

@@ -165,6 +165,13 @@ def test_keys_give_orders_and_none_closes_the_picture(room):
     room.until(lambda _: len(orders) == 9)
     assert orders == ["toggle", "next", "pause", "resume", *["toggle"] * 3, "next", "pause"]
 
+    subprocess.run(["xdotool", "keydown", "Next"], env=room.screen.environment, check=True)
+    room.until(lambda _: len(orders) == 10)
+    subprocess.run(["xdotool", "keyup", "Next"], env=room.screen.environment, check=True)
+    room.screen.press("Return", "l")
+    room.until(lambda _: len(orders) == 12)
+    assert orders[9:] == ["next_lesson", "resume", "next_lesson"]
+
     room.engine.handle = None
     room.screen.press("b")
     room.until_frames(5)

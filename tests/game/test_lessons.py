@@ -95,7 +95,10 @@ def test_a_lesson_names_each_game_before_it_and_cheers_each_ending():
     assert gym.spells() == [("classic", 27), ("paint", 34), ("statues", 24)]
     assert gym.causes("round_ended") == ["time_up"] * 3
     assert len(gym.causes("result")) == 2
-    assert {one.mode for one in gym.scenes if one.score and one.score.ending} == {"paint", "statues"}
+    assert {one.mode for one in gym.scenes if one.score and one.score.ending} == {
+        "paint",
+        "statues",
+    }
     assert gym.programme.last_lesson.is_complete
 
 
@@ -131,7 +134,11 @@ def test_a_forgotten_lesson_is_not_left_for_the_next_class(is_paused):
     gym.children, gym.host.pauses.is_held = 0, is_paused
     assert gym.play(FORGOTTEN_SECONDS - 10).mode == "classic"
     scene = gym.play(20)
-    assert (scene.mode, scene.rest, gym.programme.last_lesson.is_complete) == ("freeze", None, False)
+    assert (scene.mode, scene.rest, gym.programme.last_lesson.is_complete) == (
+        "freeze",
+        None,
+        False,
+    )
 
 
 def test_skipping_shows_the_next_game_briefly_and_skipping_again_starts_it():
@@ -166,7 +173,11 @@ def test_closing_time_ends_a_lesson_and_a_session():
     gym.host.is_closing = True
     assert gym.play(35).phase == "closed"
     gym.host.is_closing = False
-    assert (gym.play(10).phase, gym.programme.lesson, gym.programme.session) == ("playing", None, None)
+    assert (gym.play(10).phase, gym.programme.lesson, gym.programme.session) == (
+        "playing",
+        None,
+        None,
+    )
 
 
 def test_a_rotation_moves_on_with_time_and_when_the_visitors_leave():

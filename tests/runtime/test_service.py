@@ -126,6 +126,39 @@ def test_the_engine_follows_its_site_file_through_good_and_bad(tmp_path, socket,
     assert len(systemd.times("READY=1")) == 1
 
 
+def test_staff_set_it_up_while_it_is_closed_then_open_it_and_teach(tmp_path, socket, systemd):
+    def game(*words, status=0):
+        return "".join(tagfloor("game", *words, "--socket", socket, status=status))
+
+    bus, site = Bus(tmp_path / "usb"), tmp_path / "site.toml"
+    own = '[[lessons]]\nname = "Year 3"\ngames = [{mode = "ball", minutes = 2}]\n'
+    site.write_text(text := f"{site_text(SITE)}\n{own}")
+    tagfloor("hours", "close", "--for", "1h", "--site", site, "--socket", socket)
+    with (
+        started(command(socket, "--site", site), bus.environment | systemd.variables),
+        closing(Subscriber(socket, ["scene"])) as display,
+    ):
+        wait_for(lambda: systemd.times("READY=1"), COMPILE_SECONDS)
+        assert "language nl" in game("set", "language", "NL")
+        assert "less than or equal to 1" in game("set", "volume", "40", status=2)
+        assert game("lesson").startswith("Year 3      2 minutes")
+        assert "is closed" in game("lesson", "year 3", status=2)
+        assert wait_for(lambda: display.newest().get("scene")).choices.language == "nl"
+
+        assert "open by override" in game("hours", "open", "45m")
+        status_when(socket, lambda now: now["playing"])
+        assert "session     15 min left" in game("session", "15m")
+        assert "ball starts once the class is on the field" in game("lesson", "year 3")
+        assert "Year 3" in status_text(read_status(socket))
+        assert game("person") == "Nobody is on the field.\n"
+
+        game("hours", "close")
+        closed = status_when(socket, lambda now: now["answered"] and not now["playing"])
+        assert (closed["lesson"], closed["session"]) == (None, None)
+        assert closed["settings"]["language"] == "nl"
+    assert site.read_text() == text
+
+
 def test_a_recording_is_played_looked_at_and_missed_when_it_stops(
     tmp_path, socket, systemd, rounds, monkeypatch
 ):

@@ -25,6 +25,18 @@ def test_standing_orders_in_format_1(tmp_path):
     assert (orders.paused, orders.mode, orders.site_mode) == (True, "freeze", "classic")
 
 
+def test_standing_orders_in_format_1_with_settings_and_a_lesson(tmp_path):
+    shutil.copy(HERE / "staff-format-1-lesson.json", tmp_path / NAME)
+    orders = load_controls(tmp_path)
+    assert orders.settings == {
+        "volume": (0.4, 0.7),
+        "calm": (True, False),
+        "language": ("nl", "en"),
+    }
+    assert (orders.lesson.name, orders.lesson.step.mode) == ("20-minutes", "freeze")
+    assert orders.session.seconds == 1800
+
+
 def test_a_retention_ledger_in_format_1():
     ledger = Ledger.model_validate_json((HERE / "retention-format-1.json").read_text())
     assert (ledger.in_force.keep_days, ledger.asked.keep_days, list(ledger.ages)) == (90, 30, [1])

@@ -41,7 +41,11 @@ class Cues:
         elif scene.phase != before.phase and scene.phase in _OF_PHASES:
             cues.append(_OF_PHASES[scene.phase])
         is_announced = scene.rest and scene.rest != before.rest and scene.phase != "round_over"
-        if scene.mode != before.mode or is_announced:
+        if (
+            scene.mode != before.mode
+            or is_announced
+            or scene.choices.volume != before.choices.volume
+        ):
             cues.append("mode")
         number = middle_number(scene.phase, scene.seconds_left)
         is_new = number != middle_number(before.phase, before.seconds_left)
