@@ -1,20 +1,13 @@
-"""Carrying out staff's commands, and keeping what they chose through a restart."""
+"""Carrying out staff's commands."""
 
-import copy
 import logging
-import math
 import reprlib
-import time
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import asdict, replace
+from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 from typing import cast
 
 from appliance.game.host import Host
-from appliance.game.pauses import LONGEST_PAUSE_SECONDS
-from appliance.game.programme import FORGOTTEN_SECONDS, SUMMARY_SECONDS, Programme
 from appliance.hours.override import LONGEST_OVERRIDE
 from appliance.hours.tracker import HoursTracker
 from appliance.ipc.commands import Command, Refused, Value
@@ -23,21 +16,12 @@ from appliance.model.errors import UserError
 from appliance.model.modes import MODES
 from appliance.model.scene import Choices
 from appliance.runtime import play_status
-from appliance.site.choices import SETTINGS, checked_setting, site_setting
-from appliance.site.lessons import LessonPlan, lessons_on_offer
-from appliance.site.schema import REFERENCE_SITE, Site
-from appliance.storage.game_log.saved_controls import (
-    SavedControls,
-    SavedSetting,
-    age_of,
-    dated,
-    load_controls,
-    save_controls,
-)
+from appliance.runtime.controls_store import ControlsStore
+from appliance.site.choices import SETTINGS, site_setting, with_choice
+from appliance.site.lessons import LessonPlan, lesson_key, lessons_on_offer
+from appliance.site.schema import Site
 from appliance.system.terminal import duration
 
-_RETRY_SECONDS = 2.0
-_PROGRESS_SECONDS = 10.0  # the most of a lesson or a session that a power cut repeats
 _SHORTEST_SECONDS, _LONGEST_SESSION = 10.0, 4 * 3600.0
 _CLOSED = "the playground is closed. `tagfloor hours open` opens it"
 _NO_PLAY = "there is no play just now. `tagfloor status` says why"
@@ -46,74 +30,51 @@ logger = logging.getLogger(__name__)
 
 
 class CommandHandler:
-    """Applies and stores commands. It outlives each game, so a full disk cannot end a pause."""
+    """Applies and stores commands, also while there is no play."""
 
     def __init__(self, logs: Path | None, hours: HoursTracker | None = None) -> None:
-        """Without a folder, as in a demo, nothing is stored."""
-        self._logs, self._hours = logs, hours
-        self._controls = saved = load_controls(logs) if logs else SavedControls()
-        self._writer = ThreadPoolExecutor(1, "saved controls")  # a slow disk must not delay a pause
-        self._retry_at = math.inf
-        self._site: Site = REFERENCE_SITE  # until `use` is called
+        self._store, self._hours = ControlsStore(logs), hours
+        self._programme = self._store.programme
         self._host: Host | None = None
-        self._programme = programme = Programme(self._site.game)
-        programme.last_lesson = saved.last_lesson
-        lesson, programme.session = copy.deepcopy((saved.lesson, saved.session))
-        if lesson and all(step.mode in MODES for step in lesson.steps):
-            programme.lesson = lesson
-        if self._age() >= FORGOTTEN_SECONDS:
-            programme.close()
-        self._kept = self._summary()
 
     @property
     def choices(self) -> Choices:
         return self._programme.choices
 
     def use(self, site: Site) -> None:
-        """Whatever the site file has changed since staff chose it goes by the site file."""
-        self._site, saved, programme = site, self._controls, self._programme
-        is_chosen = saved.mode in MODES and saved.site_mode == site.game.first_mode
-        programme.set_up(site.game, saved.mode if is_chosen else None)
-        programme.choices = Choices()
-        for name, (value, then) in saved.settings.items():
-            if name in SETTINGS and then == site_setting(site, name):
-                with suppress(UserError):  # such as a language of a later release
-                    self._choose(name, value)
-        self._kept = self._summary()
+        self._store.use(site)
 
     def follow(self, host: Host | None) -> None:
-        """A new game starts as the last was left. None stands for a time without play."""
-        self._host, saved = host, self._controls
+        """None stands for a time without play."""
+        self._host = host
+        self._store.follow(host.pauses if host else None)
         if host:
             host.programme = self._programme
-            if (age := self._age()) < LONGEST_PAUSE_SECONDS:
-                host.pauses.restore(saved.paused, saved.someone_down, age)
-            if age >= SUMMARY_SECONDS:
-                self._programme.last_lesson = None
-            if host.pauses.cause:
-                logger.info("play stays paused, as it was left (%s)", host.pauses.cause)
-            self.use(host.site)
+            self._store.use(host.site)
 
     def poll(self) -> None:
-        """Call it each tick, since pauses and lessons also move on by themselves."""
+        """Call it each tick."""
         if not self._host and self._is_closed:
             self._programme.close()
-        if self._summary() != self._kept:
-            self._keep()
-        elif time.monotonic() >= self._retry_at:
-            self._retry_at = math.inf
-            self._writer.submit(self._save, is_retry=True)
+        self._store.poll()
 
     def handle(self, command: Command) -> Controls:
-        self._carry_out(command)
+        try:
+            self._carry_out(command)
+        except UserError as error:
+            raise Refused(str(error).removesuffix(".")) from None
         if self._host:
             self._host.pauses.unattended = 0.0
         logger.info("staff ordered: %s", _in_words(command))
-        self._keep()
+        self._store.keep()
         return self.state()
 
     def state(self) -> Controls:
-        site, pauses, chosen = self._site, self._host and self._host.pauses, asdict(self.choices)
+        site, pauses, chosen = (
+            self._store.site,
+            self._host and self._host.pauses,
+            asdict(self.choices),
+        )
         settings = {
             name: site_setting(site, name) if chosen[name] is None else chosen[name]
             for name in SETTINGS
@@ -138,9 +99,7 @@ class CommandHandler:
 
     def finish(self) -> None:
         """Waits until the commands so far are stored."""
-        if self._host and (self._programme.lesson or self._programme.session):
-            self._keep()
-        self._writer.submit(lambda: None).result()
+        self._store.finish()
 
     def _carry_out(self, command: Command) -> None:
         (kind, value), programme = command, self._programme
@@ -158,7 +117,7 @@ class CommandHandler:
             case "mode":
                 programme.choose(_one_of(MODES, value, "mode"))
             case "lesson":
-                name = value.casefold() if isinstance(value, str) else value
+                name = lesson_key(value) if isinstance(value, str) else value
                 self._start_lesson(self._lessons[_one_of(self._lessons, name, "lesson")])
             case "next_lesson":
                 self._next_lesson()
@@ -171,7 +130,7 @@ class CommandHandler:
             case "session" | "extend_session" | "end_session":
                 self._time_session(command)
             case "round_seconds" | "volume" | "calm" | "language":
-                _or_refused(lambda: self._choose(kind, value))
+                programme.choices = with_choice(programme.choices, kind, value)
             case "spectator" | "player" | "help" | "no_help":
                 self._mark(command)
             case "open" | "close" | "auto":
@@ -189,7 +148,7 @@ class CommandHandler:
 
     @property
     def _lessons(self) -> dict[str, LessonPlan]:
-        return lessons_on_offer(self._site.lessons)
+        return lessons_on_offer(self._store.site.lessons)
 
     def _require_open(self) -> None:
         if self._playing.is_closing or self._is_closed:
@@ -203,7 +162,9 @@ class CommandHandler:
         lesson, name = self._programme.lesson, next(iter(self._lessons))
         if not lesson:
             self._start_lesson(self._lessons[name])
-        elif lesson.state == "waiting" and (other := _after(lesson.name.casefold(), self._lessons)):
+        elif lesson.state == "waiting" and (
+            other := _after(lesson_key(lesson.name), self._lessons)
+        ):
             self._start_lesson(self._lessons[other])
         else:
             self._programme.stop_lesson()
@@ -231,10 +192,6 @@ class CommandHandler:
         else:
             self._programme.start_session(seconds)
 
-    def _choose(self, name: str, value: Value) -> None:
-        checked = None if value is None else checked_setting(name, value)
-        self._programme.choices = replace(self.choices, **{name: checked})
-
     def _mark(self, command: Command) -> None:
         kind, number = command
         attendance = self._playing.attendance
@@ -250,70 +207,13 @@ class CommandHandler:
         if not hours:
             raise Refused("a demo has no opening hours")
         seconds = None if value is None else _seconds(value, LONGEST_OVERRIDE.total_seconds())
-        _or_refused(lambda: hours.override(None if kind == "auto" else kind == "open", seconds))
-
-    def _age(self) -> float:
-        return age_of(self._controls, self._logs) if self._logs else 0.0
-
-    def _summary(self) -> object:
-        """What is stored again whenever it changes."""
-        programme, pauses = self._programme, self._host and self._host.pauses
-        lesson, session = programme.lesson, programme.session
-        return (
-            pauses and (pauses.is_held, pauses.is_someone_down),
-            programme.free_mode,
-            programme.last_lesson,
-            lesson and (lesson.state, lesson.seconds_left // _PROGRESS_SECONDS),
-            session and session.left // _PROGRESS_SECONDS,
-        )
-
-    def _keep(self) -> None:
-        programme, saved, self._kept = self._programme, self._controls, self._summary()
-        if self._host:
-            pauses = self._host.pauses
-            paused, someone_down, age = pauses.is_held, pauses.is_someone_down, pauses.unattended
-        else:  # an order at night must not renew the evening's pause
-            age = self._age()
-            is_recent = age < LONGEST_PAUSE_SECONDS
-            paused, someone_down = saved.paused and is_recent, saved.someone_down and is_recent
-        controls = SavedControls(
-            paused=paused,
-            someone_down=someone_down,
-            mode=programme.free_mode,
-            site_mode=self._site.game.first_mode,
-            settings={
-                name: SavedSetting(value, site_setting(self._site, name))
-                for name, value in asdict(self.choices).items()
-                if value is not None
-            },
-            lesson=copy.copy(programme.lesson),
-            last_lesson=programme.last_lesson,
-            session=copy.copy(programme.session),
-        )
-        self._controls = dated(controls, age)
-        self._writer.submit(self._save)
-
-    def _save(self, is_retry: bool = False) -> None:
-        try:
-            if self._logs:
-                save_controls(self._logs, self._controls)
-        except OSError as error:
-            self._retry_at = time.monotonic() + _RETRY_SECONDS
-            if not is_retry:
-                logger.warning("the order will be stored once the disk works: %s", error)
+        hours.override(None if kind == "auto" else kind == "open", seconds)
 
 
 def _in_words(command: Command) -> str:
     """A command that takes no value may come with any, which must not forge a line."""
     value = "" if command.value is None else reprlib.repr(command.value).strip("'")
     return f"{command.kind} {value}".strip()
-
-
-def _or_refused(act: Callable[[], None]) -> None:
-    try:
-        act()
-    except UserError as error:
-        raise Refused(str(error).rstrip(".")) from None
 
 
 def _one_of(names: Iterable[str], value: Value, what: str) -> str:

@@ -1,5 +1,6 @@
 """Lesson plans: the site's own, and the two that every site has."""
 
+import unicodedata
 from collections.abc import Iterable
 from typing import Annotated
 
@@ -12,9 +13,14 @@ from appliance.site.section import Number, Section
 MAX_LESSONS = MAX_GAMES = 30
 
 
+def lesson_key(name: str) -> str:
+    """The same for names that differ only in letter case, spaces or how an accent is typed."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
 def _is_plain(name: str) -> str:
-    if name != name.strip() or not name.isprintable():
-        raise ValueError("it has a space at one end, or a character that cannot be shown")
+    if not name.strip() or any(unicodedata.category(letter) == "Cc" for letter in name):
+        raise ValueError("it is blank, or has a control character")
     return name
 
 
@@ -65,8 +71,8 @@ _SHIPPED = (
 
 
 def lessons_on_offer(own: Iterable[LessonPlan]) -> dict[str, LessonPlan]:
-    """By their names in any letter case. The site's come first, and may replace a shipped one."""
+    """By their keys. The site's come first, and may replace a shipped one."""
     offered: dict[str, LessonPlan] = {}
     for plan in (*own, *_SHIPPED):
-        offered.setdefault(plan.name.casefold(), plan)
+        offered.setdefault(lesson_key(plan.name), plan)
     return offered

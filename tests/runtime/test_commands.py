@@ -75,7 +75,7 @@ def test_pausing_again_gives_six_hours_more(tmp_path):
 
 
 def test_a_pause_outlasts_a_new_game_on_a_full_disk_and_is_stored_later(tmp_path, monkeypatch):
-    monkeypatch.setattr("appliance.runtime.commands._RETRY_SECONDS", 0)
+    monkeypatch.setattr("appliance.runtime.controls_store._RETRY_SECONDS", 0)
     (tmp_path / "games").touch()  # so that nothing can be stored there
     order(staff := handler_of(Host(REFERENCE_SITE, 0), tmp_path / "games"), "pause")
     staff.follow(game := Host(REFERENCE_SITE, 1))
@@ -148,7 +148,7 @@ def test_a_lesson_and_a_session_go_on_after_a_short_power_cut(tmp_path, off_for,
     for _ in range(25):
         floor.play(1)
         staff.poll()
-    staff._writer.shutdown()  # with no last word
+    staff.finish()
     age_by(tmp_path, off_for)
     before, after = staff.state(), handler_of(Host(REFERENCE_SITE, 1), tmp_path).state()
     if goes_on:

@@ -6,12 +6,16 @@ import signal
 import time
 import zipfile
 from contextlib import closing
+from datetime import UTC, datetime
 
 import cv2
 import pytest
+from click.testing import CliRunner
 
+from appliance.cli import main
 from appliance.diagnosis.status_text import status_text, watch_text
 from appliance.faults.table import Fault
+from appliance.hours.override import lasting, override_path, write_override
 from appliance.ipc.frame_subscription import subscribe_to_frames
 from appliance.ipc.messages import DisplayHealth
 from appliance.ipc.status import DongleStatus, SensorStatus, Status, read_status
@@ -128,12 +132,14 @@ def test_the_engine_follows_its_site_file_through_good_and_bad(tmp_path, socket,
 
 def test_staff_set_it_up_while_it_is_closed_then_open_it_and_teach(tmp_path, socket, systemd):
     def game(*words, status=0):
-        return "".join(tagfloor("game", *words, "--socket", socket, status=status))
+        result = CliRunner().invoke(main, ["game", *words, "--socket", str(socket)])
+        assert result.exit_code == status, result.output
+        return result.output
 
     bus, site = Bus(tmp_path / "usb"), tmp_path / "site.toml"
     own = '[[lessons]]\nname = "Year 3"\ngames = [{mode = "ball", minutes = 2}]\n'
     site.write_text(text := f"{site_text(SITE)}\n{own}")
-    tagfloor("hours", "close", "--for", "1h", "--site", site, "--socket", socket)
+    write_override(override_path(site), lasting(False, 3600, datetime.now(UTC), None))
     with (
         started(command(socket, "--site", site), bus.environment | systemd.variables),
         closing(Subscriber(socket, ["scene"])) as display,

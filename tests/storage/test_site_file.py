@@ -1,6 +1,8 @@
 import pytest
 
 from appliance.model.errors import UserError
+from appliance.model.lessons import Step
+from appliance.site.lessons import lessons_on_offer
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.site.site_file import load_site, site_text
 
@@ -74,3 +76,33 @@ def test_every_error_is_given_at_once_with_key_value_and_remedy(load):
 def test_other_mistakes_are_named(load, text, encoding, cause):
     with pytest.raises(UserError, match=cause):
         load(text, encoding)
+
+
+def lesson(name, game='mode = "ball", minutes = 2.5'):
+    return (
+        f'\n[[lessons]]\nname = "{name}"\ngames = [{{{game}}}, {{mode = "statues", minutes = 1}}]\n'
+    )
+
+
+def test_a_lesson_is_found_however_its_name_was_typed_and_may_replace_a_shipped_one(load):
+    site = load(GOOD + lesson("Cafe\u0301\u00a0club ") + lesson("20-Minutes"))
+    offered = lessons_on_offer(site.lessons)
+    assert list(offered) == ["café club", "20-minutes", "45-minutes"]
+    assert offered["20-minutes"].steps == (Step("ball", 150, 30), Step("statues", 60, 0))
+    assert load(site_text(site)) == site
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (lesson("a") + lesson("A "), 'lessons.name = "a": used 2 times'),
+        (lesson(" "), "it is blank"),
+        (lesson("a", 'mode = "bal", minutes = 2'), 'games[1].mode = "bal": there is no such mode'),
+        (lesson("a", 'mode = "ball", minutes = 180'), "Give its length in minutes"),
+        ('\n[game]\nrotation = ["ball", "ball"]', "a mode is in it twice"),
+    ],
+)
+def test_a_wrong_lesson_is_refused_with_its_place_and_cause(load, text, cause):
+    with pytest.raises(UserError) as refusal:
+        load(GOOD + text)
+    assert cause in str(refusal.value)

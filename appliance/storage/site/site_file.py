@@ -17,6 +17,7 @@ from pydantic_core import ErrorDetails
 from tomlkit.items import AoT, Table
 
 from appliance.model.errors import UserError
+from appliance.site.lessons import lesson_key
 from appliance.site.schema import MAX_NODE_SENSORS, Site
 from appliance.site.section import Section
 from appliance.site.venue import ProjectorPower, SiteName
@@ -212,7 +213,7 @@ def _clashes(document: dict[str, Any]) -> list[str]:
         ).items()
         if count > MAX_NODE_SENSORS
     ]
-    names = [_shown(one["name"]).casefold() for one in tables("lessons") if "name" in one]
+    names = [_shown(lesson_key(str(one["name"]))) for one in tables("lessons") if "name" in one]
     lines += [
         f"lessons.name = {name}: used {count} times. Give each lesson its own."
         for name, count in Counter(names).items()
