@@ -4,7 +4,7 @@ BIN := .venv/bin
 RUN_PACKAGES := python3-venv libgl1 libegl1 libglx-mesa0 libgl1-mesa-dri libfontconfig1 libxrender1 \
 	libfreenect0.5 tzdata alsa-utils
 SYSTEMD_PYTHON_PACKAGES := gcc libc6-dev pkg-config python3-dev libsystemd-dev
-TEST_PACKAGES := $(RUN_PACKAGES) $(SYSTEMD_PYTHON_PACKAGES) xvfb xserver-xorg-video-dummy xauth x11-xserver-utils xdotool libfreenect-bin libusb-1.0-0-dev
+TEST_PACKAGES := $(RUN_PACKAGES) $(SYSTEMD_PYTHON_PACKAGES) xvfb xserver-xorg-video-dummy xauth x11-xserver-utils xdotool openssl libfreenect-bin libusb-1.0-0-dev
 DEB_PACKAGES := $(SYSTEMD_PYTHON_PACKAGES) python3-venv build-essential debhelper
 BOOT_PACKAGES := mmdebstrap systemd-container procps
 VM_PACKAGES := $(BOOT_PACKAGES) qemu-system-x86 e2fsprogs
@@ -22,7 +22,7 @@ test-setup: test-tools
 
 test-browser: test-tools
 	@deploy/need-packages chromium fonts-dejavu-core
-	$(BIN)/pytest tests/analysis/in_browser.py
+	$(BIN)/pytest tests/analysis/in_browser.py tests/panel/in_browser.py
 
 test-devices: test-tools
 	$(BIN)/pytest tests/devices/in_real_time.py tests/nodes/in_real_time.py

@@ -17,6 +17,7 @@ from appliance.cli.hours import hours
 from appliance.cli.importing import import_table
 from appliance.cli.logs import logs
 from appliance.cli.nodes import node, relay
+from appliance.cli.panel import panel
 from appliance.cli.plan import plan
 from appliance.cli.recording import record, track
 from appliance.cli.report import report
@@ -49,7 +50,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(demo, run, display, venue, game, hours),
+        *(demo, run, display, venue, panel, game, hours),
         *(plan, setup, calibrate, node, relay),
         *(status, doctor, snapshot, logs, gyro),
         *(record, detect, track, import_table, review, roles, fit_roles, activity, report),

@@ -7,6 +7,7 @@ import click
 
 from appliance.cli.options import FILE, NEW_FOLDER, FiniteRange, json_option, require_nodes
 from appliance.cli.output import ENGINE_SUMMARY, print_figures, progress, tell
+from appliance.cli.panel import show_link
 from appliance.diagnosis.status_text import link_text
 from appliance.model.errors import UserError
 from appliance.model.modes import MODES
@@ -14,6 +15,7 @@ from appliance.model.sensors import MODELS
 
 _DEFAULT_OUT = Path("demo-out")
 _MOST_PLAYERS = 100
+_PANEL_SECONDS, _UNSET = 3600.0, click.core.ParameterSource.DEFAULT
 _SECONDS = FiniteRange(0, 24 * 3600, min_open=True)
 
 
@@ -47,6 +49,7 @@ _SECONDS = FiniteRange(0, 24 * 3600, min_open=True)
 @click.option("--tuio", metavar="HOST[:PORT]", help="Send the players there as TUIO cursors.")
 @click.option("--augmenta", metavar="HOST[:PORT]", help="Send them there as Augmenta OSC v2.")
 @click.option("--osc", metavar="HOST[:PORT]", help="Send the game's events there as OSC.")
+@click.option("--panel", metavar="HOST[:PORT]", help="Serve the panel for phones there.")
 @click.option(
     "--nodes",
     type=click.IntRange(min=1),
@@ -69,6 +72,7 @@ def demo(
     tuio: str | None,
     augmenta: str | None,
     osc: str | None,
+    panel: str | None,
     nodes: int | None,
     as_json: bool,
 ) -> None:
@@ -76,13 +80,18 @@ def demo(
 
     It opens a window and runs in real time, with sound. Space pauses, Right changes the mode and
     Escape ends it. With --out or --record, or without a display, it runs on a virtual clock and
-    saves what it saw, by default in demo-out. With --tuio, --augmenta or --osc it keeps to real
-    time without a display too.
+    saves what it saw, by default in demo-out. With --tuio, --augmenta, --osc or --panel it keeps to
+    real time without a display too. With --panel it prints a pairing link, and runs for an hour.
     """
     if slow > players:
         raise UserError(f"--slow {slow} is more than the {players} who play. Raise --players.")
     if follow and (slow or turns):
         raise UserError("with --follow the file says how bodies move, so drop --slow and --turns.")
+    if panel and record:
+        raise UserError("--record needs a virtual clock, and --panel the real one. Give one.")
+    if panel and click.get_current_context().get_parameter_source("seconds") is _UNSET:
+        seconds = _PANEL_SECONDS
+    from appliance.demo.panel import DemoPanel
     from appliance.demo.show_control import show_control
     from appliance.demo.site import demo_site
     from appliance.simulation.playground import followed_paths
@@ -99,8 +108,9 @@ def demo(
     site = site.model_copy(update={"log": LogSettings(tracks=True), "game": game})
     paths = followed_paths(follow, site.field, _MOST_PLAYERS) if follow else None
     has_display = bool(os.environ.get("DISPLAY"))
-    if not out and (record or not (has_display or tuio or augmenta or osc)):
+    if not out and (record or not (has_display or tuio or augmenta or osc or panel)):
         out = _DEFAULT_OUT
+    served = DemoPanel(panel, show_link) if panel else None
     with show_control(site.field.size, tuio, augmenta, osc) as relay:
         tell("Starting. A first run also compiles, for about half a minute.")
         from appliance.demo.film import film_demo
@@ -109,12 +119,12 @@ def demo(
 
         playground = Playground(site, seed, players, paths, slow)
         with progress("Playing", seconds) as on_progress:
-            if out and not nodes:
+            if out and not (nodes or panel):
                 figures = film_demo(playground, seconds, out, record, relay, on_progress)
             else:
                 has_window = has_display and not out
                 figures = live_demo(
-                    playground, seconds, has_window, relay, on_progress, nodes or 0, out
+                    playground, seconds, has_window, relay, on_progress, nodes or 0, out, served
                 )
     if out:
         tell(f"Saved floor.png, demo.png, demo.mp4 and the game log in {out}")

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from appliance.demo.film import later_film
+from appliance.demo.panel import DemoPanel
 from appliance.demo.show_control import OnTick
 from appliance.demo.window import show_in_window
 from appliance.devices.mailbox import Address, Sender, SharedFrames
@@ -36,6 +37,7 @@ def live_demo(
     on_progress: Callable[[float], None],
     nodes: int = 0,
     out: Path | None = None,
+    panel: DemoPanel | None = None,
 ) -> Status:
     """With `out` it saves a film too, which it draws afterwards so as to keep to real time."""
     with ExitStack() as stack:
@@ -45,6 +47,8 @@ def live_demo(
         children = []
         if has_window:
             children.append(stack.enter_context(closing(Child(show_in_window, site, socket))))
+        if panel:
+            children.append(stack.enter_context(closing(panel.start(socket))))
         _, rig = playground.populate()
         tracker = commissioned_tracker(rig)
         frames = stack.enter_context(closing(SharedFrames([one.shape for one in rig.cameras])))
@@ -70,6 +74,8 @@ def live_demo(
         is_stopped = stack.enter_context(stop_requests())
         engine = Engine(site, playground.seed, inputs, server, log)
         server.handle = engine.handle
+        if panel:
+            panel.follow(server, engine, site)
         topics: list[Topic] = ["scene", "view"] if film else ["scene"]
         floor = stack.enter_context(closing(Subscriber(socket, topics)))
 
@@ -78,6 +84,8 @@ def live_demo(
             on_tick(newest.get("scene"), engine.events)
             if film:
                 film(newest)
+            if panel:
+                panel.offer_link()
             on_progress(played)
             return is_stopped() or played >= seconds or is_over()
 

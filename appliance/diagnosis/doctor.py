@@ -82,6 +82,7 @@ class Doctor:
             "permissions": self._permissions(),
             "display": self._display(),
             "sound": self._sound(),
+            "panel": self._panel(),
             "disk": self._disk(),
             "date": _date(),
         }
@@ -206,6 +207,14 @@ class Doctor:
     def _sound(self) -> Finding:
         settings = (self.site or REFERENCE_SITE).display
         return Finding(*check_sound(settings, faults_of(self._status)))
+
+    def _panel(self) -> Finding:
+        if not (self.site and self.site.panel):
+            return Finding("not switched on")
+        faults = [one for one in faults_of(self._status) if one.code.startswith("panel-")]
+        if (panel := self._status.get("panel")) and panel["url"]:
+            return Finding(f"at {panel['url']}", faults)
+        return Finding("not serving", faults or None)
 
     def _disk(self) -> Finding:
         free = shutil.disk_usage(nearest_existing(self._logs)).free

@@ -201,6 +201,8 @@ def venue_rows(status: Status) -> list[tuple[str, str]]:
         rows += [("projector", _projector(one)) for one in venue["projectors"]]
         targets = {job: venue.get(job) for job in ("tuio", "augmenta", "osc", "metrics")}
         rows += [(job, f"to {target}") for job, target in targets.items() if target]
+    if (panel := status.get("panel")) and panel["url"]:
+        rows.append(("panel", f"at {panel['url']}, {counted(panel['pages'], 'page')} open"))
     return rows
 
 

@@ -12,9 +12,10 @@ from appliance.faults.log import RateLimiter
 from appliance.ipc.commands import Command, Refused, send_command
 
 # By pyglet's names. A presenter's start button sends F5 and Escape by turns.
+PAUSE_KEYS = ("PAGEUP", "LEFT", "UP")
 _KEYS = {
     Command("toggle"): ("B", "PERIOD", "SPACE", "F5", "ESCAPE"),
-    Command("pause"): ("PAGEUP", "LEFT", "UP"),
+    Command("pause"): PAUSE_KEYS,
     Command("next"): ("PAGEDOWN", "RIGHT", "DOWN"),
     Command("resume"): ("RETURN", "NUM_ENTER"),
     Command("next_lesson"): ("L",),

@@ -12,6 +12,7 @@ from appliance.display.gl.projection import projections
 from appliance.display.guide import draw_guide
 from appliance.display.keys import Keys
 from appliance.display.painter import Painter
+from appliance.display.pairing import PairingCode
 from appliance.display.projectors import Projectors
 from appliance.display.screen import Window, desktop_size, open_window, screen_frames
 from appliance.display.sound.soundtrack import Soundtrack
@@ -43,7 +44,8 @@ class Display:
     ) -> None:
         self._window_size, self._systemd = window_size, systemd
         self._watcher = SiteWatcher(site_file, systemd)
-        self._engine = Subscriber(socket, ["scene", "places", "faults", "guide", "dark"])
+        self._engine = Subscriber(socket, ["scene", "places", "faults", "guide", "dark", "qr"])
+        self._pairing = PairingCode(self._engine)
         self._keys, self._sound = Keys(socket), Soundtrack(owns_cards=systemd.is_service)
         self._fault_log = FaultLog()
         self._health = DisplayHealth(time.monotonic(), 0, 0.0, None, ())
@@ -85,6 +87,7 @@ class Display:
         guard: FlashGuard | None = None
         blend, self._layout = EdgeBlend(), self._projectors.layout(self._watcher.site, self._dark)
         self._keys.listen_to(window)
+        self._pairing.listen_to(window)
         logger.info("drawing at %d x %d", *window.get_framebuffer_size())
         for now in screen_frames(window, self._count_frame):
             self._keys.poll()
@@ -109,9 +112,13 @@ class Display:
             pictures = projections(site, size)
             if guide:
                 draw_guide(floor.renderer, guide, site, pictures, size[1])
-            if not guide or guide.has_pattern:
+            if code := None if guide else self._pairing.draw_list(site, now):
+                floor.renderer.draw(code, pictures, size[1])
+            elif not guide or guide.has_pattern:
                 floor.draw(now, pictures, size[1], has_signs=not (guide or notice.is_break))
-            notice.step(None if guide or floor.is_dark(now) else self._worst_fault(now), now)
+            notice.step(
+                None if guide or code or floor.is_dark(now) else self._worst_fault(now), now
+            )
             notice.draw(
                 page_for_words(pictures), size[1], self._choices.language or site.display.language
             )
@@ -127,6 +134,7 @@ class Display:
 
     def _listen(self, now: float) -> tuple[Scene | None, Places | None]:
         messages = self._engine.newest()
+        self._pairing.follow(messages, now)
         if "faults" in messages:
             self._engine_faults, self._heard_at = messages["faults"], now
         self._dark = messages.get("dark", self._dark)

@@ -25,6 +25,7 @@ FaultCode = Literal[
     "hours-ignored", "override-damaged", "venue-down", "projector-silent", "projector-password",
     "projector-garbled", "projector-stuck", "projector-error", "tuio-unsent", "metrics-unwritten",
     "augmenta-unsent", "osc-unsent",
+    "panel-down", "panel-port", "panel-certificate",
     "tick-late", "disk-full", "log-failed", "not-calibrated", "no-sound", "projector-warning",
     "erasure-pending", "date-wrong", "game-dropped",
 ]  # fmt: skip
@@ -295,6 +296,23 @@ FAULTS: dict[FaultCode, Advice] = {
     "metrics-unwritten": _degraded(
         "The metrics file cannot be written.",
         "Leave `metrics.file` out, or let tagfloor-venue write to its folder.",
+        Shown.WHEN_CLOSED,
+    ),
+    "panel-down": _degraded(
+        "The panel for phones is not running.",
+        "Run `sudo systemctl restart tagfloor-panel`; `journalctl -u tagfloor-panel` says why "
+        "it stopped.",
+        Shown.WHEN_CLOSED,
+    ),
+    "panel-port": _degraded(
+        "The panel cannot open its port.",
+        "Choose a free `panel.port`, and check that `panel.listen` is an address of the box.",
+        Shown.WHEN_CLOSED,
+    ),
+    "panel-certificate": _degraded(
+        "The panel's certificate cannot be used, so the panel stays shut.",
+        "Put the certificate and its key, as PEM with no passphrase, in "
+        "`/etc/credstore/tagfloor-panel`, and restart tagfloor-panel.",
         Shown.WHEN_CLOSED,
     ),
     "tick-late": _degraded(

@@ -14,12 +14,15 @@ from appliance.model.frames import Shape
 from appliance.model.headings import HeadingSample
 from appliance.model.scene import Guide, Places, Scene, SensorView
 from appliance.site.outputs import Viewport
+from appliance.site.panel import PanelSettings
 from appliance.site.schema import Site
 
 ProjectorState = Literal["off", "on", "cooling", "warming"]
 PartTrouble = Literal["warning", "error"]
 
-Topic = Literal["scene", "places", "view", "headings", "faults", "guide", "cue", "dark", "events"]
+Topic = Literal[
+    "scene", "places", "view", "headings", "faults", "guide", "cue", "dark", "events", "qr"
+]
 
 FRAMES = b"frames\n"  # asks for the shared frames
 
@@ -47,6 +50,23 @@ class VenueHealth:
     faults: Sequence[Fault]
     augmenta: str | None = None
     osc: str | None = None
+
+
+@dataclass(frozen=True)
+class PanelHealth:
+    t: float
+    url: str | None  # None while it serves nothing
+    pages: int  # that are open
+    faults: Sequence[Fault]
+    qr: Sequence[str] = ()  # a pairing code for the floor, as rows of 0 and 1
+
+
+@dataclass(frozen=True)
+class PanelCue:
+    """The answer to a `PanelHealth`, since the panel cannot read the site file."""
+
+    settings: PanelSettings | None
+    pairing_asked_at: float | None  # when staff asked for a code on the floor
 
 
 @dataclass(frozen=True)
@@ -88,6 +108,10 @@ _CONTENTS: dict[str, Any] = {
     "subscribe": frozenset[Topic],
     "display": DisplayHealth,
     "venue": VenueHealth,
+    "panel": PanelHealth,
+    "panel_cue": PanelCue,
+    "pairing": bool,  # whether staff want a code on the floor
+    "qr": list[str],
 }
 _CONFIG = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", allow_inf_nan=False)
 # Wrapped in a tuple, since pydantic takes no settings for a bare dataclass.
@@ -112,3 +136,8 @@ def decode(packet: bytes) -> tuple[str, Any]:
 def venue_socket(path: Path) -> Path:
     """In a folder of its own, which the venue's unit is shown without the rest."""
     return path.parent / "venue" / path.name
+
+
+def panel_socket(path: Path) -> Path:
+    """Likewise, for the panel's unit."""
+    return path.parent / "panel" / path.name

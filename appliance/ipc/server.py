@@ -13,10 +13,13 @@ from appliance.ipc.messages import (
     FRAMES,
     DisplayHealth,
     FrameLayout,
+    PanelCue,
+    PanelHealth,
     Topic,
     VenueHealth,
     decode,
     encode,
+    panel_socket,
     venue_socket,
 )
 from appliance.ipc.outbox import Outbox
@@ -25,11 +28,17 @@ from appliance.ipc.status import Controls, Status
 from appliance.model.errors import UserError
 from appliance.model.events import Event
 from appliance.model.scene import Guide
+from appliance.site.schema import Site
 
 MOST_CLIENTS = 32
 # The venue's process has a network. Its socket gives it no picture, and no say in play.
 _VENUE_TOPICS = frozenset[Topic]({"scene", "cue", "events"})
 _MOST_VENUE_CLIENTS = 4
+# So has the panel's. It may give commands, but learns nothing of the rig or of the box's files.
+_NOT_FOR_THE_PANEL = frozenset(
+    {"site", "disk", "mounts", "sensors", "gyroscopes", "display", "venue", "hours", "stages"}
+)
+_MOST_PANEL_CLIENTS = 16
 
 
 class Publisher(Protocol):
@@ -47,6 +56,9 @@ class Server:
         self.status: Callable[[], Status] = Status  # the answer to a request for it
         self.handle: Callable[[Command], Controls] | None = None  # once there is a site
         self.venue: VenueHealth | None = None  # the latest word from it
+        self.panel: PanelHealth | None = None  # likewise
+        self.site: Site | None = None  # for the panel's settings
+        self._pairing_asked_at: float | None = None
         self.is_closed = False  # a request for frames then waits for the sensors
         self._shared: tuple[Callable[[], FrameLayout], Sequence[int]] | None = None
         self._status: bytes | None = None  # made once a tick, however many ask
@@ -62,6 +74,7 @@ class Server:
             ) from None
         self._listener = Listener(path, MOST_CLIENTS, self._handle)
         self._venue_listener = Listener(venue_socket(path), _MOST_VENUE_CLIENTS, self._handle_venue)
+        self._panel_listener = Listener(panel_socket(path), _MOST_PANEL_CLIENTS, self._handle_panel)
 
     @property
     def display(self) -> DisplayHealth | None:
@@ -92,6 +105,7 @@ class Server:
         self._status = None
         self._listener.serve()
         self._venue_listener.serve()
+        self._panel_listener.serve()
 
     def wants(self, topic: Topic) -> bool:
         return bool(self._subscribers(topic))
@@ -111,6 +125,7 @@ class Server:
     def close(self) -> None:
         self._listener.close()
         self._venue_listener.close()
+        self._panel_listener.close()
         self._lock.close()
 
     def _subscribers(self, topic: Topic) -> list[Client]:
@@ -139,6 +154,8 @@ class Server:
                     client.guide = guide
                 case "display", health:
                     client.health = health
+                case "pairing", is_wanted:
+                    self._pairing_asked_at = time.monotonic() if is_wanted else None
                 case _:
                     raise ValueError("not a request")
 
@@ -167,6 +184,25 @@ class Server:
                     self._outbox.acknowledge(number)
                 case _:
                     raise ValueError("not a request")
+
+    def _handle_panel(self, client: Client, request: bytes) -> None:
+        if request == STATUS:
+            told = {key: one for key, one in self.status().items() if key not in _NOT_FOR_THE_PANEL}
+            client.send(STATUS + json.dumps(told).encode())
+            return
+        match decode(request):
+            case "subscribe", _:
+                pass  # there is no topic for it
+            case "command", _:
+                self._handle(client, request)
+            case "panel", health:
+                self.panel = health
+                self.publish("qr", list(health.qr))
+                if self.site:
+                    cue = PanelCue(self.site.panel, self._pairing_asked_at)
+                    client.send(encode("panel_cue", cue))
+            case _:
+                raise ValueError("not a request")
 
     def _send_status(self, client: Client) -> None:
         self._status = self._status or STATUS + json.dumps(self.status()).encode()

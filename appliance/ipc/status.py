@@ -135,6 +135,11 @@ class VenueStatus(TypedDict):
     faults: list[FaultCode]
 
 
+class PanelStatus(TypedDict):
+    url: str | None
+    pages: int
+
+
 class SettingsStatus(TypedDict):
     """As they hold now: staff's choice, or else the site file's."""
 
@@ -217,6 +222,7 @@ class Status(TypedDict, total=False):
     disk: DiskStatus
     hours: Mapping[str, object] | None
     venue: VenueStatus | None
+    panel: PanelStatus | None
     # Once it has a site, also while it is closed.
     mode: str
     pause_cause: str | None

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from appliance.ipc.messages import DisplayHealth, Topic, VenueHealth, decode, encode
+from appliance.ipc.messages import DisplayHealth, PanelHealth, Topic, VenueHealth, decode, encode
 from appliance.ipc.packets import LARGEST_PACKET, new_socket
 from appliance.model.errors import UserError
 from appliance.model.scene import Guide
@@ -60,6 +60,12 @@ class Subscriber:
 
     def acknowledge(self, event: int) -> None:
         self._send(encode("acknowledge", event))
+
+    def report_panel(self, health: PanelHealth) -> None:
+        self._send(encode("panel", health))
+
+    def ask_for_pairing(self, is_wanted: bool) -> None:
+        self._send(encode("pairing", is_wanted))
 
     def show(self, guide: Guide) -> None:
         self._send(encode("guide", guide))

@@ -12,7 +12,7 @@ from typing import cast
 from appliance.faults.log import FaultLog
 from appliance.faults.table import Fault, Shown, device_code, worst_first
 from appliance.hours.tracker import HoursTracker
-from appliance.ipc.messages import DisplayHealth, VenueHealth
+from appliance.ipc.messages import DisplayHealth, PanelHealth, VenueHealth
 from appliance.ipc.packets import PROTOCOL
 from appliance.ipc.server import Server
 from appliance.ipc.status import DiskStatus, DisplayStatus, Status, VenueStatus, new_status
@@ -30,6 +30,7 @@ _REVIEW_SECONDS = 0.25
 _DISPLAY_SILENCE_SECONDS = 3.0
 _DISPLAY_START_SECONDS = 15.0
 _VENUE_SILENCE_SECONDS = 5.0
+_PANEL_SILENCE_SECONDS = 10.0
 
 
 class Monitor:
@@ -71,7 +72,7 @@ class Monitor:
     def status(self) -> Status:
         now = time.monotonic()
         display, venue, site = self._display(now), self._venue(now), self._watcher.site
-        status = new_status(self._faults(now))
+        status, panel = new_status(self._faults(now)), self._panel(now)
         if engine := self._engine:
             status |= engine.figures() | engine.play_status()
         elif site:
@@ -91,6 +92,7 @@ class Monitor:
             opening=self._hours.opening.to_json(),
             hours=site.hours.to_json() if site and site.hours else None,
             venue=cast(VenueStatus, _with_codes(venue)) if venue else None,
+            panel={"url": panel.url, "pages": panel.pages} if panel else None,
         )
 
     def _tick_counts(self) -> Status:
@@ -111,7 +113,7 @@ class Monitor:
         display = self._display(now)
         # The two start together, so at first its silence is no news for the journal.
         early: list[Fault] = []
-        venue = None
+        venue, panel = None, self._panel(now)
         if not display:
             is_early = now - self._started_at < _DISPLAY_START_SECONDS
             silence = Fault("display-down", since=self._display_seen_at)
@@ -123,6 +125,8 @@ class Monitor:
             venue = self._venue(now) if needs_venue else None
             if needs_venue and not venue and now - self._started_at > _VENUE_SILENCE_SECONDS:
                 faults.append(Fault("venue-down"))
+            if site.panel and not panel and now - self._started_at > _PANEL_SILENCE_SECONDS:
+                faults.append(Fault("panel-down"))
             faults += self._dark_projectors(now).values()
             screen = display.size if display else None
             faults += calibration_faults(site, screen, self._log.source == "camera")
@@ -130,7 +134,8 @@ class Monitor:
             faults.append(Fault("date-wrong"))
         faults = self._fault_log.update(self._relevant(faults + self._hours.faults), now)
         faults += self._relevant(early)
-        # The drivers, the venue service and the display log their own.
+        # The drivers and the other services log their own.
+        faults += panel.faults if panel else []
         faults += venue.faults if venue else []
         faults += _device_faults(engine) if engine else []
         known = {(fault.label, fault.severity) for fault in faults}
@@ -154,6 +159,11 @@ class Monitor:
     def _venue(self, now: float) -> VenueHealth | None:
         venue = self._server.venue
         return venue if venue and now - venue.t < _VENUE_SILENCE_SECONDS else None
+
+    def _panel(self, now: float) -> PanelHealth | None:
+        panel, site = self._server.panel, self._watcher.site
+        is_heard = panel and now - panel.t < _PANEL_SILENCE_SECONDS
+        return panel if is_heard and site and site.panel else None
 
     def _display(self, now: float) -> DisplayHealth | None:
         display = self._server.display

@@ -108,7 +108,8 @@ class _Service:
                 site, before = self._watcher.poll(), self._log.site
                 if site and site is not before:
                     self._commands.use(site)
-                    self._log.site, self._server.handle = site, self._commands.handle
+                    self._log.site = self._server.site = site
+                    self._server.handle = self._commands.handle
                 state = self._state(site)
                 self._server.is_closed = state is State.CLOSED
                 if site and state in (State.PLAYING, State.WINDING_DOWN):

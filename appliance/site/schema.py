@@ -15,6 +15,7 @@ from appliance.site.display import DisplaySettings
 from appliance.site.game import GameSettings, SteeringSettings
 from appliance.site.hours import OpeningHours
 from appliance.site.lessons import MAX_LESSONS, LessonPlan
+from appliance.site.panel import PanelSettings
 from appliance.site.section import Flag, Number, Section
 from appliance.site.venue import (
     AugmentaSettings,
@@ -228,6 +229,7 @@ class Site(Section):
     augmenta: AugmentaSettings | None = Field(default=None, description="an [augmenta] table")
     osc: OscSettings | None = Field(default=None, description="an [osc] table")
     metrics: MetricsSettings | None = Field(default=None, description="a [metrics] table")
+    panel: PanelSettings | None = Field(default=None, description="a [panel] table")
 
 
 def identities(sensors: Iterable[Sensor]) -> list[tuple[str | None, ...]]:

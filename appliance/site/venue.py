@@ -15,7 +15,7 @@ _LABEL = re.compile(r"[\w-]{1,63}", re.ASCII)
 _INTERFACE = re.compile(r"[\w-]{1,15}(\.\d{1,4})?", re.ASCII)  # with its VLAN
 
 EQUIPMENT_TABLES = ("pjlink", "tuio", "augmenta", "osc", "metrics")  # the venue service's
-VENUE_TABLES = frozenset({"name", "hours", *EQUIPMENT_TABLES})  # play depends on none of them
+VENUE_TABLES = frozenset({"name", "hours", "panel", *EQUIPMENT_TABLES})  # play needs none of them
 PJLINK_PORT, TUIO_PORT, AUGMENTA_PORT, OSC_PORT = 4352, 3333, 12000, 8000
 
 

@@ -6,9 +6,9 @@ from typing import get_args
 import polib
 import pytest
 
-from appliance.display.floor.icons import PICTURES, icon_field, text_field
+from appliance.display.floor.icons import icon_field, text_field
+from appliance.display.floor.looks import PICTURES, colour_of
 from appliance.display.floor.picture import FloorPicture
-from appliance.display.floor.players import colour_of
 from appliance.display.languages import LOCALE
 from appliance.faults.table import FAULTS, Shown
 from appliance.model.modes import MODES

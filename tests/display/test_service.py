@@ -8,12 +8,16 @@ import time
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
+import cv2
 import pytest
+import segno
 
 from appliance.display.fault_notice import ONSET_SECONDS
 from appliance.faults.table import Fault
 from appliance.hours.tracker import HoursTracker
+from appliance.ipc.messages import PanelHealth, panel_socket
 from appliance.ipc.server import Server
+from appliance.ipc.subscriber import Subscriber
 from appliance.model.scene import Guide, Moment, Scene
 from appliance.runtime.monitor import Monitor
 from appliance.site.calibration import Calibration, PictureFit
@@ -219,3 +223,34 @@ def test_closed_is_dark_despite_faults_and_broken_down_play_is_not_shown(room, t
     until = time.monotonic() + ONSET_SECONDS
     room.until(lambda _: room.screen.picture().any() or time.monotonic() > until)
     assert not room.screen.picture().any()
+
+
+def test_holding_the_pause_key_puts_a_code_on_the_floor_that_a_camera_can_read(room, tmp_path):
+    link = f"http://192.168.100.100:8080/pair/{'9f' * 16}"
+    rows = ["".join(map(str, row)) for row in segno.make_qr(link, error="m").matrix]
+    asked, orders = [None], []
+
+    def is_asked():
+        """This test is the panel too."""
+        asked.extend(cue.pairing_asked_at for _, cue in panel.messages())
+        panel.report_panel(PanelHealth(0, link, 0, [], rows if asked[-1] else []))
+        return bool(asked[-1])
+
+    def scanned():
+        picture = cv2.resize(room.screen.picture(), None, fx=3, fy=3)
+        return cv2.QRCodeDetector().detectAndDecode(picture)[0]
+
+    corners = (2, 3.85), (5, 3.85), (5, 2.15), (2, 2.15)  # as fine as a real projector's pixels
+    room.write_site(projectors=(Projector(corners=corners),), sound=False)
+    room.scene, room.engine.site = Scene(0, phase="paused", pause_cause="staff"), site_with()
+    room.engine.handle = lambda command: orders.append(command.kind) or {}
+    room.start_display()
+    room.until_frames(2)
+    with closing(Subscriber(panel_socket(tmp_path / "engine.sock"), [])) as panel:
+        pressed_at = time.monotonic()
+        subprocess.run(["xdotool", "keydown", "Prior"], env=room.screen.environment, check=True)
+        room.until(lambda _: is_asked())
+        assert asked[-1] - pressed_at > 3 and set(orders) <= {"pause"}
+        room.until(lambda _: is_asked() and scanned() == link)
+        room.scene = Scene(0, phase="countdown", seconds_left=3)
+        room.until(lambda _: not is_asked() and not scanned())

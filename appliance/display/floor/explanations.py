@@ -8,8 +8,8 @@ from functools import partial
 from appliance.display.floor import palette
 from appliance.display.floor.draw_list import DrawList, Layer
 from appliance.display.floor.easing import smooth, swell
-from appliance.display.floor.icons import PICTURES
 from appliance.display.floor.lettering import wrapped
+from appliance.display.floor.looks import PICTURES
 from appliance.display.languages import N_
 from appliance.model.scene import TEAMS, Hint, Team
 

@@ -1,32 +1,22 @@
 """Pictures and words as distance fields, which stay sharp at any size on the floor."""
 
 import cmath
-import json
 import math
 from collections.abc import Callable, Sequence
 from functools import cache
-from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ImageFont
 
-from appliance.display.floor.lettering import CAPITAL, packaged_file, written
+from appliance.display.floor.lettering import CAPITAL, written
+from appliance.display.floor.looks import ICON_FAMILIES, icon_font_file, icon_letters
+
+QR = "qr:"  # begins the name of a QR code, which goes on with its rows of 0 and 1
 
 _UNIT = 128  # pixels from an icon's middle to its edge
 _SPREAD = 12  # pixels of distance kept on either side of an outline
-_FAMILIES = {"fa": "fontawesome6-solid", "md": "materialdesignicons6"}
-
-# The children's own pictures, in the order in which they are handed out. Each is one solid patch,
-# since fine lines flicker as they move, and none is a name that a child could be teased with.
-PICTURES = (
-    "md:duck", "fa:fish", "md:rabbit", "fa:dog", "md:dolphin", "fa:cat", "md:bird", "md:elephant",
-    "md:unicorn-variant", "md:shark", "fa:rocket", "md:butterfly", "fa:horse", "fa:frog",
-    "md:kangaroo", "fa:crown", "fa:car-side", "fa:apple-whole", "fa:plane", "fa:dragon", "md:bat",
-    "fa:sailboat", "fa:ice-cream", "fa:tree", "fa:umbrella", "md:mushroom", "fa:ghost", "fa:bell",
-    "md:lightning-bolt", "fa:truck",
-)  # fmt: skip
 
 _Stroke = Sequence[complex]
 """Points from -1 to 1, with the imaginary axis upward."""
@@ -55,10 +45,9 @@ class _Pen:
     def stamp(self, name: str) -> None:
         """An icon of a font, as "fa:cat", as large as fits the circle from -1 to 1."""
         family, _, icon = name.partition(":")
-        if family not in _FAMILIES or icon not in _icon_font(family)[1]:
+        if family not in ICON_FAMILIES or icon not in icon_letters(family):
             family, icon = "fa", "question"  # another package's game may name anything
-        font, codes = _icon_font(family)
-        bitmap = font.getmask(chr(int(codes[icon], 16)))
+        bitmap = _icon_font(family).getmask(icon_letters(family)[icon])
         shape = np.array(bitmap, np.uint8).reshape(bitmap.size[::-1])
         middle, radius = cv2.minEnclosingCircle(cv2.findNonZero(shape))
         move = cv2.getRotationMatrix2D(middle, 0, _UNIT / radius)
@@ -187,12 +176,21 @@ ICONS: dict[str, Callable[[_Pen], None]] = {
 
 def icon_field(name: str) -> tuple[NDArray[np.uint8], float]:
     """Its distance field, and its height in pixels."""
+    if name.startswith(QR):
+        return _qr_field(name.removeprefix(QR).split())
     pen = _Pen()
     if name in ICONS:
         ICONS[name](pen)
     else:
         pen.stamp(name)
     return _distance_field(pen.mask), 2 * _UNIT
+
+
+def _qr_field(rows: Sequence[str]) -> tuple[NDArray[np.uint8], float]:
+    """Its light modules, with the four all round that a scanner needs."""
+    light = np.pad([[bit == "0" for bit in row] for row in rows], 4, constant_values=True)
+    mask = np.kron(light, np.full((_SPREAD, _SPREAD), 255, np.uint8))
+    return _distance_field(np.pad(mask, _SPREAD)), len(mask)
 
 
 def text_field(text: str) -> tuple[NDArray[np.uint8], float]:
@@ -210,8 +208,5 @@ def _distance_field(mask: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 
 @cache
-def _icon_font(family: str) -> tuple[ImageFont.FreeTypeFont, dict[str, str]]:
-    """The font, and each icon's code in hexadecimal."""
-    font = packaged_file("qtawesome", f"{_FAMILIES[family]}-webfont-*.ttf")
-    codes = Path(packaged_file("qtawesome", f"{_FAMILIES[family]}-webfont-charmap-*.json"))
-    return ImageFont.truetype(font, 2 * _UNIT), json.loads(codes.read_text())
+def _icon_font(family: str) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(icon_font_file(family), 2 * _UNIT)

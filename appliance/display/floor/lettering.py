@@ -1,24 +1,16 @@
 """Words as pictures, in the fonts that are installed with tagfloor."""
 
 from functools import cache, lru_cache
-from importlib.metadata import distribution
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from appliance.display.floor.looks import ROUNDED_FONT, packaged_file
+
 CAPITAL = 80  # pixels
 
-_ROUNDED = "font-fredoka-one", "FredokaOne-Regular.ttf"
 _PLAIN = "font-roboto", "Roboto-Bold.ttf"  # for a name in letters that the rounded font lacks
-
-
-@cache
-def packaged_file(package: str, pattern: str) -> str:
-    """Without importing the package, which for the icons would need Qt."""
-    return next(
-        str(one.locate()) for one in distribution(package).files or () if one.match(pattern)
-    )
 
 
 @lru_cache(1024)
@@ -48,7 +40,7 @@ def written(text: str, margin: int) -> NDArray[np.uint8]:
 
 def _font_for(text: str) -> ImageFont.FreeTypeFont:
     is_western = all(letter <= "ÿ" or letter in "œŒ\u2019" for letter in text)
-    return _font(*(_ROUNDED if is_western else _PLAIN))
+    return _font(*(ROUNDED_FONT if is_western else _PLAIN))
 
 
 @cache

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from appliance.display.floor import palette
 from appliance.display.floor.draw_list import DrawList, Layer
 from appliance.display.floor.easing import Fades, smooth, swell
-from appliance.display.floor.icons import PICTURES
+from appliance.display.floor.looks import PICTURES, colour_of
 from appliance.display.floor.motion import Sprite
-from appliance.model.scene import LOOKS, TEAMS, Scene, Team, group_name
+from appliance.model.scene import LOOKS, TEAMS, Scene, group_name
 from appliance.site.schema import Site
 
 _SUN_TURN = math.tau / 12 / 1.6  # radians a second: a point passes every 1.6 s
@@ -28,13 +28,6 @@ class _Particle(NamedTuple):
     born: float
     place: complex
     colour: palette.Colour
-
-
-def colour_of(look: int, team: Team | None = None) -> palette.Colour:
-    """A picture that is handed out again, in a very large group, comes in another colour."""
-    if team:
-        return palette.TEAMS[team]
-    return palette.PLAYERS[(look + look // LOOKS) % len(palette.PLAYERS)]
 
 
 class PlayerPainter:

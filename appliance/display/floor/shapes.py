@@ -10,9 +10,8 @@ import numpy as np
 from appliance.display.floor import palette
 from appliance.display.floor.draw_list import DrawList, Layer
 from appliance.display.floor.easing import Fades, approach
-from appliance.display.floor.icons import PICTURES
+from appliance.display.floor.looks import PICTURES, colour_of
 from appliance.display.floor.motion import Sprite
-from appliance.display.floor.players import colour_of
 from appliance.model.scene import LOOKS, Scene, Shape, Tiles, honeycomb
 
 _STEP = 0.35  # metres from one scene to the next, beyond which it is another shape

@@ -1,0 +1,1 @@
+"""A page for staff's phones, and the JSON API behind it."""
