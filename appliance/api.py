@@ -53,7 +53,8 @@ def import_tracks(
         if "role" in names:
             raise UserError(f"{error} Or say which word means the tagger, by --tagger.") from None
         clips, _ = clips_of(FrameTable(frame, False, str(path), "line"))
-    doubted, is_known = doubts(clips, str(path)), {"t": knows_seconds, "xy": bool(unit or scale)}
+    doubted = doubts(clips, str(path))
+    is_known = {"t": knows_seconds} | dict.fromkeys(("xy", "scale"), bool(unit or scale))
     for name, doubt in doubted.items():
         if not (is_known.get(name) or (name != "speed" and clips[0].has_stated_units)):
             raise UserError(doubt)

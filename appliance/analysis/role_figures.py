@@ -73,7 +73,7 @@ def role_figures(method: Method, guesses: Sequence[tuple[Clip, Floats, Flags]]) 
         }
         if clip.role is not None:
             scores.append(Scorer(clip).score(guess))
-            session |= _scored(scores[-1])
+            session |= scores[-1].figures()
         sessions.append(session)
     return {
         "model": method.model,
@@ -82,23 +82,8 @@ def role_figures(method: Method, guesses: Sequence[tuple[Clip, Floats, Flags]]) 
         "simulated_sessions": sum(clip.source == "simulation" for clip, _, _ in guesses),
         "frames": sum(len(clip.times) for clip, _, _ in guesses),
         "rows": sum(len(clip.t) for clip, _, _ in guesses),
-        **(_scored(total(scores)) | {"intervals": intervals(scores)} if scores else {}),
+        **(total(scores).figures() | {"intervals": intervals(scores)} if scores else {}),
         "sessions": sessions,
-    }
-
-
-def _scored(score: Score) -> dict[str, Any]:
-    confusion = score.confusion
-    return {
-        "right_frames": score.right,
-        "right_frames_by_chance": score.chance,
-        "accuracy": confusion.accuracy,
-        "tagger": confusion.tagger,
-        "runner": confusion.runner,
-        "confusion": confusion._asdict(),
-        "baselines": score.baselines,
-        "wrong_frames": score.wrong,
-        "wrong_settled_frames": score.wrong_when_settled,
     }
 
 

@@ -1,6 +1,6 @@
 """Noticing tracks that may not be in seconds and metres, of which a model would make nonsense."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -13,6 +13,14 @@ _FASTEST = 15.0  # m/s as a mean, which no player keeps up
 _USUAL_SPEEDS, _LARGEST_FIELD = (0.8, 3.0), 120.0  # whole seconds are believed within these
 _UNIX_TIME = 1e8
 _NARROWEST = 1.25  # metres, in which people could not move about
+_SPRINT, _SPRINTING_SHARE, _FEWEST_SPRINTS = 11.5, 0.005, 5  # m/s, which only champions reach
+_OFF_PITCH = 0.08
+# A pitch's sides, the share of each that the tracks must span, and the remedy.
+_PITCHES = (
+    ((100, 100), 0.75, "`--scale 1.05x0.68` for per cents of a pitch of 105 x 68 m"),
+    ((120, 53.3), 0.8, "`--unit yd` for yards"),
+    ((120, 80), 0.9, "`--unit yd` for yards"),
+)
 
 
 def strides(clips: Sequence[Clip]) -> tuple[Floats, Floats]:
@@ -26,17 +34,17 @@ def strides(clips: Sequence[Clip]) -> tuple[Floats, Floats]:
     return np.concatenate(steps), np.concatenate(moves)
 
 
-def require_known_units(clips: Sequence[Clip], source: str) -> None:
+def require_known_units(clips: Sequence[Clip], source: str, excused: Collection[str] = ()) -> None:
     """A log's units are known, and so are those of a file that states them. No speed is excused."""
     clips = [clip for clip in clips if len(clip.t)]
     is_known = all(clip.source or clip.events or clip.has_stated_units for clip in clips)
     for name, doubt in (doubts(clips, source) if clips else {}).items():
-        if name == "speed" or not is_known:
+        if name not in excused and (name == "speed" or not is_known):
             raise UserError(doubt)
 
 
 def doubts(clips: Sequence[Clip], source: str) -> dict[str, str]:
-    """What is in doubt, of "t", "xy" and "speed", with the `import` option that settles it."""
+    """What is in doubt, of "t", "xy", "scale" and "speed", with the option that settles it."""
     steps, moves = strides(clips)
     if len(steps) < _FEWEST_STEPS:
         return {}
@@ -62,4 +70,37 @@ def doubts(clips: Sequence[Clip], source: str) -> dict[str, str]:
             "metres. Use `tagfloor import`: with `--unit deg` for longitude and latitude, "
             "`--scale 28x15` for shares of such a field, or `--unit m` if they are metres."
         )
+    elif "t" not in found and (sign := _other_scale(clips, low, high)):
+        found["scale"] = (
+            f"x and y in {source} may not be in metres, since {sign}, or `--unit m` if they are "
+            "metres."
+        )
     return found
+
+
+def _other_scale(clips: Sequence[Clip], low: Floats, high: Floats) -> str | None:
+    paths = (path for clip in clips for path in clip.paths() if len(path) > 2)
+    speeds = np.concatenate([np.empty(0), *map(_held_speeds, paths)])
+    sprints = np.count_nonzero(speeds > _SPRINT)
+    if sprints >= max(_FEWEST_SPRINTS, _SPRINTING_SHARE * len(speeds)):
+        return (
+            f"players often run at over {_SPRINT} m/s. Use `tagfloor import`: with `--unit ft` for "
+            "feet, `--drop-id` for a ball"
+        )
+    for (length, width), filled, remedy in _PITCHES:
+        sides = np.array((length, width) if high[0] >= high[1] else (width, length))
+        is_inside = (low > -_OFF_PITCH * sides) & (high < (1 + _OFF_PITCH) * sides)
+        if (is_inside & (high - low > filled * sides)).all():
+            return f"they fill {length} by {width}. Use `tagfloor import`: with {remedy}"
+    return None
+
+
+def _held_speeds(path: Floats) -> Floats:
+    """Speeds that last for two half seconds, and so are no jump of the tracker's."""
+    t, x, y = path.T
+    starts = t[t + 1 <= t[-1]]
+    starts = starts[np.unique(starts // 1, return_index=True)[1]]
+    times = starts[:, None] + (0.0, 0.5, 1.0)
+    moves = np.hypot(*(np.diff(np.interp(times, t, axis)) for axis in (x, y)))
+    is_seen = np.interp(times[:, 2], t, np.arange(len(t))) - np.searchsorted(t, starts) >= 2
+    return np.asarray(2 * moves.min(axis=1)[is_seen])

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from appliance.behaviour.units import require_known_units
 from appliance.model.errors import UserError
 from appliance.perception.background import learn_background
 from appliance.perception.tracker import Tracker
@@ -45,7 +46,9 @@ def commissioned_tracker(rig: SimulatedRig) -> Tracker:
 
 
 def followed_paths(file: Path, field: PlayField, most_at_once: int) -> list[TimedPath]:
-    found = read_clips(file)[0].paths()
+    clip = read_clips(file)[0]
+    require_known_units([clip], str(file), excused=("scale", "speed"))  # it is fitted to the field
+    found = clip.paths()
     starts, ends = (np.sort([path[row, 0] for path in found]) for row in (0, -1))
     at_once = int((np.arange(1, len(found) + 1) - np.searchsorted(ends, starts)).max())
     if at_once > most_at_once:

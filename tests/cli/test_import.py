@@ -57,6 +57,7 @@ PUBLISHED = {
         text(scaled(TRUTH, 1 / 0.9144, 1 / 0.9144)) + "0,Ball,1,1\n",
         "--unit yd --drop-id ball",
     ),
+    "a column of units": (text(scaled(TRUTH, 100, 100).assign(units="cm")), "--unit cm"),
     "an origin": (text(scaled(TRUTH, 1000, 1000, -9000)), "--unit mm --origin -9000,-9000"),
     "shares": (text(scaled(TRUTH, 1 / 28, 1 / 15)), "--scale 28x15"),
     "degrees": (text(scaled(TRUTH, 2 / 111195, 1 / 111195, 60)), "--unit deg --origin 60,60"),
@@ -89,6 +90,7 @@ def test_published_tables_give_the_same_tracks(paths, name):
         (scaled(TRUTH, 1 / 28, 1 / 15), "--scale"),
         (scaled(TRUTH, 1e-5, 1e-5, 52), "--unit deg"),
         (scaled(TRUTH, 100, 100), "--unit"),
+        (TRUTH.assign(units="ft"), "--unit"),
         (TRUTH.rename(columns={"id": "name"}), "--columns"),
     ],
 )
@@ -98,6 +100,50 @@ def test_an_ambiguous_file_is_refused_with_the_option_that_settles_it(
     paths[0].write_text(text(table))
     assert option in run(*command.split(), paths[0], "--out", paths[1], status=2).stderr
     assert not paths[1].exists()
+
+
+def laps(width, depth, speed):
+    """Two players run an ellipse that fills this field, and the tracker swaps them now and then."""
+    t = np.repeat(np.arange(1500) / 10, 2)
+    ids = np.tile([0, 1], 1500)
+    turn = 2 * speed * t / width + np.pi * (ids + t // 7)
+    x, y = width * (1 + np.cos(turn)) / 2, depth * (1 + np.sin(turn)) / 2
+    return pd.DataFrame({"t": t, "id": ids, "x": x, "y": y})
+
+
+@pytest.mark.parametrize(
+    ("width", "depth", "speed", "option"),
+    [
+        (94, 50, 5 / 0.3048, "--unit ft"),
+        (120, 53.3, 5, "--unit yd"),
+        (80, 120, 3, "--unit yd"),
+        (100, 100, 5, "--scale 1.05x0.68"),
+        (105, 68, 10, None),
+        (91, 55, 5, None),
+    ],
+)
+def test_feet_yards_and_per_cents_are_noticed_but_sprints_and_swaps_pass(
+    paths, width, depth, speed, option
+):
+    paths[0].write_text(text(laps(width, depth, speed)))
+    if option:
+        assert option in run("roles", paths[0], status=2).stderr
+        assert option in run("import", paths[0], "--out", paths[1], status=2).stderr
+    for stated in {option or "", "--unit m"}:
+        run("import", paths[0], "--out", paths[1], *stated.split())
+        assert len(tagfloor.read_tracks(paths[1])) == 3000
+
+
+def test_a_title_that_names_another_unit_is_believed(paths):
+    paths[0].write_text("Match 3, camera at 530 cm\n" + text(TRUTH))
+    run("roles", paths[0])
+    paths[0].write_text("Match 3, units: yards\n" + text(TRUTH))
+    assert "--unit" in run("roles", paths[0], status=2).stderr
+
+
+def test_the_demo_follows_no_file_of_frame_numbers(paths):
+    paths[0].write_text(text(FRAMED))
+    assert "--fps" in run("demo", "--follow", paths[0], "--out", paths[1], status=2).stderr
 
 
 def test_units_that_were_stated_are_believed_afterwards(paths):
@@ -118,6 +164,8 @@ def test_units_that_were_stated_are_believed_afterwards(paths):
         (text(timed("05/06/2024 14:00:{:04.1f}")), "", "Give ISO times"),
         (text(TRUTH.rename(columns={"x": "x_ft"})), "--columns x=x_ft", "Give --unit"),
         (text(TRUTH).replace("\n", "\ns,,ft,ft\n", 1), "", "Give --unit"),
+        ("# Positions in feet\n" + text(TRUTH), "", "says 'Positions in feet'"),
+        (text(TRUTH.rename(columns={"x": "x (%)"})), "--columns x=3", "--scale"),
         (text(TRUTH) + "87,Total,160,200\n", "", "row of totals"),
         ("", "", "no rows"),
     ],

@@ -70,16 +70,14 @@ def evaluation_tables(evaluation: RoleEvaluation) -> Tables:
 
 
 def _scores(score: Score) -> dict[str, Any]:
-    confusion = score.confusion
-    return {
-        "right_frames": score.right,
-        "right_frames_by_chance": score.chance,
-        "wrong_settled_frames": score.wrong_when_settled,
-        "accuracy": confusion.accuracy,
-        **{f"tagger_{name}": rate for name, rate in confusion.tagger.items()},
-        **{f"runner_{name}": rate for name, rate in confusion.runner.items()},
-        **confusion._asdict(),
-    }
+    """What `roles --json` gives, with one value in each column."""
+    columns = {}
+    for name, value in score.figures().items():
+        if isinstance(value, dict):
+            columns |= {f"{name}_{part}": inner for part, inner in value.items()}
+        else:
+            columns[name] = value
+    return columns
 
 
 def save_numbers(path: Path, tables: Tables) -> None:

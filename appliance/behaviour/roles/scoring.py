@@ -1,7 +1,7 @@
 """Guessing roles from probabilities, and scoring the guesses as the tag paper does."""
 
 from math import comb
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -110,6 +110,19 @@ class Score(NamedTuple):
             "random": _ratio(self.right_by_chance, rows),
             "all_runners": _ratio(rows - taggers, rows),
             "all_taggers": _ratio(taggers, rows),
+        }
+
+    def figures(self) -> dict[str, Any]:
+        return {
+            "right_frames": self.right,
+            "right_frames_by_chance": self.chance,
+            "accuracy": self.confusion.accuracy,
+            "tagger": self.confusion.tagger,
+            "runner": self.confusion.runner,
+            "confusion": self.confusion._asdict(),
+            "baselines": self.baselines,
+            "wrong_frames": self.wrong,
+            "wrong_settled_frames": self.wrong_when_settled,
         }
 
 

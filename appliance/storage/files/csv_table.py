@@ -56,6 +56,11 @@ class CsvTable:
             return np.full(self.rows, "", object)
         return np.array(one_spelling(self.words[name]), object).take(self.codes[name])
 
+    @property
+    def title(self) -> str:
+        """What stands above the header."""
+        return "".join(islice(self._lines(), self._header_line - 1))
+
     def where(self, row: int) -> str:
         return f"{self.name}, line {self.line(row)}"
 

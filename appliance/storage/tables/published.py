@@ -14,7 +14,7 @@ import pandas as pd
 from appliance.model.errors import UserError
 from appliance.storage.files.csv_table import NO_VALUE, cells_of, folded
 from appliance.storage.files.text import read_text
-from appliance.storage.tables.tracks import MOST_TRACK_BYTES
+from appliance.storage.tables.tracks import MOST_TRACK_BYTES, refuse_other_units
 
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "yd": 0.9144, "ft": 0.3048}
 NAMES = ("session", "t", "id", "x", "y", "role", "activity", "team", "units")
@@ -23,7 +23,9 @@ _METRES_A_DEGREE = 111_195.0  # of latitude, on a sphere
 _MOST_LEADING_LINES = 200
 _COMMENTS = "#", "%", "//"
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?", re.I)
-_WITH_UNIT = re.compile(r"[\W_](cm|mm|yd|yards|ft|feet|px|ms)\W*$|^(lon|lat|lng)", re.I)
+_WITH_UNIT = re.compile(
+    r"[\W_](cm|mm|yd|yards|ft|feet|px|ms|pct|perc(ent)?)\W*$|%\W*$|^(lon|lat|lng)", re.I
+)
 _UNIT = re.compile(r"\W*(|s|ms|m|cm|mm|yd|yards|ft|feet|px|frames?)\W*", re.I)
 _PAIRS = re.compile(r"(.+?)[\W_]*x"), re.compile(r"x[\W_]*(.+)")
 
@@ -72,6 +74,10 @@ def read_published(path: Path, layout: Layout) -> tuple[pd.DataFrame, bool]:
     _check_named_units(path, table.title(columns["t"][0]), layout.fps, "--fps")
     for x, _ in places.values():
         _check_named_units(path, table.title(x), layout.unit or layout.scale, "--unit or --scale")
+    if layout.unit or layout.scale:
+        columns["units"] = []  # it is of the table as it was
+    else:
+        refuse_other_units(path, table.heading)
     texts = {name: some for name, some in columns.items() if some and name not in ("t", "x", "y")}
     table.read({n for some in texts.values() for n in some} - {columns["t"][0]})
     t, is_clock = _seconds(table, columns["t"], layout.fps)
@@ -104,6 +110,7 @@ class _Table:
         lines = islice(io.StringIO(self._text[: 1 << 20], None), _MOST_LEADING_LINES)
         self._lines = [line.strip(" \n") for line in lines]
         self._first, self._delimiter = self._find_rows()
+        self.heading = "\n".join(self._lines[: self._first])
         width = len(self._cells(self._lines[self._first], self._delimiter))
         self.names = [str(number + 1) for number in range(width)]
         self._units: dict[int, str] = {}

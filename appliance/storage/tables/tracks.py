@@ -1,6 +1,7 @@
 """Tracks as CSV: a row per player per instant."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from unicodedata import normalize
 
@@ -24,10 +25,26 @@ _MOST_SESSIONS = 20_000
 _SAME_INSTANT = 1e-7  # seconds, so that 0.1 + 0.2 is 0.3
 _LARGEST = {"t": 1e11, "x": 1e7, "y": 1e7}  # room for a Unix time, and for a map's metres
 _NO_ROLE = ("", "na", "n/a", "nan")
+_OTHER_UNITS = (
+    r"(feet|ft|yards?|yds?|inches|[cm]m|(centi|milli)met(re|er)s|pixels|px|per ?cents?)\b"
+)
+_UNIT_IN_CELL = re.compile(rf"\b{_OTHER_UNITS}", re.I)
+_UNIT_IN_TITLE = re.compile(
+    rf"\b(x|y|coord\w*|positions?|tracks|units?)(\W+are)?(\W+in)?\W+{_OTHER_UNITS}", re.I
+)
 
 
 class UnknownRole(UserError):
     """A role column that is not tag's."""
+
+
+def refuse_other_units(path: object, title: str = "", cells: Iterable[str] = ()) -> None:
+    """Believes what stands above a table, or in its `units` column."""
+    for match in filter(None, (_UNIT_IN_TITLE.search(title), *map(_UNIT_IN_CELL.search, cells))):
+        raise UserError(
+            f"{path} says {match[0]!r}, so x and y may not be in metres. Use `tagfloor import` "
+            "with --unit or --scale."
+        )
 
 
 def track_row(t: float, track: Track | Circle) -> str:
@@ -50,6 +67,7 @@ def parse_clips(path: Path, text: str, with_roles: bool, skipped: int = 0) -> li
         table = CsvTable(path, text, COLUMNS[:4], set(NUMBERS), text_columns(with_roles), skipped)
     except HeaderError as error:
         raise UserError(f"{error} For other layouts, use `tagfloor import --columns`.") from None
+    refuse_other_units(path, table.title)
     del text
     return clips_of(table)[0]
 
@@ -57,6 +75,7 @@ def parse_clips(path: Path, text: str, with_roles: bool, skipped: int = 0) -> li
 def clips_of(table: CsvTable) -> tuple[list[Clip], Indices]:
     """The clips, and each row's place among their rows laid end to end, or -1 for a gap."""
     path = table.name
+    refuse_other_units(path, cells=table.words.get("units", ()))
     rows = _sightings(table)
     if not len(rows):
         raise UserError(f"{path} has no rows with a position. Fill in x and y.")
