@@ -12,7 +12,7 @@ from appliance.storage.files.overwriting import require_replaceable
 
 _IMPORTED = (
     "Wrote {rows:,} rows. Sessions: {sessions:,}. Ids: {ids:,}. t runs from {t[0]:.10g} to "
-    "{t[1]:.10g} s, x from {x[0]:.1f} to {x[1]:.1f} m, and y from {y[0]:.1f} to {y[1]:.1f} m."
+    "{t[1]:.10g} s, x from {x[0]:z.1f} to {x[1]:z.1f} m, and y from {y[0]:z.1f} to {y[1]:z.1f} m."
 )
 
 

@@ -22,6 +22,7 @@ from appliance.site.checks import calibration_faults
 from appliance.site.schema import stored_source
 from appliance.site.venue import EQUIPMENT_TABLES
 from appliance.storage.game_log.writer import GameLog
+from appliance.storage.site.site_file import site_name
 from appliance.storage.site.watcher import SiteWatcher
 from appliance.system.clock import trusted_date
 
@@ -84,7 +85,7 @@ class Monitor:
             protocol=PROTOCOL,
             running_seconds=round(now - self._started_at, 1),
             site=str(self._watcher.path.absolute()),
-            name=site.name if site else None,
+            name=site.name if site else site_name(self._watcher.path),
             version=_VERSION,
             source=stored_source(self._log.source, site),
             display=cast(DisplayStatus, _with_codes(display)) if display else None,

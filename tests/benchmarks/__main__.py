@@ -19,6 +19,7 @@ PARTS = (
         "steering",
         "lessons",
         "venue",
+        "usage",
         "commands",
         "day",
     ),

@@ -134,6 +134,13 @@ def test_feet_yards_and_per_cents_are_noticed_but_sprints_and_swaps_pass(
         assert len(tagfloor.read_tracks(paths[1])) == 3000
 
 
+def test_ids_that_numpy_saved_are_whole_numbers(paths):
+    np.savetxt(paths[0], FRAMED.assign(id=np.tile([1, 12], 30)))
+    options = ["--columns", "t=1,id=2,x=3,y=4", "--fps", "10", "--drop-id", "1"]
+    run("import", paths[0], "--out", paths[1], *options)
+    assert set(tagfloor.read_tracks(paths[1]).id) == {"12"}
+
+
 def test_a_title_that_names_another_unit_is_believed(paths):
     paths[0].write_text("Match 3, camera at 530 cm\n" + text(TRUTH))
     run("roles", paths[0])
@@ -166,6 +173,8 @@ def test_units_that_were_stated_are_believed_afterwards(paths):
         (text(TRUTH).replace("\n", "\ns,,ft,ft\n", 1), "", "Give --unit"),
         ("# Positions in feet\n" + text(TRUTH), "", "says 'Positions in feet'"),
         (text(TRUTH.rename(columns={"x": "x (%)"})), "--columns x=3", "--scale"),
+        (text(TRUTH.assign(t=1 + FRAMED.t / 1000)), "--fps 10", "thousands separator"),
+        (text(TRUTH, sep=";", decimal=",", float_format="%.3f"), "--unit mm", "thousands"),
         (text(TRUTH) + "87,Total,160,200\n", "", "row of totals"),
         ("", "", "no rows"),
     ],

@@ -207,7 +207,9 @@ def _is_filled(cells: list[str]) -> bool:
 
 
 def without_point(word: str) -> str:
-    """A column of whole numbers with a gap in it is often saved as 1.0, 2.0."""
+    """Whole numbers are often saved as 1.0, or by NumPy as 1.000000e+00."""
+    if re.fullmatch(r"[0-9]\.[0-9]{6,20}e\+0[0-9]", word) and float(word).is_integer():
+        return str(int(float(word)))
     return re.sub(r"^([0-9]+)[.,]0$", r"\1", word)
 
 

@@ -38,7 +38,7 @@ class FrameTable(CsvTable):
         return self._frame.index[row]
 
     def cell(self, row: int, name: str) -> str:
-        return str(self._frame[name].iloc[row])
+        return "" if pd.isna(value := self._frame[name].iloc[row]) else str(value)
 
     def _floats(self, name: str) -> np.ndarray:
         column = self._frame[name]

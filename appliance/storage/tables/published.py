@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -81,6 +81,9 @@ def read_published(path: Path, layout: Layout) -> tuple[pd.DataFrame, bool]:
     texts = {name: some for name, some in columns.items() if some and name not in ("t", "x", "y")}
     table.read({n for some in texts.values() for n in some} - {columns["t"][0]})
     t, is_clock = _seconds(table, columns["t"], layout.fps)
+    if layout.unit in ("cm", "mm"):
+        for column in chain(*places.values()):
+            table.refuse_thousands(column, 100, "If it is a fraction, give --scale for --unit.")
     shared = {"t": t} | {name: table.texts(some) for name, some in texts.items()}
     parts = [
         pd.DataFrame(shared | {"x": table.numbers(x), "y": table.numbers(y)}).assign(
@@ -223,6 +226,12 @@ class _Table:
         self.refuse(is_wrong, column, "Give a number, or delete the row.")
         return numbers.astype(float)
 
+    def refuse_thousands(self, column: int, most: int, otherwise: str) -> None:
+        """Where large numbers are due, fractions that all lie from 1 to `most` are suspect."""
+        sizes = self.numbers(column).abs()
+        if sizes[has_fraction := sizes % 1 > 0].between(1, most).all():
+            self.refuse(has_fraction, column, f"Save it with no thousands separator. {otherwise}")
+
     def is_clock(self, columns: Sequence[int]) -> bool:
         return any(":" in str(cell) for n in columns for cell in self._frame[n].head(100))
 
@@ -252,6 +261,8 @@ def _seconds(table: _Table, columns: list[int], fps: float | None) -> tuple[pd.S
     if not table.is_clock(columns):
         numbers = table.numbers(columns[0])
         table.refuse(numbers.isna(), columns[0], "Fill it in, or delete the row.")
+        if fps and fps > 1:
+            table.refuse_thousands(columns[0], 1000, "If it is in seconds, leave out --fps.")
         return (numbers / (fps or 1)).round(6), False
     if fps:
         raise UserError("--fps is for frame numbers, and this table has times. Leave it out.")

@@ -81,7 +81,9 @@ def clips_of(table: CsvTable) -> tuple[list[Clip], Indices]:
         raise UserError(f"{path} has no rows with a position. Fill in x and y.")
     t = _instants(table.numbers["t"], rows)
     xy = np.column_stack([table.numbers["x"], table.numbers["y"]])
-    words = one_spelling([without_point(normalize("NFC", word)) for word in table.words["id"]])
+    words = one_spelling(
+        [without_point(normalize("NFC", word).strip("\0")) for word in table.words["id"]]
+    )
     ids = sorted(set(words), key=_naturally)
     player = _filled(table, "id", words, ids, rows)
     names, session = _sessions(table, rows)
@@ -198,6 +200,6 @@ def _once_each(
         raise UserError(
             f"{table.where(row)} and line {table.line(other)} disagree about id "
             f"{table.cell(row, 'id')[:40]} at t = {table.cell(row, 't')}. Delete one, give t more "
-            "decimals, or tell clips apart by a session column."
+            "decimals, or tell clips apart by a session column (`import --columns session=NAME`)."
         )
     return np.append(True, ~same)
