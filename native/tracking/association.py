@@ -155,10 +155,14 @@ def association_costs(
     for row in range(len(predictions)):
         track = tracks[row]
         gate = _gate(track, predictions[row], views[sensor])
+        # A sensor that does not see someone's head may take their knee for it.
+        is_seen_elsewhere = gate == _OUT_OF_VIEW_GATE and t - track.clear_at < 1.2 * track.period
+        lowest = track.height - _BENEATH if is_seen_elsewhere else -math.inf
         for column in range(len(heads)):
             head = heads[column]
             distance2 = (head.x - predictions[row].x) ** 2 + (head.y - predictions[row].y) ** 2
-            if distance2 < gate**2 and (
+            is_in_reach = distance2 < gate**2 and head.height > lowest
+            if is_in_reach and (
                 _is_clear(track, head)
                 or (distance2 < _RESTING_GATE**2 and is_own_kind(track, head))
                 or _may_stand_in(tracks, predictions, row, head, distance2, t)
