@@ -132,7 +132,7 @@ class NodeLink:
                 stream.stale += 1
                 return
             shape = MODELS[camera.model].shape
-            samples = messages.read_samples(message, shape, header.stride, self._unpacker)
+            samples = messages.read_samples(message, shape, header, self._unpacker)
         except ValueError:
             self._refused += 1
             return

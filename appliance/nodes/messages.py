@@ -19,8 +19,15 @@ PROTOCOL = 1  # raise it when any message changes, but keep `Greeting` as it is
 VERSION = version("tagfloor")
 LARGEST_REPORT, LARGEST_FRAME = 8_000, 1_000_000  # bytes
 
-_HEADER = struct.Struct("<IdB5df")
+_HEADER = struct.Struct("<IdB5df?")
 _WIDEST_STRIDE, _LONGEST_FOCAL, _FARTHEST_CENTRE = 64, 20_000, 4096
+
+# Rounded samples go as logarithms. A step is 2 cm at 5 m, which a stereo camera's noise hides.
+_STEP = 0.004
+_MILLIMETRES = np.arange(2**16)
+_CODES = np.rint(np.log1p(_MILLIMETRES) / _STEP).astype(np.uint16)
+_ROUNDED = np.rint(np.expm1(_STEP * _MILLIMETRES.clip(0, _CODES[-1] - 1))).astype(np.uint16)
+_NO_CHANGE = 128  # so that a small change either way leaves the high byte at 0
 
 _Few = Field(max_length=MAX_NODE_SENSORS)
 
@@ -59,25 +66,32 @@ class FrameHeader(NamedTuple):
     stride: int
     about: tuple[float, ...]  # as a mailbox has it
     held: float = 0.0  # seconds from `t` until the node sent it
+    is_rounded: bool = False
 
     def packed(self) -> bytes:
-        return _HEADER.pack(self.camera, self.t, self.stride, *self.about, self.held)
+        return _HEADER.pack(
+            self.camera, self.t, self.stride, *self.about, self.held, self.is_rounded
+        )
 
 
 def number_of(camera: CameraId) -> int:
     return zlib.crc32(repr(tuple(camera)).encode())
 
 
-def pack_samples(depth: Depth, stride: int) -> bytes:
-    """Without loss. The low bytes are mostly noise, so they are kept apart from the high ones."""
-    samples = np.ascontiguousarray(depth[::stride, ::stride])
-    return zstandard.compress(np.stack([samples, samples >> 8]).astype(np.uint8).tobytes(), 1)
+def pack_samples(depth: Depth, stride: int, is_rounded: bool = False) -> bytes:
+    """Each row as its change from the one above, with the noisy low bytes apart from the high."""
+    samples = _CODES.take(depth[::stride, ::stride]) if is_rounded else depth[::stride, ::stride]
+    changes = samples + np.uint16(_NO_CHANGE)
+    changes[1:] -= samples[:-1]
+    return zstandard.compress(np.stack([changes, changes >> 8]).astype(np.uint8).tobytes(), 1)
 
 
 def read_header(message: bytes) -> FrameHeader:
     if not _HEADER.size < len(message) <= LARGEST_FRAME:
         raise ValueError("a frame of that size")
-    camera, t, stride, across, down, left, top, period, held = _HEADER.unpack_from(message)
+    camera, t, stride, across, down, left, top, period, held, is_rounded = _HEADER.unpack_from(
+        message
+    )
     if not (
         math.isfinite(t + held)
         and 1 <= stride <= _WIDEST_STRIDE
@@ -86,13 +100,13 @@ def read_header(message: bytes) -> FrameHeader:
         and 0.001 <= period <= 60
     ):
         raise ValueError("a frame with such a header")
-    return FrameHeader(camera, t, stride, (across, down, left, top, period), held)
+    return FrameHeader(camera, t, stride, (across, down, left, top, period), held, is_rounded)
 
 
 def read_samples(
-    message: bytes, shape: Shape, stride: int, unpacker: zstandard.ZstdDecompressor
+    message: bytes, shape: Shape, header: FrameHeader, unpacker: zstandard.ZstdDecompressor
 ) -> Depth:
-    rows, columns = (-(-side // stride) for side in shape)
+    rows, columns = (-(-side // header.stride) for side in shape)
     packed = memoryview(message)[_HEADER.size :]
     try:
         if zstandard.frame_content_size(packed) != 2 * rows * columns:  # before any is unpacked
@@ -103,4 +117,6 @@ def read_samples(
     samples: Depth = high.astype(np.uint16)
     samples <<= 8
     samples |= low
-    return samples
+    samples -= _NO_CHANGE
+    np.cumsum(samples, axis=0, out=samples)
+    return _ROUNDED.take(samples) if header.is_rounded else samples

@@ -24,7 +24,7 @@ from appliance.site.schema import MAX_NODE_SENSORS
 from appliance.system.systemd import SystemdService
 
 # Bits a second for each camera. A camera whose frames would take more sends every second or third.
-_THINNED_RATE, _WHOLE_RATE = 28e6, 120e6
+_THINNED_RATE, _WHOLE_RATE = 14e6, 120e6
 _SILENCE_SECONDS = 1.5  # from the relay, after which the node connects afresh
 _LINGER_SECONDS = 10.0  # for which a camera runs unasked, to bridge a restart on the box
 _RETRY_SECONDS, _STEP_SECONDS = 0.3, 0.05
@@ -144,13 +144,14 @@ class Node:
             for t, depth in mailbox.take():
                 if t < stream.due:
                     continue
-                samples, (*optics, period) = messages.pack_samples(depth, stride), mailbox.about
-                period = period or MODELS[camera.model].period
+                model, (*optics, period) = MODELS[camera.model], mailbox.about
+                period, is_rounded = period or model.period, bool(model.baseline) and stride > 1
+                samples = messages.pack_samples(depth, stride, is_rounded)
                 rate = ask.share * (_WHOLE_RATE if stride == 1 else _THINNED_RATE)
                 gap = period * math.ceil(8 * len(samples) / rate / period)
                 stream.due = t + gap - period / 2
                 number, held = messages.number_of(camera), time.monotonic() - t
-                header = FrameHeader(number, t, stride, (*optics, gap), held)
+                header = FrameHeader(number, t, stride, (*optics, gap), held, is_rounded)
                 frames.put(header.packed() + samples)
 
     def _explain(self) -> None:

@@ -90,6 +90,14 @@ def test_frames_come_without_loss_on_the_boxs_clock_and_late_ones_are_dropped(wi
     assert (wire.mailbox.received, wire.health(101).link.stale) == (1, 3)
 
 
+def test_rounded_frames_are_within_half_a_step_and_keep_their_holes(wire):
+    depth = np.where(DEPTH % 9, DEPTH % 12_000, 0)
+    header = FrameHeader(number_of(CAMERA), 100.5 + AHEAD, 4, (0, 0, 0, 0, 0.1), is_rounded=True)
+    wire.link.take_frame(header.packed() + pack_samples(depth, 4, is_rounded=True), 100.5)
+    ((_, arrived),) = wire.mailbox.take()
+    np.testing.assert_allclose(arrived[::4, ::4], depth[::4, ::4], rtol=0.0021, atol=0.6)
+
+
 def test_thinned_frames_reach_neither_a_recorder_nor_a_detector_that_reads_more(wire):
     reader = PassiveReader(wire.mailbox.readable_memory, SHAPE)
     wire.mailbox.thin(3, wants_whole=True)
