@@ -49,6 +49,17 @@ def differing_area(one, other):
     return np.count_nonzero(np.abs(luminance(one) - luminance(other)) > 0.1) / 40**2
 
 
+def test_taggers_in_a_pack_show_one_bright_core_between_them(window):
+    taggers = ([2.0], [2.0, 2.7], [2.0, 4.0])
+    scenes = [
+        Scene(0, tuple(circle(number, x, 3.0, "tagger") for number, x in enumerate(places, 1)))
+        for places in taggers
+    ]
+    is_gold = [(one[..., 0] < 90) & (one[..., 1] > 200) for one in stills(window, scenes)]
+    alone, in_a_pack, apart = map(np.count_nonzero, is_gold)
+    assert in_a_pack < 1.1 * alone < 0.7 * apart
+
+
 def test_everything_that_a_scene_can_say_looks_different_without_colour(window):
     def with_runner(**looks):
         return Scene(0, (PAIR[0], replace(PAIR[1], **looks)))

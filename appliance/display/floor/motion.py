@@ -47,6 +47,7 @@ class Sprite:
     frozen: float = 0.0
     protection: float = 0.0
     waiting: float = 0.0
+    following: float = 0.0  # another tagger closely
     shield: float = 0.0
     glow: float = 0.0
     streak: float = 0.0

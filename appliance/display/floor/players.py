@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from appliance.display.floor import palette
 from appliance.display.floor.draw_list import DrawList, Layer
-from appliance.display.floor.easing import Fades, smooth, swell
+from appliance.display.floor.easing import Fades, approach, smooth, swell
 from appliance.display.floor.looks import PICTURES, colour_of
 from appliance.display.floor.motion import Sprite
 from appliance.model.scene import LOOKS, TEAMS, Scene, group_name
@@ -17,6 +17,7 @@ from appliance.site.schema import Site
 _SUN_TURN = math.tau / 12 / 1.6  # radians a second: a point passes every 1.6 s
 _RING, _OUTLINE, _BADGE = 0.11, 0.035, 0.27  # metres, on an uncrowded field
 _CORE = 0.74  # of a sun
+_PACK = 0.9  # metres between taggers
 _SWING = 2.0  # radians a second, at which a badge moves round its circle
 _HELPER_RADIUS = 0.24
 _PARTICLES_A_SECOND = 8.0
@@ -49,8 +50,13 @@ class PlayerPainter:
     ) -> None:
         angle = 0.0 if self._is_calm else -now * _SUN_TURN % math.tau
         by_id = {sprite.id: sprite for sprite in sprites}
+        suns = [sprite for sprite in sprites if sprite.tagger > 0.5]
         for sprite in sprites:
             self._turn_badge(sprite, elapsed)
+            is_following = any(_leads(other, sprite) for other in suns)
+            sprite.following += approach(elapsed, 0.15 if is_following else 0.6) * (
+                is_following - sprite.following
+            )
             part = draw_list.part(sprite.place, opacity=sprite.opacity, layer=Layer.RUNNERS)
             if sprite.helps is not None:
                 _draw_helper(part, sprite, by_id.get(sprite.helps))
@@ -141,11 +147,16 @@ def _draw_runner(draw_list: DrawList, sprite: Sprite) -> None:
         draw_list.icon("shield", at, height, colour, angle=cmath.phase(out / 1j))
 
 
+def _leads(sun: Sprite, other: Sprite) -> bool:
+    """Of taggers who run in a pack, one keeps the bright core, or each would be another flash."""
+    return sun.id < other.id and abs(sun.place - other.place) < _PACK
+
+
 def _draw_tagger(draw_list: DrawList, sprite: Sprite, angle: float) -> None:
     """Only its plain core is bright. That is smaller while the tagger cannot tag."""
     radius = sprite.radius * sprite.tagger**0.7  # from the middle, since a fade would be muddy
     draw_list.part(layer=Layer.TAGGERS).sun(0, radius, palette.FLAME, 1.0, angle)
-    core = _CORE * radius * (1 - 0.35 * sprite.waiting)
+    core = _CORE * radius * (1 - 0.35 * sprite.waiting) * (1 - sprite.following)
     draw_list.part(layer=Layer.BRIGHT).disc(sprite.lag, core, palette.GOLD)
 
 
