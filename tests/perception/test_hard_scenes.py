@@ -89,6 +89,20 @@ def test_a_sprinter_stays_one_head_along_and_across_the_seams(stature):
     assert_each_keeps_one_track(Stage(Scripted([stature], sprint), seconds=4), measured=0.98)
 
 
+def test_legs_at_the_edge_of_one_view_do_not_lower_a_head_that_another_sees():
+    def stroll(t, people):
+        people["position"] = np.add([(3.3, 1.1), (3.3, 2.0), (3.3, 4.0), (3.3, 4.9)], (-0.5 * t, 0))
+
+    stage, shares = Stage(Scripted([1.2, 1.5, 1.7, 1.85], stroll), seconds=2.5), []
+    tracker = stage.tracker()
+    for frames, _ in stage.rounds():
+        for frame in frames:
+            tracker.update(frame)
+            shares += [track.height / track.stature for track in tracker.tracks(frame.t)]
+    assert len(tracker.tracks(frame.t)) == 4
+    assert min(shares) > 0.9
+
+
 @pytest.mark.parametrize("seconds_to_drop", [0.01, 0.6])
 @pytest.mark.parametrize(("pose", "depth"), [("crouch", 0.7), ("crouch", 1.0), ("lying", 1.0)])
 def test_going_down_keeps_the_track(pose, depth, seconds_to_drop):
