@@ -6,13 +6,30 @@ import select
 import subprocess
 from contextlib import ExitStack, contextmanager
 
+import pytest
+
+from appliance.nodes.enrolment import enrol
 from tests.support.doubles.live_hall import live
+from tests.support.doubles.nodes import free_port
 from tests.support.doubles.processes import TAGFLOOR, codes, started, status_when, tagfloor
 from tests.support.doubles.screen import x_server
 from tests.support.doubles.usb import Bus
 from tests.support.halls import TWO_SENSORS, SimulatedHall
+from tests.support.installer import changed
 
 SCREEN = (800, 450)
+
+
+def on_a_node(folder, bus, socket, stack):
+    """The node has the Kinects. Returns the environment of the box, which has none."""
+    registry, ticket, empty = folder / "nodes.json", folder / "ticket", Bus(folder / "own usb")
+    for camera in range(4):
+        empty.set(camera, "unplugged")
+    enrol(registry, "south", "127.0.0.1", free_port(), ticket)
+    relay = [TAGFLOOR, "relay", "--registry", registry, "--socket", socket]
+    stack.enter_context(started(relay, empty.environment))
+    stack.enter_context(started([TAGFLOOR, "node", "--ticket", ticket], bus.environment))
+    return empty.environment
 
 
 @contextmanager
@@ -23,13 +40,16 @@ def playground(folder, hall):
     with ExitStack() as stack:
         screen = stack.enter_context(x_server(SCREEN))
         stack.enter_context(live(hall, bus, screen, socket))
+        environment = bus.environment
+        if hall.guess.sensors[0].node:
+            environment = on_a_node(folder, bus, socket, stack)
         engine = [TAGFLOOR, "run", "--service", "--logs", folder / "games", *options]
-        stack.enter_context(started(engine, bus.environment))
+        stack.enter_context(started(engine, environment))
         stack.enter_context(
             started([TAGFLOOR, "display", "--service", *options], screen.environment)
         )
         status_when(socket, lambda now: now["display"] and now["display"]["size"], 300)
-        yield options, bus.environment, socket
+        yield options, environment, socket
 
 
 def in_terminal(arguments, environment, answers):
@@ -49,8 +69,10 @@ def in_terminal(arguments, environment, answers):
     return process.returncode, shown
 
 
-def test_setup_commissions_a_playground_in_two_sittings(tmp_path):
-    hall = SimulatedHall(tmp_path / "site", 7, TWO_SENSORS)
+@pytest.mark.parametrize("node", [None, "south"])
+def test_setup_commissions_a_playground_in_two_sittings(tmp_path, node):
+    sensors = tuple(changed(sensor, node=node) for sensor in TWO_SENSORS.sensors)
+    hall = SimulatedHall(tmp_path / "site", 7, changed(TWO_SENSORS, sensors=sensors))
     with playground(tmp_path, hall) as (options, environment, socket):
         assert "not-named" in codes(
             status_when(socket, lambda now: "starting" not in codes(now), 300)
