@@ -15,6 +15,7 @@ _BODY_REACH = 0.75
 _ANKLE_HEIGHT = 0.2
 _LEAST_READ_SHARE, _LEAST_FREE_SHARE, _READABLE_FLOOR_SHARE = 0.4, 0.7, 0.8
 _SPECK_ANGLE, _END_FRAMES, _NOISE_MARGINS = 0.012, 3, 2
+_BAND = 16  # rows
 _HEAD_ANGLE = 0.3  # radians that a head can fill, under the lowest ceiling
 
 
@@ -24,14 +25,13 @@ def learn_background(camera: Camera, frames: Iterable[Depth]) -> Depth:
     if not pictures:
         return chances
     people = _People(camera, _fixtures(camera, pictures))
-    readings = []
-    for depth in pictures:
+    for number, depth in enumerate(pictures):
         is_person = people.mask(depth)
-        readings.append(np.where(is_person, np.uint16(0), depth))
+        pictures[number] = np.where(is_person, np.uint16(0), depth)
         chances += ~is_person
-    room = steady_room(camera, readings, chances)
+    room = steady_room(camera, pictures, chances)
     # Where someone often stood, what is left of them is from frames that missed their head.
-    was_occupied = chances <= _LEAST_FREE_SHARE * len(readings)
+    was_occupied = chances <= _LEAST_FREE_SHARE * len(pictures)
     room[was_occupied & people.is_raised(room)] = 0
     if was_occupied.any() and np.count_nonzero(room) > _READABLE_FLOOR_SHARE * np.sum(
         ~was_occupied
@@ -44,17 +44,21 @@ def learn_background(camera: Camera, frames: Iterable[Depth]) -> Depth:
 
 def steady_room(camera: Camera, readings: Sequence[Depth], chances: Depth | int) -> Depth:
     """What stays in view. `chances` is how often each pixel could have been read."""
-    ordered = np.stack(readings, axis=-1)
-    ordered.sort(axis=-1)
-    room = _farthest_surface(ordered, camera)
+    room, count = np.empty((2, *camera.shape), np.uint16)
+    floor = _floor(camera)
+    for top in range(0, len(room), _BAND):  # a band at a time takes far less memory
+        rows = slice(top, top + _BAND)
+        ordered = np.stack([depth[rows] for depth in readings], axis=-1)
+        ordered.sort(axis=-1)
+        room[rows] = _farthest_surface(ordered, floor[rows], camera)
+        count[rows] = np.count_nonzero(ordered, axis=-1)
     # On a floor that gives no reading, the few readings are of passers-by. Dark furniture
     # gives few too, but most alike and far apart in time.
-    count = np.count_nonzero(ordered, axis=-1)
     rare = np.nonzero((count > 0) & (count < _LEAST_READ_SHARE * chances))
     agrees = np.array([_agrees(camera, depth[rare], room[rare]) for depth in readings])
     unseen = agrees.argmax(axis=0) + agrees[::-1].argmax(axis=0)  # frames at the start and the end
     room[rare] *= (2 * agrees.sum(axis=0) > count[rare]) & (unseen < 0.6 * len(readings))
-    return room
+    return np.asarray(room)
 
 
 def _agrees(camera: Camera, depth: Depth, room: Depth) -> Flags:
@@ -92,10 +96,10 @@ def _floor(camera: Camera) -> NDArray[np.float64]:
     return np.minimum(camera.depth_at_height(0.0), 60.0)
 
 
-def _farthest_surface(ordered: Depth, camera: Camera) -> Depth:
+def _farthest_surface(ordered: Depth, floor: NDArray[np.float64], camera: Camera) -> Depth:
     """The median reading of what was behind all else, even if seen only twice."""
     count = ordered.shape[-1]
-    farthest = np.minimum(ordered[..., -min(2, count)] / 1000, _floor(camera))
+    farthest = np.minimum(ordered[..., -min(2, count)] / 1000, floor)
     nearest = (1000 * (farthest - camera.model.noise_margin(farthest))).clip(1).astype(np.uint16)
     rank = count - 1 - np.count_nonzero(ordered >= nearest[..., None], axis=-1) // 2
     return np.take_along_axis(ordered, rank[..., None], axis=-1)[..., 0]

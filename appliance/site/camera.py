@@ -67,16 +67,17 @@ class Camera:
         depths = max(self.position[2] - height, 0.0) / np.maximum(-rays[:, 2:], 0.1)
         return np.asarray(self.position[:2] + rays[:, :2] * depths)
 
-    def rays(self, stride: int = 1) -> Floats:
-        """For every stride-th pixel, the step through the room per metre of depth."""
+    def rays(self, stride: int = 1, along: slice = np.s_[:]) -> Floats:
+        """For every stride-th pixel, the step per metre of depth, along these axes of the room."""
+        axes = self.axes[along]
         right = (np.arange(0, self.shape[1], stride) - self.centre[0]) / self.focals[0]
         down = (np.arange(0, self.shape[0], stride) - self.centre[1]) / self.focals[1]
-        rays: Floats = right[:, None] * self.axes[:, 0] + down[:, None, None] * self.axes[:, 1]
-        return rays + self.axes[:, 2]
+        rays: Floats = right[:, None] * axes[:, 0] + down[:, None, None] * axes[:, 1]
+        return rays + axes[:, 2]
 
     def depth_at_height(self, height: float, stride: int = 1) -> Floats:
         """The depth at which each pixel meets a level plane; huge where it looks above it."""
-        descent = np.maximum(-self.rays(stride)[..., 2], 1e-6)
+        descent = np.maximum(-self.rays(stride, np.s_[2:])[..., 0], 1e-6)
         depth: Floats = (self.position[2] - height) / descent
         return depth
 
