@@ -25,7 +25,7 @@ _PUSHED, _STRAIGHT_AHEAD = 0.47, 0.9  # a wheelchair is at least this far before
 _PACE_SECONDS = 0.15
 _STROLL, _AHEAD = 0.25, 0.4  # m/s, and the cosine of the angle from the way that someone goes
 _WALKER_HEIGHT, _WALKER_BOB = 0.85, 0.2  # the height is above a gym ball
-_SMALL, _CERTAIN = 1.3, OBVIOUS + 2.8
+_SMALL, _ABOVE_BALLOONS, _CERTAIN = 1.3, OBVIOUS + 1.8, OBVIOUS + 2.8
 
 # Evidence is the score above CLEAR, summed over seconds. A limb passes for a head only briefly.
 _ENOUGH, _PLENTY, _PROOF, _DISPROOF = 0.35, 1.5, 5.0, -0.3
@@ -179,9 +179,10 @@ def has_arrived(
     is_real = track.has_left or (track.usual_score > OBVIOUS and not is_resting(track, track.t))
     was_away, track.was_away = track.was_away, is_real and dx * dx + dy * dy > needed**2
     track.has_walked = was_away and track.was_away and alone and needed >= _WALK
-    # A ball may look like a head, but has no body beneath. A small child's head hides theirs.
+    # A ball may look like a head, but has no body beneath. From above, a body may not show.
     is_steady = abs(head.height - track.origin_height) < _WALKER_BOB / 2 and track.evidence > 1
-    least = SURE if max(track.stature, head.height) < _SMALL else math.inf if alone else _CERTAIN
+    is_small = max(track.stature, head.height) < _SMALL
+    least = SURE if is_small else _ABOVE_BALLOONS if alone else _CERTAIN
     has_body = track.is_grounded or (is_steady and track.usual_score > least)
     if not (was_away and track.was_away and has_body) or track.is_carried:
         return False
