@@ -86,7 +86,7 @@ def examine(view: Record, work: Examiner, place: Place, is_predicted: bool, head
     head.x, head.y, head.height = x + dx, y + dy, z + dz + CROWN
     head.is_predicted = is_predicted
     head.cut = clearance(view, x + dx, y + dy, z + dz + margin) < margin
-    head.is_highest, head.is_grounded, head.is_long = False, False, True
+    head.is_highest, head.is_grounded, head.is_long = True, False, True
     head.is_whole = clearance(view, x + dx, y + dy, z + dz) > _WHOLE_CLEARANCE
     head.is_broad = area >= _BROAD
     return bool(area > _SPECK)

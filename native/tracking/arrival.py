@@ -176,7 +176,9 @@ def has_arrived(
     track.origin_y += dy * elapsed / _FORGETTING_SECONDS
     if not track.has_left and head.sensor != track.origin_sensor:  # two never quite agree
         return False
-    is_real = track.has_left or (track.usual_score > OBVIOUS and not is_resting(track, track.t))
+    is_brisk = math.hypot(track.pace_x, track.pace_y) > _STROLL / 2  # a thing's place only creeps
+    is_newcomer = track.usual_score > OBVIOUS and is_brisk and not is_resting(track, track.t)
+    is_real = track.has_left or is_newcomer
     was_away, track.was_away = track.was_away, is_real and dx * dx + dy * dy > needed**2
     track.has_walked = was_away and track.was_away and alone and needed >= _WALK
     # A ball may look like a head, but has no body beneath. From above, a body may not show.

@@ -55,6 +55,7 @@ def is_own_kind(track: Record, head: Record) -> bool:
     is_as_usual = (
         head.head_score > track.usual_score - _SCORE_SLACK
         or track.usual_score < CLEAR - _SCORE_SLACK
+        or (not track.id and head.is_highest and head.is_broad)  # a strange hat's score jumps about
     )
     return bool(is_level and is_as_usual and (track.usual_score < CLEAR + 1 or not track.id))
 

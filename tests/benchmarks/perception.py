@@ -150,7 +150,7 @@ def situation_rows():
     faults = {
         f"{name}, {rig}, seed {seed}": fault_in(situation.stage(site, seed))
         for number, (name, situation) in enumerate(SITUATIONS.items())
-        for seed in (8000 + number, 9000 + number)
+        for seed in (10_000 + number, 11_000 + number)
         for rig, site in RIGS.items()
     }
     right = sum(fault is None for fault in faults.values())
