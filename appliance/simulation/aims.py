@@ -53,15 +53,19 @@ def _paint(choice: Choice) -> Aim | None:
         return None
     places = np.array(honeycomb(tiles.area, tiles.size))
     wanted = places[np.array([colour != me.team for colour in tiles.colours])]
+    is_outside = not tiles.area.contains(here.real, here.imag)
     ways = np.exp(1j * (np.arange(10) + choice.rng.random()) * np.pi / 5)
     velocities = np.r_[ways * min(0.6 * choice.top_speed, _JOG), 0]
     gains = (np.exp(-np.abs(here + 0.7 * velocities[:, None] - wanted) / 0.4)).sum(axis=1)
     gains += 0.5 * (velocities * complex(me.vx, -me.vy)).real - 0.5 * (velocities == 0)
+    gains -= 0.5 * np.abs(here + 0.5 * velocities - places.mean()) * is_outside
     others = [one for one in scene.circles if one is not me]
     gaps = np.array([_at(one) - here for one in others])
     closing = np.array([complex(one.vx, one.vy) for one in others]) - velocities[:, None]
     reaches = [me.radius + one.radius + 0.15 for one in others]
-    for ahead in (0.3, 0.6):
+    gains -= [5 * (not tiles.area.contains(at.real, at.imag)) for at in here + 0.5 * velocities]
+    is_looking = choice.rng.random() < 0.6 + 0.35 * choice.skill
+    for ahead in (0.3, 0.6) * is_looking:
         gains -= 15 * np.maximum(reaches - np.abs(gaps + ahead * closing), 0).sum(axis=1)
     best = velocities[gains.argmax()]
     return Aim(here + best, abs(best) / choice.top_speed)

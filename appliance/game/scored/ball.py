@@ -5,6 +5,7 @@ place where it will stop. It bounces off an opponent who stands in its way.
 """
 
 import cmath
+import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,9 +15,10 @@ from appliance.game.scored.rules import Rules
 from appliance.game.scored.shapes import box, disc, icon, line
 from appliance.model.scene import TEAMS, Shape, Team
 
-_RADIUS, _PLAYERS_A_BALL, _MOST_BALLS = 0.28, 4, 12
+_RADIUS, _PLAYERS_A_BALL, _ROOM_A_BALL = 0.28, 4, 5.0  # the last in square metres
 _SOFTEST, _HARDEST = 2.2, 3.0  # m/s after a push, so that a slow child's counts too
 _FRICTION, _STOPPED = 1.4, 0.25  # of its speed each second, and m/s
+_PARTING = 8.0  # m/s²
 _BANK = 0.6  # metres from the area's sides, where a child can still get behind it
 _GOAL_SHARE, _GOAL_DEPTH = 0.55, 0.6
 _ROLLING_SECONDS, _SERVING_SECONDS, _FETCHING_SECONDS = 0.6, 1.0, 6.0
@@ -47,9 +49,13 @@ class Ball(Rules):
         self._serve_at, self._served = self.t, self.random.choice(TEAMS)
 
     def play(self, dt: float) -> None:
-        wanted = min(math.ceil(len(self.players) / _PLAYERS_A_BALL), _MOST_BALLS)
+        room = self.area.width * self.area.depth
+        wanted = min(len(self.players) / _PLAYERS_A_BALL, room / _ROOM_A_BALL)
         if len(self._balls) < wanted and self.t >= self._serve_at:
             self._serve()
+        for one, other in itertools.permutations(self._balls, 2):
+            if 0 < abs(gap := one.at - other.at) < 3 * _RADIUS:  # they make way for each other
+                one.velocity += gap / abs(gap) * _PARTING * dt
         for ball in list(self._balls):
             age, owner = self.t - ball.since, ball.owner
             if owner not in self.players or age >= _FETCHING_SECONDS * (1 + owner.slowness):
@@ -71,7 +77,7 @@ class Ball(Rules):
             front, back = side * self._half.real, side * (self._half.real + _GOAL_DEPTH)
             middle = self._on_floor((front + back) / 2)
             yield box(middle, abs(size.real), abs(size.imag), team)
-            yield icon(middle, 0.45, "fa:flag", team, bright=True)
+            yield icon(middle, 0.45, "fa:flag", "white", bright=True)
             for ends in (
                 (back + mouth, back - mouth),
                 *((front + y, back + y) for y in (mouth, -mouth)),
@@ -87,9 +93,15 @@ class Ball(Rules):
         return (at - self._middle) / self._along
 
     def _serve(self) -> None:
-        """On the centre line, for the teams in turn."""
+        """For the teams in turn, in the half that is farther from their goal."""
         self._served, self._serve_at = TEAMS[self._served == TEAMS[0]], self.t + _SERVING_SECONDS
-        places = [1j * self._half.imag * self.random.uniform(-0.9, 0.9) for _ in range(5)]
+        far, uniform = (
+            self._half.real * (1 if self._served == TEAMS[0] else -1),
+            self.random.uniform,
+        )
+        places = [
+            complex(far * uniform(0, 0.4), self._half.imag * uniform(-0.9, 0.9)) for _ in range(6)
+        ]
         taken = [self._on_court(one.at) for one in self.players] + [b.at for b in self._balls]
         at = max(places, key=lambda at: min(abs(at - other) for other in taken))
         self._balls.append(ball := _Ball(at, self.players[0], self.t))

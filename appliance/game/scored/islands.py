@@ -1,6 +1,7 @@
 """Each island shows a number of dots, and that many children share it before the tide comes in."""
 
 import cmath
+import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +11,8 @@ from appliance.game.scored.rules import Rules
 from appliance.game.scored.shapes import disc, ground, icon, ring
 from appliance.model.scene import Shape
 
-_PLOT = 1.9  # metres, the least side of the floor that each island has to itself
+_PLOT = 1.8  # metres, the least side of the floor that each island has to itself
+_SHORE = 0.3  # by which it may reach beyond the area
 _MOST_DOTS = 5  # that a small child can count at a glance
 _EBB_SECONDS, _SLOW_SECONDS = 9.0, 4.0  # it is time enough to walk, and longer for a slow child
 _SETTLED_SECONDS, _FLOOD_SECONDS = 1.5, 3.0
@@ -25,23 +27,20 @@ class _Island:
 
     @property
     def radius(self) -> float:
-        return min(0.52 + 0.08 * self.dots, 1.1)
+        return min(0.5 + 0.07 * self.dots, _PLOT / 2)
 
 
 class Islands(Rules):
     largest_radius = 0.28  # or they would hide the island
 
     def start(self) -> None:
-        # An island's shore may lie a little beyond the area.
-        width, depth = self.area.width + 0.8, self.area.depth + 0.8
-        columns, rows = max(int(width / _PLOT), 1), max(int(depth / _PLOT), 1)
-        self._plot, middle = complex(width / columns, depth / rows), self.area.at(0.5, 0.5)
+        size = complex(self.area.width + 2 * _SHORE, self.area.depth + 2 * _SHORE)
+        columns, rows = max(int(size.real / _PLOT), 1), max(int(size.imag / _PLOT), 1)
+        self._plot = plot = complex(size.real / columns, size.imag / rows)
+        first = complex(*self.area.at(0.5, 0.5)) - size / 2 + plot / 2
         self._plots = [
-            complex(*middle)
-            + complex((column + 0.5) / columns * width, (row + 0.5) / rows * depth)
-            - complex(width, depth) / 2
-            for column in range(columns)
-            for row in range(rows)
+            first + complex(column * plot.real, row * plot.imag)
+            for column, row in itertools.product(range(columns), range(rows))
         ]
         self._islands: list[_Island] = []
         self._ashore: set[Contestant] = set()
@@ -61,7 +60,9 @@ class Islands(Rules):
             for island in self._islands:
                 if island.children >= island.dots:
                     self.score(points=island.dots)
-                    self.cheer(island.at, loudly=True)
+                    self.cheer(island.at)
+            if self._unsettled_at < self.t:
+                self.cheer(complex(*self.area.at(0.5, 0.5)), loudly=True)
 
     def draw(self) -> Iterator[Shape]:
         yield ground("blue" if self._is_flood else "grey")
@@ -88,10 +89,10 @@ class Islands(Rules):
         for _ in range(count - sum(dots)):
             roomy = [n for n in range(islands) if dots[n] < max(_MOST_DOTS, min(dots) + 1)]
             dots[self.random.choice(roomy)] += 1
-        self._islands = []
+        self._islands, sides = [], (self._plot.real, self._plot.imag)
         for plot, number in zip(self.random.sample(self._plots, islands), dots, strict=True):
             island = _Island(plot, number)
-            across, up = (max(side / 2 - island.radius, 0) for side in _sides(self._plot))
+            across, up = (max(side / 2 - island.radius, 0) for side in sides)
             island.at = self.inside(plot + complex(uniform(-across, across), uniform(-up, up)))
             self._islands.append(island)
         seconds = _EBB_SECONDS + _SLOW_SECONDS * max(one.slowness for one in self.players)
@@ -121,7 +122,3 @@ class Islands(Rules):
         elif self.t - self._counted_at >= _RECOUNT_SECONDS:
             max(self._islands, key=lambda one: one.dots - one.children).dots -= 1
             self._islands = [island for island in self._islands if island.dots]
-
-
-def _sides(size: complex) -> tuple[float, float]:
-    return size.real, size.imag
