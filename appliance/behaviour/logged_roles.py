@@ -9,6 +9,7 @@ import numpy as np
 
 from appliance.model.clips import FROZEN, RUNNER, UNKNOWN, Clip
 from appliance.model.events import Event
+from appliance.model.modes import TAG_MODES
 from native.arrays import Flags, Floats
 
 _AWAY_SECONDS = 10.0  # whoever is back by then is still frozen
@@ -16,7 +17,7 @@ _ROUND_EDGES = ("round_started", "round_ended")
 
 
 class Episode(NamedTuple):
-    what: str  # a kind of breakdown, an activity, a role, "present" or "stopped"
+    what: str  # a kind of breakdown, an activity, a role, "present", "stopped" or "other_game"
     player: str | None
     start: float
     end: float
@@ -49,6 +50,23 @@ def stoppages(events: Sequence[Event]) -> list[Episode]:
     return stopped
 
 
+def other_games(events: Sequence[Event]) -> list[Episode]:
+    """When a game without taggers was played."""
+    modes = [event for event in events if event.kind == "mode"]
+    ends = [*(event.t for event in modes[1:]), np.inf]
+    return [
+        Episode("other_game", None, event.t, end)
+        for event, end in zip(modes, ends, strict=False)
+        if event.cause not in TAG_MODES
+    ]
+
+
+def only_tag(clip: Clip) -> Clip:
+    """Without the rows of games that have no taggers."""
+    others = other_games(clip.events)
+    return clip.take(~is_within(clip.t, others)) if others else clip
+
+
 def is_within(times: Floats, episodes: Sequence[Episode]) -> Flags:
     """Marks the times within any of these episodes, which are in order. Ends are outside."""
     edges = [edge for one in episodes for edge in (one.start, one.end)]
@@ -56,7 +74,7 @@ def is_within(times: Floats, episodes: Sequence[Episode]) -> Flags:
 
 
 def with_logged_roles(clip: Clip) -> Clip:
-    """The clip with frozen players marked, and with no role while play is stopped."""
+    """The clip with frozen players marked, and with no role outside play with taggers."""
     if clip.role is None or not clip.events:
         return clip
     role, frozen = clip.role.copy(), defaultdict(list)
@@ -66,6 +84,7 @@ def with_logged_roles(clip: Clip) -> Clip:
     for player, rows in zip(clip.ids, clip.player_rows, strict=True):
         role[rows[is_within(clip.t[rows], frozen[player]) & (role[rows] == RUNNER)]] = FROZEN
     role[is_within(clip.t, stoppages(clip.events))] = UNKNOWN
+    role[is_within(clip.t, other_games(clip.events))] = UNKNOWN
     return replace(clip, role=role)
 
 

@@ -5,12 +5,18 @@ from pathlib import Path
 
 import click
 
-from appliance.cli.options import FILE, NEW_FOLDER, FiniteRange, json_option, require_nodes
+from appliance.cli.options import (
+    FILE,
+    NEW_FOLDER,
+    FiniteRange,
+    ModeName,
+    json_option,
+    require_nodes,
+)
 from appliance.cli.output import ENGINE_SUMMARY, print_figures, progress, tell
 from appliance.cli.panel import show_link
 from appliance.diagnosis.status_text import link_text
 from appliance.model.errors import UserError
-from appliance.model.modes import MODES
 from appliance.model.sensors import MODELS
 
 _DEFAULT_OUT = Path("demo-out")
@@ -32,7 +38,10 @@ _SECONDS = FiniteRange(0, 24 * 3600, min_open=True)
     help="How many of them move at 0.6 m/s at most.",
 )
 @click.option(
-    "--mode", type=click.Choice(list(MODES)), help="What they play, if not the site's mode."
+    "--mode",
+    type=ModeName(),
+    metavar="NAME",
+    help="What they play, from `game list`, if not the site's mode.",
 )
 @click.option("--turns", is_flag=True, help="Keep to the field's player limit, by taking turns.")
 @click.option("--site", "site_file", type=FILE, help="A site to use in place of the 7 x 6 m rig.")
@@ -76,7 +85,7 @@ def demo(
     nodes: int | None,
     as_json: bool,
 ) -> None:
-    """Play tag with simulated players and sensors.
+    """Play a game with simulated players and sensors.
 
     It opens a window and runs in real time, with sound. Space pauses, Right changes the mode and
     Escape ends it. With --out or --record, or without a display, it runs on a virtual clock and

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from appliance.cli.options import FiniteRange, json_option, socket_option
+from appliance.cli.options import FiniteRange, ModeName, json_option, socket_option
 from appliance.cli.output import print_text
 from appliance.diagnosis.controls_text import lessons_text, programme_rows, settings_text
 from appliance.diagnosis.status_text import pause_text
@@ -14,10 +14,8 @@ from appliance.hours.text import opening_text
 from appliance.ipc.commands import Command, Kind, Value, send_command
 from appliance.ipc.status import CircleStatus, Controls, Status, read_status
 from appliance.model.errors import UserError
-from appliance.model.modes import MODES
 from appliance.system.terminal import row
 
-_MODE_LIST = "\n".join(f"{name:9}{text}" for name, text in MODES.items())
 _SETTINGS: dict[str, tuple[Kind, Callable[[str], Value]]] = {
     "round": ("round_seconds", FiniteRange()),
     "volume": ("volume", FiniteRange()),
@@ -56,14 +54,35 @@ def resume(socket: Path, as_json: bool) -> None:
     _send(Command("resume"), socket, as_json)
 
 
-@game.command(
-    help=f"Start afresh in another mode.\n\n\b\n{_MODE_LIST}",
-    epilog="Example: tagfloor game mode freeze",
-)
-@click.argument("name", metavar="NAME", type=click.Choice(list(MODES), case_sensitive=False))
+@game.command("list", epilog="Example: tagfloor game list --json")
+@json_option
+def list_games(as_json: bool) -> None:
+    """List the games, with those of other packages. It needs no engine."""
+    from appliance.model.modes import INSTALLED, MODES, TAG_MODES
+
+    games = [
+        {
+            "name": name,
+            "title": title,
+            "has_taggers": name in TAG_MODES,
+            "package": point.dist.name if (point := INSTALLED.get(name)) and point.dist else None,
+        }
+        for name, title in MODES.items()
+    ]
+    width = max(map(len, MODES)) + 2
+    lines = (
+        f"{one['name']:{width}}{one['title']}" + f", from {one['package']}" * bool(one["package"])
+        for one in games
+    )
+    print_text(games, as_json, lambda _: "\n".join(lines))
+
+
+@game.command(epilog="Example: tagfloor game mode freeze")
+@click.argument("name", metavar="NAME", type=ModeName())
 @socket_option
 @json_option
 def mode(name: str, socket: Path, as_json: bool) -> None:
+    """Start afresh in another mode. `tagfloor game list` names them."""
     _send(Command("mode", name), socket, as_json)
 
 

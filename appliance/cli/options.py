@@ -121,3 +121,14 @@ def require_nodes() -> None:
         raise UserError(
             "nodes need the nodes extra. Run: pip install eclipse-zenoh cryptography zstandard"
         )
+
+
+class ModeName(click.types.StringParamType):
+    """It looks the modes up late, since finding other packages' games would slow any command."""
+
+    name = "mode"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        from appliance.model.modes import MODES
+
+        return click.Choice(list(MODES), case_sensitive=False).convert(value, param, ctx)

@@ -15,6 +15,7 @@ from appliance.cli.options import (
     json_option,
 )
 from appliance.cli.output import print_text, progress, tell
+from appliance.model.errors import UserError
 from appliance.storage.files.overwriting import require_replaceable
 
 
@@ -74,6 +75,7 @@ def roles(
     """
     from appliance.analysis.role_figures import guess_roles, role_figures, role_method, role_text
     from appliance.analysis.text import REPLAYED
+    from appliance.behaviour.logged_roles import only_tag
     from appliance.behaviour.roles.preparing import prepare
     from appliance.behaviour.roles.scoring import usual_taggers
     from appliance.storage.tables.guesses import write_guesses
@@ -83,7 +85,13 @@ def roles(
     if out:
         require_replaceable(out, "guessed roles")
     with progress("Reading", None):
-        games = prepare(load_clips(tracks, with_roles=True), str(tracks), field, clean)
+        clips = load_clips(tracks, with_roles=True)
+        of_tag = [one for one in map(only_tag, clips) if len(one.t)]
+        if not of_tag:
+            raise UserError(f"{tracks} holds only games without taggers, so it has no roles.")
+        if left_out := sum(len(one.t) for one in clips) - sum(len(one.t) for one in of_tag):
+            tell(f"Left out {left_out} rows of games without taggers.")
+        games = prepare(of_tag, str(tracks), field, clean)
     guesses = []
     with progress("Recognising", len(games)) as on_progress:
         for guess in guess_roles(games, method):

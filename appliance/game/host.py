@@ -2,9 +2,10 @@
 
 import math
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from appliance.faults.table import Fault
 from appliance.game.attendance import Attendance, Person
 from appliance.game.pairs import Pairs
 from appliance.game.pauses import Pauses
@@ -44,7 +45,13 @@ _NO_ASSESSMENT = PlayAssessment()
 class Host:
     """Runs any game. Changes to `mode`, `is_closing` and `pauses` act at the next step."""
 
-    def __init__(self, site: Site, seed: int) -> None:
+    def __init__(
+        self, site: Site, seed: int, installed: Mapping[str, type[Game] | Fault] | None = None
+    ) -> None:
+        """`installed` has other packages' games by mode, or why they cannot be played."""
+        games = {**GAMES, **(installed or {})}
+        self._games = {mode: one for mode, one in games.items() if not isinstance(one, Fault)}
+        self.dropped = {mode: one for mode, one in games.items() if isinstance(one, Fault)}
         self.site, self.pauses = site, Pauses(site)
         self.programme, self.is_closing = Programme(site.game), False
         self.area = site.field.area  # the part of the field that is lit
@@ -58,11 +65,18 @@ class Host:
 
     @property
     def mode(self) -> str:
-        return self.programme.mode
+        """Tag stands in for a game that has been dropped."""
+        return self.programme.mode if self.programme.mode in self._games else "classic"
 
     @mode.setter
     def mode(self, mode: str) -> None:
         self.programme.choose(mode)
+
+    @property
+    def faults(self) -> list[Fault]:
+        dropped = "; ".join(fault.detail for fault in self.dropped.values())
+        faults = [fault for fault in self.game.faults if fault.code != "game-dropped"]
+        return faults + [Fault("game-dropped", dropped)] * bool(dropped)
 
     @property
     def spectators(self) -> list[Circle]:
@@ -98,7 +112,7 @@ class Host:
         if pause or self.is_closing:
             self._rounds.hold(t)
         elif not self.programme.rest:
-            events += self._play(t, dt)
+            events += self._play(t, dt) + self._drop_if_failed(t)
         events += self.game.steer(t, dt, self._scene(t, pause, is_closed).phase, events, assessment)
         end = self._end(t, is_closed)
         scene = replace(self._scene(t, pause, is_closed), bystanders=self._bystanders())
@@ -107,7 +121,7 @@ class Host:
 
     def _prepare(self, seed: int) -> None:
         """Each game has a seed of its own, so that it can be replayed alone."""
-        self.seed, kind = seed, GAMES[self.mode]
+        self.seed, kind = seed, self._games[self.mode]
         self._roster = Roster(self.site, kind.player_type)
         self._roster.area = self.area
         self.game = kind(self.site, self._roster, random.Random(seed))
@@ -122,7 +136,7 @@ class Host:
         is_closed: bool,
     ) -> list[Event]:
         events, attendance, turns = [], self.attendance, self._turns
-        if type(self.game) is not GAMES[self.mode]:  # everyone joins the other game afresh
+        if type(self.game) is not self._games[self.mode]:  # everyone joins the other game afresh
             events += self._roster.update(t, {}, dict.fromkeys(self._roster.players, "mode"))
             self._prepare(self.seed)
         self._roster.area = self.pauses.area = self.area
@@ -191,6 +205,14 @@ class Host:
         elif rounds.phase != "round_over":
             turns.finish_swap(self._people(), self.pauses.player_limit)
         return events
+
+    def _drop_if_failed(self, t: float) -> list[Event]:
+        for fault in self.game.faults:
+            if fault.code == "game-dropped":
+                self.dropped[self._mode] = fault
+                del self._games[self._mode]
+                return [*self._rounds.stop(t, "stopped"), Event(t, "game_dropped", self._mode)]
+        return []
 
     def _is_closed(self, t: float) -> bool:
         is_occupied = self.attendance.present or self.scene.pause_cause == "someone_down"

@@ -1,12 +1,15 @@
 """The modes, in the order of "next mode"."""
 
+import re
+from importlib.metadata import entry_points
+
 TAG_MODES = {  # those with taggers, in which roles are recognised
     "classic": "Classic tag",
     "several": "Several taggers",
     "freeze": "Freeze tag",
     "rounds": "Timed rounds",
 }
-MODES = {  # their titles
+BUILT_IN = {  # their titles
     **TAG_MODES,
     "gather": "Gather stars",
     "paint": "Paint the floor",
@@ -14,6 +17,11 @@ MODES = {  # their titles
     "islands": "Islands",
     "statues": "Musical statues",
 }
+# Other packages' games are only named here. The engine alone runs their code.
+_OFFERED = {point.name: point for point in sorted(entry_points(group="tagfloor.games"), key=str)}
+MISNAMED = [n for n in _OFFERED if n in BUILT_IN or not re.fullmatch(r"[a-z][a-z0-9_-]{0,29}", n)]
+INSTALLED = {name: point for name, point in _OFFERED.items() if name not in MISNAMED}
+MODES = BUILT_IN | {name: re.sub("[_-]", " ", name).capitalize() for name in INSTALLED}
 _ICONS = {
     "classic": "md:run-fast",
     "several": "fa:users",

@@ -83,7 +83,7 @@ class CommandHandler:
         lesson, last, session = programme.lesson, programme.last_lesson, programme.session
         limit = site.game.player_limit or site.field.player_limit
         return {
-            "mode": programme.mode,
+            "mode": self._host.mode if self._host else programme.mode,
             "pause_cause": pauses.cause if pauses else None,
             "player_limit": pauses.player_limit if pauses else limit,
             "settings": cast(SettingsStatus, settings),
@@ -103,6 +103,7 @@ class CommandHandler:
 
     def _carry_out(self, command: Command) -> None:
         (kind, value), programme = command, self._programme
+        dropped = self._host.dropped if self._host else {}
         match kind:
             # A press in alarm must not undo a pause that began by itself a moment before.
             case "toggle":
@@ -113,7 +114,10 @@ class CommandHandler:
                 self._playing.pauses.resume()
                 programme.resume()
             case "next" if not programme.lesson:
-                programme.choose(_after(programme.free_mode, MODES) or next(iter(MODES)))
+                modes = [one for one in MODES if one == programme.free_mode or one not in dropped]
+                programme.choose(_after(programme.free_mode, modes) or modes[0])
+            case "mode" if isinstance(value, str) and value in dropped:
+                raise Refused(f"that game was dropped. {dropped[value].detail}")
             case "mode":
                 programme.choose(_one_of(MODES, value, "mode"))
             case "lesson":

@@ -21,6 +21,7 @@ from appliance.perception.tracker import MAX_TRACKS
 from appliance.runtime.assessor import PlayAssessor
 from appliance.runtime.commands import CommandHandler
 from appliance.runtime.inputs import Inputs
+from appliance.runtime.installed_games import installed_games
 from appliance.runtime.play_status import people_status
 from appliance.runtime.scheduler import Scheduler, Stage, Timing
 from appliance.site.lit_area import is_lit, lit_area
@@ -44,14 +45,15 @@ class Engine:
         commands: CommandHandler | None = None,
     ) -> None:
         self._site, self.inputs, self._publisher, self.log = site, inputs, publisher, log
-        self._host, self._corrector = Host(site, seed), IdentityCorrector()
+        self._host = Host(site, seed, installed_games(site.game))
+        self._corrector = IdentityCorrector()
         self._commands = commands or CommandHandler(None if inputs.is_demo else log.folder)
         self._assessor = PlayAssessor(site)
         self._commands.follow(self._host)
         if inputs.is_demo:
             # A demo plays with as many as it is given, and has no status to show faults in.
             self._host.pauses.full_limit = site.game.player_limit or MAX_TRACKS
-            for fault in self._assessor.faults:
+            for fault in self.faults:
                 logger.warning("%s", fault.detail)
         self.projectors = site.projectors  # they may change without a new game
         self.unlit: Collection[int] = ()  # those of them that show no picture now
@@ -89,7 +91,7 @@ class Engine:
 
     @property
     def faults(self) -> list[Fault]:
-        return [*self.inputs.drift.faults, *self._assessor.faults, *self._host.game.faults]
+        return [*self.inputs.drift.faults, *self._assessor.faults, *self._host.faults]
 
     def handle(self, command: Command) -> Controls:
         return self._commands.handle(command)

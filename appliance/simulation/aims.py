@@ -65,7 +65,7 @@ def _paint(choice: Choice) -> Aim | None:
     reaches = [me.radius + one.radius + 0.15 for one in others]
     gains -= [5 * (not tiles.area.contains(at.real, at.imag)) for at in here + 0.5 * velocities]
     is_looking = choice.rng.random() < 0.6 + 0.35 * choice.skill
-    for ahead in (0.3, 0.6) * is_looking:
+    for ahead in (0.3, 0.6) if is_looking else ():
         gains -= 15 * np.maximum(reaches - np.abs(gaps + ahead * closing), 0).sum(axis=1)
     best = velocities[gains.argmax()]
     return Aim(here + best, abs(best) / choice.top_speed)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, Strict
+from pydantic import AfterValidator, Field, JsonValue, Strict
 
 from appliance.model.modes import MODES
 from appliance.site.section import Flag, Number, Section
@@ -61,6 +61,9 @@ class GameSettings(Section):
     role_model: Annotated[Path, AfterValidator(_is_absolute)] | None = Field(
         default=None,
         description='a file from `tagfloor fit-roles`, as in "/etc/tagfloor/roles.npz"',
+    )
+    settings: dict[str, dict[str, JsonValue]] | None = Field(
+        default=None, description="a table for each installed game, as in [game.settings.treasure]"
     )
 
     @property

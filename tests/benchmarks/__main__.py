@@ -18,6 +18,7 @@ PARTS = (
         "activity",
         "steering",
         "lessons",
+        "games",
         "venue",
         "usage",
         "commands",

@@ -10,7 +10,7 @@ from contextlib import closing
 import numpy as np
 
 from appliance.display.screen import open_window
-from appliance.model.modes import MODES
+from appliance.model.modes import TAG_MODES
 from appliance.site.schema import Projector
 from tests.support.display import flicker
 from tests.support.display.flashes import MOST_EDGE
@@ -49,7 +49,7 @@ def speeds():
 def play_rows(window, seconds=10):
     for players in (8, 13, 26):
         games = []
-        for seed, mode in enumerate(MODES, HELD_OUT_SEEDS[0]):
+        for seed, mode in enumerate(TAG_MODES, HELD_OUT_SEEDS[0]):
             footage = Footage(players, mode, seed, seconds)
             games.append(veiling(window, footage.drawn(window, 0, seconds)))
         shares, edges, frames = zip(*games, strict=True)

@@ -11,7 +11,7 @@ from appliance.display.floor.looks import PICTURES, colour_of
 from appliance.display.floor.picture import FloorPicture
 from appliance.display.languages import LOCALE
 from appliance.faults.table import FAULTS, Shown
-from appliance.model.modes import MODES
+from appliance.model.modes import BUILT_IN
 from appliance.model.scene import LOOKS
 from appliance.site.display import Language
 from tests.support.display.states import END, STATES
@@ -33,7 +33,7 @@ def english():
         for advice in FAULTS.values()
         if advice.severity == "down" and Shown.FLOOR in advice.shown
     }
-    return marked | causes | set(MODES.values())
+    return marked | causes | set(BUILT_IN.values())
 
 
 def fields(text):

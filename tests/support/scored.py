@@ -22,6 +22,8 @@ class Round(NamedTuple):
     ending: str
     teams: dict  # by id, at its end
     points: Counter  # by id
+    score: tuple
+    fastest: int  # the id of whoever can run fastest
 
 
 class Played(NamedTuple):
@@ -38,6 +40,7 @@ def played(mode, count, seed, seconds, cast=MIXED_AGES, **game):
     settings = GameSettings(mode=mode, player_limit=max(count, 2), **game)
     site = REFERENCE_SITE.model_copy(update={"game": settings})
     players, host = Players(site.field, count, seed, cast), Host(site, seed)
+    fastest = int(players._top_speed.argmax()) + 1
     counts, work, rounds, points = np.zeros(3), [], [], Counter()
     was_near, was_at_wall = np.zeros((count, count), bool), np.zeros(count, bool)
     for t in np.arange(0, seconds, TICK_SECONDS).tolist():
@@ -46,11 +49,14 @@ def played(mode, count, seed, seconds, cast=MIXED_AGES, **game):
         events = host.step(t, tracks)
         used = process_time() - started
         players.watch(host.scene)
-        assert not host.game.faults
+        assert not host.faults
         points.update(event.player for event in events if event.kind == "score")
         for event in (event for event in events if event.kind == "result"):
             teams = {one.id: one.team for one in host.scene.circles if one.team in TEAMS}
-            rounds, points = [*rounds, Round(event.cause, teams, points)], Counter()
+            rounds, points = (
+                [*rounds, Round(event.cause, teams, points, host.scene.score.points, fastest)],
+                Counter(),
+            )
         place, velocity = (people[name] @ [1, 1j] for name in ("position", "velocity"))
         gaps = place - place[:, None]
         toward = (velocity[:, None] * np.exp(-1j * np.angle(gaps))).real

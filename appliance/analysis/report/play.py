@@ -13,7 +13,14 @@ from appliance.behaviour.breakdowns.episodes import (
     logged_breakdowns,
     runs,
 )
-from appliance.behaviour.logged_roles import Episode, is_within, logged_spells, stoppages
+from appliance.behaviour.logged_roles import (
+    Episode,
+    is_within,
+    logged_spells,
+    only_tag,
+    other_games,
+    stoppages,
+)
 from appliance.behaviour.roles.scoring import role_changes
 from appliance.model.clips import FROZEN, RUNNER, TAGGER, UNKNOWN, Clip
 from appliance.storage.models.breakdown import load_breakdown_weights
@@ -51,6 +58,11 @@ class GameSummary(NamedTuple):
     breakdowns: list[Episode]
     activities: list[Episode]
     stoppages: list[Episode]  # no spell or figure includes these
+    other_games: list[Episode]  # their rounds, which have no taggers
+
+    @property
+    def tag_seconds(self) -> float:
+        return self.seconds - sum(one.end - one.start for one in self.other_games)
 
     @property
     def seconds(self) -> float:
@@ -75,7 +87,7 @@ def summarise_game(clip: Clip, has_assigned_roles: bool, is_sure: bool = True) -
     tags = logged if clip.events else _tracked_tags(clip, has_assigned_roles)
     breakdowns, activities = logged_breakdowns(clip), logged_activities(clip)
     was_watched = breakdowns or activities
-    if not was_watched and has_assigned_roles and is_sure and len(clip.t):
+    if not was_watched and has_assigned_roles and is_sure and len(only_tag(clip).t):
         breakdowns = find_breakdowns(clip, load_breakdown_weights())
     seconds: dict[tuple[str, str | None], float] = defaultdict(float)
     for spell in spells:
@@ -89,8 +101,13 @@ def summarise_game(clip: Clip, has_assigned_roles: bool, is_sure: bool = True) -
         for n in clip.ids or dict.fromkeys(str(spell.player) for spell in whole)
     ]
     stopped = [one._replace(end=min(one.end, end)) for one in stopped if one.start < end]
+    others = [
+        part
+        for one in other_games(clip.events)
+        for part in _in_play(one._replace(end=min(one.end, end)), stopped)
+    ]
     return GameSummary(
-        clip.name, start, end, players, tags, spells, breakdowns, activities, stopped
+        clip.name, start, end, players, tags, spells, breakdowns, activities, stopped, others
     )
 
 

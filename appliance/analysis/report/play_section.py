@@ -34,7 +34,12 @@ _ACTIVITIES = {
     "standing": ("Standing", "#b9c1ca"),
     "other": ("Something else", "#ddd5e8"),
 }
-_STYLES = _SPELLS | _BREAKDOWNS | _ACTIVITIES | {"stopped": ("Play stopped", "#eceff2")}
+_STYLES = (
+    _SPELLS
+    | _BREAKDOWNS
+    | _ACTIVITIES
+    | {"stopped": ("Play stopped", "#eceff2"), "other_game": ("A game without taggers", "#cfe8c4")}
+)
 _CLOSE_UPS, _MOST_LANES, _MOST_BARS, _MOST_ROWS = 3, 40, 24, 2000
 
 Band = tuple[Episode, float, float]
@@ -128,7 +133,7 @@ def _overview(section: PageSection, plays: Sequence[GameSummary], sessions: int)
     bands: list[Band] = []
     for lane, play in enumerate(plays):
         whole = Episode("present", None, play.start, play.end)
-        broad = [whole, *play.activities, *play.stoppages]
+        broad = [whole, *play.activities, *play.stoppages, *play.other_games]
         for episodes, height in ((broad, 0.8), (play.breakdowns, 0.45)):
             bands += [(one, lane, height) for one in _from_start(episodes, play)]
     caption = f"The {len(plays)} of {sessions} with the most breakdowns." * (len(plays) < sessions)
@@ -141,7 +146,7 @@ def _close_up(section: PageSection, play: GameSummary, sessions: int) -> None:
     lanes: list[str | None] = [one.id for one in play.players if one.id in longest]
     if play.activities or play.stoppages or any(one.player is None for one in play.breakdowns):
         lanes.insert(0, None)
-    broad = [*play.spells, *play.activities, *play.stoppages]
+    broad = [*play.spells, *play.activities, *play.stoppages, *play.other_games]
     bands = [
         (one, lanes.index(one.player), height)
         for episodes, height in ((broad, 0.8), (play.breakdowns, 0.4))

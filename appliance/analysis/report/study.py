@@ -21,6 +21,7 @@ from appliance.analysis.report.numbers import (
 from appliance.analysis.report.play import GameSummary, summarise_game
 from appliance.analysis.report.play_section import add_players, add_timelines
 from appliance.analysis.text import DASH, REPLAYED, SIMULATED, clock, percent
+from appliance.behaviour.logged_roles import other_games
 from appliance.behaviour.roles.offline import Method, Recognised, recognise
 from appliance.behaviour.roles.paper import Bounds
 from appliance.behaviour.roles.preparing import Prepared
@@ -48,6 +49,7 @@ class Study:
         clip, bounds, is_field_known = prepared
         self._caveats[SIMULATED] += clip.source == "simulation"
         self._caveats[REPLAYED] += clip.source == "recording"
+        self._caveats[_OTHER_GAMES] += bool(other_games(clip.events))
         if not len(clip.t):
             self._caveats[_UNTRACKED] += 1
             self._plays.append(summarise_game(clip, True))
@@ -108,7 +110,7 @@ class Study:
             (clock(seconds), f"of play, in {len(plays):,} session{'s' * (len(plays) > 1)}"),
             (f"{sum(len(play.players) for play in plays):,}", "players, counted by id"),
             (f"{tags:,}", "tags"),
-            (f"{seconds / tags:.1f} s" if tags else DASH, "between tags"),
+            (f"{sum(p.tag_seconds for p in plays) / tags:.1f} s" if tags else DASH, "between tags"),
         ]
         if self._watched:
             facts.append((f"{sum(len(play.breakdowns) for play in plays):,}", "breakdowns"))
@@ -148,6 +150,10 @@ def sure_frames(clip: Clip, found: Recognised) -> Flags:
 _UNTRACKED = (
     "Positions were not logged, so there are events only. To log them, set [log] tracks = true in "
     "the site file."
+)
+_OTHER_GAMES = (
+    "Games without taggers were played. They count in time and distance, but have no roles, tags "
+    "or breakdowns."
 )
 _RECOGNISED = (
     "No tagger is assigned. The roles and tags shown were recognised from movement by the smoothed "

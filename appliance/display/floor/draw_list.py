@@ -161,7 +161,7 @@ class DrawList:
     ) -> None:
         """Just as it is given. `height` is that of a capital, unless it must shrink to fit."""
         if text.strip():
-            half = min(height, room / width_of(text)) / 2
+            half = min(height, room / max(width_of(text), 0.1)) / 2
             look = (*colour, opacity * self.opacity, cmath.phase(self.axis), edge, 0, 0)
             self._add(Shape.WORDS, at, half, half, opacity, look, text)
 

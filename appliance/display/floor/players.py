@@ -168,7 +168,7 @@ def _draw_frozen(draw_list: DrawList, sprite: Sprite) -> None:
 
 def _draw_helper(draw_list: DrawList, helper: Sprite, child: Sprite | None) -> None:
     """Joined to the child's circle, in its colour."""
-    colour = colour_of(helper.look, child and child.team)
+    colour = colour_of(helper.look, child.team if child else None)
     draw_list.disc(0, _HELPER_RADIUS, colour)
     if child:
         draw_list.line((0, child.place - helper.place), 0.16, colour, child.opacity)

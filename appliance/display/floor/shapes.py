@@ -115,7 +115,7 @@ class ShapePainter:
         self, draw_list: DrawList, drawn: _Drawn, look: int, owner: Sprite | None
     ) -> None:
         """A trail from their circle, and their picture, which would flash if it moved."""
-        colour = colour_of(look, owner and owner.team)
+        colour = colour_of(look, owner.team if owner else None)
         layer = Layer.PICTURES if drawn.shape.is_bright else Layer.RUNNERS
         picture = draw_list.part(axis=self._upright, opacity=drawn.stillness, layer=layer)
         height = drawn.size * (1.5 if drawn.shape.kind == "disc" else 0.5)

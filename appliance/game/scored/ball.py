@@ -15,7 +15,7 @@ from appliance.game.scored.rules import Rules
 from appliance.game.scored.shapes import box, disc, icon, line
 from appliance.model.scene import TEAMS, Shape, Team
 
-_RADIUS, _PLAYERS_A_BALL, _ROOM_A_BALL = 0.28, 4, 5.0  # the last in square metres
+_RADIUS, _PLAYERS_A_BALL, _ROOM_A_BALL = 0.28, 5, 5.0  # the last in square metres
 _SOFTEST, _HARDEST = 2.2, 3.0  # m/s after a push, so that a slow child's counts too
 _FRICTION, _STOPPED = 1.4, 0.25  # of its speed each second, and m/s
 _PARTING = 8.0  # m/s²
@@ -24,6 +24,8 @@ _GOAL_SHARE, _GOAL_DEPTH = 0.55, 0.6
 _ROLLING_SECONDS, _SERVING_SECONDS, _FETCHING_SECONDS = 0.6, 1.0, 6.0
 _STANDING = 0.7  # m/s
 _WAITING, _LONGEST_WAIT = 0.1, 20.0  # each second without the ball counts as so many metres nearer
+_TEAMWORK = 0.7  # and so does being of the pusher's team
+_BOOSTING = 2.0  # and each unit of a weaker team's boost
 
 
 @dataclass
@@ -129,11 +131,9 @@ class Ball(Rules):
 
         def claim(player: Contestant) -> tuple[bool, bool, float]:
             waited = min(self.t - self._had_at.setdefault(player, self.t), _LONGEST_WAIT)
-            return (
-                player not in busy,
-                player.team == team,
-                _WAITING * waited - abs(player.at - stop),
-            )
+            is_mate = bool(ball.pusher and ball.pusher.team == player.team)
+            nearness = _WAITING * waited + _TEAMWORK * is_mate - abs(player.at - stop)
+            return player not in busy, player.team == team, nearness + _BOOSTING * player.boost
 
         ball.owner, ball.since = max(self.players, key=claim), self.t
         self._had_at[ball.owner] = self.t

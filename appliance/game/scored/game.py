@@ -3,7 +3,7 @@
 import logging
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -13,7 +13,7 @@ from appliance.game.protocol import RoundTimes
 from appliance.game.roster import Roster
 from appliance.game.scored.player import Contestant
 from appliance.game.scored.rules import Rules
-from appliance.game.scored.teams import Teams, boosts
+from appliance.game.scored.teams import Teams
 from appliance.game.solo_target import SoloTarget
 from appliance.model.assessment import PlayAssessment
 from appliance.model.events import Event
@@ -39,6 +39,7 @@ WALL_CLEARANCE = 1.0  # metres from the line to whatever is placed, or a fifth o
 
 _CHEERING_SECONDS, _EXPLAINING_SECONDS = 6.0, 3.0
 _ALONE_SECONDS = 3.0  # for which a round goes on with one player, since the others may be back
+_MOST_MOMENTS = 40
 _GROWTH = 0.1  # m/s, of a circle's radius
 
 logger = logging.getLogger(__name__)
@@ -66,7 +67,8 @@ class ScoredGame:
         self._moments: list[Moment] = []
         self._t, self._company_at, self._is_result_due = 0.0, -math.inf, False
         self._has_music, self._ended_at = False, -math.inf
-        self._seconds_left, self._language = site.game.round_seconds, site.display.language
+        self._seconds_left = site.game.round_seconds
+        self._language: str = site.display.language
         self.faults: list[Fault] = []
 
     def reset(self, mode: str) -> RoundTimes:
@@ -104,12 +106,16 @@ class ScoredGame:
             self._shapes, self._tiles = (), None
 
     def play(self, t: float, dt: float) -> tuple[list[Event], str | None]:
-        if self._roster.players and not self.faults:
-            self._attempt(lambda: self._play(dt))
+        try:
+            if self._roster.players:
+                self._play(dt)
+        except (Exception, SystemExit) as error:
+            logger.exception("the game %s failed", self._mode)
+            self.round, self.faults = None, [dropped(self._mode, error)]
         if not (round_ := self.round):
             return [], None
         events = [
-            Event(t, "score", side or "all", player and player.id, points)
+            Event(t, "score", side or "all", player.id if player else None, points)
             for side, player, points in round_.scored
         ]
         for at, is_loud in round_.cheered:
@@ -125,7 +131,7 @@ class ScoredGame:
         if phase == "idle":
             self._result, self._told = None if not self._is_result_due else self._result, {}
             for player in players:
-                player.team = None
+                player.team, player.boost = None, 1.0
             added += self._solo_target.play(t, players)
             self._moments += [Moment(t, "spark", *players[0].place) for _ in added]
         if self._is_result_due and (result := self._result):
@@ -135,15 +141,16 @@ class ScoredGame:
         if has_music != self._has_music:
             self._has_music = has_music
             added.append(Event(t, "music", "on" if has_music else "off"))
-        boost, radius = boosts(players), min(self._roster.radius, self.rules.largest_radius)
+        radius = min(self._roster.radius, self.rules.largest_radius)
         for player in players:
-            change = radius * boost.get(player.team, 1.0) - player.radius
+            change = radius - player.radius
             player.radius += min(max(change, -_GROWTH * dt), _GROWTH * dt)
         return added
 
     def draw(self, scene: Scene, events: list[Event]) -> Scene:
         """Signs need the floor to themselves, so the game's shapes show only during play."""
         self._moments = [one for one in self._moments if scene.t - one.t < MOMENT_SECONDS]
+        del self._moments[:-_MOST_MOMENTS]
         is_over = scene.phase == "round_over"
         is_cheered = is_over and scene.t - self._ended_at < _CHEERING_SECONDS + 0.1
         self._language = scene.choices.language or self._site.display.language
@@ -179,21 +186,9 @@ class ScoredGame:
                 round_.t, round_.points, round_.progress = before.t, before.points, before.progress
         self.round, round_.players, round_.language = round_, self._roster.everyone, self._language
         round_.seconds = round_.t + max(self._seconds_left, dt)
-        if round_ is not before:
-            round_.start()
-        round_.t += dt
-        round_.play(dt)
-        drawn = list(round_.draw())
+        drawn = list(round_.tick(dt, round_ is not before))
         self._shapes = tuple(one for one in drawn if not isinstance(one, Tiles))
         self._tiles = next((one for one in drawn if isinstance(one, Tiles)), None)
-
-    def _attempt(self, call: Callable[[], None]) -> None:
-        try:
-            call()
-        except (Exception, SystemExit) as error:
-            logger.exception("the game %s failed", self._mode)
-            self.round = None
-            self.faults = [dropped(self._mode, error)]
 
     def _ending(self, round_: Rules) -> Ending:
         if round_.has_teams:
@@ -211,7 +206,7 @@ def dropped(mode: str, error: BaseException) -> Fault:
 
 
 def _score_of(round_: Rules) -> Score:
-    progress = round_.progress and min(round_.progress, 1.0)
+    progress = None if round_.progress is None else min(max(float(round_.progress), 0.0), 1.0)
     return Score(tuple(round_.points.values()), progress)
 
 

@@ -44,6 +44,7 @@ class Islands(Rules):
         ]
         self._islands: list[_Island] = []
         self._ashore: set[Contestant] = set()
+        self._is_flood, self._turns_at = False, self.t
         self._ebb()
 
     def play(self, dt: float) -> None:

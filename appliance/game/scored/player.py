@@ -14,6 +14,7 @@ class Contestant(Player):
 
     team: Team | None = None
     is_hollow: bool = False  # their circle is drawn as a ring
+    boost: float = 1.0  # over 1 in the weaker team
 
     @property
     def at(self) -> complex:
@@ -25,8 +26,8 @@ class Contestant(Player):
 
     @property
     def reach(self) -> float:
-        """It is not drawn, so that nothing marks a slow child."""
-        return self.radius * (1 + _SLOW_REACH * self.slowness)
+        """It is not drawn, so that nothing marks a slow child or the weaker team."""
+        return self.radius * self.boost * (1 + _SLOW_REACH * self.slowness)
 
     def reaches(self, at: complex, radius: float = 0.0) -> bool:
         """Whether they touch a disc there. A guessed position touches nothing."""

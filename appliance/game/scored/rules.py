@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 from appliance.game.scored.player import Contestant
 from appliance.model.scene import TEAMS, Area, Shape, Team, Tiles
 
-_TRIES = 10
+_TRIES, _MOST_POINTS = 10, 999_999
 
 
 class Scored(NamedTuple):
@@ -52,15 +52,25 @@ class Rules:
     def draw(self) -> Iterable[Shape | Tiles]:
         return ()
 
+    def tick(self, dt: float, is_first: bool) -> Iterable[Shape | Tiles]:
+        """What the host calls."""
+        if is_first:
+            self.start()
+        self.t += dt
+        self.play(dt)
+        return self.draw()
+
     def score(self, who: Contestant | Team | None = None, points: int = 1) -> None:
         """For a player's side, for a team, or for the whole group. No score falls below 0."""
         player, side = (who, who.team) if isinstance(who, Contestant) else (None, who)
-        self.points[side] = max(self.points[side] + int(points), 0)
+        if side not in self.points:
+            raise ValueError(f"there is no side {side!r} to score for")
+        self.points[side] = min(max(self.points[side] + int(points), 0), _MOST_POINTS)
         self.scored.append(Scored(side, player, self.points[side]))
 
     def cheer(self, at: complex, loudly: bool = False) -> None:
         """Confetti and a sound."""
-        self.cheered.append((at, loudly))
+        self.cheered.append((complex(at), loudly))
 
     def inside(self, at: complex) -> complex:
         """The nearest place in the area."""

@@ -24,7 +24,7 @@ def disc(
     bright: bool = False,
     owner: Contestant | None = None,
 ) -> Shape:
-    look = owner and owner.person.look
+    look = owner.person.look if owner else None
     return Shape("disc", at.real, at.imag, radius, colour, bright, owner=look)
 
 
@@ -47,7 +47,7 @@ def icon(
     bright: bool = False,
     owner: Contestant | None = None,
 ) -> Shape:
-    look = owner and owner.person.look
+    look = owner.person.look if owner else None
     return Shape("icon", at.real, at.imag, height, colour, bright, name, owner=look)
 
 

@@ -9,6 +9,7 @@ from appliance.model.scene import TEAMS, Team
 
 _LEAST_SPEED = 0.5  # m/s, for someone who has hardly moved yet
 _UNEVEN_SECONDS = 3.0  # a lost track is back sooner
+_USEFUL = 0.9, 1.6  # m/s; a slower child has help already, and a sprint gains nothing
 _MOST_BOOST = 1.5
 
 
@@ -17,7 +18,7 @@ def strength(player: Contestant) -> float:
 
 
 class Teams:
-    """Sets each player's `team`."""
+    """Sets each player's `team` and `boost`."""
 
     def __init__(self, rng: random.Random) -> None:
         self._rng, self._even_at = rng, -math.inf
@@ -39,6 +40,7 @@ class Teams:
         if is_first_deal:
             _swap_until_even(players)
         self._keep_sizes_even(t, players)
+        _boost_the_weaker(players)
         self._teams |= {one.person.look: one.team for one in players if one.team}
 
     def _keep_sizes_even(self, t: float, players: Sequence[Contestant]) -> None:
@@ -53,11 +55,13 @@ class Teams:
             min(movers, key=lambda one: abs(strong - weak - 2 * strength(one))).team = small
 
 
-def boosts(players: Sequence[Contestant]) -> dict[Team | None, float]:
-    """The weaker team has larger circles, which makes up for what no deal can even out."""
-    totals = {team: _size_and_strength(players, team)[1] for team in TEAMS}
-    most = max(totals.values())
-    return {team: min(most / total, _MOST_BOOST) for team, total in totals.items() if total}
+def _boost_the_weaker(players: Sequence[Contestant]) -> None:
+    """It makes up for what no deal can even out, such as an odd number."""
+    totals = dict.fromkeys((one.team for one in players), 0.0)
+    for player in players:
+        totals[player.team] += min(max(strength(player), _USEFUL[0]), _USEFUL[1])
+    for player in players:
+        player.boost = min(math.sqrt(max(totals.values()) / totals[player.team]), _MOST_BOOST)
 
 
 def _size_and_strength(players: Sequence[Contestant], team: Team) -> tuple[int, float]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from appliance.model.errors import UserError
 from appliance.model.headings import HeadingSample
+from appliance.model.modes import INSTALLED
 from appliance.site.schema import Site, stored_source
 from appliance.site.venue import VENUE_TABLES
 from appliance.storage.files.atomic import DRAFT, replace_file, replace_json
@@ -104,7 +105,15 @@ class RecordingWriter:
 
     def write_site(self, site: Site) -> None:
         # A recording plays at any hour, and holds no address of the venue's.
-        text = _GUESS * self.is_guess + site_text(site, leaving_out=set(VENUE_TABLES))
+        """It must open on a computer that lacks this one's installed games."""
+        planned = (game.mode for lesson in site.lessons for game in lesson.games)
+        is_local = site.game.settings or INSTALLED.keys() & {
+            site.game.mode,
+            *site.game.rotation,
+            *planned,
+        }
+        left_out = {*VENUE_TABLES, *(("game", "lessons") if is_local else ())}
+        text = _GUESS * self.is_guess + site_text(site, leaving_out=left_out)
         replace_file(self._folder / SITE, text.encode())
 
     def _require_room(self, site: Site, seconds: float | None) -> None:
