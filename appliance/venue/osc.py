@@ -20,6 +20,10 @@ MESSAGES: dict[Kind, tuple[str, ...]] = {
     "left": ("leave", "player"),
     "role_changed": ("role", "player", "cause"),
     "tag": ("tag", "player", "other"),
+    "team_joined": ("team", "player", "cause"),
+    "score": ("score", "cause", "other", "player"),
+    "result": ("result", "cause", "other"),
+    "music": ("music", "cause"),
 }
 _NOBODY = -1
 

@@ -117,6 +117,15 @@ def test_a_game_ends_once_when_its_engine_stops_or_dies(tmp_path, desk, last_wor
     assert desk.heard() == tags([1]) + end + tags([2]) + end
 
 
+def test_a_score_has_its_side_its_points_and_perhaps_a_scorer(desk):
+    with closing(OscSender(desk.address)) as sender:
+        sender.connect()
+        for scorer in (0, None):
+            sender.send(Event(0.0, "score", "blue", scorer, 3))
+    assert desk.heard() == [("/tagfloor/score", "blue", 3, 0), ("/tagfloor/score", "blue", 3, -1)]
+    assert all(b",sii\0" in packet for packet in desk.packets)
+
+
 def test_a_desk_that_is_switched_on_late_gets_the_next_event(desk):
     desk.close()
     with closing(OscSender(desk.address)) as sender:
