@@ -14,6 +14,7 @@ _USUAL_SPEEDS, _LARGEST_FIELD = (0.8, 3.0), 120.0  # whole seconds are believed 
 _UNIX_TIME = 1e8
 _NARROWEST = 1.25  # metres, in which people could not move about
 _SPRINT, _SPRINTING_SHARE, _FEWEST_SPRINTS = 11.5, 0.005, 5  # m/s, which only champions reach
+_MOST_PATHS = 2000  # whose speeds are looked at
 _OFF_PITCH = 0.08
 # A pitch's sides, the share of each that the tracks must span, and the remedy.
 _PITCHES = (
@@ -79,8 +80,11 @@ def doubts(clips: Sequence[Clip], source: str) -> dict[str, str]:
 
 
 def _other_scale(clips: Sequence[Clip], low: Floats, high: Floats) -> str | None:
-    paths = (path for clip in clips for path in clip.paths() if len(path) > 2)
-    speeds = np.concatenate([np.empty(0), *map(_held_speeds, paths)])
+    paths = [(clip, rows) for clip in clips for rows in clip.player_rows if len(rows) > 2]
+    sample = paths[:: 1 + len(paths) // _MOST_PATHS]
+    speeds = np.concatenate(
+        [[], *(_held_speeds(one.t[rows], *one.xy[rows].T) for one, rows in sample)]
+    )
     sprints = np.count_nonzero(speeds > _SPRINT)
     if sprints >= max(_FEWEST_SPRINTS, _SPRINTING_SHARE * len(speeds)):
         return (
@@ -95,9 +99,8 @@ def _other_scale(clips: Sequence[Clip], low: Floats, high: Floats) -> str | None
     return None
 
 
-def _held_speeds(path: Floats) -> Floats:
+def _held_speeds(t: Floats, x: Floats, y: Floats) -> Floats:
     """Speeds that last for two half seconds, and so are no jump of the tracker's."""
-    t, x, y = path.T
     starts = t[t + 1 <= t[-1]]
     starts = starts[np.unique(starts // 1, return_index=True)[1]]
     times = starts[:, None] + (0.0, 0.5, 1.0)

@@ -3,6 +3,7 @@ import pwd
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import version
 
 import pytest
 from click.testing import CliRunner
@@ -11,8 +12,10 @@ from appliance.cli import main
 from appliance.devices import usb_tree
 from appliance.devices.driver import CameraId
 from appliance.devices.usb_tree import camera_parts, wiring_faults
+from appliance.diagnosis.bundle import write_bundle
 from appliance.display import connectors
 from appliance.storage.site.site_file import site_text
+from tests.support import real
 from tests.support.doubles.processes import codes
 from tests.support.doubles.usb import SERIALS, SITE
 
@@ -161,3 +164,13 @@ def test_status_imports_nothing_heavy(tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"numpy", "numba", "cv2", "pydantic", "scipy", "rich", "systemd"}
+
+
+def test_a_box_whose_engine_is_dead_still_gives_its_name_and_version(tmp_path, monkeypatch):
+    (site := tmp_path / "site.toml").write_text('name = "North hall"\n[field]\nsize = "wrong"')
+    monkeypatch.setattr("appliance.cli.health.INSTALLED_SITE", site)
+    status = json.loads(real.tagfloor("status", "--json", "--socket", tmp_path / "none").stdout)
+    assert (status["name"], status["version"]) == ("North hall", version("tagfloor"))
+    write_bundle(tmp_path / "support.zip", {}, status, None)
+    with zipfile.ZipFile(tmp_path / "support.zip") as bundle:
+        assert json.loads(bundle.read("status.json"))["name"] == "North hall"
