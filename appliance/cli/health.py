@@ -42,7 +42,7 @@ def _installed() -> Status:
     """Which box this is, for when its engine cannot say."""
     from importlib.metadata import version
 
-    from appliance.storage.site.site_file import site_name
+    from appliance.site.name import site_name
 
     return Status(name=site_name(INSTALLED_SITE), version=version("tagfloor"))
 

@@ -19,10 +19,10 @@ from appliance.ipc.status import DiskStatus, DisplayStatus, Status, VenueStatus,
 from appliance.runtime.engine import Engine
 from appliance.runtime.scheduler import TickLoad
 from appliance.site.checks import calibration_faults
+from appliance.site.name import site_name
 from appliance.site.schema import stored_source
 from appliance.site.venue import EQUIPMENT_TABLES
 from appliance.storage.game_log.writer import GameLog
-from appliance.storage.site.site_file import site_name
 from appliance.storage.site.watcher import SiteWatcher
 from appliance.system.clock import trusted_date
 

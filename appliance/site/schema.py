@@ -15,6 +15,7 @@ from appliance.site.display import DisplaySettings
 from appliance.site.game import GameSettings, SteeringSettings
 from appliance.site.hours import OpeningHours
 from appliance.site.lessons import MAX_LESSONS, LessonPlan
+from appliance.site.name import checked_name
 from appliance.site.panel import PanelSettings
 from appliance.site.section import Flag, Number, Section
 from appliance.site.venue import (
@@ -22,7 +23,6 @@ from appliance.site.venue import (
     MetricsSettings,
     OscSettings,
     ProjectorPower,
-    SiteName,
     TuioSettings,
 )
 
@@ -192,7 +192,9 @@ class LogSettings(Section):
 
 
 class Site(Section):
-    name: SiteName | None = Field(default=None, description='a name, as in "North hall"')
+    name: Annotated[str, AfterValidator(checked_name)] | None = Field(
+        default=None, description='a name, as in "North hall"'
+    )
     field: PlayField = Field(description="a [field] table with its size")
     sensors: tuple[Sensor, ...] = Field(
         min_length=1,

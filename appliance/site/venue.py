@@ -1,7 +1,6 @@
 """The venue's own equipment, and where on the network it is."""
 
 import re
-import unicodedata
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address
 from pathlib import Path
@@ -56,16 +55,6 @@ def _prom_file(path: Path) -> Path:
     if not (path.is_absolute() and path.suffix == ".prom" and str(path).isprintable()):
         raise ValueError("not a full path that ends in .prom")
     return path
-
-
-def _site_name(text: str) -> str:
-    name = unicodedata.normalize("NFC", " ".join(text.split()))
-    if not 0 < len(name) <= 80 or any(unicodedata.category(one) == "Cc" for one in name):
-        raise ValueError("not 1 to 80 characters of plain text")
-    return name
-
-
-SiteName = Annotated[str, AfterValidator(_site_name)]
 
 
 class ProjectorPower(Section):

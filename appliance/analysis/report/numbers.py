@@ -71,7 +71,7 @@ def evaluation_tables(evaluation: RoleEvaluation) -> Tables:
 
 def _scores(score: Score) -> dict[str, Any]:
     """What `roles --json` gives, with one value in each column."""
-    columns = {}
+    columns: dict[str, Any] = {}
     for name, value in score.figures().items():
         if isinstance(value, dict):
             columns |= {f"{name}_{part}": inner for part, inner in value.items()}

@@ -8,6 +8,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from appliance.model.errors import UserError
 from appliance.site.calibration import Calibration
+from appliance.site.name import name_in, site_name
 from appliance.storage.files.atomic import copy_file, replace_file, replacing
 from appliance.storage.files.text import read_text
 from appliance.storage.site.calibration_file import (
@@ -28,9 +29,7 @@ from appliance.storage.site.restore import (
 from appliance.storage.site.site_file import (
     MOST_SITE_BYTES,
     changed_keys,
-    name_in,
     parse_site,
-    site_name,
     with_rig,
 )
 

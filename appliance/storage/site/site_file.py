@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from tomlkit.items import AoT, Table
 
@@ -20,7 +20,7 @@ from appliance.model.errors import UserError
 from appliance.site.lessons import lesson_key
 from appliance.site.schema import MAX_NODE_SENSORS, Site
 from appliance.site.section import Section
-from appliance.site.venue import ProjectorPower, SiteName
+from appliance.site.venue import ProjectorPower
 from appliance.storage.files.text import read_text
 
 MOST_SITE_BYTES = 1 << 20
@@ -36,19 +36,6 @@ def load_site(path: Path) -> Site:
     if not path.exists():
         raise UserError(f"there is no site file at {path}. `tagfloor plan` proposes one.")
     return parse_site(read_text(path, MOST_SITE_BYTES), str(path))
-
-
-def site_name(path: Path) -> str | None:
-    """Its name, even if other keys are wrong."""
-    with suppress(OSError, UserError):
-        return name_in(read_text(path, MOST_SITE_BYTES))
-    return None
-
-
-def name_in(text: str) -> str | None:
-    with suppress(UserError, ValidationError):
-        return TypeAdapter[str](SiteName).validate_python(_document(text, "").get("name"))
-    return None
 
 
 def _document(text: str, source: str) -> dict[str, Any]:
