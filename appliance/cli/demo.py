@@ -43,6 +43,9 @@ _SECONDS = FiniteRange(0, 24 * 3600, min_open=True)
     metavar="NAME",
     help="What they play, from `game list`, if not the site's mode.",
 )
+@click.option(
+    "--lesson", metavar="NAME", help="Play this lesson, to its end unless --seconds says."
+)
 @click.option("--turns", is_flag=True, help="Keep to the field's player limit, by taking turns.")
 @click.option("--site", "site_file", type=FILE, help="A site to use in place of the 7 x 6 m rig.")
 @click.option(
@@ -72,6 +75,7 @@ def demo(
     seed: int,
     slow: int,
     mode: str | None,
+    lesson: str | None,
     turns: bool,
     site_file: Path | None,
     camera: str | None,
@@ -102,7 +106,7 @@ def demo(
         seconds = _PANEL_SECONDS
     from appliance.demo.panel import DemoPanel
     from appliance.demo.show_control import show_control
-    from appliance.demo.site import demo_site
+    from appliance.demo.site import demo_site, lesson_seconds
     from appliance.simulation.playground import followed_paths
     from appliance.site.schema import LogSettings
     from appliance.storage.site.site_file import load_site
@@ -113,7 +117,12 @@ def demo(
             raise UserError("--record needs a virtual clock, and --nodes the real one. Give one.")
     site = demo_site(load_site(site_file) if site_file else None, camera)
     limit = site.game.player_limit or (site.field.player_limit if turns else None)
-    game = site.game.model_copy(update={"mode": mode or site.game.mode, "player_limit": limit})
+    chosen = {"mode": mode, "rotation": ()} if mode else {}
+    game = site.game.model_copy(update={**chosen, "player_limit": limit, "sessions_only": False})
+    if lesson is not None:
+        whole = lesson_seconds(site, lesson)
+        source = click.get_current_context().get_parameter_source("seconds")
+        seconds = whole if source is click.core.ParameterSource.DEFAULT else seconds
     site = site.model_copy(update={"log": LogSettings(tracks=True), "game": game})
     paths = followed_paths(follow, site.field, _MOST_PLAYERS) if follow else None
     has_display = bool(os.environ.get("DISPLAY"))
@@ -126,7 +135,7 @@ def demo(
         from appliance.demo.live import live_demo
         from appliance.simulation.playground import Playground
 
-        playground = Playground(site, seed, players, paths, slow)
+        playground = Playground(site, seed, players, paths, slow, lesson)
         with progress("Playing", seconds) as on_progress:
             if out and not (nodes or panel):
                 figures = film_demo(playground, seconds, out, record, relay, on_progress)

@@ -13,6 +13,7 @@ from appliance.demo.show_control import OnTick
 from appliance.display.screen import grab, open_window
 from appliance.display.split_screen import SIZE, SplitScreen
 from appliance.faults.table import FaultError
+from appliance.ipc.commands import Command
 from appliance.ipc.messages import Topic
 from appliance.ipc.status import Status
 from appliance.model.errors import UserError
@@ -136,6 +137,8 @@ def film_demo(
 
         inputs = Inputs(commissioned_tracker(rig), frames, VirtualClock(), is_demo=True)
         engine = Engine(site, playground.seed, inputs, onlookers, log)
+        if playground.lesson:
+            engine.handle(Command("lesson", playground.lesson))
         engine.run(after_each_tick)
     for fault in log.faults:
         raise FaultError(fault.code, fault.detail)

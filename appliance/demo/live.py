@@ -13,6 +13,7 @@ from appliance.demo.show_control import OnTick
 from appliance.demo.window import show_in_window
 from appliance.devices.mailbox import Address, Sender, SharedFrames
 from appliance.faults.table import FaultError
+from appliance.ipc.commands import Command
 from appliance.ipc.messages import Topic
 from appliance.ipc.server import Server
 from appliance.ipc.status import Status
@@ -89,6 +90,8 @@ def live_demo(
             on_progress(played)
             return is_stopped() or played >= seconds or is_over()
 
+        if playground.lesson:
+            engine.handle(Command("lesson", playground.lesson))
         engine.run(after_tick)
         if any((child.exit_code or 0) > 0 for child in children):
             raise UserError("the demo stopped early. To run it without a window, give --out DIR.")

@@ -2,8 +2,12 @@
 
 from appliance.commissioning.camera_search import propose_sensors
 from appliance.commissioning.room import Room
+from appliance.model.lessons import length_of
 from appliance.model.sensors import MODELS
+from appliance.site.lessons import find_lesson
 from appliance.site.schema import REFERENCE_SITE, Site
+
+_AROUND_A_LESSON = 25.0  # seconds, for its introduction and its totals
 
 
 def demo_site(own: Site | None, model: str | None) -> Site:
@@ -18,3 +22,7 @@ def demo_site(own: Site | None, model: str | None) -> Site:
     else:
         sensors = propose_sensors(Room(site.field, site.sensors[0].position[2]), MODELS[model])
     return site.model_copy(update={"sensors": sensors})
+
+
+def lesson_seconds(site: Site, name: str) -> float:
+    return length_of(find_lesson(site.lessons, name).steps) + _AROUND_A_LESSON

@@ -18,7 +18,7 @@ from appliance.model.scene import Choices
 from appliance.runtime import play_status
 from appliance.runtime.controls_store import ControlsStore
 from appliance.site.choices import SETTINGS, site_setting, with_choice
-from appliance.site.lessons import LessonPlan, lesson_key, lessons_on_offer
+from appliance.site.lessons import LessonPlan, find_lesson, lesson_key, lessons_on_offer
 from appliance.site.schema import Site
 from appliance.system.terminal import duration
 
@@ -118,11 +118,12 @@ class CommandHandler:
                 programme.choose(_after(programme.free_mode, modes) or modes[0])
             case "mode" if isinstance(value, str) and value in dropped:
                 raise Refused(f"that game was dropped. {dropped[value].detail}")
+            case "mode" if value not in MODES:
+                raise Refused(f"there is no mode {reprlib.repr(value)}, only {', '.join(MODES)}")
             case "mode":
-                programme.choose(_one_of(MODES, value, "mode"))
+                programme.choose(str(value))
             case "lesson":
-                name = lesson_key(value) if isinstance(value, str) else value
-                self._start_lesson(self._lessons[_one_of(self._lessons, name, "lesson")])
+                self._start_lesson(find_lesson(self._store.site.lessons, value))
             case "next_lesson":
                 self._next_lesson()
             case "next" | "skip" | "stop" if not programme.lesson:
@@ -218,12 +219,6 @@ def _in_words(command: Command) -> str:
     """A command that takes no value may come with any, which must not forge a line."""
     value = "" if command.value is None else reprlib.repr(command.value).strip("'")
     return f"{command.kind} {value}".strip()
-
-
-def _one_of(names: Iterable[str], value: Value, what: str) -> str:
-    if not isinstance(value, str) or value not in names:
-        raise Refused(f"there is no {what} {reprlib.repr(value)}, only {', '.join(names)}")
-    return value
 
 
 def _after(name: str, names: Iterable[str]) -> str | None:

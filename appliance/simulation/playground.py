@@ -24,6 +24,7 @@ class Playground:
     players: int
     paths: list[TimedPath] | None = None  # to follow, in place of players who choose their own
     slow: int = 0  # so many of the players move as in a wheelchair
+    lesson: str | None = None  # that staff start at once
 
     def populate(self) -> tuple[Crowd, SimulatedRig]:
         crowd: Crowd = (

@@ -1,11 +1,13 @@
 """Lesson plans: the site's own, and the two that every site has."""
 
+import reprlib
 import unicodedata
 from collections.abc import Iterable
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from appliance.model.errors import UserError
 from appliance.model.lessons import Step
 from appliance.site.game import MODE_NAMES, SHORTEST_REST, Mode
 from appliance.site.section import Number, Section
@@ -76,3 +78,11 @@ def lessons_on_offer(own: Iterable[LessonPlan]) -> dict[str, LessonPlan]:
     for plan in (*own, *_SHIPPED):
         offered.setdefault(lesson_key(plan.name), plan)
     return offered
+
+
+def find_lesson(own: Iterable[LessonPlan], name: object) -> LessonPlan:
+    offered = lessons_on_offer(own)
+    if not (isinstance(name, str) and (plan := offered.get(lesson_key(name)))):
+        names = ", ".join(one.name for one in offered.values())
+        raise UserError(f"there is no lesson {reprlib.repr(name)}, only {names}.")
+    return plan

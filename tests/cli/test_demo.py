@@ -50,6 +50,14 @@ def test_without_a_display_it_saves_pictures_a_video_and_a_log_that_repeats(tmp_
     )
 
 
+def test_a_lesson_opens_with_its_first_game_and_is_not_kept_for_the_next_demo(tmp_path):
+    demo(tmp_path, "--seconds", 0.5, "--players", 2, "--lesson", "20-minutes")
+    events = table((tmp_path / "demo-out/game-000001/events.csv").read_text())
+    assert [event["cause"] for event in events if event["kind"] == "mode"] == ["gather"]
+    assert not (tmp_path / "demo-out/staff.json").exists()
+    assert "only 20-minutes, 45-minutes" in tagfloor("demo", "--lesson", "maths").stderr
+
+
 def test_its_recording_has_every_frame_and_gives_the_same_players(tmp_path):
     figures = demo(tmp_path, "--seconds", 2, "--players", 3, "--record", "frames")
     assert len(list(tmp_path.glob("frames/*/*.png"))) == figures["frames"] > 200
