@@ -35,12 +35,12 @@ class Detector:
         """Without a background, a sensor takes the room for a bare floor."""
         views, capacity = np.zeros(len(cameras), VIEW), 0
         self._shapes = [camera.shape for camera in cameras]
-        self._backgrounds: list[Background] = []
+        self.backgrounds: list[Background] = []
         self.changes: list[Changes] = []  # only a tracker lets them settle, as it knows the people
         for view, camera, background in zip(views, cameras, backgrounds, strict=True):
             _describe(view, camera)
             sampled, changes = _sampled(camera, background, int(view["stride"]))
-            self._backgrounds.append(sampled)
+            self.backgrounds.append(sampled)
             self.changes.append(changes)
             view["first_point"] = capacity
             capacity += sampled.limits[:: view["search_step"], :: view["search_step"]].size
@@ -49,14 +49,14 @@ class Detector:
 
     def detect(self, frame: Frame) -> Records:
         """The HEAD records in all of this frame, with no tracks to guide it."""
+        self.check(frame)
         self.rig.views["searched_at"][frame.sensor] = -np.inf
-        return detect_heads(self.rig, self.background_for(frame), *frame, _NO_PREDICTIONS)
+        return detect_heads(self.rig, self.backgrounds[frame.sensor], *frame, _NO_PREDICTIONS)
 
-    def background_for(self, frame: Frame) -> Background:
+    def check(self, frame: Frame) -> None:
         sensor, _, depth = frame
         if depth.shape != self._shapes[sensor]:  # kernels do not check bounds
             raise ValueError(f"sensor {sensor} gave {depth.shape}, not {self._shapes[sensor]}")
-        return self._backgrounds[sensor]
 
     def foreground(self, since: float) -> Points:
         """The points of each sensor's last search, unless it is older than `since`."""

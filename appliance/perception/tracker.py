@@ -14,7 +14,7 @@ from appliance.site.camera import Camera
 from native.arrays import Depth, Records
 from native.tracking.association import Pairs
 from native.tracking.lifecycle import TRACK, TrackTable, report, take_heads
-from native.tracking.update import update_tracks
+from native.tracking.update import state_of, update_tracks
 
 MAX_TRACKS = 256
 _CENTRE_TO_SEEN = 0.06
@@ -36,6 +36,10 @@ class Tracker:
         self.strides: list[int] = self.detector.rig.views["stride"].tolist()  # it reads no more
         self._table = TrackTable(np.zeros(MAX_TRACKS, TRACK), np.zeros(2, np.int64))
         self._reported = np.zeros(MAX_TRACKS, list(Track.__annotations__.items()))
+        self._states = [
+            state_of(self._table, self.detector.rig, *room)
+            for room in zip(self.detector.backgrounds, self.detector.changes, strict=True)
+        ]
         # An empty frame from long ago runs every kernel, so that none compiles during play.
         heads = self.update(Frame(0, -1e12, np.zeros(cameras[0].shape, np.uint16)))
         self._settle(0, heads, np.zeros((0, 0)))
@@ -43,9 +47,8 @@ class Tracker:
 
     def update(self, frame: Frame) -> Records:
         """Returns the heads that the frame measured."""
-        detector = self.detector
-        background, changes = detector.background_for(frame), detector.changes[frame.sensor]
-        heads, costs = update_tracks(self._table, detector.rig, background, changes, *frame)
+        self.detector.check(frame)
+        heads, costs = update_tracks(self._states[frame.sensor], *frame)
         if costs is not None:
             self._settle(frame.sensor, heads, costs)
         return heads

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.random import Generator
 
-from appliance.model.frames import Frame
 from appliance.model.sensors import KINECT_V1, REALSENSE_D435, REALSENSE_D455
 from appliance.perception.detector import Detector
 from appliance.simulation.bodies import body_capsules
@@ -164,7 +163,7 @@ def _distances(places: Floats, heads: Floats, reach: tuple[float, float]) -> Flo
 def _frame(camera: Camera, sensor: SimulatedSensor, detector: Detector, rng: Generator) -> Examples:
     people, looks = _crowd(camera, rng)
     depth = sensor.capture(np.vstack([dressed(people, looks), *_things(camera, people, rng)]))
-    background = detector.background_for(Frame(0, 0.0, depth))
+    background = detector.backgrounds[0]
     skulls = body_capsules(people)[: len(people)]
     heads = (skulls[:, :3] + skulls[:, 3:6]) / 2
     summits = rng.permutation(summits_in(detector.rig, background, depth).T - (0, 0, BELOW_SUMMIT))

@@ -1,7 +1,6 @@
 """The relay's view of a node, on made-up clocks and messages."""
 
 from contextlib import closing
-from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -111,7 +110,7 @@ def test_thinned_frames_reach_neither_a_recorder_nor_a_detector_that_reads_more(
 
 def test_the_tracker_reads_only_the_samples_that_a_node_sends():
     stage = tag_stage(6, 100, 1.0)
-    thinned = deepcopy(whole := stage.tracker())
+    whole, thinned = stage.tracker(), tag_stage(6, 100, 1.0).tracker()
     for frames, _ in stage.rounds():
         for one in frames:
             stride, depth = thinned.strides[one.sensor], DEPTH % 6000
