@@ -4,8 +4,10 @@ import json
 import time
 
 import cv2
+import numpy as np
 import pytest
 
+from appliance.display.floor import palette
 from appliance.display.sound.tones import RATE
 from tests.boot.box import DISPLAY, ENGINE, GAMES, SITE, UNITS, XORG
 from tests.boot.container import booted
@@ -41,14 +43,15 @@ def box(scratch):
 
 
 def count_circles(picture):
-    """A runner's has a round blue middle, and the tagger's a round yellow one."""
-    blue = cv2.inRange(picture, (120, 0, 0), (240, 80, 30))
-    yellow = cv2.inRange(picture, (0, 170, 240), (110, 230, 255))
-    _, _, patches, _ = cv2.connectedComponentsWithStats(blue | yellow)
-    return sum(
-        80 < width < 250 and abs(width - height) < 9 and 0.7 < area / (width * height) < 0.82
-        for _, _, width, height, area in patches[1:]
-    )
+    """Patches of the tagger's or a player's colour that are larger than a badge."""
+    count = 0
+    for colour in (palette.FLAME, *palette.PLAYERS):
+        exact = 255 * np.array(colour[::-1])
+        _, _, patches, _ = cv2.connectedComponentsWithStats(
+            cv2.inRange(picture, exact - 5, exact + 5)
+        )
+        count += np.count_nonzero(patches[1:, cv2.CC_STAT_AREA] > 8000)
+    return count
 
 
 def wait_for_circles(box, name):
