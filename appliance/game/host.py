@@ -39,6 +39,7 @@ CLOSING_SECONDS = 30.0  # without play, so that nobody is running when the floor
 _LONGEST_STEP = 0.25  # a stall is not counted as play
 _SHORTEST_ROUND = 10.0  # seconds; a turn or a game with less left begins no other round
 _CHEER_SECONDS = 5.0  # of a rest, in which the last round's ending is still shown
+_STAND_IN = "classic"  # for a game that has been dropped
 _NO_ASSESSMENT = PlayAssessment()
 
 
@@ -65,8 +66,7 @@ class Host:
 
     @property
     def mode(self) -> str:
-        """Tag stands in for a game that has been dropped."""
-        return self.programme.mode if self.programme.mode in self._games else "classic"
+        return self.programme.mode if self.programme.mode in self._games else _STAND_IN
 
     @mode.setter
     def mode(self, mode: str) -> None:
@@ -136,6 +136,9 @@ class Host:
         is_closed: bool,
     ) -> list[Event]:
         events, attendance, turns = [], self.attendance, self._turns
+        if self.mode != self.scene.mode:
+            events += self._rounds.stop(t, "stopped")
+            events += [Event(t, "music", "off")] * self.scene.has_music
         if type(self.game) is not self._games[self.mode]:  # everyone joins the other game afresh
             events += self._roster.update(t, {}, dict.fromkeys(self._roster.players, "mode"))
             self._prepare(self.seed)
@@ -179,7 +182,7 @@ class Host:
         if not rest:
             return []
         if rest.next_mode:
-            turns.call_next()
+            turns.call_next(t)
         else:
             turns.end()
         is_cut_short = rounds.phase in ("countdown", "playing")
@@ -187,6 +190,8 @@ class Host:
 
     def _play(self, t: float, dt: float) -> list[Event]:
         rounds, turns, was_playing = self._rounds, self._turns, self._rounds.phase == "playing"
+        if rounds.phase == "idle" and (swap_left := turns.swap_left(t)):
+            rounds.stop(t, "stopped", swap_left)  # staff changed the game in mid-swap
         events = rounds.step(t, dt, len(self._roster.players))
         if was_playing:
             turns.play(dt)
@@ -200,7 +205,7 @@ class Host:
             events += rounds.stop(t, "time_up", _CHEER_SECONDS * was_playing)
             events += self._follow_programme(t)
         elif was_playing and turns.is_over(too_little):
-            turns.call_next()
+            turns.call_next(t)
             events += rounds.stop(t, "turn_over", self.site.game.break_seconds)
         elif rounds.phase != "round_over":
             turns.finish_swap(self._people(), self.pauses.player_limit)
@@ -250,15 +255,18 @@ class Host:
         seconds_left = self._rounds.seconds_left(t)
         clocks = self._rounds.round_left, self._turns.seconds_left
         play_left = min((one for one in clocks if one is not None), default=None)
+        rest = None if is_closed else self.programme.rest
+        if rest and rest.next_mode in self.dropped:
+            rest = replace(rest, next_mode=_STAND_IN)
         if is_closed:
             phase, seconds_left = "closed", None
         elif pause:
-            phase, seconds_left = "paused", play_left
+            phase, seconds_left = "paused", None if rest else play_left
         elif self.is_closing:
             phase, seconds_left = "closing", self._closes_at - t
-        elif self.programme.rest and t < self._cheer_until:
+        elif rest and t < self._cheer_until:
             phase, seconds_left = "round_over", None
-        elif self.programme.rest:
+        elif rest:
             phase, seconds_left = "resting", self.programme.rest_left
         elif phase == "playing":
             seconds_left = play_left
@@ -270,7 +278,7 @@ class Host:
             pause_cause=pause,
             scale=self._roster.scale,
             turn=self._turns.turn,
-            rest=None if is_closed else self.programme.rest,
+            rest=rest,
             choices=self.programme.choices,
             area=None if self.area == self.site.field.area else self.area,
         )

@@ -26,6 +26,7 @@ class Turns:
         self.length = site.game.round_seconds
         self.turn: Turn | None = None
         self._seats, self._played, self._attended_at = 0, 0.0, -math.inf
+        self._swap_seconds, self._called_at = site.game.break_seconds, -math.inf
         # Of a game that has a set time: what is left of it, for how many turns, and for the others.
         self._game_left: float | None = None
         self._turns_left, self._kept = 0, math.inf
@@ -38,6 +39,11 @@ class Turns:
             self.length - self._played if self._game_left is None else self._game_left - self._kept
         )
         return max(left, 0.0)
+
+    def swap_left(self, t: float) -> float:
+        """Seconds that the group which has been called still has for walking on."""
+        is_swap = bool(self.turn and self.turn.is_beginning)
+        return max(self._called_at + self._swap_seconds - t, 0.0) * is_swap
 
     def is_over(self, within: float) -> bool:
         """The last turn of a game ends with that game."""
@@ -83,9 +89,10 @@ class Turns:
     def play(self, dt: float) -> None:
         self._played += dt
 
-    def call_next(self) -> None:
+    def call_next(self, t: float) -> None:
         if self.turn and not self.turn.is_beginning:
             self.turn, self._played = Turn(self.turn.next_group, self.turn.groups, True), 0.0
+            self._called_at = t
             self._turns_left = max(self._turns_left - 1, 0)
 
     def finish_swap(self, people: Sequence[Person], limit: int) -> None:

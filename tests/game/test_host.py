@@ -43,7 +43,10 @@ def test_staff_can_switch_to_another_game_and_back(monkeypatch):
     assert (floor.scene.phase, floor.having("runner")) == ("paused", [1, 2, 3])
     floor.host.pauses.resume()
     floor.play(4)
-    assert (floor.scene.phase, floor.causes("round_ended")) == ("round_over", ["counted"])
+    assert (floor.scene.phase, floor.causes("round_ended")) == (
+        "round_over",
+        ["stopped", "counted"],
+    )
     floor.host.mode = "classic"
     assert floor.play(4) in (1, 2, 3)
     assert len(floor.of_kind("joined")) - len(floor.of_kind("left")) == 3

@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from appliance.faults.table import Fault
 from appliance.game.host import Host
 from appliance.game.programme import FORGOTTEN_SECONDS
 from appliance.model.lessons import Step, length_of
 from appliance.model.modes import MODES
-from appliance.model.scene import Choices
+from appliance.model.scene import Choices, Turn
 from appliance.model.tracks import Track
 from appliance.site.game import UNSTEERED, GameSettings
 from appliance.site.lessons import lessons_on_offer
@@ -257,3 +258,27 @@ def test_whatever_staff_and_children_do_a_lesson_ends_and_its_rounds_pair_up(mod
     kinds = [one.kind for one in gym.events if one.kind in ("round_started", "round_ended")]
     assert kinds[::2] == ["round_started"] * len(kinds[::2])
     assert kinds[1::2] == ["round_ended"] * len(kinds[1::2])
+
+
+def test_another_game_in_mid_round_ends_the_round_and_its_music():
+    gym = Gym(steps=(), mode="statues")
+    assert gym.play(7).has_music
+    gym.host.mode = "paint"
+    gym.play(1)
+    assert (gym.causes("round_ended"), gym.causes("music")) == (["stopped"], ["on", "off"])
+
+
+def test_tag_is_announced_and_played_in_place_of_a_game_that_was_dropped():
+    host = Host(REFERENCE_SITE, 0, {"paint": Fault("game-dropped")})
+    host.programme.start_lesson("test", SHORT[1:])
+    host.step(0.0, [])
+    assert (host.scene.rest.next_mode, host.scene.mode) == ("classic", "classic")
+
+
+def test_another_game_in_mid_swap_leaves_the_groups_their_time_to_swap():
+    gym = Gym(26, steps=(), round_seconds=10)
+    assert any(gym.play(TICK).phase == "round_over" for _ in range(100))
+    gym.host.mode = "ball"
+    scene = gym.play(1)
+    assert (scene.phase, scene.seconds_left, scene.turn) == ("round_over", 14, Turn(1, 2, True))
+    assert (gym.play(21).phase, gym.host.scene.turn) == ("playing", Turn(1, 2))

@@ -164,6 +164,8 @@ def _draw_break(stage: DrawList, sign: Sign, t: float) -> None:
             for person in range(3):
                 stage.icon("person", side * 2.15 + 0.62 * (person - 1) + 0.3j, 0.85, colour)
         stage.icon("arrow", side * 2.15 + 0.15 * math.sin(3 * t) - 0.6j, 0.55, colour)
+    if sign.rest:  # in place of the seconds, which the next sign shows
+        stage.icon("star", 0, 0.9, palette.GOLD)
     for step in range(12 * bool(t)):
         life = (t / 3 + 0.618 * step) % 1
         at, opacity = complex(0.54 * step - 2.97, 2.75 - 0.4 * life), swell(life, 0, 1, 0.3)
