@@ -8,6 +8,7 @@ from tests.support.doubles.processes import codes
 
 ENGINE, DISPLAY, XORG = UNITS = [f"tagfloor-{job}.service" for job in ("engine", "display", "xorg")]
 VENUE = "tagfloor-venue.service"  # play needs only the others
+PANEL = "tagfloor-panel.service"
 RELAY, NODE = "tagfloor-relay.service", "tagfloor-node.service"
 SITE = "/etc/tagfloor/site.toml"
 GAMES = "/var/lib/tagfloor/games"

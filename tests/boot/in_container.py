@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from appliance.diagnosis.status_text import fault_labels
-from tests.boot.box import DISPLAY, ENGINE, GAMES, NODE, RELAY, SITE, UNITS, VENUE, XORG
+from tests.boot.box import DISPLAY, ENGINE, GAMES, NODE, PANEL, RELAY, SITE, UNITS, VENUE, XORG
 from tests.boot.container import OFFLINE, booted
 from tests.boot.playground import RECORDING, render_recording, use_recording, write_site
 from tests.boot.roots import PROJECT, copy_clean_root
@@ -16,7 +16,7 @@ from tests.support.doubles.realsense import SDK, RealSenses, floors
 CALIBRATION = "/var/lib/tagfloor/calibration.json"
 AUTHORITY = "/run/tagfloor-xorg/authority"
 START_TIMEOUT_SECONDS = 10
-ALL_UNITS = [*UNITS, VENUE, RELAY]
+ALL_UNITS = [*UNITS, VENUE, PANEL, RELAY]
 PYTHON = "/usr/lib/tagfloor/bin/python"
 WITH_SDK_DOUBLE = "Environment=PYTHONPATH=/srv/sdk REALSENSE_DOUBLE=/srv/realsense"
 PASSWORD = "open-sesame"
@@ -32,7 +32,7 @@ address = "127.0.0.1"
 @pytest.fixture(scope="module")
 def box(scratch):
     root = scratch / "root"
-    copy_clean_root(root, "xvfb")
+    copy_clean_root(root, "xvfb", "curl", "openssl")
     render_recording(root)
     shutil.copy(PROJECT / "tests/support/doubles/projector.py", root / "srv")
     shutil.copytree(SDK, root / "srv/sdk")
@@ -77,7 +77,7 @@ def network_sockets(box, unit):
 
 
 def assert_is_hardened(box, unit):
-    most = 20 if unit in (RELAY, NODE) else 15  # tenths of exposure; those two have a network
+    most = 20 if unit in (RELAY, NODE, PANEL) else 15  # tenths of exposure; they have a network
     print(box.run(f"systemd-analyze security --threshold={most} {unit}").splitlines()[-1])
     process = box.run(f"cat /proc/{box.show(unit, 'MainPID')}/status")
     assert "Uid:\t0\t" not in process
@@ -337,6 +337,75 @@ def test_the_venues_equipment_follows_opening_and_closing(box):
     box.wait(lambda: box.attempt(metrics).returncode)
 
 
+def test_the_panels_unit_has_no_port_until_asked_and_can_reach_no_file_of_the_site(box):
+    assert not network_sockets(box, PANEL)
+    assert "Add [panel]" in box.attempt("tagfloor panel pair", "technician").stderr
+    box.write("/var/lib/tagfloor/open-to-all", "")
+    for path in (SITE, CALIBRATION, GAMES, "/var/lib/tagfloor/open-to-all", "/var/log/dpkg.log"):
+        box.run(f"test -e {path}")
+        assert "Permission denied" in inside(box, PANEL, f"cat {path}").stderr
+    assert inside(box, PANEL, "find /run/tagfloor -type s").stdout.split() == [
+        "/run/tagfloor/panel/engine.sock"
+    ]
+    recording = "record /tmp/frames --seconds 1 --socket /run/tagfloor/panel/engine.sock"
+    assert "gave no frames" in inside(box, PANEL, f"tagfloor {recording}").stderr
+    for command in ("tagfloor panel token thief", "tagfloor panel list", "ls /run/tagfloor/panel"):
+        assert "Permission denied" in box.attempt(command, "visitor").stderr
+
+
+def test_a_phone_and_a_till_run_the_floor_through_the_panels_unit(box):
+    def curl(arguments):
+        answer = f"curl -sS --write-out '\\n%{{http_code}}' -b jar -c jar {arguments}"
+        text, _, code = box.attempt(answer, "visitor").stdout.rpartition("\n")
+        return int(code), text
+
+    def served(url):
+        box.wait(box.status, lambda status: (status.get("panel") or {}).get("url") == url)
+        return url
+
+    box.run(f"printf '\\n[panel]\\n' >>{SITE}; systemctl reload tagfloor.target")
+    url = served("http://127.0.0.1:8080")
+    assert curl(url)[0] == 401
+    link = box.run("umask 077; tagfloor panel pair --name gym", "technician")
+    assert "<nav>" in curl(f"--location {link}")[1]
+    for file in ("catalogue.json", "panel.js", "fa.ttf", "rounded.ttf"):
+        assert curl(f"--output file {url}/{file}")[0] == 200
+    till = f"-H 'Authorization: Bearer {box.run('tagfloor panel token till')}'"
+    order = f"""{till} -d '{{"kind": "volume", "value": 0.25}}' {url}/api/commands"""
+    box.wait(lambda: curl(order)[0] == 200)
+    assert box.status()["settings"]["volume"] == 0.25
+    assert url in box.attempt("tagfloor doctor", "technician").stdout
+    print(box.run(f"grep VmHWM /proc/{box.show(PANEL, 'MainPID')}/status"))
+
+    engine = box.show(ENGINE, "MainPID")
+    for signal in ("SIGKILL", "SIGSTOP"):
+        box.kill(PANEL, signal)
+        box.wait(lambda: curl(f"{url}/api/status")[0] == 200)
+    assert box.show(ENGINE, "MainPID") == engine
+    box.run(f"systemctl stop {ENGINE}")
+    assert "engine-down" in curl(f"{url}/api/status")[1]
+    box.run("tagfloor panel revoke gym", "technician")
+    assert (curl(url)[0], curl(f"{till} {url}")[0]) == (401, 200)
+    box.run(f"systemctl stop {PANEL}; systemctl start {ENGINE}")
+    box.wait_for_fault("panel-down")
+
+    credential = "/etc/credstore/tagfloor-panel"
+    box.run(f"install -D -m 600 {SITE} {credential}; systemctl start {PANEL}")
+    box.wait_for_fault("panel-certificate")
+    assert not network_sockets(box, PANEL)
+    box.run(
+        f"openssl req -x509 -newkey ed25519 -noenc -subj /CN=box -keyout {credential} "
+        "-addext subjectAltName=IP:127.0.0.1 -out /srv/box.pem; "
+        f"cat /srv/box.pem >>{credential}; systemctl restart {PANEL}"
+    )
+    assert curl(f"--cacert /srv/box.pem {till} {served('https://127.0.0.1:8080')}")[0] == 200
+    assert till.split()[-1][:-1] not in box.run("journalctl --boot --all --output verbose")
+    write_site(box)
+    box.run("systemctl reload tagfloor.target")
+    box.wait(lambda: not network_sockets(box, PANEL))
+    box.wait_for_play()
+
+
 def test_a_technician_needs_no_root(box):
     def tagfloor(arguments):
         return box.attempt(f"tagfloor {arguments}", "technician")
@@ -418,7 +487,7 @@ def test_upgrade_downgrade_and_purge_keep_the_data(box):
     box.run("apt-get purge --yes tagfloor; sha256sum --check /root/sums")
     assert (
         box.attempt(
-            "pgrep --uid tagfloor,tagfloor-display,tagfloor-venue,tagfloor-relay"
+            "pgrep --uid tagfloor,tagfloor-display,tagfloor-venue,tagfloor-panel,tagfloor-relay"
         ).returncode
         == 1
     )
