@@ -104,7 +104,6 @@ def demo(
         raise UserError("--record needs a virtual clock, and --panel the real one. Give one.")
     if panel and click.get_current_context().get_parameter_source("seconds") is _UNSET:
         seconds = _PANEL_SECONDS
-    from appliance.demo.panel import DemoPanel
     from appliance.demo.show_control import show_control
     from appliance.demo.site import demo_site, lesson_seconds
     from appliance.simulation.playground import followed_paths
@@ -128,7 +127,11 @@ def demo(
     has_display = bool(os.environ.get("DISPLAY"))
     if not out and (record or not (has_display or tuio or augmenta or osc or panel)):
         out = _DEFAULT_OUT
-    served = DemoPanel(panel, show_link) if panel else None
+    served = None
+    if panel:
+        from appliance.demo.panel import DemoPanel
+
+        served = DemoPanel(panel, show_link)
     with show_control(site.field.size, tuio, augmenta, osc) as relay:
         tell("Starting. A first run also compiles, for about half a minute.")
         from appliance.demo.film import film_demo

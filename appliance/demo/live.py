@@ -6,9 +6,9 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from appliance.demo.film import later_film
-from appliance.demo.panel import DemoPanel
 from appliance.demo.show_control import OnTick
 from appliance.demo.window import show_in_window
 from appliance.devices.mailbox import Address, Sender, SharedFrames
@@ -27,6 +27,9 @@ from appliance.system.clock import MonotonicClock
 from appliance.system.systemd import stop_requests
 from appliance.system.workers import Child
 
+if TYPE_CHECKING:  # other demos do without the web server
+    from appliance.demo.panel import DemoPanel
+
 _TOO_LATE_SECONDS = 0.05
 
 
@@ -38,7 +41,7 @@ def live_demo(
     on_progress: Callable[[float], None],
     nodes: int = 0,
     out: Path | None = None,
-    panel: DemoPanel | None = None,
+    panel: "DemoPanel | None" = None,
 ) -> Status:
     """With `out` it saves a film too, which it draws afterwards so as to keep to real time."""
     with ExitStack() as stack:

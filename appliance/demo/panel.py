@@ -15,7 +15,6 @@ from appliance.runtime.engine import Engine
 from appliance.site.panel import PANEL_PORT, PanelSettings
 from appliance.site.schema import Site
 from appliance.site.venue import host_and_port
-from appliance.system.systemd import SystemdService
 from appliance.system.workers import Child
 
 
@@ -38,7 +37,7 @@ class DemoPanel:
 
     def start(self, socket: Path) -> Child:
         self._pairings = Pairings(folder := socket.with_name("pairings"))
-        return Child(_serve, socket, folder)
+        return Child(run_panel, socket, folder)
 
     def follow(self, server: Server, engine: Engine, site: Site) -> None:
         def status() -> Status:
@@ -53,7 +52,3 @@ class DemoPanel:
         if (panel := self._server.panel) and panel.url and not self._pairings.find(self._code):
             self._code = self._pairings.add("code", "", CODE_SECONDS)
             self._on_link(pairing_link(panel.url, self._code))
-
-
-def _serve(socket: Path, folder: Path) -> None:
-    run_panel(socket, folder, None, SystemdService(lambda: False))

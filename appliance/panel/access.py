@@ -81,7 +81,11 @@ class Access:
         device = _DEVICE.search(request.headers.get("user-agent", ""))
         name = f"{device[0] if device else 'Browser'} at {request.scope['client'][0]}"
         seconds = self._settings.pairing_days * DAY_SECONDS
-        if not (secret := self._pairings.redeem(code, name, seconds)):
+        try:
+            secret = self._pairings.redeem(code, name, seconds)
+        except OSError as error:
+            return refusal(503, f"the box cannot store the pairing: {error.strerror}")
+        if not secret:
             return None
         if old and old.kind == "phone":  # its cookie is about to be replaced
             self._pairings.revoke([old])

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from contextlib import aclosing
 from pathlib import Path
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -46,10 +47,11 @@ class Api:
 
     async def _events(self, request: Request) -> Response:
         async def events() -> AsyncIterator[str]:
-            async for status in self._feed.follow():
-                if self.is_closing or not self._access.pairing_of(request):
-                    return
-                yield f"data: {status}\n\n"
+            async with aclosing(self._feed.follow()) as statuses:
+                async for status in statuses:
+                    if self.is_closing or not self._access.pairing_of(request):
+                        return
+                    yield f"data: {status}\n\n"
 
         if self._feed.followers >= MOST_PAGES:
             return refusal(503, f"{MOST_PAGES} pages are open already")

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,7 +29,7 @@ class StatusFeed:
         await self._next.wait()
         return self._newest
 
-    async def follow(self) -> AsyncIterator[str]:
+    async def follow(self) -> AsyncGenerator[str, None]:
         """A slow reader skips to the newest."""
         self.followers += 1
         try:

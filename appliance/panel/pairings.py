@@ -66,8 +66,9 @@ class Pairings:
         """Swaps a code for a phone's secret. The phone gets `name` if the code has none."""
         if not ((offer := self.find(code)) and offer.kind == "code"):
             return None
+        secret = self.add("phone", offer.name or name, seconds)  # a full disk spends no code
         self.withdraw(code)
-        return self.add("phone", offer.name or name, seconds)
+        return secret
 
     def withdraw(self, secret: str) -> None:
         self._path(secret).unlink(missing_ok=True)

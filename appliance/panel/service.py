@@ -11,6 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from ipaddress import ip_address
 from pathlib import Path
 
+import segno
 import uvicorn
 
 from appliance.faults.log import FaultLog
@@ -34,8 +35,13 @@ logger = logging.getLogger(__name__)
 
 
 def run_panel(
-    engine_socket: Path, folder: Path, certificate: Path | None, systemd: SystemdService
+    engine_socket: Path,
+    folder: Path,
+    certificate: Path | None = None,
+    systemd: SystemdService | None = None,
 ) -> None:
+    """Without `systemd`, as in a demo, it runs until it is killed."""
+    systemd = systemd or SystemdService(lambda: False)
     asyncio.run(_run(panel_socket(engine_socket), Pairings(folder), certificate, systemd))
 
 
@@ -135,8 +141,6 @@ class _FloorCode:
                 self._pairings.withdraw(self._code)
                 if url and asked_at and now - asked_at < _PRESS_SECONDS:
                     self._code = self._pairings.add("code", "", _FLOOR_CODE_SECONDS)
-                    import segno  # which takes memory that most days do not need
-
                     qr = segno.make_qr(pairing_link(url, self._code), error="m")
                     self._rows = ["".join(map(str, row)) for row in qr.matrix]
             except OSError as error:

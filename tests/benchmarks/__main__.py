@@ -21,6 +21,7 @@ PARTS = (
         "games",
         "venue",
         "usage",
+        "panel",
         "commands",
         "day",
     ),

@@ -237,20 +237,30 @@ def stop_engine(floor):
     floor.engine.wait(60)
 
 
-def test_the_floor_is_closed_and_opened_and_a_tills_session_is_shown(floor, phone):
+def test_sessions_are_timed_and_the_floor_is_closed_and_opened(floor, phone):
     page = phone(floor.command("pair"))
     till = {"Authorization": f"Bearer {floor.command('token', 'till')}"}
     session = {"kind": "session", "value": 600}
     wait_for(lambda: ask(floor.port, "/api/commands", till, session).status == 200)
     expect(page.locator("#session")).to_contain_text("The session ends in")
+    button(page, "Lessons").tap()
+    assert tap(page, "+5 min")["session"]["seconds"] == 900
+    expect(page.locator("#session")).to_be_visible()
+    button(page, "Lessons").tap()
+    ordered(page, lambda: (button(page, "End the session").tap(), button(page, "Yes").tap()))
+    button(page, "20 min").scroll_into_view_if_needed()
+    shoot(page, "sessions")
+    assert tap(page, "20 min")["session"]["seconds"] == 1200
+    expect(page.locator("#session")).to_be_visible()
     button(page, "Settings").tap()
     ordered(page, lambda: (button(page, "Close for today").tap(), button(page, "Yes").tap()))
     expect(page.locator("#opening")).to_contain_text("Closed until")
     button(page, "Now").tap()
+    expect(page.locator("#no-field")).to_be_visible()  # once the last game has wound down
     shoot(page, "closed")
     tap(page, "Open for two hours")
     button(page, "Settings").tap()
-    expect(page.locator("#opening")).to_contain_text("Open until")
+    expect(page.locator("#opening")).to_have_text("Open")
     tap(page, "Back to the usual hours")
     floor.when(lambda now: now["opening"]["cause"] == "always")
 
@@ -272,6 +282,13 @@ def test_a_lost_connection_is_shown_and_mends_and_no_order_comes_late(floor, pho
     shoot(page, "offline")
     floor.panel.send_signal(signal.SIGCONT)
     expect(page.locator("#offline")).to_be_hidden()
+    for is_hidden, pages in (("true", 0), ("false", 1)):  # a tab in the background lets go
+        page.evaluate(
+            f"""const hidden = {{value: {is_hidden}, configurable: true}};
+            Object.defineProperty(document, "hidden", hidden);
+            document.dispatchEvent(new Event("visibilitychange"))"""
+        )
+        floor.when(lambda now, pages=pages: now["panel"] and now["panel"]["pages"] == pages)
     floor.panel.terminate()
     assert floor.panel.wait(60) == 0
     expect(page.locator("#offline")).to_be_visible()

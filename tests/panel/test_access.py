@@ -1,9 +1,11 @@
 """Who gets in."""
 
 import json
+import os
 import socket
 import time
 from contextlib import ExitStack
+from unittest.mock import Mock
 from urllib.parse import urlsplit
 
 import pytest
@@ -116,6 +118,14 @@ def test_only_a_fresh_code_pairs(box):
         assert box.ask(f"/pair/{box.pairings.add(kind, '', seconds)}").status == 401
     code = Pairing(id="", kind="code", name="", made=1000, expires=1300)
     assert [code.holds(now) for now in (999, 1000, 1299, 1300)] == [False, True, True, False]
+
+
+def test_a_full_disk_is_named_and_spends_no_code(box, monkeypatch):
+    link = f"/pair/{box.pairings.add('code', '', 600)}"
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", Mock(side_effect=OSError(28, "No space left on device")))
+        assert "No space left" in box.ask(link).json()["error"]
+    assert box.ask(link).status == 303
 
 
 def test_a_phone_that_pairs_again_is_listed_once(box):

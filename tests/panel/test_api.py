@@ -1,4 +1,5 @@
 import json
+import re
 import time
 from contextlib import ExitStack
 from itertools import islice
@@ -13,6 +14,7 @@ from appliance.model.errors import UserError
 from appliance.panel import api
 from tests.panel.conftest import set_patience
 from tests.support.doubles.panel import open_stream
+from tests.test_manual import DOCS
 
 PAUSE = {"kind": "pause"}
 
@@ -24,6 +26,12 @@ def test_each_of_the_engines_commands_is_passed_on_with_its_value(box):
     for one in sent:
         assert box.ask("/api/commands", token, one._asdict()).json() == {"mode": "classic"}
     assert list(map(repr, box.orders)) == list(map(repr, sent))
+
+
+def test_the_manual_lists_just_those_commands():
+    manual = (DOCS / "panel.md").read_text().partition("| `kind` |")[2]
+    first_cells = " ".join(re.findall(r"^\| (`.*?) \|", manual, re.M))
+    assert set(re.findall(r"`(.*?)`", first_cells)) == set(get_args(Kind))
 
 
 @pytest.mark.parametrize(

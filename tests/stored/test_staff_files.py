@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from appliance.hours.override import read_override
+from appliance.panel.pairings import Pairings
 from appliance.storage.game_log.retention import Ledger
 from appliance.storage.game_log.saved_controls import NAME, load_controls
 
@@ -35,6 +36,11 @@ def test_standing_orders_in_format_1_with_settings_and_a_lesson(tmp_path):
     }
     assert (orders.lesson.name, orders.lesson.step.mode) == ("20-minutes", "freeze")
     assert orders.session.seconds == 1800
+
+
+def test_a_token_in_format_1():
+    token = Pairings(HERE / "pairings-1").find("0" * 32)
+    assert (token.kind, token.name, token.expires) == ("token", "till", None)
 
 
 def test_a_retention_ledger_in_format_1():

@@ -11,6 +11,8 @@ export function follow(onStatus) {
   let stream, timer;
 
   function connect() {
+    // A browser has six connections for all its tabs, and an order must find one free.
+    if (document.hidden) return;
     stream = new EventSource("api/events");
     stream.onmessage = ({ data }) => {
       const status = JSON.parse(data);
@@ -23,8 +25,9 @@ export function follow(onStatus) {
   }
 
   function lose() {
-    const wasRefused = stream.readyState === EventSource.CLOSED;
-    stream.close();
+    const wasRefused = stream?.readyState === EventSource.CLOSED;
+    stream?.close();
+    stream = null;
     heard = null;
     onStatus(null);
     after(RETRY_MS, connect);
@@ -38,6 +41,10 @@ export function follow(onStatus) {
   }
 
   addEventListener("offline", lose);
+  document.onvisibilitychange = () => {
+    lose();
+    connect();
+  };
   connect();
 }
 
@@ -46,7 +53,8 @@ async function request(url, options = {}) {
   setTimeout(() => waiting.abort(), ANSWER_MS);
   const answer = await fetch(url, { ...options, signal: waiting.signal });
   if (answer.status === 401) location.reload(); // to the page that says how to pair
-  return { isDone: answer.ok, ...(await answer.json()) };
+  const { error } = await answer.json();
+  return { isDone: answer.ok, cause: answer.status === 409 ? error : "" }; // the engine's own reason
 }
 
 // It is dated by the box's clock, and never queued or sent again. Null means no answer.

@@ -9,8 +9,10 @@ import {
 } from "./parts.js";
 
 const ROUND_SECONDS = [15, 30, 45, 60, 90, 120, 180, 240, 300, 600];
+const SESSION_MINUTES = [5, 10, 20];
 const SLIP_MS = 900; // a second press this soon after a pause began was meant as that pause
 const NOTICE_MS = 6000;
+const HOUR_MS = 3600e3;
 
 let status = null;
 let ordersUnderWay = 0;
@@ -23,7 +25,7 @@ async function order(kind, value) {
   $("refused").hidden = Boolean(answer?.isDone);
   if (!answer?.isDone) {
     write($("refused-words"), answer ? t("That was not done.") : t("No answer. Look at the floor, and try again."));
-    write($("refused-cause"), answer?.error ?? "");
+    write($("refused-cause"), answer?.cause ?? "");
     clearTimeout(noticeTimer);
     noticeTimer = setTimeout(() => ($("refused").hidden = true), NOTICE_MS);
   }
@@ -72,6 +74,7 @@ function stateInWords() {
     countdown: t("Get ready!"),
     round_over: t("Between rounds"),
     closing: t("Time to finish"),
+    resting: !status.lesson ? t("Not playing") : status.players ? t("Get ready!") : t("Waiting for players"),
   };
   return phases[status.phase] ?? t("Playing");
 }
@@ -80,7 +83,7 @@ function openingInWords() {
   const { is_open: isOpen, until } = status.opening;
   if (!until) return isOpen ? t("Open") : t("Closed");
   // As the box's clock has it, wherever the phone thinks that it is.
-  const isSoon = new Date(until) - Date.now() < 6 * 86400e3;
+  const isSoon = new Date(until) - Date.now() < 6 * 24 * HOUR_MS;
   const day = isSoon ? { weekday: "short" } : { day: "numeric", month: "short" };
   const style = { ...day, hour: "numeric", minute: "2-digit", hourCycle: "h23", timeZone: "UTC" };
   const time = new Date(`${until.slice(0, 19)}Z`).toLocaleString(language, style);
@@ -91,11 +94,13 @@ function showNow() {
   const { mode, lesson, session } = status;
   write($("playing"), mode ? titleOf(mode) : "tagfloor");
   write($("state"), stateInWords());
-  rebuild($("playing-picture"), mode, () => [mode ? pictureOf(mode) : icon("fa:hourglass-half")]);
+  rebuild($("playing-picture"), mode, () => [mode ? pictureOf(mode) : icon("fa:wrench")]);
   const left = lesson?.step_seconds_left ?? status.seconds_left ?? session?.seconds_left ?? null;
   $("time").hidden = left === null;
   write($("clock"), clock(left));
   $("all-well").hidden = status.pause_cause !== "someone_down";
+  $("no-field").hidden = Boolean(status.field);
+  setIcon($("no-field").firstChild, isClosed() ? "fa:moon" : "fa:hourglass-half");
   $("session").hidden = !session;
   if (session) write($("session"), t("The session ends in {time}", { time: clock(session.seconds_left) }));
   $("lesson").hidden = !lesson;
@@ -104,7 +109,7 @@ function showNow() {
   $("summary").hidden = !last || Boolean(lesson);
   if (!last) return;
   const metres = last.metres_run;
-  write($("minutes"), measure(last.minutes_played, "minute"));
+  write($("minutes"), measure(last.minutes_played, "minute", { maximumFractionDigits: last.minutes_played < 10 ? 1 : 0 }));
   write($("distance"), metres < 1000 ? measure(metres, "meter") : measure(metres / 1000, "kilometer", { maximumFractionDigits: 1 }));
 }
 
@@ -163,6 +168,19 @@ function showChoices() {
   }
 }
 
+function showSessions() {
+  const isRunning = Boolean(status.session);
+  $("end-session").hidden = !isRunning;
+  rebuild($("session-lengths"), isRunning, () =>
+    SESSION_MINUTES.map((minutes) => {
+      const button = make("button", "", `${isRunning ? "+" : ""}${measure(minutes, "minute")}`);
+      const kind = isRunning ? "extend_session" : "session";
+      button.onclick = async () => (await order(kind, 60 * minutes)) && openTab("now");
+      return button;
+    }),
+  );
+}
+
 function lessonChoice({ name, seconds, steps }) {
   const tiles = steps.map(({ mode }) => make("span", "picture", pictureOf(mode)));
   return choice(
@@ -178,7 +196,8 @@ function showSettings(isSettled) {
   $("hours").hidden = !opening;
   if (opening) {
     write($("opening"), openingInWords());
-    $("open").hidden = opening.is_open && !opening.until;
+    const closesSoon = opening.until && new Date(opening.until) - Date.now() < 2 * HOUR_MS;
+    $("open").hidden = opening.is_open && !closesSoon;
     $("close").hidden = !opening.is_open;
     $("auto").hidden = opening.cause !== "override";
   }
@@ -202,6 +221,7 @@ function show(newest) {
   showNow();
   showPause();
   showChoices();
+  showSessions();
   showSettings(!ordersUnderWay);
   showField(status, !ordersUnderWay);
 }
@@ -214,6 +234,7 @@ function setUpControls() {
     button.onclick = () => openTab(button.dataset.tab);
   }
   $("stop").onclick = async () => (await confirmed(t("Stop the lesson?"))) && order("stop");
+  $("end-session").onclick = async () => (await confirmed(t("End the session?"))) && order("end_session");
   $("close").onclick = async () => (await confirmed(t("Close the floor for today?"))) && order("close");
   const setRound = (seconds) => seconds && order("round_seconds", seconds);
   $("longer").onclick = () => setRound(ROUND_SECONDS.find((one) => one > status.settings?.round_seconds));

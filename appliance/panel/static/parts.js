@@ -5,10 +5,23 @@ export const $ = (id) => document.getElementById(id);
 let catalogue;
 export let language = "";
 
+async function fetchText(url) {
+  for (;;) {
+    try {
+      const answer = await fetch(url);
+      if (answer.ok) return await answer.text();
+      if (answer.status === 401) location.reload();
+    } catch {
+      // The Wi-Fi may be back in a moment.
+    }
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+  }
+}
+
 export async function loadParts() {
-  const [known, pictures] = await Promise.all([fetch("catalogue.json"), fetch("pictures.svg")]);
-  catalogue = await known.json();
-  const drawn = new DOMParser().parseFromString(await pictures.text(), "image/svg+xml");
+  const [known, pictures] = await Promise.all(["catalogue.json", "pictures.svg"].map(fetchText));
+  catalogue = JSON.parse(known);
+  const drawn = new DOMParser().parseFromString(pictures, "image/svg+xml");
   document.body.append(drawn.documentElement);
   for (const one of document.querySelectorAll("[data-icon]")) setIcon(one, one.dataset.icon);
   for (const one of document.querySelectorAll("[data-t]")) one.dataset.t = one.textContent;
