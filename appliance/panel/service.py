@@ -58,7 +58,8 @@ async def _run(
             while not systemd.is_stopped():
                 cue, faults = engine.newest().get("panel_cue", cue), []
                 if server and server.settings != cue.settings:
-                    server = await server.stop()
+                    await server.stop()
+                    server = None
                 if cue.settings and not server:
                     api = Api(engine_socket, feed, Access(cue.settings, pairings))
                     try:

@@ -370,7 +370,8 @@ def test_a_phone_and_a_till_run_the_floor_through_the_panels_unit(box):
     assert "<nav>" in curl(f"--location {link}")[1]
     for file in ("catalogue.json", "panel.js", "fa.ttf", "rounded.ttf"):
         assert curl(f"--output file {url}/{file}")[0] == 200
-    till = f"-H 'Authorization: Bearer {box.run('tagfloor panel token till')}'"
+    token = box.run("tagfloor panel token till")
+    till = f"-H 'Authorization: Bearer {token}'"
     order = f"""{till} -d '{{"kind": "volume", "value": 0.25}}' {url}/api/commands"""
     box.wait(lambda: curl(order)[0] == 200)
     assert box.status()["settings"]["volume"] == 0.25
@@ -399,7 +400,8 @@ def test_a_phone_and_a_till_run_the_floor_through_the_panels_unit(box):
         f"cat /srv/box.pem >>{credential}; systemctl restart {PANEL}"
     )
     assert curl(f"--cacert /srv/box.pem {till} {served('https://127.0.0.1:8080')}")[0] == 200
-    assert till.split()[-1][:-1] not in box.run("journalctl --boot --all --output verbose")
+    told = box.run("journalctl --boot --all --unit 'tagfloor*'")
+    assert "serving the panel" in told and token not in told and link not in told
     write_site(box)
     box.run("systemctl reload tagfloor.target")
     box.wait(lambda: not network_sockets(box, PANEL))

@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 
 import cv2
@@ -97,6 +98,14 @@ def test_with_a_display_it_plays_in_a_window_with_sound_and_keys(tmp_path):
 def test_an_option_past_its_limit_is_refused(option, value, limit):
     refusal = tagfloor("demo", option, value)
     assert (refusal.exit_code, limit in refusal.stderr) == (2, True)
+
+
+def test_an_address_that_the_panel_cannot_have_is_refused_with_the_cause():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        in_use = f"127.0.0.1:{taken.getsockname()[1]}"
+        for address, cause in ((in_use, "in use"), ("127.0.0.1:99999", "1 to 65535")):
+            refusal = tagfloor("demo", "--panel", address)
+            assert (refusal.exit_code, cause in refusal.stderr) == (2, True)
 
 
 def test_a_file_to_follow_is_limited_by_those_who_are_there_at_once(tmp_path):

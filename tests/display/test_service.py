@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import cv2
 import pytest
-import segno
 
 from appliance.display.fault_notice import ONSET_SECONDS
 from appliance.faults.table import Fault
@@ -227,7 +226,8 @@ def test_closed_is_dark_despite_faults_and_broken_down_play_is_not_shown(room, t
 
 def test_holding_the_pause_key_puts_a_code_on_the_floor_that_a_camera_can_read(room, tmp_path):
     link = f"http://192.168.100.100:8080/pair/{'9f' * 16}"
-    rows = ["".join(map(str, row)) for row in segno.make_qr(link, error="m").matrix]
+    is_dark = cv2.QRCodeEncoder.create().encode(link)[2:-2, 2:-2] == 0  # without its border
+    rows = ["".join(map(str, row)) for row in is_dark.astype(int)]
     asked, orders = [None], []
 
     def is_asked():

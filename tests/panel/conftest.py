@@ -71,6 +71,7 @@ class Box:
 
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(service, "_REVIEW_SECONDS", 0.02)
+            patch.setattr(service, "_PRESS_SECONDS", 60)
             set_patience(patch, 60)
             with in_thread(poll), in_thread(serve):
                 yield self

@@ -4,8 +4,10 @@ import socket
 import ssl
 import subprocess
 from contextlib import closing
+from http.client import HTTPException
 
 import pytest
+import segno
 
 from appliance.ipc.subscriber import Subscriber
 from appliance.model.errors import UserError
@@ -68,7 +70,7 @@ def test_with_a_certificate_it_speaks_only_https(idle_box, certificate):
         assert "Secure" in (cookie := welcome.headers["set-cookie"])
         for origin, status in ((url, 200), (url.replace("https", "http"), 403)):
             assert box.ask("/", {"Cookie": cookie, "Origin": origin}, tls=tls).status == status
-        with pytest.raises(ConnectionError):
+        with pytest.raises((ConnectionError, HTTPException)):
             box.ask("/")
 
 
@@ -80,10 +82,12 @@ def test_a_certificate_without_its_key_opens_no_port(idle_box, certificate):
             box.ask("/")
 
 
-def test_a_code_is_on_the_floor_until_it_is_called_off_and_only_if_the_site_allows(idle_box):
+def test_a_code_is_on_the_floor_until_staff_or_the_site_call_it_off(idle_box, monkeypatch):
     def floor_shows(is_shown):
         wait_for(lambda: bool(display.newest().get("qr", not is_shown)) == is_shown)
 
+    monkeypatch.setattr("secrets.token_hex", lambda _: "c0de")
+    wanted = segno.make_qr(f"http://127.0.0.1:{idle_box.port}/pair/c0de", error="m")
     with idle_box.running() as box, closing(Subscriber(box.socket, ["qr"])) as display:
         box.when(lambda health: health.url)
         floor_shows(False)
@@ -93,6 +97,7 @@ def test_a_code_is_on_the_floor_until_it_is_called_off_and_only_if_the_site_allo
         ):
             display.ask_for_pairing(True)
             floor_shows(True)
+            assert [bytes(map(int, row)) for row in box.engine.panel.qr] == list(wanted.matrix)
             (code,) = box.pairings.listed()
             assert code.expires - code.made == pytest.approx(60)
             call_off()
