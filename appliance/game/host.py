@@ -175,6 +175,10 @@ class Host:
     def _follow_programme(self, t: float) -> list[Event]:
         programme, rounds, turns = self.programme, self._rounds, self._turns
         rest, game_left = programme.rest, programme.game_left
+        if lesson := programme.lesson:
+            if lesson.groups and math.isinf(self.scene.t):
+                turns.call_again(t, *lesson.groups)
+            lesson.groups = turns.groups
         rounds.chosen_length = programme.choices.round_seconds
         turns.length = rounds.chosen_length or self.site.game.round_seconds
         turns.share(game_left, self.site.game.break_seconds + rounds.lead_in)

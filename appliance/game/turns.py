@@ -40,6 +40,14 @@ class Turns:
         )
         return max(left, 0.0)
 
+    @property
+    def groups(self) -> tuple[int, int, int] | None:
+        return (self.turn.group, self.turn.groups, self._seats) if self.turn else None
+
+    def call_again(self, t: float, group: int, groups: int, seats: int) -> None:
+        """After a restart, since those who wait still remember their letter."""
+        self.turn, self._seats, self._called_at = Turn(group, groups, True), seats, t
+
     def swap_left(self, t: float) -> float:
         """Seconds that the group which has been called still has for walking on."""
         is_swap = bool(self.turn and self.turn.is_beginning)

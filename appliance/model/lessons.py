@@ -22,6 +22,7 @@ class Lesson:
     left: float = 0.0  # seconds of that state
     seconds_played: float = 0.0
     metres_run: float = 0.0  # by all the players together
+    groups: tuple[int, int, int] | None = None  # whose turn it is, of how many, and of what size
 
     @property
     def step(self) -> Step:

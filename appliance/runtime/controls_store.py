@@ -122,7 +122,7 @@ class ControlsStore:
         return (
             programme.free_mode,
             programme.last_lesson,
-            lesson and (lesson.state, lesson.seconds_left // _PROGRESS_SECONDS),
+            lesson and (lesson.state, lesson.groups, lesson.seconds_left // _PROGRESS_SECONDS),
             session and session.left // _PROGRESS_SECONDS,
         )
 

@@ -23,14 +23,14 @@ SHORT = Step("classic", 30, 20), Step("paint", 40, 20), Step("statues", 30)
 
 
 class Gym:
-    """Children who are told to wait vanish, and come back under a new id when they are called."""
+    """Children who must wait vanish at the line, and come back under a new id when called."""
 
     def __init__(self, children=4, steps=SHORT, **game):
         update = {"game": GameSettings(**game), "steering": UNSTEERED}
         self.host = Host(REFERENCE_SITE.model_copy(update=update), 0)
         self.programme, self.children, self.speed = self.host.programme, children, 0.0
         self.t, self.events, self.scenes = 0.0, [], []
-        self._groups, self._returns = {}, Counter()
+        self._groups, self._returns, self._gone = {}, Counter(), set()
         if steps:
             self.programme.start_lesson("test", steps)
 
@@ -47,13 +47,18 @@ class Gym:
         return self.host.scene
 
     def _tracks(self):
-        turn = self.host.scene.turn
+        turn = self.scenes and self.scenes[-1].turn
         for child in range(self.children):
-            if turn and self._groups.get(child, turn.group) != turn.group:
+            x, y = 0.7 + 0.8 * (child % 8), 0.7 + 0.9 * (child // 8)
+            waits = turn and self._groups.get(child, turn.group) != turn.group
+            if child in self._gone and not waits:
+                self._gone.remove(child)
                 self._returns[child] += 1
-            else:
-                x, y = 0.7 + 0.8 * (child % 8), 0.7 + 0.9 * (child // 8)
-                yield Track(child + 100 * self._returns[child], x, y, self.speed, 0.0, 1.4, True)
+            if child not in self._gone:
+                number = child + 100 * self._returns[child]
+                yield Track(number, x, 0.0 if waits else y, self.speed, 0.0, 1.4, True)
+            if waits:
+                self._gone.add(child)
 
     def spells(self):
         """Each stretch of play, as its mode and its seconds."""
@@ -282,3 +287,15 @@ def test_another_game_in_mid_swap_leaves_the_groups_their_time_to_swap():
     scene = gym.play(1)
     assert (scene.phase, scene.seconds_left, scene.turn) == ("round_over", 14, Turn(1, 2, True))
     assert (gym.play(21).phase, gym.host.scene.turn) == ("playing", Turn(1, 2))
+
+
+def test_after_a_restart_in_a_lesson_the_waiting_group_still_gets_its_turn():
+    gym = Gym(26, steps=(Step("classic", 240),))
+    gym.play(30)
+    gym.host = Host(gym.host.site, 1)
+    gym.host.programme = gym.programme
+    assert gym.play(1).turn == Turn(0, 2, True)
+    gym.play(240)
+    scenes = [one for one in gym.scenes if one.phase == "playing"]
+    ticks = Counter(circle.id % 100 for scene in scenes for circle in scene.circles)
+    assert len(ticks) == 26 and max(ticks.values()) < 1.25 * min(ticks.values())

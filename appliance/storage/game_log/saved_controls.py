@@ -11,6 +11,7 @@ from appliance.storage.files.atomic import replace_json
 
 NAME = "staff.json"
 
+_MOST_GROUPS = 256
 _BOOT = Path("/proc/sys/kernel/random/boot_id")
 
 
@@ -34,9 +35,15 @@ class SavedControls(BaseModel, frozen=True, allow_inf_nan=False):
 
     @field_validator("lesson", "last_lesson")
     @classmethod
-    def _is_at_a_step(cls, lesson: Lesson | None) -> Lesson | None:
+    def _can_go_on(cls, lesson: Lesson | None) -> Lesson | None:
         if lesson and not 0 <= lesson.index < len(lesson.steps) - (lesson.state == "resting"):
             raise ValueError("there is no such step")
+        if (
+            lesson
+            and lesson.groups
+            and not 0 <= lesson.groups[0] < lesson.groups[1] <= _MOST_GROUPS
+        ):
+            raise ValueError("there is no such group")
         return lesson
 
 
