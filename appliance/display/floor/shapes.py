@@ -9,13 +9,14 @@ import numpy as np
 
 from appliance.display.floor import palette
 from appliance.display.floor.draw_list import DrawList, Layer
-from appliance.display.floor.easing import Fades, approach
+from appliance.display.floor.easing import Fades, approach, smooth
 from appliance.display.floor.looks import PICTURES, colour_of
 from appliance.display.floor.motion import Sprite
 from appliance.model.scene import LOOKS, Scene, Shape, Tiles, honeycomb
 
 _STEP = 0.35  # metres from one scene to the next, beyond which it is another shape
-_GLIDE_SECONDS, _CHANGE_SECONDS, _GROUND_SECONDS = 0.04, 0.12, 0.2
+_GLIDE_SECONDS, _CHANGE_SECONDS, _GROUND_SECONDS = 0.06, 0.12, 0.2
+_STIRRING_SECONDS, _SETTLING_SECONDS, _CORE = 0.08, 0.4, 0.6
 _LONGEST_LEAD = 0.1
 _RING, _TRAIL = 0.08, 0.09  # their widths
 _GROUT = 0.94  # of a tile's width is drawn
@@ -88,18 +89,26 @@ class ShapePainter:
             drawn.size += change * (shape.size - drawn.size)
             drawn.share += change * (shape.share - drawn.share)
             drawn.colour = palette.mixed(drawn.colour, _colour(shape), change)
-            drawn.stillness = 0 if drawn.is_moving else min(drawn.stillness + 4 * elapsed, 1.0)
+            settling = elapsed / (-_STIRRING_SECONDS if drawn.is_moving else _SETTLING_SECONDS)
+            drawn.stillness = min(max(drawn.stillness + settling, 0.0), 1.0)
             layer = Layer.THINGS if shape.is_bright else Layer.UNDERFOOT
             part = draw_list.part(drawn.place, opacity=opacity, layer=layer)
-            self._draw_shape(part, drawn)
+            toned = palette.toned(palette.BRIGHT[shape.colour], 1)
             if shape.owner is not None:
-                self._draw_owner(part, drawn, shape.owner, by_look.get(shape.owner))
+                owner = by_look.get(shape.owner)
+                toned = colour_of(shape.owner, owner.team if owner else None)
+                self._draw_owner(part, drawn, shape.owner, owner, toned)
+            self._draw_shape(part, drawn, toned)
 
-    def _draw_shape(self, draw_list: DrawList, drawn: _Drawn) -> None:
+    def _draw_shape(self, draw_list: DrawList, drawn: _Drawn, toned: palette.Colour) -> None:
         shape, size, colour = drawn.shape, drawn.size, drawn.colour
         match shape.kind:
             case "box":
                 draw_list.box(complex(*shape.extent), colour)
+            case "disc" if shape.is_bright:  # as with a sun, only a small core may move
+                rim = draw_list.part(opacity=1 - drawn.stillness, layer=Layer.TAGGERS)
+                rim.disc(0, size, toned)
+                draw_list.disc(0, size * (_CORE + (1 - _CORE) * smooth(drawn.stillness)), colour)
             case "disc":
                 draw_list.disc(0, size, colour)
             case "ring":
@@ -112,12 +121,18 @@ class ShapePainter:
                 draw_list.part(axis=self._upright).text(shape.name, 0, size, colour)
 
     def _draw_owner(
-        self, draw_list: DrawList, drawn: _Drawn, look: int, owner: Sprite | None
+        self,
+        draw_list: DrawList,
+        drawn: _Drawn,
+        look: int,
+        owner: Sprite | None,
+        colour: palette.Colour,
     ) -> None:
         """A trail from their circle, and their picture, which would flash if it moved."""
-        colour = colour_of(look, owner.team if owner else None)
         layer = Layer.PICTURES if drawn.shape.is_bright else Layer.RUNNERS
-        picture = draw_list.part(axis=self._upright, opacity=drawn.stillness, layer=layer)
+        picture = draw_list.part(
+            axis=self._upright, opacity=smooth(3 * drawn.stillness - 2), layer=layer
+        )
         height = drawn.size * (1.5 if drawn.shape.kind == "disc" else 0.5)
         picture.icon(PICTURES[look % LOOKS], 0, height, palette.toned(colour, -0.8))
         if owner:

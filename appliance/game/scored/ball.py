@@ -144,11 +144,9 @@ class Ball(Rules):
         if abs(at.real) >= self._half.real and abs(at.imag) < _GOAL_SHARE * self._half.imag:
             return TEAMS[at.real > 0]
         if abs(at.real) >= self._half.real:
-            at, velocity = ball.at, -velocity.conjugate()
+            velocity = -velocity.conjugate()
         if abs(at.imag) >= self._half.imag:
-            at, velocity = ball.at, velocity.conjugate()
-        ball.at, ball.velocity = (
-            at,
-            velocity * math.exp(-_FRICTION * dt) * (abs(velocity) > _STOPPED),
-        )
+            velocity = velocity.conjugate()
+        ball.at += velocity * dt
+        ball.velocity = velocity * math.exp(-_FRICTION * dt) * (abs(velocity) > _STOPPED)
         return None

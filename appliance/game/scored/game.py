@@ -89,7 +89,7 @@ class ScoredGame:
             self._company_at, self._result = t, None
         if not (self.rules.has_teams and self.is_cast):
             return []
-        self._teams.update(t, self._roster.everyone)
+        self._teams.update(t, self._roster.everyone, self.round.points if self.round else {})
         told, self._told = self._told, {one: (one.id, one.team) for one in self._roster.everyone}
         return [
             Event(t, "team_joined", str(one.team), one.id)

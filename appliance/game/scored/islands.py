@@ -14,7 +14,7 @@ from appliance.model.scene import Shape
 _PLOT = 1.8  # metres, the least side of the floor that each island has to itself
 _SHORE = 0.3  # by which it may reach beyond the area
 _MOST_DOTS = 5  # that a small child can count at a glance
-_EBB_SECONDS, _SLOW_SECONDS = 9.0, 4.0  # it is time enough to walk, and longer for a slow child
+_EBB_SECONDS, _SLOW_SECONDS = 8.0, 4.0  # it is time enough to walk, and longer for a slow child
 _SETTLED_SECONDS, _FLOOD_SECONDS = 1.5, 3.0
 _RECOUNT_SECONDS = 1.5  # a lost track is back sooner
 
@@ -49,7 +49,7 @@ class Islands(Rules):
 
     def play(self, dt: float) -> None:
         if self._is_flood:
-            if self.t >= self._turns_at and self.seconds - self.t > _EBB_SECONDS / 2:
+            if self.t >= self._turns_at and self.seconds - self.t > self._ebb_seconds - 1:
                 self._ebb()
             return
         self._count()
@@ -81,6 +81,10 @@ class Islands(Rules):
                 else:
                     yield disc(spot, 0.13, "white", bright=True)
 
+    @property
+    def _ebb_seconds(self) -> float:
+        return _EBB_SECONDS + _SLOW_SECONDS * max(one.slowness for one in self.players)
+
     def _ebb(self) -> None:
         """New islands, with a dot for each child."""
         count, uniform = len(self.players), self.random.uniform
@@ -96,9 +100,8 @@ class Islands(Rules):
             across, up = (max(side / 2 - island.radius, 0) for side in sides)
             island.at = self.inside(plot + complex(uniform(-across, across), uniform(-up, up)))
             self._islands.append(island)
-        seconds = _EBB_SECONDS + _SLOW_SECONDS * max(one.slowness for one in self.players)
-        self._is_flood, self._turns_at = False, min(self.t + seconds, self.seconds - 1)
-        self._turns_at = max(self._turns_at, self.t + 1)
+        seconds = max(min(self._ebb_seconds, self.seconds - self.t - 1), 1)
+        self._is_flood, self._turns_at = False, self.t + seconds
         self._ebbed_at = self._unsettled_at = self._counted_at = self.t
 
     def _count(self) -> None:

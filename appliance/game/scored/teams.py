@@ -2,15 +2,16 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from appliance.game.scored.player import Contestant
 from appliance.model.scene import TEAMS, Team
 
 _LEAST_SPEED = 0.5  # m/s, for someone who has hardly moved yet
 _UNEVEN_SECONDS = 3.0  # a lost track is back sooner
-_USEFUL = 0.9, 1.6  # m/s; a slower child has help already, and a sprint gains nothing
-_MOST_BOOST = 1.5
+_USEFUL = 1.1, 1.6  # m/s; a slower child has help already, and a sprint gains nothing
+_CATCHING_UP, _FEW_POINTS = 5.0, 15  # so a team that trails by 48 to 52 has a boost of 1.2
+_MOST_BOOST = 1.7
 
 
 def strength(player: Contestant) -> float:
@@ -28,7 +29,9 @@ class Teams:
     def clear(self) -> None:
         self._teams = {}
 
-    def update(self, t: float, players: Sequence[Contestant]) -> None:
+    def update(
+        self, t: float, players: Sequence[Contestant], points: Mapping[Team | None, int]
+    ) -> None:
         is_first_deal = not self._teams
         for player in players:
             player.team = self._teams.get(player.person.look)
@@ -40,7 +43,7 @@ class Teams:
         if is_first_deal:
             _swap_until_even(players)
         self._keep_sizes_even(t, players)
-        _boost_the_weaker(players)
+        _boost_the_weaker(players, points)
         self._teams |= {one.person.look: one.team for one in players if one.team}
 
     def _keep_sizes_even(self, t: float, players: Sequence[Contestant]) -> None:
@@ -55,13 +58,18 @@ class Teams:
             min(movers, key=lambda one: abs(strong - weak - 2 * strength(one))).team = small
 
 
-def _boost_the_weaker(players: Sequence[Contestant]) -> None:
-    """It makes up for what no deal can even out, such as an odd number."""
+def _boost_the_weaker(players: Sequence[Contestant], points: Mapping[Team | None, int]) -> None:
+    """It makes up for what no deal can even out, such as an odd number, or more skill."""
     totals = dict.fromkeys((one.team for one in players), 0.0)
     for player in players:
         totals[player.team] += min(max(strength(player), _USEFUL[0]), _USEFUL[1])
+    scored = sum(points.values()) + _FEW_POINTS
+    wanted = {
+        team: math.exp(-_CATCHING_UP * points.get(team, 0) / scored) / math.sqrt(total)
+        for team, total in totals.items()
+    }
     for player in players:
-        player.boost = min(math.sqrt(max(totals.values()) / totals[player.team]), _MOST_BOOST)
+        player.boost = min(wanted[player.team] / min(wanted.values()), _MOST_BOOST)
 
 
 def _size_and_strength(players: Sequence[Contestant], team: Team) -> tuple[int, float]:
