@@ -11,7 +11,7 @@ from appliance.game.host import Host
 from appliance.hours.override import LONGEST_OVERRIDE
 from appliance.hours.tracker import HoursTracker
 from appliance.ipc.commands import Command, Refused, Value
-from appliance.ipc.status import Controls, SettingsStatus, Status
+from appliance.ipc.status import Controls, LessonOffer, SettingsStatus, Status
 from appliance.model.errors import UserError
 from appliance.model.modes import MODES
 from appliance.model.scene import Choices
@@ -36,6 +36,7 @@ class CommandHandler:
         self._store, self._hours = ControlsStore(logs), hours
         self._programme = self._store.programme
         self._host: Host | None = None
+        self._offers: list[LessonOffer] = []
 
     @property
     def choices(self) -> Choices:
@@ -43,6 +44,7 @@ class CommandHandler:
 
     def use(self, site: Site) -> None:
         self._store.use(site)
+        self._offers = list(map(play_status.lesson_offer, self._lessons.values()))
 
     def follow(self, host: Host | None) -> None:
         """None stands for a time without play."""
@@ -50,7 +52,7 @@ class CommandHandler:
         self._store.follow(host.pauses if host else None)
         if host:
             host.programme = self._programme
-            self._store.use(host.site)
+            self.use(host.site)
 
     def poll(self) -> None:
         """Call it each tick."""
@@ -94,8 +96,7 @@ class CommandHandler:
         }
 
     def status(self) -> Status:
-        lessons = list(map(play_status.lesson_offer, self._lessons.values()))
-        return cast(Status, self.state()) | {"lessons": lessons}
+        return cast(Status, self.state()) | {"lessons": self._offers}
 
     def finish(self) -> None:
         """Waits until the commands so far are stored."""
