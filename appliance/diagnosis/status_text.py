@@ -29,7 +29,7 @@ _PHASES = {
     "countdown": "counting down",
     "playing": "playing",
     "round_over": "between rounds",
-    "resting": "resting",
+    "resting": "between games or sessions",
     "closing": "closing",
     "closed": "closed",
 }

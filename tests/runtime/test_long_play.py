@@ -87,7 +87,7 @@ def test_a_game_that_never_ends_forgets_those_who_have_left():
     for tick in range(6000):
         game.step(tick / 4, passing(tick / 4, 1000 + tick // 4))
         if tick % 100 == 0:
-            sizes.append(len(pickle.dumps(game)))
+            sizes.append(len(pickle.dumps(vars(game) | {"_games": None})))  # classes, not state
     assert max(sizes[40:]) < 1.1 * max(sizes[:40])
 
 
