@@ -93,7 +93,7 @@ def _taps(link, engine):
     with sync_playwright() as driver, closing(Subscriber(engine, ["scene"])) as floor:
         page = launch(driver).new_page(**PHONE)
         page.goto(link)
-        page.evaluate("onpointerup = (e) => window.lifted = performance.timeOrigin + e.timeStamp")
+        page.evaluate("void (onpointerup = (e) => lifted = performance.timeOrigin + e.timeStamp)")
         page.locator("#pause span:not(:empty)").wait_for()
         box = page.locator("#pause").bounding_box()
         for number in range(_TAPS):
