@@ -64,13 +64,14 @@ class Engine:
         self._frames = self._tags = 0
         self._perception, self._work, self._arrival_to_track = Timing(), Timing(), Timing()
         stages = [
+            # First, so that a pause shows in this tick's scene.
+            Stage("clients", lambda _: publisher.poll(), budget=0.0005),
             Stage("identities", self._identify, budget=0.001),
             Stage("game", self._play, budget=0.001),
             Stage("scene", self._show_scene, budget=0.001),
             Stage("roles", self._watch_roles, budget=0.001),
             Stage("activity", self._label_activity, budget=0.001, optional=True),
             Stage("log", self._write_log, budget=0.0005),
-            Stage("clients", lambda _: publisher.poll(), budget=0.0005),
             Stage("drift", inputs.drift.review, budget=0.002, optional=True),
             Stage("view", self._show_view, budget=0.003, optional=True),
         ]
