@@ -7,6 +7,8 @@ import numpy as np
 
 from appliance.model.scene import Circle, Scene, Shape, honeycomb
 
+HEED = 0.95  # the chance that a skilled painter looks out for the others, at each choice
+
 _JOG = 1.6  # m/s
 
 
@@ -64,7 +66,7 @@ def _paint(choice: Choice) -> Aim | None:
     closing = np.array([complex(one.vx, one.vy) for one in others]) - velocities[:, None]
     reaches = [me.radius + one.radius + 0.15 for one in others]
     gains -= [5 * (not tiles.area.contains(at.real, at.imag)) for at in here + 0.5 * velocities]
-    is_looking = choice.rng.random() < 0.6 + 0.35 * choice.skill
+    is_looking = choice.rng.random() < HEED * (0.65 + 0.35 * choice.skill)
     for ahead in (0.3, 0.6) if is_looking else ():
         gains -= 15 * np.maximum(reaches - np.abs(gaps + ahead * closing), 0).sum(axis=1)
     best = velocities[gains.argmax()]

@@ -6,12 +6,14 @@ import sys
 import time
 from collections import Counter
 from contextlib import closing
+from unittest.mock import patch
 
 import numpy as np
 
 from appliance.display.screen import open_window
 from appliance.model.modes import BUILT_IN, TAG_MODES
 from appliance.model.scene import TEAMS
+from appliance.simulation import aims
 from appliance.simulation.players import MIXED_AGES
 from tests.support.display.flashes import MOST_EDGE
 from tests.support.display.footage import Footage, veiling
@@ -26,7 +28,7 @@ ONE_SLOW = MIXED_AGES._replace(slow=1)
 
 def wins(mode, count, seeds):
     """Of two rounds for each seed, the shares that each kind of team won, and its opponents."""
-    games = (played(mode, count, seed, 88, ONE_SLOW, round_seconds=35) for seed in seeds)
+    games = (played(mode, count, seed, 89, ONE_SLOW, round_seconds=35) for seed in seeds)
     rounds = [one for game in games for one in game.rounds]
     kinds = {
         "blue": lambda one: "blue",
@@ -62,6 +64,14 @@ def safety_rows():
                 work = 1000 * np.concatenate([game.work for game in games])
                 figures = f"{work.mean():.2f}, {np.percentile(work, 99):.2f}"
                 yield f"{mode}, 26 players: processor ms a tick, mean and 99 %", figures, "< 1"
+
+
+def careless_rows():
+    """What the figures for paint owe to players who mind its rule."""
+    with patch.object(aims, "HEED", 0.0):
+        games = [played("paint", 13, seed, 66, round_seconds=60) for seed in SEEDS[:4]]
+    rate = np.mean([game.near_collisions for game in games])
+    yield "paint, 13 players who never look out: near-collisions a minute", f"{rate:.1f}", ""
 
 
 def speeds():
@@ -100,7 +110,7 @@ def flash_rows(modes=SCORED, counts=(8, 13, 26), seed=SEEDS[0]):
 
 
 def rows():
-    for part in (speed_rows, flash_rows, safety_rows, balance_rows):
+    for part in (speed_rows, flash_rows, safety_rows, careless_rows, balance_rows):
         yield from part()
 
 

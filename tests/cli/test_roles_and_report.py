@@ -1,6 +1,7 @@
 import base64
 import csv
 import json
+import math
 import re
 import shutil
 import subprocess
@@ -19,6 +20,7 @@ from appliance.storage.tables.load_clips import load_clips
 from appliance.training.games import play_games
 from appliance.training.pursuits import pursuits
 from appliance.training.styles import PAPER_LIKE
+from tests.support.floor import Floor
 from tests.support.game_logs import CIRCLES, OPENING, log_game, open_log
 from tests.support.roles import as_csv, clip_of
 from tests.support.stored import LOGS
@@ -241,3 +243,25 @@ def test_the_papers_c_and_proximity_term_change_its_guesses(tracks):
         run("roles", tracks, "--model", "paper", *one).stdout for one in options
     )
     assert plain == same and plain not in others
+
+
+def test_roles_and_report_leave_out_games_without_taggers(tmp_path):
+    def logged(name, *modes):
+        floor = Floor(countdown=1)
+        with open_log(tmp_path / name, "simulation", tracks=True) as log:
+            for tick in range(200 * len(modes)):
+                floor.host.mode, known = modes[tick // 200], len(floor.events)
+                for number in (1, 2, 3):
+                    floor.put(number, 2 * number - 0.5, 3 + math.sin(tick / 20 + number))
+                floor.play()
+                log.add(floor.scene, floor.events[known:], 0)
+        return tmp_path / name
+
+    mixed, other = logged("mixed", "classic", "paint"), logged("other", "statues")
+    out, said = tagfloor("roles", mixed, "--json")
+    assert json.loads(out)["rows"] == 600 and "Left out 600 rows" in said
+    assert "only games without taggers" in tagfloor("roles", other, status=1)[1]
+    tables = json.loads(tagfloor("report", other, "--out", tmp_path / "report.html", "--json")[0])
+    assert any("without taggers" in one["note"] for one in tables["notes"])
+    assert (tables["overview"][0]["tags"], "right_frames" in tables["overview"][0]) == (0, False)
+    assert tables["overview"][0]["seconds"] == pytest.approx(6, abs=0.2)

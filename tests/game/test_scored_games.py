@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -11,6 +12,7 @@ from appliance.model.modes import BUILT_IN, TAG_MODES
 from appliance.model.scene import TEAMS, Area, honeycomb
 from appliance.model.tracks import Correction
 from appliance.simulation.players import MIXED_AGES
+from appliance.site.lessons import lessons_on_offer
 from tests.support.floor import APART, Floor
 from tests.support.scored import played
 
@@ -245,3 +247,9 @@ def test_a_statue_must_have_danced_and_nothing_shows_who_wobbled():
     floor.play(2.5)
     assert [event.player for event in floor.of_kind("score")] == [1]
     assert floor.causes("music") == ["on", "off", "on"]
+
+
+def test_the_teachers_card_names_the_shipped_lessons_games():
+    card = (Path(__file__).parents[2] / "docs/card.html").read_text()
+    for lesson in lessons_on_offer(()).values():
+        assert ", ".join(BUILT_IN[game.mode] for game in lesson.games) in card

@@ -78,6 +78,17 @@ def has_frozen(scene):
     return is_plain_play(scene) and sum(one.role == "frozen" for one in scene.circles) >= 2
 
 
+def bright(scene, kind):
+    return sum(one.kind == kind and one.is_bright for one in scene.shapes)
+
+
+SHOWS = {
+    "gather": lambda one: one.t > 12 and bright(one, "icon") >= 7,
+    "islands": lambda one: 6.6 < one.t < 6.9,
+    "statues": lambda one: one.t > 9 and not one.has_music and is_plain_play(one),
+}
+
+
 def main(folder):
     folder.mkdir(exist_ok=True)
     window = open_window(SIZE, headless=True)
@@ -102,6 +113,15 @@ def main(folder):
     save("calm", eight, clearest(eight, has_moment("tag")), calm=True)
     save("gym", freeze, frozen, in_gym=True)
     save("deuteranopia", freeze, frozen, in_gym=True, eye=DEUTERANOPIA)
+    for mode in ("gather", "paint", "ball", "islands", "statues"):
+        game = Footage(10, mode, 1, 24, round_seconds=15 if mode == "paint" else 90)
+        save(
+            mode,
+            game,
+            clearest(game, SHOWS.get(mode, lambda one: one.t > 12 and is_plain_play(one))),
+        )
+        if mode == "paint":
+            save("ending", game, 23.0)
 
 
 if __name__ == "__main__":

@@ -2,8 +2,20 @@
 
 import cmath
 from dataclasses import replace
+from typing import get_args
 
-from appliance.model.scene import Circle, Moment, PowerUp, Rest, Scene, Turn
+from appliance.model.scene import (
+    TEAMS,
+    Circle,
+    Ending,
+    Hint,
+    Moment,
+    PowerUp,
+    Rest,
+    Scene,
+    Score,
+    Turn,
+)
 
 END = 6.6
 
@@ -71,6 +83,17 @@ def _resting(rest, **more):
     return script
 
 
+def _explaining(mode, **more):
+    return lambda t: Scene(t, STANDING, None, "countdown", mode, END + 2.5 - t, **more)
+
+
+def _ending(ending, **more):
+    score = Score((12, 12) if ending in (*TEAMS, "draw") else (256,), None, ending)
+    return lambda t: Scene(
+        t, STANDING, None, "round_over", "ball", END + 2.5 - t, score=score, **more
+    )
+
+
 STATES = {
     "idle": lambda t: Scene(t, spark=(3.5, 3.0), phase="idle"),
     "countdown": lambda t: Scene(t, STANDING, phase="countdown", seconds_left=END + 2.5 - t),
@@ -99,6 +122,12 @@ STATES = {
     "lesson-done": _resting(Rest("done", minutes=32.4, metres=9480)),
     "time-up": _resting(Rest("time_up")),
     "no-session": _resting(Rest("no_session")),
+    **{mode: _explaining(mode) for mode in ("gather", "paint", "ball", "islands", "statues")},
+    "hint": _explaining("treasure", hint=Hint("fa:gem", "Fetch your own gem before it sinks")),
+    "teams": lambda t: Scene(t, seconds_left=83 - t, turn=Turn(0, 2), score=Score((48, 100))),
+    "goal": lambda t: Scene(t, seconds_left=83 - t, turn=Turn(0, 2), score=Score((256,), 0.6)),
+    **{ending: _ending(ending) for ending in get_args(Ending)},
+    "ending-swap": _ending("draw", turn=Turn(1, 2, True)),
     "staff": _paused("staff"),
     "crowded": _paused("crowded"),
     "someone-down": _paused("someone_down"),
