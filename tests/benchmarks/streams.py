@@ -1,5 +1,6 @@
 """Four live streams: `tagfloor run` and Debian's libfreenect, over the double of libusb."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -36,10 +37,11 @@ def never_alike(stage):
 
     Noise makes a real camera's all differ, so here each lacks the reading of another pixel.
     """
-    for number, (frames, _) in enumerate(stage.rounds()):
+    numbers = itertools.count()
+    for frames, _ in stage.rounds():
         for frame in frames:
             readings = np.flatnonzero(frame.depth)
-            frame.depth.flat[readings[number]] = 0
+            frame.depth.flat[readings[next(numbers)]] = 0
         yield frames
 
 

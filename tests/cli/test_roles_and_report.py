@@ -258,10 +258,10 @@ def test_roles_and_report_leave_out_games_without_taggers(tmp_path):
         return tmp_path / name
 
     mixed, other = logged("mixed", "classic", "paint"), logged("other", "statues")
-    out, said = tagfloor("roles", mixed, "--json")
-    assert json.loads(out)["rows"] == 600 and "Left out 600 rows" in said
-    assert "only games without taggers" in tagfloor("roles", other, status=1)[1]
-    tables = json.loads(tagfloor("report", other, "--out", tmp_path / "report.html", "--json")[0])
+    result = run("roles", mixed, "--json")
+    assert json.loads(result.stdout)["rows"] == 600 and "Left out 600 rows" in result.stderr
+    assert "only games without taggers" in run("roles", other, status=1).stderr
+    tables = json.loads(run("report", other, "--out", tmp_path / "report.html", "--json").stdout)
     assert any("without taggers" in one["note"] for one in tables["notes"])
     assert (tables["overview"][0]["tags"], "right_frames" in tables["overview"][0]) == (0, False)
     assert tables["overview"][0]["seconds"] == pytest.approx(6, abs=0.2)

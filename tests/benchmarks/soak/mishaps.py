@@ -7,19 +7,31 @@ import signal
 import subprocess
 import time
 from contextlib import ExitStack, suppress
+from http.client import HTTPException
 
 from appliance.ipc.messages import FRAMES, encode
 from appliance.ipc.packets import STATUS, new_socket
+from tests.benchmarks.soak.appliance import KINECTS, NODES, REALSENSE
+from tests.benchmarks.soak.staff import headers_for
+from tests.support.doubles.panel import open_stream
 from tests.support.doubles.usb import FAULTS
 
+_BESIDE_ENGINE = ("display", "venue", "panel", "relay", *NODES)
 
-def sensor(box, rng, seconds):
-    cameras = rng.sample(range(4), rng.choice([1, 1, 1, 2, 4]))
+
+def kinect(box, rng, seconds):
+    cameras = rng.sample(range(KINECTS), rng.choice([1, 1, 1, 2, KINECTS]))
     for camera in cameras:
         box.bus.set(camera, rng.choice([one for one in FAULTS[1:] if one != "shuffling"]))
     time.sleep(seconds)
     for camera in cameras:
         box.bus.set(camera, "none")
+
+
+def realsense(box, rng, seconds):
+    box.realsenses.set(REALSENSE, fault=rng.choice(["unplugged", "stalled", "frozen", "narrow"]))
+    time.sleep(seconds)
+    box.realsenses.set(REALSENSE, fault=None)
 
 
 def dongle_pulled(box, rng, seconds):
@@ -41,14 +53,14 @@ def gyroscope_off(box, rng, seconds):
 
 
 def process_stopped(box, rng, seconds):
-    process = box.processes[rng.choice(["display", "venue"])]
+    process = box.processes[rng.choice(_BESIDE_ENGINE)]
     process.send_signal(signal.SIGSTOP)
     time.sleep(seconds)
     process.send_signal(signal.SIGCONT)
 
 
 def process_killed(box, rng, seconds):
-    box.restart(rng.choice(["display", "display", "venue"]), seconds / 4)
+    box.restart(rng.choice(_BESIDE_ENGINE), seconds / 4)
 
 
 def projector_babbles(box, rng, seconds):
@@ -109,6 +121,16 @@ def _connect(box, stack, request):
             client.send(request)
 
 
+def pages_stalled(box, rng, seconds):
+    """Phones that open the page, and read nothing."""
+    headers = headers_for(box)
+    with ExitStack() as stack:
+        with suppress(OSError, HTTPException):  # the panel may be down meanwhile
+            for _ in range(rng.choice([3, 30])):
+                stack.enter_context(open_stream(box.panel_port, headers))
+        time.sleep(seconds)
+
+
 def date_jumps(box, rng, seconds):
     box.clock.shift(rng.choice([-20_000, -365, -1 / 24, 1 / 24, 3650, 20_000]))
     time.sleep(seconds)
@@ -117,10 +139,10 @@ def date_jumps(box, rng, seconds):
 
 # One from each line may be going on at any time.
 KINDS = {
-    "sensors": [sensor],
+    "cameras": [kinect, kinect, realsense],
     "dongle": [dongle_pulled, dongle_hung, gyroscope_off],
-    "display and venue": [process_killed, process_stopped, projector_babbles],
+    "processes": [process_killed, process_stopped, projector_babbles],
     "disk": [disk_full, disk_stalled, disk_refuses],
-    "clients": [clients_stalled, clients_rude],
+    "clients": [clients_stalled, clients_rude, pages_stalled],
     "date": [date_jumps],
 }

@@ -41,7 +41,7 @@ class Scribe(threading.Thread):
     def __init__(self, socket):
         super().__init__(daemon=True)
         self._socket, self.is_done = socket, False
-        self.circles, self.scenes = Counter(), 0
+        self.circles, self.scenes, self.modes = Counter(), 0, set()
 
     def run(self):
         with closing(Subscriber(self._socket, ["scene"])) as engine:
@@ -49,6 +49,8 @@ class Scribe(threading.Thread):
                 engine.wait(TICK_SECONDS)
                 for _, scene in engine.messages():
                     self.scenes += 1
+                    if scene.phase == "playing":
+                        self.modes.add(scene.mode)
                     self.circles.update(f"{c.id},{c.x:.3f},{c.y:.3f}" for c in scene.circles)
 
 

@@ -16,6 +16,7 @@ from appliance.ipc.subscriber import Subscriber
 from appliance.simulation.paths import Followers
 from appliance.site.schema import PlayField, Sensor, Site
 from appliance.system.workers import PeriodicWorker
+from tests.support.doubles.nodes import free_port
 from tests.support.doubles.processes import TAGFLOOR, started, status_when, tagfloor
 from tests.support.scenes import Stage, record
 
@@ -34,11 +35,6 @@ class Answer(NamedTuple):
 
     def json(self):
         return json.loads(self.text)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def connection_to(port, tls=None):
