@@ -1,6 +1,10 @@
 PYTHON ?= /usr/bin/python3
 BIN := .venv/bin
 
+# The Debian release that a package is for, as in trixie or trixie:arm64.
+HERE := $(shell . /etc/os-release 2>/dev/null && echo $$VERSION_CODENAME)
+export DEBIAN ?= $(HERE)
+
 RUN_PACKAGES := python3-venv libgl1 libegl1 libglx-mesa0 libgl1-mesa-dri libfontconfig1 libxrender1 \
 	libfreenect0.5 tzdata alsa-utils
 SYSTEMD_PYTHON_PACKAGES := gcc libc6-dev pkg-config python3-dev libsystemd-dev
@@ -9,7 +13,7 @@ DEB_PACKAGES := $(SYSTEMD_PYTHON_PACKAGES) python3-venv build-essential debhelpe
 BOOT_PACKAGES := mmdebstrap systemd-container procps
 VM_PACKAGES := $(BOOT_PACKAGES) qemu-system-x86 e2fsprogs
 
-.PHONY: demo test lint fuzz bench deb offline test-setup test-browser test-devices test-lowest test-boot test-vm lock run-tools test-tools
+.PHONY: demo test lint fuzz bench deb offline test-setup test-browser test-devices test-lowest test-boot test-upgrade test-vm lock run-tools test-tools
 
 demo: run-tools
 	$(BIN)/tagfloor demo
@@ -45,6 +49,7 @@ bench: test-tools
 	@deploy/need-packages time
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
+ifeq ($(DEBIAN),$(HERE))
 deb:
 	@deploy/need-packages $(DEB_PACKAGES)
 	deploy/build-deb
@@ -52,10 +57,18 @@ deb:
 offline: deb
 	@deploy/need-packages apt-utils
 	deploy/build-offline
+else
+deb offline:
+	deploy/in-debian $(DEBIAN) make $@
+endif
 
 test-boot: test-tools offline
 	@deploy/need-packages $(BOOT_PACKAGES)
-	$(BIN)/pytest --verbose --durations=5 tests/boot/in_container.py
+	$(BIN)/pytest --verbose --durations=5 tests/boot/in_container.py tests/boot/node_alone.py
+
+test-upgrade: test-tools offline
+	@deploy/need-packages $(BOOT_PACKAGES) git
+	$(BIN)/pytest --verbose tests/boot/from_first_release.py
 
 test-vm: test-tools offline
 	@deploy/need-packages $(VM_PACKAGES)

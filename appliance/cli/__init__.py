@@ -40,6 +40,11 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except UserError as error:
             raise _Mistake(str(error)) from None
+        except ModuleNotFoundError as error:
+            raise _Mistake(
+                f"this command needs {error.name}, which is not installed. If this computer is a "
+                "node, run it on the box."
+            ) from None
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -6,8 +6,8 @@ import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from tests.boot.box import Box
-from tests.boot.roots import PROJECT
+from tests.boot.box import XORG, Box
+from tests.boot.roots import DIST
 from tests.support.doubles.processes import wait_for
 
 OFFLINE = "/media/offline"
@@ -24,16 +24,21 @@ _ENVIRONMENT = {
 class Container(Box):
     def __init__(self, init):
         self._init = init
+        self.in_its_network = ["nsenter", f"--target={init}", "--net"]
 
     def execute(self, script):
         command = ["nsenter", f"--target={self._init}", "--all", "sh", "-c", script]
         options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
         return subprocess.run(command, env=_ENVIRONMENT, timeout=600, **options)
 
-    def install(self):
-        # Syncing each of thousands of files takes minutes on a busy disk.
-        self.write("/etc/dpkg/dpkg.cfg.d/no-sync", "force-unsafe-io\n")
-        self.run(f"{OFFLINE}/install --yes")
+    def install(self, options=""):
+        return self.run(f"{OFFLINE}/install {options} --yes")
+
+    def use_xvfb(self):
+        """A container has no terminal and no graphics card. The rest of the unit stands."""
+        xvfb = "ExecStart=/usr/libexec/tagfloor/run-x /usr/bin/Xvfb -screen 0 640x480x24"
+        cleared = ("ExecStartPre=", "ExecStart=", "StandardInput=null", "TTYPath=")
+        self.override(XORG, "xvfb", *cleared, xvfb)
 
 
 @contextmanager
@@ -48,7 +53,7 @@ def booted(root):
                 *("systemd-nspawn", f"--directory={root}", "--boot", "--machine=playground"),
                 *("--register=no", "--keep-unit", "--private-network", "--link-journal=no"),
                 *("--resolv-conf=off", "--timezone=off", "--console=read-only"),
-                f"--bind-ro={PROJECT / 'dist/offline'}:{OFFLINE}",
+                f"--bind-ro={DIST / 'offline'}:{OFFLINE}",
             ],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,

@@ -37,12 +37,7 @@ def box(scratch):
     shutil.copy(PROJECT / "tests/support/doubles/projector.py", root / "srv")
     shutil.copytree(SDK, root / "srv/sdk")
     with booted(root) as box:
-        # A container has no terminal and no graphics card. The rest of the unit stands.
-        xvfb = "ExecStart=/usr/libexec/tagfloor/run-x /usr/bin/Xvfb -screen 0 640x480x24"
-        cleared = ("ExecStartPre=", "ExecStart=", "StandardInput=null", "TTYPath=")
-        box.override(XORG, "xvfb", *cleared, xvfb)
-        for_node = box.run(f"{OFFLINE}/install --node --simulate")
-        assert "Inst tagfloor" in for_node and "Inst xserver-xorg-core" not in for_node
+        box.use_xvfb()
         box.install()
         box.run("useradd --create-home --groups tagfloor,systemd-journal technician")
         box.run("useradd --create-home visitor")
@@ -122,6 +117,11 @@ def test_package_holds_nothing_of_the_build_machine(box):
     search = f"grep -rlF -e {PROJECT} -e /pip-wheel- /usr/lib/tagfloor /usr/bin/tagfloor"
     assert box.attempt(search).returncode == 1
     assert not box.run("find /usr/lib/tagfloor -name pip.conf -o -name direct_url.json")
+
+
+def test_package_carries_the_licences_of_what_it_bundles(box):
+    told = box.run("cat /usr/share/doc/tagfloor/copyright")
+    assert all(one in told for one in ("SIL OPEN FONT LICENSE", "pyrealsense2", "numba", "pandas"))
 
 
 def test_a_cold_compile_outlasts_the_start_timeout(box):

@@ -3,11 +3,11 @@
 from appliance.site.schema import LogSettings, PlayField, Sensor, Site
 from appliance.storage.recordings.writer import RecordingWriter
 from tests.boot.box import ENGINE, SITE
-from tests.support.scenes import tag_stage
+from tests.support.scenes import Scripted, Stage, tag_stage
 
-RECORDING = "/srv/recording"
+RECORDING, EMPTY_ROOM = "/srv/recording", "/srv/empty"
 
-_PLAYERS, _SECONDS = 3, 8.0
+_PLAYERS, _SECONDS, _SHAPE = 3, 8.0, (240, 320)
 _SITE = Site(
     field=PlayField(size=(4.0, 3.0)),
     sensors=(Sensor(name="middle", position=(2.0, 1.5, 5.3), serial="A00000000000012B"),),
@@ -16,8 +16,16 @@ _SITE = Site(
 
 
 def render_recording(root):
-    writer = RecordingWriter(root / RECORDING.lstrip("/"), _SITE, "simulation", _SECONDS)
-    for frames, _ in tag_stage(_PLAYERS, 1, _SECONDS, _SITE, shape=(240, 320)).rounds():
+    _render(root, RECORDING, tag_stage(_PLAYERS, 1, _SECONDS, _SITE, shape=_SHAPE))
+
+
+def render_empty_room(root):
+    _render(root, EMPTY_ROOM, Stage(Scripted([], lambda *_: None), 1, _SITE, _SECONDS, _SHAPE))
+
+
+def _render(root, folder, stage):
+    writer = RecordingWriter(root / folder.lstrip("/"), _SITE, "simulation", _SECONDS)
+    for frames, _ in stage.rounds():
         for frame in frames:
             writer.add(frame.sensor, frame.t, frame.depth.copy())
     writer.finish(_SITE)

@@ -84,7 +84,7 @@ def bright(scene, kind):
 
 SHOWS = {
     "gather": lambda one: one.t > 12 and bright(one, "icon") >= 7,
-    "islands": lambda one: 6.6 < one.t < 6.9,
+    "islands": lambda one: 9 < one.t < 9.6,
     "statues": lambda one: one.t > 9 and not one.has_music and is_plain_play(one),
 }
 

@@ -36,7 +36,7 @@ class Computers(ExitStack):
     node_command = (TAGFLOOR, "node")
 
     def __init__(self, folder, site, address="127.0.0.1", inside=lambda name: []):
-        """`inside` gives what to put before a node's command, to run it on another network."""
+        """`inside` gives what to put before a process's command, to run it on another network."""
         super().__init__()
         self.folder, self.site, self.processes, self.clocks = folder, site, {}, {}
         self.socket, self.registry = folder / "engine.sock", folder / "nodes.json"
@@ -60,13 +60,15 @@ class Computers(ExitStack):
             command = [TAGFLOOR, "relay", "--registry", self.registry, "--socket", self.socket]
         else:
             ticket, self._boots = self.folder / f"{name}.ticket", self._boots + 1
-            command = [*self._inside(name), *self.node_command, "--ticket", ticket]
+            command = [*self.node_command, "--ticket", ticket]
             self.clocks[name] = self._boots * 7 % 11 * 3600 + 3600, 1e-4 * (-1) ** self._boots
             clock = "{} {}".format(*self.clocks[name])
             environment = self.usb[name].environment
             environment |= {"PYTHONPATH": f"{_CLOCK}:{SDK}", "SHIFTED_CLOCK": clock}
         with (self.folder / f"{name}.log").open("a") as log:
-            process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+            process = subprocess.Popen(
+                [*self._inside(name), *command], env=environment, stdout=log, stderr=log
+            )
         self.processes[name] = self.enter_context(process)
         self.callback(process.kill)
 

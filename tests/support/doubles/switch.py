@@ -33,7 +33,8 @@ class Switch(ExitStack):
             _ip("route change 10.77.0.0/24 dev eth0 congctl bbr", inside=self.inside(name))
 
     def inside(self, name):
-        return ["nsenter", f"--net=/proc/{self._holders[name]}/ns/net"]
+        holder = self._holders.get(name)
+        return ["nsenter", f"--net=/proc/{holder}/ns/net"] if holder else []
 
     def cut(self, name):
         """Packets vanish, and neither end is told."""
