@@ -57,26 +57,25 @@ def test_every_page_and_picture_is_linked():
     assert set(DOCS.rglob("*.*")) <= linked
 
 
-def missing_options(reference):
-    """Each must be in its command's row, in a table for that command, or in the shared table."""
-    shared = re.search(r"\| Shared option .*?\n\n", reference, re.S)[0]
-    tables = re.findall(r"^\| Option of (.*?) \|(.*?)(?:\n\n|\Z)", reference, re.S | re.M)
-    for name, command in commands(main, "tagfloor"):
-        rows = re.findall(rf"^\|[^|]*`{name}[ `].*", reference, re.M)
-        rows += [table for head, table in tables if f"`{name.removeprefix('tagfloor ')}`" in head]
-        named = set(re.findall(r"--[a-z-]+", " ".join([shared, *rows])))
-        for option in (one for one in command.params if isinstance(one, click.Option)):
-            if not named & {*option.opts, *option.secondary_opts}:
-                yield name, option.opts[0]
+def test_the_reference_has_every_command_and_the_help_has_every_option():
+    reference, real = prose(DOCS / "reference/commands.md"), dict(commands(main, "tagfloor"))
+    listed = re.findall(r"`(.*?)`", " ".join(re.findall(r"^\| (`.*?) \|", reference, re.M)))
+    assert {f"tagfloor {one}" for one in listed if one[0] != "-"} == set(real)
+    for name, command in real.items():
+        options = [one for one in command.params if isinstance(one, click.Option)]
+        assert command.help and all(one.help and not one.hidden for one in options), name
 
 
-def test_the_reference_has_every_command_and_option():
-    reference = prose(DOCS / "reference/commands.md")
-    real = dict(commands(main, "tagfloor"))
-    assert set(re.findall(r"`(tagfloor(?: [a-z][a-z-]*)+)", reference)) == set(real)
-    assert list(missing_options(reference)) == []
-    cut = re.sub(r"(`tagfloor run`.*)`--seed`", r"\1", reference)
-    assert list(missing_options(cut)) == [("tagfloor run", "--seed")]
+def test_the_manual_names_only_real_options():
+    params = (one for _, command in commands(main, "") for one in command.params)
+    real = {"--help", "--version"}.union(*(one.opts + one.secondary_opts for one in params))
+    for page in PAGES:
+        assert set(re.findall(r"`(--[a-z-]+)", prose(page))) <= real, page
+
+
+def test_the_manual_is_short():
+    manual = (page for page in PAGES if page.name != "CONTRIBUTING.md")
+    assert sum(len(page.read_text().split()) for page in manual) < 22_000
 
 
 def test_the_reference_has_just_the_site_keys():

@@ -12,7 +12,7 @@ from appliance.cli.demo import demo
 from appliance.cli.detect import detect
 from appliance.cli.game import game
 from appliance.cli.gyro import gyro
-from appliance.cli.health import doctor, snapshot, status
+from appliance.cli.health import doctor, faults, snapshot, status
 from appliance.cli.hours import hours
 from appliance.cli.importing import import_table
 from appliance.cli.logs import logs
@@ -57,7 +57,7 @@ class _Commands(click.Group):
     commands=[
         *(demo, run, display, venue, panel, game, hours),
         *(plan, setup, calibrate, node, relay),
-        *(status, doctor, snapshot, logs, gyro),
+        *(status, faults, doctor, snapshot, logs, gyro),
         *(record, detect, track, import_table, review, roles, fit_roles, activity, report),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},

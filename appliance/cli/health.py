@@ -1,4 +1,4 @@
-"""`tagfloor status`, `tagfloor doctor` and `tagfloor snapshot`."""
+"""`tagfloor status`, `tagfloor faults`, `tagfloor doctor` and `tagfloor snapshot`."""
 
 import json
 import sys
@@ -17,6 +17,7 @@ from appliance.cli.options import (
 )
 from appliance.cli.output import print_text, tell
 from appliance.diagnosis.status_text import status_text, watch_text
+from appliance.faults.table import FAULTS
 from appliance.ipc.status import EXIT_STATUS, Status, read_status
 from appliance.model.errors import UserError
 from appliance.storage.files.atomic import replace_file
@@ -69,6 +70,17 @@ def status(watch: bool, socket: Path, as_json: bool) -> None:
     sys.exit(EXIT_STATUS[now["verdict"]])
 
 
+@click.command(epilog="Example: tagfloor faults sensor-absent")
+@click.argument("code", default="")
+def faults(code: str) -> None:
+    """Explain the fault with this code, all whose codes contain it, or all there are."""
+    if not (found := {one: advice for one, advice in FAULTS.items() if code.lower() in one}):
+        raise UserError(f"no fault's code contains {code!r}. `tagfloor faults` lists them all.")
+    for one, (severity, cause, remedy, _) in found.items():
+        advice = click.wrap_text(f"{cause} {remedy}", initial_indent="  ", subsequent_indent="  ")
+        click.echo(f"{one} ({severity})\n{advice}")
+
+
 @click.command(epilog="Example: tagfloor doctor --bundle")
 @click.option(
     "--bundle",
@@ -87,6 +99,8 @@ def doctor(
 ) -> None:
     """Check the box and its set-up, without disturbing a game.
 
+    If the engine is not playing, it also times a short simulated game, whose median tick must take
+    under 15 ms.
     It exits with 0 for fine, 1 for degraded and 2 for down.
     """
     from appliance.diagnosis.bundle import write_bundle

@@ -70,7 +70,8 @@ def record(
 def track(folder: Path, out: Path, site_file: Path | None, as_json: bool) -> None:
     """Track the people in a recording, with the code that runs live.
 
-    RECORDING may also be a dump from fakenect-record.
+    RECORDING may also be a dump from fakenect-record. Every confirmed track is written at every
+    frame's time. A damaged frame is reported and skipped.
     """
     from appliance.replay.tracking import Replay, open_recording
     from appliance.storage.files.atomic import replacing

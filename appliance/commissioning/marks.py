@@ -1,4 +1,8 @@
-"""The third step: where each projector's picture lies, from someone standing on its marks."""
+"""The third step: where each projector's picture lies, from someone standing on its marks.
+
+The last four marks are left out of the fit, and measure its error. Further marks go wherever in an
+overlap the fit is least certain, until neighbours are likely to agree.
+"""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,8 @@
-"""The second step: every sensor's place and yaw, from one person walking about."""
+"""The second step: every sensor's place and yaw, from one person walking about.
+
+It goes on until each seam has enough crossings and a small enough standard error. Seams are crossed
+near both ends, because two halves that are joined at one place could still rotate about it.
+"""
 
 import math
 from collections.abc import Collection, Sequence

@@ -4,10 +4,12 @@ import cv2
 import numpy as np
 import pyglet
 
+from appliance.display.fault_notice import FaultNotice
 from appliance.display.gl.flash_guard import FlashGuard
 from appliance.display.gl.projection import from_above
 from appliance.display.painter import Painter
 from appliance.display.sensor_picture import MARGIN, sensor_picture, write
+from appliance.faults.table import Fault
 from appliance.model.scene import Scene, SensorView
 from appliance.site.schema import Site
 
@@ -25,6 +27,10 @@ class SplitScreen:
         self._floor = [from_above(site.field, (0, _CAPTION_HEIGHT, *_PANEL), MARGIN)]
         self._guard = FlashGuard(_PANEL, self._floor)  # its panel is at the bottom left
         self._scene = Scene(0.0)
+        self._notice = FaultNotice(self._painter.renderer)
+        self._fault: Fault | None = Fault(
+            "starting"
+        )  # a first demo compiles before its first scene
         self._backdrop = np.zeros((SIZE[1], SIZE[0], 3), np.uint8)
         for left, caption in (
             (44, "The projected floor"),
@@ -35,7 +41,7 @@ class SplitScreen:
         self._upload()
 
     def show_scene(self, scene: Scene) -> None:
-        self._scene = scene
+        self._scene, self._fault = scene, None
         self._painter.show(scene)
 
     def show_view(self, view: SensorView) -> None:
@@ -45,6 +51,8 @@ class SplitScreen:
 
     def draw(self, now: float) -> None:
         self.draw_still(now)
+        self._notice.step(self._fault, now)
+        self._notice.draw(self._floor[0], SIZE[1], self._site.display.language)
         self._guard.limit(now)
 
     def draw_still(self, now: float) -> None:

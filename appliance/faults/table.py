@@ -1,4 +1,4 @@
-"""Every fault, with its cause and remedy: for the journal, `status`, the floor and the manual."""
+"""Every fault, with its cause and remedy: for the journal, `status`, the floor and `faults`."""
 
 from dataclasses import dataclass
 from enum import Flag
@@ -162,9 +162,9 @@ FAULTS: dict[FaultCode, Advice] = {
         "what it sees.",
     ),
     "node-refused": _degraded(
-        "The ticket of the sensor's node is refused.",
-        "Run `tagfloor node enrol` on the box, and `tagfloor node join` on the node with the new "
-        "ticket.",
+        "The sensor's node is silent, and the ticket of some node is being refused.",
+        "If this node has power and a network, run `tagfloor node enrol` on the box, and "
+        "`tagfloor node join` on the node with the new ticket.",
     ),
     "node-unknown": _degraded(
         "The sensor's node is not enrolled, or was revoked.",
@@ -175,7 +175,7 @@ FAULTS: dict[FaultCode, Advice] = {
         "Connect the node by gigabit cable, and check that neither computer is overloaded.",
     ),
     "node-version": _degraded(
-        "The sensor's node runs another version of tagfloor.", "Install the box's package on it."
+        "The sensor's node runs another version of tagfloor.", "Install the box's version on it."
     ),
     "relay-down": _degraded(
         "The relay, which receives the nodes' frames, does not work.",

@@ -93,7 +93,7 @@ class CircleStatus(TypedDict):
 
 class BreakdownStatus(TypedDict):
     kind: str
-    player: int | None
+    player: int | None  # None for the whole group
     seconds: float
 
 
@@ -104,7 +104,7 @@ class DisplayStatus(TypedDict):
     size: Sequence[int] | None
     faults: list[FaultCode]
     outputs: dict[str, Sequence[int]]
-    unlit: Sequence[int]
+    unlit: Sequence[int]  # projectors, from 0
 
 
 class DiskStatus(TypedDict):
@@ -200,12 +200,12 @@ class Controls(TypedDict):
 
 
 class Status(TypedDict, total=False):
-    """What `status --json` prints. The manual's formats.md explains each key."""
+    """What `status --json` prints. The manual's formats.md explains the main keys."""
 
     verdict: str
     faults: list[FaultStatus]
     answered: bool
-    playing: bool
+    playing: bool  # it runs a game loop
     ticks: int
     players: int
     display: DisplayStatus | None
@@ -243,12 +243,12 @@ class Status(TypedDict, total=False):
     gyroscopes: DongleStatus | None
     phase: str
     seconds_left: float | None
-    pace: float
+    pace: float  # from 0 to 1
     activity: str | None
     breakdowns: list[BreakdownStatus]
     field: Sequence[float]
-    mounts: dict[str, Sequence[float]]
-    tracks: int
+    mounts: dict[str, Sequence[float]]  # each sensor's x and y
+    tracks: int  # people in view
     circles: list[CircleStatus]  # the players
     bystanders: list[CircleStatus]  # everyone else on the field
 

@@ -1,4 +1,16 @@
-"""Things that happen in a game."""
+"""Things that happen in a game. Logs keep these causes, besides those in the manual's formats.md:
+
+game_started: first_player. game_ended: field_empty, closed, engine_stopped.
+joined: on_field. left: stepped_out, watching, lost, closed, waiting, helping, spectator. Both have
+    identities_swapped when a player takes the id of someone off the field.
+round_ended: time_up, all_frozen, goal_reached, too_few_players, groups_formed, turn_over, stopped.
+tagger_chosen: first, more_players, returned, long_spell, or tagger_ and why the last one left.
+tagger_released: alone, fewer_players.
+circle_grown, circle_shrunk: long_spell, cannot_catch, often_tagger, strong_runner.
+arrow: left_out, rarely_chased, not_chasing.
+power_up_placed: idle, gathering. power_up_taken: bigger, smaller, shield.
+pace_raised: standing, huddling, slow. glow: tag, rescue, escape.
+"""
 
 from typing import Literal, NamedTuple
 

@@ -2,6 +2,9 @@
 
 Every node has an authority of its own, whose key is thrown away after one signature. So nobody can
 make a second certificate under it, and revoking a node is forgetting its authority.
+
+Certificates are valid from 1970 to 9999, so no computer needs the right date. A Zenoh client also
+trusts the public authorities, which is why the box's address must be a private one.
 """
 
 import json

@@ -1,4 +1,9 @@
-"""One node as the relay sees it: its clock, its cameras, and what its link bears."""
+"""One node as the relay sees it: its clock, its cameras, and what its link bears.
+
+Ten times a second the relay asks each node for its cameras, at a stride and at a share of the usual
+bit rate. That share falls while frames queue, and otherwise grows. The node answers at once with
+its cameras' health and its monotonic clock, so each pair of messages bounds the clocks' offset.
+"""
 
 import math
 import statistics

@@ -97,7 +97,7 @@ class Recorder:
         if not pictures:
             raise UserError(
                 "no sensor gave a frame, so nothing was recorded. Check the cameras' cables and "
-                "any supplies; the manual's faults.md explains each fault."
+                "any supplies; `tagfloor faults` explains each fault."
             )
         if site.folder:
             copy_calibration(site.folder, self.folder)

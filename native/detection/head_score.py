@@ -2,6 +2,10 @@
 
 `appliance.training.fit_heads` fits it on simulated people and things. Its first layer has a row of
 weights for each level of each sample. Empty samples, which are most, add nothing and are skipped.
+
+Those people are 0.7 to 2.0 m tall, in hats, costumes and wheelchairs, under every model of sensor,
+tilted by up to 70 degrees. A head counts even if two thirds of it are hidden or out of view, so no
+view needs its neighbour's. Its place is its centre.
 """
 
 import math

@@ -1,4 +1,10 @@
-"""Whether a track on trial is a person's. People arrive by moving, and things are put down."""
+"""Whether a track on trial is a person's. People arrive by moving, and things are put down.
+
+An obvious head need move only a few centimetres. Anything else, and whatever has stood still, must
+also leave a gap in the depth picture where it was, and a top like no head's must walk some way
+alone. Near someone else, a track must keep looking like a head, or it is taken for their hand or
+load. A thing keeps its unconfirmed track, so that no player's track moves onto it.
+"""
 
 import math
 

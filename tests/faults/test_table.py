@@ -3,29 +3,36 @@ import re
 from pathlib import Path
 from typing import get_args
 
+from click.testing import CliRunner
+
+from appliance.cli import main
 from appliance.devices.driver import SensorCause
 from appliance.faults.log import FaultLog
-from appliance.faults.table import FAULTS, SEVERITIES, Fault, FaultCode, device_code
+from appliance.faults.table import FAULTS, Fault, FaultCode, device_code
 from appliance.model import headings
 
 ROOT = Path(__file__).parents[2]
 
 
-def manual_table(severity):
-    """To bring the manual up to date, paste this in."""
-    rows = [
-        f"| `{code}` | {advice.cause} | {advice.remedy} |"
-        for code, advice in FAULTS.items()
-        if advice.severity == severity
-    ]
-    return "\n".join(["| Code | Cause | What to do |", "|---|---|---|", *rows]) + "\n"
+def test_the_command_explains_every_fault():
+    def said(*code, status=0):
+        result = CliRunner().invoke(main, ["faults", *code])
+        assert result.exit_code == status
+        return "".join(result.output.split())
+
+    everything = said()
+    for code, advice in FAULTS.items():
+        assert (
+            "".join(f"{code}({advice.severity}){advice.cause}{advice.remedy}".split()) in everything
+        )
+    assert "node-down" in said("NODE-") and "disk-full" not in said("node-")
+    assert "liststhemall" in said("nonsense", status=2)
 
 
-def test_the_manual_holds_the_table_and_nothing_else():
-    manual = (ROOT / "docs/faults.md").read_text()
-    for severity in SEVERITIES:
-        table = re.search(rf"## {severity.title()}\n.*?\n\n(\| Code.*?\|\n)(\n|\Z)", manual, re.S)
-        assert table[1] == manual_table(severity)
+def test_the_manual_names_only_real_faults_and_every_family():
+    named = set(re.findall(r"`([a-z]+-[a-z0-9-]*)`", (ROOT / "docs/faults.md").read_text()))
+    assert all(any(code.startswith(one) for code in FAULTS) for one in named)
+    assert [code for code in FAULTS if not code.startswith((*named, "starting"))] == []
 
 
 def test_the_table_has_just_the_codes_that_can_be_raised():

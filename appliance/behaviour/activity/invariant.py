@@ -1,4 +1,9 @@
-"""Trees and a linear model on features of the whole group, and a causal filter over classes."""
+"""Trees and a linear model on features of the whole group, and a causal filter over classes.
+
+Most of each class's share of the training data is taken out of its score, so that a common class is
+not favoured. The weight of the scores and the filter's rates are chosen on play that a trial model
+has not seen, for few errors and about as many changes as the truth has.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

@@ -1,4 +1,11 @@
-"""The tag paper's model, from its equations 1 to 3, and the pairwise model before it."""
+"""The tag paper's model, from its equations 1 to 3, and the pairwise model before it.
+
+Where the paper is silent, these choices are made. The boundary response falls linearly from 1 at
+the centre to 0 at the nearest side. A runner's likelihood of an intention I is 1 - I. Velocity is
+measured over 0.05 s, the median is centred, and a tie goes to the earlier id. The paper only
+outlines the pairwise model, which here scores a chase from one player's approach, the other's
+avoidance and their distance.
+"""
 
 from typing import NamedTuple
 

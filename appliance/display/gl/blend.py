@@ -1,4 +1,7 @@
-"""Edge blending: where pictures overlap, each is dimmed so that their light adds up to one's."""
+"""Edge blending: where pictures overlap, each is dimmed so that their light adds up to one's.
+
+It comes after the flash limit, which therefore sees the sum of the projectors' light.
+"""
 
 from collections.abc import Sequence
 

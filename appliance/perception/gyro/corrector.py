@@ -1,4 +1,10 @@
-"""Tracks and worn headings in; tracks out, with the ids that the tracker mixed up put right."""
+"""Tracks and worn headings in; tracks out, with the ids that the tracker mixed up put right.
+
+A worn sensor is bound to the one track whose direction of travel keeps a steady angle to its
+heading. When two tracks pass close, each sensor's turns are compared with both, and their ids are
+exchanged when both are almost surely wrong. Players who stand still, or run side by side, give no
+evidence.
+"""
 
 import math
 from collections.abc import Sequence

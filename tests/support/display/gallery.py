@@ -101,13 +101,11 @@ def main(folder):
         small = cv2.resize(picture, SMALL, interpolation=cv2.INTER_AREA)
         cv2.imwrite(folder / f"{name}.png", small, [cv2.IMWRITE_PNG_COMPRESSION, 9])
 
-    save("idle", Footage(0, "classic", 1, 7), 6.6)
     eight, freeze = Footage(8, "classic", 1, 25), Footage(13, "freeze", 1, 25)
     turns = Footage(26, "several", 1, 31, player_limit=21, round_seconds=20)
     save("play", eight, clearest(eight, lambda one: is_plain_play(one) and one.power_ups))
     save("tag", eight, clearest(eight, has_moment("tag")))
     save("freeze", freeze, frozen := clearest(freeze, has_frozen))
-    save("turn", turns, clearest(turns, is_plain_play))
     swap = next(scene.t for scene in turns.scenes if scene.phase == "round_over")
     save("swap", turns, swap + 2.5, language="nl")
     save("calm", eight, clearest(eight, has_moment("tag")), calm=True)
