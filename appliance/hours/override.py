@@ -93,7 +93,7 @@ def lasting(is_open: bool, seconds: float | None, now: datetime, zone: tzinfo | 
 
 def read_length(text: str) -> timedelta:
     if not ((match := _LENGTH.fullmatch(text.strip().lower())) and any(match.groups())):
-        raise UserError(f'"{text}" is not a length of time. Give one as in 45m, 1h30m or 2d.')
+        raise UserError(f"{text!r} is not a length of time. Give one as in 45m, 1h30m or 2d.")
     return timedelta(**{unit: float(n) for unit, n in match.groupdict().items() if n})
 
 

@@ -96,7 +96,8 @@ def test_an_override_holds_from_now_until_an_end_within_its_limit(typed, now, zo
     try:
         override = new_override(True, *typed, now, zone)
     except UserError as error:
-        assert str(error).startswith(("--for", "--until", "that is over", "an override lasts"))
+        causes = ("not a length of time", "--for", "--until", "that is over", "an override lasts")
+        assert any(cause in str(error) for cause in causes)
     else:
         assert override.holds(now)
         assert not override.holds(now + LONGEST_OVERRIDE)

@@ -88,7 +88,7 @@ def test_with_a_display_it_plays_in_a_window_with_sound_and_keys(tmp_path):
         wait_for(lambda: likeness(captured(sound)[before:], "staff") > 0.6)
         screen.press("Escape")
         figures, messages = process.communicate(timeout=60)
-    assert json.loads(figures)["frames"] > 0 and "staff ordered: pause" in messages
+    assert json.loads(figures)["frames"] > 0 and "staff ordered: toggle" in messages
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_an_address_that_the_panel_cannot_have_is_refused_with_the_cause():
 
 def test_a_file_to_follow_is_limited_by_those_who_are_there_at_once(tmp_path):
     def paths(seconds_each):
-        rows = (f"{n + t},{n},1,1\n" for n in range(150) for t in (0, seconds_each))
+        rows = (f"{n + t}.5,{n},1,1\n" for n in range(150) for t in (0, seconds_each))
         (file := tmp_path / "tracks.csv").write_text("t,id,x,y\n" + "".join(rows))
         return followed_paths(file, REFERENCE_SITE.field, 100)
 

@@ -132,7 +132,7 @@ def test_play_shrinks_to_what_is_lit(tmp_path, told_by):
     link = ProjectorPower(address="127.0.0.1", name="west", projector=1)
     file.write_text(site_text(changed(site_with((WEST, EAST)), pjlink=(link,))))
     watcher = SiteWatcher(file, SystemdService(lambda: False))
-    server = SimpleNamespace(publish=published.__setitem__)
+    server = SimpleNamespace(publish=published.__setitem__, panel=None)
     with opened(tmp_path, changes={"projectors": (WEST, EAST)}) as engine:
         everyone = players(False)
         assert min(everyone) < 2.5
