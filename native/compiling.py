@@ -61,13 +61,18 @@ def cached_only() -> Iterator[None]:
         yield
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: bool) -> Function:
     """Called from Python, and kept on disk once compiled."""
     # numba files it under this name, and would miss a change to a step in another file.
     function.__qualname__ += f"_{_SOURCES:08x}"
-    compiled = numba.njit(cache=True, **_OPTIONS)(function)
+    compiled = numba.njit(cache=True, **_OPTIONS, **options)(function)
     compiled._cache._cache_file = _CheckedFiles(compiled._cache._cache_file)
     return cast(Function, compiled)
+
+
+def threaded_kernel(function: Function) -> Function:
+    """Other threads run meanwhile. In the engine, winning the interpreter back would cost time."""
+    return kernel(function, nogil=True)
 
 
 def step(function: Function) -> Function:

@@ -15,12 +15,19 @@ _BODY_REACH = 0.75
 _ANKLE_HEIGHT = 0.2
 _LEAST_READ_SHARE, _LEAST_FREE_SHARE, _READABLE_FLOOR_SHARE = 0.4, 0.7, 0.8
 _SPECK_ANGLE, _END_FRAMES, _NOISE_MARGINS = 0.012, 3, 2
-_BAND = 16  # rows
+_BAND, _ENOUGH_PIXELS = 16, 1024  # rows; a side
 _HEAD_ANGLE = 0.3  # radians that a head can fill, under the lowest ceiling
 
 
 def learn_background(camera: Camera, frames: Iterable[Depth]) -> Depth:
     """Each pixel's depth, 0 where unknown. What is there from start to end counts as room."""
+    if (step := max(camera.shape) // _ENOUGH_PIXELS) > 1:  # finer detail would only take memory
+        thinned = (depth[::step, ::step].copy() for depth in frames)
+        room = learn_background(camera.thinned(step), thinned)
+        rows, columns = (
+            np.minimum((np.arange(n) + step // 2) // step, (n - 1) // step) for n in camera.shape
+        )
+        return room[np.ix_(rows, columns)]
     pictures, chances = list(frames), np.zeros(camera.shape, np.uint16)
     if not pictures:
         return chances

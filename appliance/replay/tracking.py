@@ -1,6 +1,7 @@
 """Recordings through the live perception code."""
 
 import logging
+import math
 from array import array
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -29,7 +30,7 @@ from appliance.storage.site.calibration_file import load_calibrated
 from appliance.system.clock import TICK_SECONDS
 from native.arrays import Depth
 
-_BATCH = 16
+_BATCH_PIXELS = 16 * 640 * 480
 _SLOWEST_PERIOD = 0.41  # seconds. At 2.5 frames a second tracks still start, and at 2 none does
 
 logger = logging.getLogger(__name__)
@@ -78,9 +79,9 @@ def tracker_for(recording: Recording) -> Tracker:
     return Tracker(cameras, backgrounds, site)
 
 
-def _in_batches(frames: Iterator[Frame]) -> Iterator[Frame]:
+def _in_batches(frames: Iterator[Frame], size: int) -> Iterator[Frame]:
     """Taking turns with the threads that unpack at every frame slows both."""
-    while batch := list(islice(frames, _BATCH)):
+    while batch := list(islice(frames, size)):
         yield from batch
 
 
@@ -98,8 +99,8 @@ class Replay:
         return len(self._seconds)
 
     def instants(self, on_damage: Callable[[str], None]) -> Iterator[tuple[float, list[Track]]]:
-        previous = None
-        for frame in _in_batches(self._recording.frames(on_damage)):
+        previous, pixels = None, max(map(math.prod, self._recording.shapes))
+        for frame in _in_batches(self._recording.frames(on_damage), 1 + _BATCH_PIXELS // pixels):
             if previous is not None and frame.t > previous:
                 yield previous, self._tracks(previous)
             started = perf_counter()

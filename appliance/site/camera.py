@@ -1,6 +1,6 @@
 """A sensor's geometry: pixels to the room and back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +38,14 @@ class Camera:
             centre=sensor.centre or ((columns - 1) / 2, (rows - 1) / 2),
             shape=(rows, columns),
             model=model,
+        )
+
+    def thinned(self, step: int) -> "Camera":
+        """The camera of `depth[::step, ::step]`."""
+        (across, down), (u, v), (rows, columns) = self.focals, self.centre, self.shape
+        shape = -(-rows // step), -(-columns // step)
+        return replace(
+            self, focals=(across / step, down / step), centre=(u / step, v / step), shape=shape
         )
 
     @property

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from native.arrays import Floats
-from native.compiling import kernel, step
+from native.compiling import step, threaded_kernel
 
 HIDDEN = 3  # a constant, so that the loops over it unroll
 JOINT = 2 * HIDDEN + 1
@@ -193,7 +193,7 @@ def _gather(switches: Floats, moments: Floats, sums: Floats) -> None:
                 sums[kind, k, n] += share * moments[t, n]
 
 
-@kernel
+@threaded_kernel
 def sweep(
     starts: NDArray[np.intp],
     tree: tuple[Floats, Floats, Floats, Floats, Floats],

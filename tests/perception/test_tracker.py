@@ -130,3 +130,12 @@ def test_the_floor_is_found_beneath_a_table_that_fills_more_of_the_picture():
     fitted = sensor_above_floor(rig.empty_room(0)[0])
     assert fitted.position[2] == pytest.approx(3.2, abs=0.05)
     assert fitted.rotation[:2] == pytest.approx((12, -7), abs=1.5)
+
+
+def test_a_large_pictures_background_is_as_good_for_being_worked_out_thinned():
+    rig = tag_stage(0, 1, site=ONE_SENSOR, shape=(1537, 2049)).rig
+    (camera,), pictures = rig.cameras, rig.empty_room(0)[:4]
+    assert np.allclose(camera.thinned(2).rays(), camera.rays(2))
+    room = learn_background(camera, pictures)
+    is_read = (room > 0) & (pictures[0] > 0)
+    assert is_read.mean() > 0.8 and np.median(np.abs(room / 1.0 - pictures[0])[is_read]) < 50

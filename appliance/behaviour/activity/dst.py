@@ -1,6 +1,7 @@
 """Classifying by the tree with the highest bound: section 5.1 of the group paper."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -12,20 +13,24 @@ from native.arrays import Floats, Indices
 
 _SWEEPS = 3
 _LOOKS_A_WINDOW = 8  # between which the last label stands
-_BATCH_STEPS = 20_000
+_BATCH_STEPS, _THREADS = 5000, 8
 
 
 def label(model: Dst, play: Play) -> Indices:
     """Labels each instant by the window that ends at it."""
     features, looks = _features(model, play), play.every(model.window / _LOOKS_A_WINDOW)
     back = model.step * np.arange(window_steps(model.window, model.step))[::-1]
-    ends, best = play.times[looks], []
-    for batch in np.array_split(ends, min(1 + len(ends) * len(back) // _BATCH_STEPS, len(ends))):
+    ends = play.times[looks]
+
+    def best_at(batch: Floats) -> Indices:
         times = batch[:, None] - back
         begun = times > play.times[0] - SLACK
         starts = np.append(0, np.cumsum(begun.sum(axis=1)))
-        best.append(_best(model, features[play.at(times[begun])], starts))
-    return np.concatenate(best).take(np.cumsum(looks) - 1)
+        return _best(model, features[play.at(times[begun])], starts)
+
+    batches = np.array_split(ends, min(1 + len(ends) * len(back) // _BATCH_STEPS, len(ends)))
+    with ThreadPoolExecutor(_THREADS) as threads:
+        return np.concatenate(list(threads.map(best_at, batches))).take(np.cumsum(looks) - 1)
 
 
 def classify(model: Dst, segments: Sequence[Play]) -> Indices:

@@ -82,6 +82,12 @@ def tracking(folder):
     small = second_cost("track", pictures[1].parent, *out)
     large = cost("track", stretched(game, 600), *out)
     yield "`track`, 10 s and 10 min of 4 sensors and 8 players", small, large
+    site = REFERENCE_SITE.model_copy(update={"sensors": REFERENCE_SITE.sensors[:1]})
+    stages = {
+        side: tag_stage(8, SEED, 1.0, site, shape=(side * 3 // 4, side)) for side in (640, 4096)
+    }
+    costs = [cost("track", record(one, folder / str(side)), *out) for side, one in stages.items()]
+    yield "`track`, 1 s of one sensor: 640 and 4096 pixels wide", *costs
 
 
 def walking(folder):
