@@ -18,10 +18,14 @@ VM_PACKAGES := $(BOOT_PACKAGES) qemu-system-x86 e2fsprogs
 demo: run-tools
 	$(BIN)/tagfloor demo
 
+# Each of these commissions whole simulated halls.
+SETUP_TESTS := tests/commissioning/test_setup.py tests/commissioning/test_backup_and_restore.py
+
 test: test-tools build/promtool
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(SETUP_TESTS:%=--ignore %)
 
 test-setup: test-tools
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(SETUP_TESTS)
 	$(BIN)/pytest tests/commissioning/in_terminal.py
 
 test-browser: test-tools
