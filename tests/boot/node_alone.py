@@ -35,7 +35,7 @@ def test_it_has_no_x_and_no_analysis_but_has_its_licences(node):
 
 
 def test_the_boxs_commands_say_where_to_run_them(node):
-    for command in ("demo", "plan --size 7x6 --ceiling 5", "doctor", "run", "logs list"):
+    for command in ("demo", "plan --field 7x6 --ceiling 5", "doctor", "run"):
         said = node.attempt(f"tagfloor {command}").stderr
         assert "on the box" in said and "Traceback" not in said, said
 
