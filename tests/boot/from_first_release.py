@@ -33,7 +33,7 @@ def tagfloor(box, *commands):
 @pytest.fixture(scope="module")
 def box(scratch):
     root = scratch / "root"
-    copy_clean_root(root, "xvfb", "curl", "openssl")
+    copy_clean_root(root, "xvfb", "curl", "openssl", "passwd")
     shutil.copytree(first_release(), root / "srv/old")
     render_recording(root)
     render_empty_room(root)

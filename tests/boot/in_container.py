@@ -32,7 +32,7 @@ address = "127.0.0.1"
 @pytest.fixture(scope="module")
 def box(scratch):
     root = scratch / "root"
-    copy_clean_root(root, "xvfb", "curl", "openssl")
+    copy_clean_root(root, "xvfb", "curl", "openssl", "passwd")
     render_recording(root)
     shutil.copy(PROJECT / "tests/support/doubles/projector.py", root / "srv")
     shutil.copytree(SDK, root / "srv/sdk")
