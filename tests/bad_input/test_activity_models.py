@@ -13,13 +13,12 @@ from appliance.model.errors import UserError
 from appliance.storage.models.activity import load_model, save_model
 from appliance.storage.tables.tracks import read_clips
 from tests.support.bad_input.damage import damaged, refusal
-from tests.support.bad_input.research import used_or_refused
+from tests.support.bad_input.research import used_or_refused, with_an_array_changed
 from tests.support.stored import MODELS
 
 FILES = {kind: (MODELS / f"{kind}.npz").read_bytes() for kind in ("svm", "dst", "invariant")}
 ARRAYS = {kind: dict(np.load(io.BytesIO(data))) for kind, data in FILES.items()}
 PLAY = play_of(*read_clips(MODELS / "match.csv")).cut(0, 8)
-NUMBERS = [0, -1, 1e-320, 1e-11, 1e-5, 59, 1e5, 9e11, -9e11, 1e308, np.nan]
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -29,23 +28,9 @@ def path(tmp_path_factory):
     return tmp_path_factory.mktemp("models") / "model.npz"
 
 
-@st.composite
-def with_an_array_changed(draw):
-    """A checksum catches damaged bytes, so this is a sound file of the wrong arrays."""
-    arrays = ARRAYS[draw(st.sampled_from(list(ARRAYS)))].copy()
-    name, number = draw(st.sampled_from(list(arrays))), draw(st.sampled_from(NUMBERS))
-    old = arrays.pop(name)
-    with np.errstate(all="ignore"):
-        filled, one_changed = np.full(old.shape, number).astype(old.dtype), old.copy()
-    one_changed.flat[-1:] = filled.flat[-1:]
-    odd = [old.ravel()[1:], old[None], old.T, old.astype(str), np.zeros(old.shape, "V4")]
-    arrays[name] = draw(st.sampled_from([filled, one_changed]) | st.sampled_from(odd))
-    data = io.BytesIO()
-    np.savez(data, **arrays)
-    return data.getvalue()
-
-
-@used_or_refused(with_an_array_changed() | st.sampled_from(list(FILES.values())).flatmap(damaged))
+@used_or_refused(
+    st.one_of(map(with_an_array_changed, ARRAYS.values())) | st.one_of(map(damaged, FILES.values()))
+)
 def test_a_spoilt_model_is_used_or_refused(folder, data):
     (path := folder / "model.npz").write_bytes(data)
     model = load_model(path)

@@ -15,11 +15,12 @@ from appliance.site.schema import LogSettings
 from appliance.storage.game_log.export import export_games
 from appliance.storage.game_log.reader import logged_games
 from appliance.storage.game_log.retention import Retention
+from appliance.storage.game_log.usage import count_and_erase
 from appliance.storage.tables.load_clips import load_clips
 from tests.support.bad_input.damage import refusal, spoilt_json
 from tests.support.bad_input.research import spoilt_csv, use_clips, used_or_refused
 from tests.support.real import tagfloor
-from tests.support.stored import EXPORT, LOGS
+from tests.support.stored import EXPORT, LOGS, STORED
 
 GAME = LOGS / "game-000001"
 FORMULA = r",([=+@]|-[^,\n]*[^0-9.,\n])"
@@ -181,3 +182,12 @@ def test_a_large_export_is_read_a_game_at_a_time(game, monkeypatch):
         read([*lines, lines[1]])
     with pytest.raises(UserError, match=f"line {len(lines) + 1}: t is 'soon'"):
         read([*lines, "3,soon,1,1,1\n"])
+
+
+@given(spoilt_json((STORED / "usage-format-1.json").read_bytes()))
+def test_spoilt_totals_of_use_stop_neither_a_summary_nor_an_erasure(data):
+    with copy_of(GAME, {}) as game:
+        (game.parent / "usage.json").write_bytes(data)
+        assert tagfloor("logs", "summary", "--logs", game.parent).exit_code in (0, 2)
+        count_and_erase(logged_games(game.parent))
+        assert not game.exists()

@@ -1,8 +1,9 @@
-"""Staff's orders, and the two files that keep them, spoilt."""
+"""Staff's orders, and the files that keep them and let staff in, spoilt."""
 
 import json
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import get_args
 
 import pytest
@@ -16,17 +17,20 @@ from appliance.ipc.commands import Command, Kind, Refused
 from appliance.ipc.messages import decode, encode
 from appliance.model.modes import MODES
 from appliance.model.tracks import Track
+from appliance.panel.pairings import Pairings
 from appliance.site.hours import OpeningHours
 from appliance.site.schema import REFERENCE_SITE
 from appliance.storage.game_log.saved_controls import NAME
 from tests.support.bad_input.damage import spoilt_json
 from tests.support.bad_input.typing_slips import mistyped
 from tests.support.game_logs import handler_of
+from tests.support.real import tagfloor
 from tests.support.stored import STORED
 
 OVERRIDE = (STORED / "override-format-1.json").read_bytes()
 STANDING = (STORED / "staff-format-1.json").read_bytes()
 IN_A_LESSON = (STORED / "staff-format-1-lesson.json").read_bytes()
+(TOKEN,) = (STORED / "pairings-1").iterdir()
 THIS_BOOT = {"boot": Path("/proc/sys/kernel/random/boot_id").read_text().strip(), "uptime": 5.0}
 NOW = datetime(2027, 1, 5, tzinfo=UTC)
 
@@ -104,3 +108,14 @@ def test_any_command_is_carried_out_or_changes_nothing_and_gets_a_short_refusal(
         except Refused as refusal:
             cause = str(refusal)
             assert cause.isprintable() and len(cause) < 200 and staff.state() == before
+
+
+@given(spoilt_json(TOKEN.read_bytes()))
+def test_a_spoilt_pairing_can_be_listed_and_revoked_and_stops_no_other(data):
+    with TemporaryDirectory() as name:
+        Path(name, TOKEN.name).write_bytes(data)
+        pairings = Pairings(Path(name))
+        assert pairings.find(pairings.add("phone", "coach", 60)).name == "coach"
+        assert "coach" in tagfloor("panel", "list", "--pairings", name).stdout
+        pairings.revoke(pairings.listed())
+        assert not pairings.find("0" * 32)

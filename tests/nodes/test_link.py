@@ -5,60 +5,19 @@ from contextlib import closing
 import numpy as np
 import pytest
 import zstandard
-from hypothesis import given
-from hypothesis import strategies as st
 
 from appliance.devices.driver import CameraId, SensorHealth
-from appliance.devices.mailbox import Mailbox, PassiveReader, Sender
-from appliance.nodes.link import ClockMap, NodeLink
+from appliance.devices.mailbox import PassiveReader
+from appliance.nodes.link import ClockMap
 from appliance.nodes.messages import (
     LARGEST_FRAME,
     PROTOCOL,
-    VERSION,
     FrameHeader,
-    Report,
     number_of,
     pack_samples,
 )
+from tests.support.doubles.wire import AHEAD, CAMERA, DEPTH, SAMPLES, SHAPE, Wire, frame
 from tests.support.scenes import tag_stage
-
-CAMERA, SHAPE = CameraId("kinect-v1", "A1"), (480, 640)
-AHEAD = 7200.0  # the node's clock
-DEPTH = np.random.default_rng(0).integers(0, 2**16, SHAPE, np.uint16)
-SAMPLES = pack_samples(DEPTH, 4)
-
-
-def frame(t, samples=SAMPLES, camera=CAMERA, stride=4, about=(575, 575, 314, 235, 1 / 30)):
-    return FrameHeader(number_of(camera), t + AHEAD, stride, about).packed() + samples
-
-
-class Wire:
-    def __init__(self):
-        self.link, self.mailbox = NodeLink("north", 100.0), Mailbox(SHAPE)
-        self.mailbox.thin(4, False)
-        self._senders = {CAMERA: [Sender(self.mailbox.address())]}
-        self.exchange(100.0)
-
-    def exchange(self, now, health=SensorHealth("streaming", 0), **greeting):  # noqa: B008
-        ask = self.link.ask(self._senders, 0.0, now)
-        greeting = {"protocol": PROTOCOL, "version": VERSION, **greeting}
-        report = Report(**greeting, asked=now, now=now + AHEAD, cameras=[(CAMERA, health)])
-        self.link.take_report(report.model_dump_json().encode(), now)
-        return ask
-
-    def play(self, start, seconds, delay):
-        for step in range(round(30 * seconds)):
-            now = start + step / 30
-            self.link.take_frame(frame(now - delay), now)
-            if step % 3 == 0:
-                ask = self.exchange(now)
-        return ask
-
-    def health(self, now):
-        return self.link.health(CAMERA, self.link.state(0.0, -1.0, now), now)
-
-    def close(self):
-        self.mailbox.close()
 
 
 @pytest.fixture
@@ -140,15 +99,6 @@ def test_the_tracker_reads_only_the_samples_that_a_node_sends():
 def test_a_malformed_or_oversized_frame_is_refused_and_counted(wire, message):
     wire.link.take_frame(message, 100.5)
     assert (wire.mailbox.received, wire.health(100.5).link.refused) == (0, 1)
-
-
-@given(st.binary(max_size=100), st.integers(0, 80))
-def test_no_message_raises(noise, place):
-    with closing(Wire()) as wire:
-        sound = frame(100.5)
-        wire.link.take_frame(sound[:place] + noise + sound[place + len(noise) :], 100.5)
-        wire.link.take_report(noise, 100.5)
-        assert wire.health(100.5).link.refused >= 1
 
 
 def test_a_slow_link_is_named_and_eased_and_a_silent_one_is_not_called_slow(wire):

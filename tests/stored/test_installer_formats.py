@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 
 from appliance.model.headings import HeadingSample
+from appliance.nodes.enrolment import read_registry, read_ticket
 from appliance.storage.recordings.gyro_file import read_samples
 from appliance.storage.site.backgrounds import load_backgrounds
 from appliance.storage.site.calibration_file import load_calibrated
 from appliance.storage.site.site_file import load_site
 from tests.support.halls import tagfloor
 from tests.support.real import table
+from tests.support.stored import with_a_key
 
 HERE = Path(__file__).parent
 
@@ -78,3 +80,10 @@ def test_a_calibration_in_format_2_has_the_optics_and_one_in_format_1_keeps_the_
     old, new = (load_calibrated(HERE / f"calibration-{n}/site.toml").sensors[1] for n in (1, 2))
     assert (old.centre, new.focal, new.centre) == (None, 144.2, (78.25, 58.5))
     assert old.position == new.position
+
+
+def test_a_ticket_and_the_enrolled_nodes_open(tmp_path):
+    for name in ("ticket-1.json", "nodes-1.json"):
+        (tmp_path / name).write_bytes(with_a_key(name))
+    ticket, registry = read_ticket(tmp_path / "ticket-1.json"), read_registry(tmp_path / name)
+    assert ticket.box.endpoint == registry.nodes[ticket.node].endpoint == "tls/127.0.0.1:7447"

@@ -1,5 +1,6 @@
 """Using what was read as the researcher's commands do, short of drawing it."""
 
+import io
 import json
 from collections import Counter
 
@@ -20,6 +21,7 @@ from appliance.storage.models.activity import load_live_model
 from tests.support.bad_input.damage import damaged
 
 _ODD_CELLS = ["", "0", "-1", "1e-320", "1e-5", "9999999", "31536000", "1e308", "nan", "inf", "x"]
+_ODD_NUMBERS = [0, -1, 1e-320, 1e-11, 1e-5, 59, 1e5, 9e11, -9e11, 1e308, np.nan]
 
 
 @st.composite
@@ -35,6 +37,22 @@ def _retyped(draw, good):
 def spoilt_csv(good):
     """Damaged text seldom gets past the parser, so half has only other values in its cells."""
     return damaged(good) | _retyped(good)
+
+
+@st.composite
+def with_an_array_changed(draw, good):
+    """A checksum catches damaged bytes, so this is a sound file of the wrong arrays."""
+    arrays = good.copy()
+    name, number = draw(st.sampled_from(list(arrays))), draw(st.sampled_from(_ODD_NUMBERS))
+    old = arrays.pop(name)
+    with np.errstate(all="ignore"):
+        filled, one_changed = np.full(old.shape, number).astype(old.dtype), old.copy()
+    one_changed.flat[-1:] = filled.flat[-1:]
+    odd = [old.ravel()[1:], old[None], old.T, old.astype(str), np.zeros(old.shape, "V4")]
+    arrays[name] = draw(st.sampled_from([filled, one_changed]) | st.sampled_from(odd))
+    data = io.BytesIO()
+    np.savez(data, **arrays)
+    return data.getvalue()
 
 
 def use_clips(clips, clean=False):
