@@ -37,6 +37,8 @@ def box(scratch):
     shutil.copytree(first_release(), root / "srv/old")
     render_recording(root)
     render_empty_room(root)
+    for about in root.glob("srv/*/recording.json"):  # their site uses nothing of a later format
+        about.write_text(json.dumps(json.loads(about.read_text()) | {"format": 1}))
     with booted(root) as box:
         box.use_xvfb()
         use_recording(box)
@@ -61,7 +63,7 @@ def store_one_of_everything(box):
     tagfloor(
         box,
         *("game mode freeze", "hours open --for 5h", "calibrate backup kept/backup.zip"),
-        *("logs export kept/export game-000001", "track kept/recording --out kept/tracks.csv"),
+        *("logs export kept/export 1", "track kept/recording --out kept/tracks.csv"),
         "activity train kept/tracks.csv --labels /srv/spans.csv --out kept/model.npz",
         "activity label kept/tracks.csv --using kept/model.npz --out kept/labels.csv",
     )
@@ -71,7 +73,7 @@ def test_play_resumes_by_itself_with_staffs_orders(box):
     box.patience = 600  # for the new kernels
     status = box.wait_for_play()
     assert status["mode"] == "freeze"
-    assert json.loads(tagfloor(box, "hours --json"))["override"]["is_open"]
+    assert json.loads(tagfloor(box, "hours --json"))["override_until"]
     box.run("sha256sum --check --quiet sums", "technician")
 
 
@@ -79,8 +81,8 @@ def test_all_that_was_stored_opens(box):
     def read(path):
         return box.run(f"cat {path}", "technician")
 
-    assert json.loads(tagfloor(box, "logs list --json"))[0]["game"] == "game-000001"
-    tagfloor(box, "logs export again game-000001", "logs summary")
+    assert json.loads(tagfloor(box, "logs list --json"))[0]["game"] == 1
+    tagfloor(box, "logs export again 1", "logs summary")
     assert read("again/tracks.csv") == read("kept/export/tracks.csv")
     tagfloor(box, "report kept/export --out report.html", "track kept/recording --out tracks.csv")
     assert len(read("tracks.csv")) > 0.8 * len(read("kept/tracks.csv")) > 1000
