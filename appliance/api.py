@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
 from appliance.behaviour.units import doubts, require_known_units
 from appliance.model.clips import Clip
@@ -20,6 +21,7 @@ if TYPE_CHECKING:  # the functions import their models when called, since numba 
     from appliance.storage.models.roles import RoleModel
 
 _SOURCE = "the DataFrame"
+_PAIR = TypeAdapter(tuple[FiniteFloat, FiniteFloat])
 
 
 def read_tracks(path: str | Path) -> pd.DataFrame:
@@ -45,7 +47,9 @@ def import_tracks(
     """A published table as tracks. The arguments are the options of `tagfloor import`."""
     names = {name: str(column) for name, column in (columns or {}).items()}
     dropped = [drop_ids] if isinstance(drop_ids, str) else [*map(str, drop_ids)]
-    layout = Layout(names, fps, unit, scale, origin, dropped, tagger)
+    layout = Layout(
+        names, fps, unit, _pair("scale", scale), _pair("origin", origin), dropped, tagger
+    )
     frame, knows_seconds = read_published(Path(path), layout)
     try:
         clips, _ = clips_of(FrameTable(frame, True, str(path), "line"))
@@ -104,7 +108,7 @@ def roles(
     )
     clips, places = clips_in(tracks, with_roles=False)
     _, p_tagger, is_tagger = zip(
-        *guess_roles(prepare(clips, _SOURCE, field, False), method), strict=True
+        *guess_roles(prepare(clips, _SOURCE, _pair("field", field), False), method), strict=True
     )
     guesses = np.where(np.concatenate(is_tagger), "tagger", "runner")
     return tracks[[name for name in tracks if str(name).lower() in ("session", "t", "id")]].assign(
@@ -168,9 +172,16 @@ def report(
         require_replaceable(Path(out), "a page")
     study = Study()
     clips: list[Clip] = clips_in(tracks, with_roles=True)[0]
-    for game in prepare(clips, _SOURCE, field, False):
+    for game in prepare(clips, _SOURCE, _pair("field", field), False):
         study.add(game)
     if out:
         study.page(["a DataFrame"], False).save(Path(out))
     tables: dict[str, Any] = study.tables()
     return {name: pd.DataFrame(rows) for name, rows in tables.items()}
+
+
+def _pair(name: str, given: object) -> tuple[float, float] | None:
+    try:
+        return None if given is None else _PAIR.validate_python(given)
+    except ValidationError:
+        raise UserError(f"{name} is {given!r}. Give two numbers, as in {name}=(28, 15).") from None

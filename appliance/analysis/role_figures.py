@@ -112,8 +112,10 @@ def _score_lines(figures: dict[str, Any]) -> list[str]:
         name: f" (95 % interval over sessions: {percent(low)} to {percent(high)})"
         for name, (low, high) in (figures["intervals"] or {}).items()
     }
+    scored = figures["scored_frames"]
+    frames = "frames" if scored == figures["frames"] else f"the frames with roles ({scored})"
     return [
-        f"Right tagger in {percent(figures['right_frames'])} of frames"
+        f"Right tagger in {percent(figures['right_frames'])} of {frames}"
         f"{spans.get('right_frames', '')}. Chance is {percent(figures['right_frames_by_chance'])}.",
         "",
         table.format(

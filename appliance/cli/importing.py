@@ -8,7 +8,7 @@ import click
 from appliance.cli.options import FILE, NEW_FILE, FiniteRange, Size, json_option, require_analysis
 from appliance.cli.output import print_figures, progress
 from appliance.model.errors import UserError
-from appliance.storage.files.overwriting import require_replaceable
+from appliance.storage.files.overwriting import require_no_column_lost, require_replaceable
 
 _IMPORTED = (
     "Wrote {rows:,} rows. Sessions: {sessions:,}. Ids: {ids:,}. t runs from {t[0]:.10g} to "
@@ -26,7 +26,8 @@ _IMPORTED = (
     "--columns",
     multiple=True,
     metavar="t=NAME,...",
-    help="Which columns hold t, id, x, y, session, role, activity and team, by name or number.",
+    help="Which columns hold t, id, x, y, session, role, activity and team, by name or number. "
+    "t=-NAME is a clock that counts down.",
 )
 @click.option("--fps", type=FiniteRange(0, min_open=True), help="t counts this many a second.")
 @click.option(
@@ -52,6 +53,7 @@ def import_table(
     require_replaceable(out, "imported tracks")
     with progress("Importing", None):
         frame = import_tracks(file, columns=_names(columns), origin=_point(origin), **layout)
+        require_no_column_lost(out, frame.columns)
         write_frame(out, frame)
     figures = {
         "rows": len(frame),

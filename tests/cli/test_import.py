@@ -1,3 +1,4 @@
+import csv
 import re
 from pathlib import Path
 
@@ -33,6 +34,9 @@ def timed(pattern):
     return TRUTH.assign(t=[pattern.format(t) for t in TRUTH.t])
 
 
+COUNTDOWN = TRUTH.assign(t=[f"11:{50 - t:04.1f}" for t in TRUTH.t])
+
+
 def wide(*names):
     columns = [WIDE[axis, player] for player in "ab" for axis in "xy"]
     return pd.concat(columns, axis=1).to_csv(header=list(names))
@@ -52,6 +56,13 @@ PUBLISHED = {
     "no header": (text(FRAMED, sep="\t", header=False), "--columns t=1,id=2,x=3,y=4 --fps 10"),
     "ISO times": (text(timed("2024-05-31T14:00:{:04.1f}+02:00")), ""),
     "a clock": (text(timed("00:{:04.1f}")), ""),
+    "a clock that counts down": (text(COUNTDOWN), "--columns t=-t"),
+    "seconds that count down": (text(TRUTH.assign(left=720 - TRUTH.t)), "--columns t=-left"),
+    "the newest rows first": (text(timed("2024-05-31 14:00:{:04.1f}")[::-1]), ""),
+    "row names from R": (
+        TRUTH.rename(str).to_csv(sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC),
+        "",
+    ),
     "decimal commas": ("Match 3\r\n\r\n" + text(TRUTH, sep=";", decimal=","), ""),
     "yards and a ball": (
         text(scaled(TRUTH, 1 / 0.9144, 1 / 0.9144)) + "0,Ball,1,1\n",
@@ -176,12 +187,42 @@ def test_units_that_were_stated_are_believed_afterwards(paths):
         (text(TRUTH.assign(t=1 + FRAMED.t / 1000)), "--fps 10", "thousands separator"),
         (text(TRUTH, sep=";", decimal=",", float_format="%.3f"), "--unit mm", "thousands"),
         (text(TRUTH) + "87,Total,160,200\n", "", "row of totals"),
+        (text(COUNTDOWN), "", "--columns t=-t"),
+        (text(TRUTH.assign(left=720 - TRUTH.t)), "--columns t=left", "--columns t=-left"),
         ("", "", "no rows"),
     ],
 )
 def test_mistakes_are_named(paths, table, options, cause):
     paths[0].write_text(table)
     assert cause in run("import", paths[0], "--out", paths[1], *options.split(), status=2).stderr
+
+
+@pytest.mark.parametrize("pattern", ["%M:%S.%f", "%H:%M:%S.%f"])
+@pytest.mark.parametrize("order", ["t", "id"])
+def test_a_clock_goes_on_through_the_hour_and_through_midnight(paths, pattern, order):
+    rows = TRUTH.sort_values(order, kind="stable")
+    times = pd.Timestamp("2024-05-31 23:59:59") + pd.to_timedelta(rows.t, "s").dt.round("ms")
+    paths[0].write_text(text(rows.assign(t=times.dt.strftime(pattern))))
+    found = tagfloor.import_tracks(paths[0])
+    found["t"] -= found.t.min()
+    pd.testing.assert_frame_equal(found, TRUTH, check_dtype=False, atol=1e-3)
+
+
+@pytest.mark.parametrize("other", ["sheep", ""])
+def test_instants_without_roles_stay_unlabelled_and_are_not_scored(paths, other):
+    roles = TRUTH.id.map({"a": "dog", "b": other}).where(TRUTH.t < 1, "")
+    paths[0].write_text(text(TRUTH.assign(role=roles)))
+    run("import", paths[0], "--out", paths[1], "--tagger", "dog")
+    assert tagfloor.read_tracks(paths[1]).role.tolist() == ["tagger", "runner"] * 10 + [""] * 40
+    assert "of the frames with roles (10)" in run("roles", paths[1]).stdout
+
+
+def test_an_import_can_be_redone_but_takes_no_labels_away(paths):
+    paths[0].write_text(text(TRUTH))
+    for options in ([], ["--tagger", "a"], ["--tagger", "b"]):
+        run("import", paths[0], "--out", paths[1], *options)
+    assert "'role'" in run("import", paths[0], "--out", paths[1], status=2).stderr
+    assert "role" in tagfloor.read_tracks(paths[1])
 
 
 def test_a_missing_column_is_named_and_the_input_is_kept(paths):
@@ -203,6 +244,8 @@ def test_the_api_answers_each_row_as_the_command_does(paths):
     assert found.guess[:-1].tolist() == expected.guess[rows].tolist()
     with pytest.raises(tagfloor.UserError, match="no role model 'Temporal'"):
         tagfloor.roles(tracks, "Temporal")
+    with pytest.raises(tagfloor.UserError, match="two numbers"):
+        tagfloor.roles(tracks, field="7x6")
     with pytest.raises(tagfloor.UserError, match="no activity model 'SVM'"):
         tagfloor.train_activity(tracks, paths[1].with_suffix(".npz"), "SVM")
 

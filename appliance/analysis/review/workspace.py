@@ -93,12 +93,20 @@ class Workspace:
         remedy = "It is left as it is. Move it and the reviewed tracks away, or give --out."
         try:
             saved = _Saved.model_validate_json(read_text(self._path, 64 << 20))
-        except ValidationError:
-            raise UserError(f"{self._path} is damaged, or of a later format. {remedy}") from None
+        except ValidationError as error:
+            cause = error.errors()[0]["msg"]
+            raise UserError(
+                f"{self._path} is damaged, or of a later format ({cause}). {remedy}"
+            ) from None
         if saved.tracks != self._digest:
             raise UserError(f"{self._path} holds edits of other tracks than these. {remedy}")
-        for edit in saved.edits:
-            self.clips[edit.session] = self._edited(edit)
+        for number, edit in enumerate(saved.edits, 1):
+            try:
+                self.clips[edit.session] = self._edited(edit)
+            except UserError:
+                raise UserError(
+                    f"edit {number} in {self._path} does not fit these tracks. {remedy}"
+                ) from None
         self.edits = saved.edits
         # A review that was killed may have left the tracks an edit behind.
         self._exported = None

@@ -114,6 +114,7 @@ class Score(NamedTuple):
 
     def figures(self) -> dict[str, Any]:
         return {
+            "scored_frames": self.frames,
             "right_frames": self.right,
             "right_frames_by_chance": self.chance,
             "accuracy": self.confusion.accuracy,

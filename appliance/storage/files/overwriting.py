@@ -1,5 +1,6 @@
 """An output replaces an earlier one of its kind, and no other file."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from appliance.model.errors import UserError
@@ -29,5 +30,16 @@ def require_replaceable(path: Path, kind: str) -> None:
         if head and not head.startswith(_SIGNATURES[kind], start):
             raise UserError(
                 f"{path} holds something other than {kind}, and is left as it is. "
+                "Choose another name, or delete it first."
+            )
+
+
+def require_no_column_lost(path: Path, columns: Iterable[str]) -> None:
+    """A tracks file of the user's own begins just as one of ours does."""
+    if path.is_file():
+        header = read_start(path, 1000).decode(errors="replace").partition("\n")[0]
+        if lost := set(header.strip().split(",")) - {"", "units", *columns}:
+            raise UserError(
+                f"{path} has a column {min(lost)!r} that would be lost, and is left as it is. "
                 "Choose another name, or delete it first."
             )

@@ -1,32 +1,26 @@
 """Tables of positions as others publish them, turned into the columns of a tracks file."""
 
-import csv
-import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from appliance.model.errors import UserError
-from appliance.storage.files.csv_table import NO_VALUE, cells_of, folded
-from appliance.storage.files.text import read_text
-from appliance.storage.tables.tracks import MOST_TRACK_BYTES, refuse_other_units
+from appliance.storage.files.csv_table import NO_VALUE, folded
+from appliance.storage.tables.loose_table import LooseTable
+from appliance.storage.tables.tracks import refuse_other_units
 
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "yd": 0.9144, "ft": 0.3048}
 NAMES = ("session", "t", "id", "x", "y", "role", "activity", "team", "units")
 
 _METRES_A_DEGREE = 111_195.0  # of latitude, on a sphere
-_MOST_LEADING_LINES = 200
-_COMMENTS = "#", "%", "//"
-_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?", re.I)
 _WITH_UNIT = re.compile(
     r"[\W_](cm|mm|yd|yards|ft|feet|px|ms|pct|perc(ent)?)\W*$|%\W*$|^(lon|lat|lng)", re.I
 )
-_UNIT = re.compile(r"\W*(|s|ms|m|cm|mm|yd|yards|ft|feet|px|frames?)\W*", re.I)
 _PAIRS = re.compile(r"(.+?)[\W_]*x"), re.compile(r"x[\W_]*(.+)")
 
 
@@ -57,8 +51,10 @@ class Layout:
 
 def read_published(path: Path, layout: Layout) -> tuple[pd.DataFrame, bool]:
     """The tracks in seconds and metres, and whether the table or the layout said what t is."""
-    table = _Table(path)
+    table = LooseTable(path)
     columns = {name: table.find(layout.columns.get(name, name)) for name in NAMES}
+    if counts_down := not columns["t"] and layout.columns.get("t", "").startswith("-"):
+        columns["t"] = table.find(layout.columns["t"][1:])
     # A column that was given another meaning does not also keep that of its name.
     taken = [columns[name] for name in layout.columns]
     columns |= {n: [] for n in NAMES[:5] if n not in layout.columns and columns[n] in taken}
@@ -80,7 +76,7 @@ def read_published(path: Path, layout: Layout) -> tuple[pd.DataFrame, bool]:
         refuse_other_units(path, table.heading)
     texts = {name: some for name, some in columns.items() if some and name not in ("t", "x", "y")}
     table.read({n for some in texts.values() for n in some} - {columns["t"][0]})
-    t, is_clock = _seconds(table, columns["t"], layout.fps)
+    t, is_clock = _seconds(table, columns["t"], layout.fps, counts_down)
     if layout.unit in ("cm", "mm"):
         for column in chain(*places.values()):
             table.refuse_thousands(column, 100, "If it is a fraction, give --scale for --unit.")
@@ -105,137 +101,6 @@ def read_published(path: Path, layout: Layout) -> tuple[pd.DataFrame, bool]:
     return frame, is_clock or layout.fps is not None
 
 
-class _Table:
-    """Columns are known by their place, since their names may be blank or repeated."""
-
-    def __init__(self, path: Path) -> None:
-        self._path, self._text = path, read_text(path, MOST_TRACK_BYTES)
-        lines = islice(io.StringIO(self._text[: 1 << 20], None), _MOST_LEADING_LINES)
-        self._lines = [line.strip(" \n") for line in lines]
-        self._first, self._delimiter = self._find_rows()
-        self.heading = "\n".join(self._lines[: self._first])
-        width = len(self._cells(self._lines[self._first], self._delimiter))
-        self.names = [str(number + 1) for number in range(width)]
-        self._units: dict[int, str] = {}
-        for line in reversed(self._lines[: self._first]):
-            names = self._cells(line.lstrip("#%/ "), self._delimiter)
-            is_comment = line.startswith(_COMMENTS) or not self._delimiter
-            if any(names) and all(map(_UNIT.fullmatch, names)):  # a row of units, under the header
-                self._units = dict(enumerate(names))
-            elif sum(map(bool, names)) >= 3 and (len(names) == width or not is_comment):
-                self.names = names + [""] * (width - len(names))
-                break
-
-    @staticmethod
-    def _cells(line: str, delimiter: str) -> list[str]:
-        try:
-            return cells_of(line if delimiter else " ".join(line.split()), delimiter or " ")
-        except csv.Error:
-            return []
-
-    def _find_rows(self) -> tuple[int, str]:
-        """The first of two lines with as many cells, and numbers in them. "" is any whitespace."""
-        filled = [
-            (number, line)
-            for number, line in enumerate(self._lines)
-            if line.strip(",;\t ") and not line.startswith(_COMMENTS)
-        ]
-        for (number, line), (_, after) in pairwise(filled):
-            for delimiter in ("\t", ";", ",", ""):
-                both = self._cells(line, delimiter), self._cells(after, delimiter)
-                if all(len(one) > 2 and any(map(_NUMBER.fullmatch, one)) for one in both):
-                    return number, delimiter
-        raise UserError(
-            f"{self._path} has no rows of numbers in its first {_MOST_LEADING_LINES} lines. Give a "
-            "table whose columns are separated by commas, semicolons, tabs or spaces."
-        )
-
-    def title(self, column: int) -> str:
-        return f"{self.names[column]} {self._units.get(column, '')}".strip()
-
-    def find(self, wanted: str) -> list[int]:
-        """The columns of a name, a number from 1, or several of those joined by +."""
-        names = [folded(name) for name in self.names]
-        if names.count(name := folded(wanted.strip())) > 1:
-            raise UserError(
-                f"{self._path} has two columns named {wanted}. Give --columns the number of one."
-            )
-        if name in names:
-            return [names.index(name)]
-        if name.isdecimal() and 0 < int(name) <= len(names):
-            return [int(name) - 1]
-        parts = [self.find(part) for part in name.split("+")] if "+" in name else []
-        return [part[0] for part in parts] if all(parts) else []
-
-    def read(self, texts: set[int]) -> None:
-        # pandas' own `comment` would also cut a row short at a name such as #7.
-        body = self._text.replace("\r\n", "\n").replace("\r", "\n").split("\n", self._first)[-1]
-        if any(f"\n{mark}" in body for mark in _COMMENTS):
-            body = re.sub(r"\n(#(?!\w)|%|//).*", "\n", body)
-        width = len(self.names)
-        try:
-            frame = pd.read_csv(
-                io.StringIO(body),
-                sep=self._delimiter or r"\s+",
-                names=range(width + 1),
-                dtype=dict.fromkeys(texts, object),
-                keep_default_na=False,
-                na_values=[""],
-                skipinitialspace=True,
-                skip_blank_lines=False,
-                low_memory=False,
-            )
-        except (pd.errors.ParserError, ValueError) as error:
-            cause = str(error).rpartition("error: ")[2].strip()
-            raise UserError(
-                f"{self._path} is not a table: {cause}, counting from line {self._first + 1}."
-            ) from None
-        frame.index += self._first + 1  # the line
-        self._frame = frame = frame.dropna(how="all")
-        # Between spaces, a blank cell would shift the ones after it.
-        is_uneven = frame[width].notna() | (frame[width - 1].isna() & (not self._delimiter))
-        if is_uneven.any():
-            raise UserError(
-                f"{self._where(is_uneven)} does not have {width} values. Correct it. With decimal "
-                "commas, separate the columns by semicolons."
-            )
-
-    def _where(self, is_wrong: pd.Series) -> str:
-        return f"{self._path}, line {is_wrong.idxmax()}"
-
-    def refuse(self, is_wrong: pd.Series, column: int, remedy: str) -> None:
-        if is_wrong.any():
-            value = str(self._frame[column][is_wrong].fillna("").iloc[0])[:40]
-            raise UserError(f"{self._where(is_wrong)}: {self.names[column]} is {value!r}. {remedy}")
-
-    def texts(self, columns: Sequence[int]) -> pd.Series:
-        first, *rest = (self._frame[n].astype(object).fillna("") for n in columns)
-        for part in rest:
-            first = first.astype(str) + " " + part.astype(str)
-        return first
-
-    def numbers(self, column: int) -> pd.Series:
-        cells = self._frame[column]
-        if cells.dtype.kind in "if":
-            return cells.astype(float)
-        cells = cells.fillna("").astype(str).str.strip().str.replace("\N{MINUS SIGN}", "-")
-        if cells.str.contains(".", regex=False).any():
-            self.refuse(cells.str.contains(","), column, "Use one decimal mark in a column.")
-        numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
-        is_wrong = numbers.isna() & ~cells.str.lower().isin(NO_VALUE)
-        self.refuse(is_wrong, column, "Give a number, or delete the row.")
-        return numbers.astype(float)
-
-    def refuse_thousands(self, column: int, most: int, otherwise: str) -> None:
-        """Where large numbers are due, fractions that all lie from 1 to `most` are suspect."""
-        sizes = self.numbers(column).abs()
-        if sizes[has_fraction := sizes % 1 > 0].between(1, most).all():
-            self.refuse(has_fraction, column, f"Save it with no thousands separator. {otherwise}")
-
-    def is_clock(self, columns: Sequence[int]) -> bool:
-        return any(":" in str(cell) for n in columns for cell in self._frame[n].head(100))
-
-
 def _pairs(names: Sequence[str]) -> dict[str, tuple[int, int]]:
     """Each player's x and y: as in ann_x and ann_y, x1 and y1, or a name and a blank after it."""
     pairs, lowered = {}, [name.lower() for name in names]
@@ -257,18 +122,51 @@ def _check_named_units(path: Path, name: str, given: object, option: str) -> Non
         )
 
 
-def _seconds(table: _Table, columns: list[int], fps: float | None) -> tuple[pd.Series, bool]:
-    if not table.is_clock(columns):
-        numbers = table.numbers(columns[0])
-        table.refuse(numbers.isna(), columns[0], "Fill it in, or delete the row.")
+def _seconds(
+    table: LooseTable, columns: list[int], fps: float | None, counts_down: bool
+) -> tuple[pd.Series, bool]:
+    name = table.names[columns[0]]
+    if is_clock := table.is_clock(columns):
+        if fps:
+            raise UserError("--fps is for frame numbers, and this table has times. Leave it out.")
+        t, period = _clock_seconds(table, columns)
+        may_count_down = period is not None
+    else:
+        t, period = table.numbers(columns[0]) / (fps or 1), None
+        table.refuse(t.isna(), columns[0], "Fill it in, or delete the row.")
         if fps and fps > 1:
             table.refuse_thousands(columns[0], 1000, "If it is in seconds, leave out --fps.")
-        return (numbers / (fps or 1)).round(6), False
-    if fps:
-        raise UserError("--fps is for frame numbers, and this table has times. Leave it out.")
+        may_count_down = not fps and name.lower() != "t"
+    table.refuse(t.abs() > 1e15, columns[0], "Correct it, or delete the row.")
+    steps = np.diff(t)
+    if counts_down:
+        t = t.max() - t
+    elif may_count_down and (steps < 0).sum() > 4 * (steps > 0).sum():
+        raise UserError(
+            f"{name} falls from row to row. If it counts down, give --columns t=-{name}. "
+            "If the newest rows come first, sort them."
+        )
+    elif period:
+        t = _unwrapped(t, period)
+    return t.round(6), is_clock
+
+
+def _unwrapped(t: pd.Series, period: float) -> pd.Series:
+    """Play that runs through the full hour, or through midnight, goes on counting."""
+    times = np.unique(t)
+    gaps = np.diff(times, append=times[-1])
+    reaches_both_ends = 0 < period - times[-1] + times[0] < 2
+    if reaches_both_ends and gaps.max() > 60 and t.iloc[0] > t.iloc[-1]:
+        return t + period * (t <= times[gaps.argmax()])
+    return t
+
+
+def _clock_seconds(table: LooseTable, columns: list[int]) -> tuple[pd.Series, float | None]:
+    """Also the seconds after which the clock starts again, unless it has dates."""
     codes, words = pd.factorize(cells := table.texts(columns))
-    times = pd.Series(words).astype(str).str.strip().str.replace(",", ".")
+    times, period = pd.Series(words).astype(str).str.strip().str.replace(",", "."), None
     if times.str.fullmatch(r"[0-9:.]*").all():  # minutes and seconds, or hours too
+        period = 60 * 60 * (24 if times.str.count(":").max() > 1 else 1)
         seconds = pd.to_timedelta(
             times.where(times.str.count(":") > 1, "0:" + times), errors="coerce"
         )
@@ -277,7 +175,7 @@ def _seconds(table: _Table, columns: list[int], fps: float | None) -> tuple[pd.S
         seconds = dates - dates.min()
     t = pd.Series(seconds.dt.total_seconds().to_numpy()[codes], cells.index)
     table.refuse(t.isna(), columns[0], "Give ISO times, as in 2024-05-31 14:00:00.25.")
-    return t.round(6), True
+    return t, period
 
 
 def _without(frame: pd.DataFrame, ids: Sequence[str], path: Path) -> pd.DataFrame:
@@ -307,4 +205,9 @@ def _roles(frame: pd.DataFrame, tagger: str, path: Path) -> pd.Series:
     if folded(tagger) not in words.values():
         raise UserError(f"no {column} in {path} is {tagger!r}. Correct --tagger.")
     roles = {word: "tagger" if one == folded(tagger) else "runner" for word, one in words.items()}
-    return frame[column].map(roles)
+    if column == "id":
+        return frame["id"].map(roles)
+    # An instant at which nobody has a role was not labelled.
+    has_role = frame["role"].map({word: one not in NO_VALUE for word, one in words.items()})
+    instants = [frame[name].to_numpy() for name in ("session", "t") if name in frame]
+    return frame["role"].map(roles).where(has_role.groupby(instants).transform("any"), "")
