@@ -79,6 +79,10 @@ class Host:
         return faults + [Fault("game-dropped", dropped)] * bool(dropped)
 
     @property
+    def turn_left(self) -> float | None:
+        return self._turns.seconds_left
+
+    @property
     def spectators(self) -> list[Circle]:
         """Those on the field for whom the floor draws nothing."""
         drawn = {one.id for one in (*self.scene.circles, *self.scene.bystanders)}

@@ -186,6 +186,15 @@ class SessionStatus(TypedDict):
     seconds_left: float
 
 
+class TurnStatus(TypedDict):
+    """Of a class that plays in groups, which are known by their letters."""
+
+    group: str
+    next_group: str
+    is_beginning: bool  # the group is being called in
+    seconds_left: float
+
+
 class Controls(TypedDict):
     """The answer to a command."""
 
@@ -243,6 +252,8 @@ class Status(TypedDict, total=False):
     gyroscopes: DongleStatus | None
     phase: str
     seconds_left: float | None
+    turn: TurnStatus | None
+    rest: str | None  # why no game is played just now
     pace: float  # from 0 to 1
     activity: str | None
     breakdowns: list[BreakdownStatus]

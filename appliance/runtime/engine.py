@@ -22,7 +22,7 @@ from appliance.runtime.assessor import PlayAssessor
 from appliance.runtime.commands import CommandHandler
 from appliance.runtime.inputs import Inputs
 from appliance.runtime.installed_games import installed_games
-from appliance.runtime.play_status import people_status
+from appliance.runtime.play_status import people_status, turn_status
 from appliance.runtime.scheduler import Scheduler, Stage, Timing
 from appliance.site.lit_area import is_lit, lit_area
 from appliance.site.schema import Site
@@ -141,6 +141,8 @@ class Engine:
             **people_status(self._host),
             "phase": scene.phase,
             "seconds_left": scene.seconds_left and round(scene.seconds_left, 1),
+            "turn": turn_status(self._host),
+            "rest": scene.rest.kind if scene.rest else None,
             "pace": round(scene.pace, 2),
             "activity": activity,
             "breakdowns": [

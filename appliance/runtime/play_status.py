@@ -1,4 +1,4 @@
-"""People, lessons and sessions, as the status gives them."""
+"""People, turns, lessons and sessions, as the status gives them."""
 
 from dataclasses import asdict
 from typing import Literal, cast
@@ -12,9 +12,10 @@ from appliance.ipc.status import (
     SessionStatus,
     Status,
     StepStatus,
+    TurnStatus,
 )
 from appliance.model.lessons import Lesson, Session, length_of
-from appliance.model.scene import Circle
+from appliance.model.scene import Circle, group_name
 from appliance.site.lessons import LessonPlan
 
 
@@ -42,6 +43,17 @@ def people_status(host: Host) -> Status:
     return {
         "circles": [shown(one, "player") for one in host.scene.circles],
         "bystanders": others + [shown(one, "spectator") for one in host.spectators],
+    }
+
+
+def turn_status(host: Host) -> TurnStatus | None:
+    if not (turn := host.scene.turn):
+        return None
+    return {
+        "group": group_name(turn.group),
+        "next_group": group_name(turn.next_group),
+        "is_beginning": turn.is_beginning,
+        "seconds_left": round(max(host.turn_left or 0, 0), 1),
     }
 
 

@@ -158,6 +158,37 @@ def test_a_lesson_is_started_skipped_stopped_and_summed_up(floor, phone):
     expect(page.locator("#distance")).to_have_text(f"{metres} m")
     assert page.locator("img").count() == 0
     shoot(page, "summary")
+    tap(page, "Back to free play")
+    floor.when(lambda now: now["phase"] == "playing")
+
+
+def test_a_class_in_groups_is_told_the_rule_and_who_waits(floor, phone):
+    floor.site.write_text(floor.site.read_text() + "[game]\nplayer_limit = 2\n")
+    floor.engine.terminate()
+    floor.engine.wait(60)
+    floor.start_engine()
+    floor.when(lambda now: now["panel"] and now["panel"]["url"])
+    page = phone(floor.command("pair"))
+    expect(page.locator("#groups")).to_have_text("Children with a letter wait beyond the line.")
+    button(page, "Lessons").tap()
+    ordered(page, page.get_by_role("button", name=MARKUP).tap)
+    expect(page.locator("#rule")).to_contain_text("Fetch the star")
+    shoot(page, "groups")
+    turn = {"group": "B", "next_group": "A", "is_beginning": False, "seconds_left": 65}
+    assert floor.status()["turn"].keys() == turn.keys()
+    show_only(page, floor.status() | {"pause_cause": None, "turn": turn})
+    expect(page.locator("#groups")).to_have_text("Group B plays. Group A is next, in 1:05.")
+
+
+def show_only(page, status):
+    event = json.dumps({"data": json.dumps(status | {"clock": 0})})
+    page.add_init_script(
+        f"""window.EventSource = class {{
+          constructor() {{ setInterval(() => this.onmessage({event}), 100) }}
+          close() {{}}
+        }}"""
+    )
+    page.reload()
 
 
 def test_someone_on_the_map_gets_help_or_becomes_a_spectator(floor, phone):
@@ -301,16 +332,9 @@ def test_a_fault_stays_text_and_a_press_in_alarm_never_resumes(floor, phone):
     """A recording has no camera to fail and no child to fall, so the status is edited."""
     page = phone(floor.command("pair"))
     fault = {"code": "sensor-absent", "severity": "degraded", "cause": "It is not on USB."}
-    status = floor.status() | {"clock": 0, "pause_cause": "someone_down", "mode": MARKUP}
+    status = floor.status() | {"pause_cause": "someone_down", "mode": MARKUP}
     status["faults"] = [fault | {"sensor": MARKUP, "detail": f"found {MARKUP}"}]
-    event = json.dumps({"data": json.dumps(status)})
-    page.add_init_script(
-        f"""window.EventSource = class {{
-          constructor() {{ setInterval(() => this.onmessage({event}), 100) }}
-          close() {{}}
-        }}"""
-    )
-    page.reload()
+    show_only(page, status)
     expect(page.locator("#fault-words")).to_contain_text("A camera has a problem")
     expect(page.locator("#fault-code")).to_have_text(f"sensor-absent ({MARKUP})")
     expect(page.locator("#fault-details")).to_contain_text(f"found {MARKUP}")

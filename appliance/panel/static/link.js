@@ -53,6 +53,7 @@ async function request(url, options = {}) {
   setTimeout(() => waiting.abort(), ANSWER_MS);
   const answer = await fetch(url, { ...options, signal: waiting.signal });
   if (answer.status === 401) location.reload(); // to the page that says how to pair
+  if (answer.status === 503) return null; // the engine is silent
   const { error } = await answer.json();
   return { isDone: answer.ok, cause: answer.status === 409 ? error : "" }; // the engine's own reason
 }

@@ -1,5 +1,6 @@
 // The page shows the box's newest status and keeps no state of its own, so two phones stay in step.
 
+import { groupsInWords, ruleOf } from "./advice.js";
 import { showFault } from "./faults.js";
 import { choose, setUpField, showField } from "./field.js";
 import { follow, send } from "./link.js";
@@ -91,13 +92,19 @@ function openingInWords() {
 }
 
 function showNow() {
-  const { mode, lesson, session } = status;
+  const { lesson, session } = status;
+  const mode = (lesson?.state === "resting" && lesson.next_mode) || status.mode;
+  const isOver = ["done", "time_up"].includes(status.rest);
   write($("playing"), mode ? titleOf(mode) : "tagfloor");
   write($("state"), stateInWords());
   rebuild($("playing-picture"), mode, () => [mode ? pictureOf(mode) : icon("fa:wrench")]);
   const left = lesson?.step_seconds_left ?? status.seconds_left ?? session?.seconds_left ?? null;
   $("time").hidden = left === null;
   write($("clock"), clock(left));
+  $("play-on").hidden = !isOver || Boolean(status.pause_cause);
+  const isAboutToPlay = ["idle", "countdown"].includes(status.phase) || ["lesson", "next"].includes(status.rest);
+  write($("rule"), isAboutToPlay ? ruleOf(mode) : "");
+  write($("groups"), isOver ? "" : groupsInWords(status));
   $("all-well").hidden = status.pause_cause !== "someone_down";
   $("no-field").hidden = Boolean(status.field);
   setIcon($("no-field").firstChild, isClosed() ? "fa:moon" : "fa:hourglass-half");
