@@ -86,19 +86,21 @@ def parts_list(site: Site, hosts: Sequence[dict[str, Any]], ceiling: float) -> l
     parts["projector, rated for pointing down"] = len(site.projectors)
     parts[f"box, with {max(len(site.projectors), 1)} video out"] = 1
     parts["node computer"] = len(nodes)
-    parts[f"gigabit switch, {len(hosts)} ports or more"] = len(nodes) > 1
+    # The other ports are for PJLink and the building's network.
+    parts[f"gigabit switch, {len(hosts) + len(site.projectors) + 1} ports or more"] = bool(nodes)
+    parts["mains socket, at the mounts"] = len(hosts) + len(site.projectors) + bool(nodes)
     lengths = {name: metres for host in hosts for name, metres in host["cables"].items()}
     for sensor in site.sensors:
         model, metres = sensor.sensor_model, lengths[sensor.name]
         parts[f"{model.cable} cable, {metres} m" + ", active" * (metres > _PASSIVE_USB)] += 1
     for node in nodes:
         parts[f"network cable, {_run(box['position'], node['position'], ceiling)} m"] += 1
-    parts["network cable, 1 m"] += len(nodes) > 1
+    parts["network cable, 1 m"] += bool(nodes)
     for lens in lenses:
         metres = _run(box["position"], lens, ceiling)
         parts[f"HDMI cable, {metres} m" + ", optical" * (metres > _PASSIVE_VIDEO)] += 1
-    hung = [*(one.position for one in site.sensors), *lenses]
-    parts["mount, with a safety cable and a ball cage"] = len(hung) + len(hosts)
+    hung = [*(one.position for one in site.sensors), *lenses, *(one["position"] for one in hosts)]
+    parts["mount, with a safety cable and a ball cage"] = len(hung)
     parts.update(
         f"drop pole, {drop:g} m" for *_, z in hung if (drop := round(ceiling - z, 1)) > 0.2
     )

@@ -117,10 +117,7 @@ def survey(site: Site, obstacles: Sequence[Box] = ()) -> dict[str, Any]:
             if one.position[2] > one.sensor_model.highest_mount + 0.2
         ],
         "seams": seams,
-        "coverage": {
-            who: _gaps(site.field, [seen_by(one, height, obstacles) for one in cameras])
-            for who, height in HEIGHTS.items()
-        },
+        "coverage": {who: _coverage(site, height, obstacles) for who, height in HEIGHTS.items()},
         "masked_share": round(masked_share(site.field, site.masks), 3),
         "usb_buses": {"least": len(cameras), "best": len(cameras)},
         "projectors": len(site.projectors),
@@ -128,6 +125,15 @@ def survey(site: Site, obstacles: Sequence[Box] = ()) -> dict[str, Any]:
         "lit_field": lit and lit.size,
         "player_limit": lit.player_limit if lit else 0,
     }
+
+
+def _coverage(site: Site, height: float, obstacles: Sequence[Box]) -> dict[str, Any]:
+    cameras = list(map(Camera.of, site.sensors))
+    found = _gaps(site.field, [seen_by(one, height, obstacles) for one in cameras])
+    for part in found["blind"]:
+        head = (np.mean(part["x"]), np.mean(part["y"]), height)
+        part["nearest"] = site.sensors[np.argmax([one.clearance(head) for one in cameras])].name
+    return found
 
 
 def _seam_verdict(overlap: float) -> str:

@@ -88,7 +88,14 @@ class _Panel:
             self._outline(_rectangle(box.low, box.high), _OBSTACLE, 3)
         self._draw_projectors(site)
         for computer in computers:
-            self._square(computer["position"], 9, _COMPUTER)
+            x, y = self._square(computer["position"], 9, _COMPUTER)
+            _write(
+                self._map,
+                computer["name"],
+                (x - 22 - 4 * len(computer["name"]), y + 5),
+                0.5,
+                _COMPUTER,
+            )
         self._draw_sensors(site, cameras)
         self._draw_scale(site)
         self._map[:, :_GUTTER] = self._map[:, -_GUTTER:] = _PAPER
@@ -117,6 +124,10 @@ class _Panel:
             side = int(across < 0.1) - int(across > 0.9)
             if abs(north) > max(abs(east), 0.05) and (north > 0) == is_above:
                 side = side or (-1 if east > 0.05 else 1)
+            if east and any(
+                0 < np.hypot(*(camera.position - one.position)[:2]) < 1.5 for one in cameras
+            ):
+                side = int(np.sign(east))  # away from its neighbour
             x += side * (5 * len(sensor.name) + 8)
             _write(self._map, sensor.name, (x, y + (-14 if is_above else 26)), 0.55)
 

@@ -128,7 +128,8 @@ def _overlap(seam: Figures) -> str:
 def _coverage(seen: Figures) -> str:
     parts = sorted(seen["blind"], key=lambda part: -part["square_metres"])
     lines = [
-        "blind: {square_metres} m2 within x {x[0]} to {x[1]}, y {y[0]} to {y[1]}".format(**part)
+        "blind: {square_metres} m2 within x {x[0]} to {x[1]}, y {y[0]} to {y[1]}\n"
+        "  the nearest view is {nearest}'s".format(**part)
         for part in parts[:_MOST_BLIND_PARTS]
     ]
     if len(parts) > _MOST_BLIND_PARTS:

@@ -96,6 +96,7 @@ def test_a_check_finds_what_a_hoop_hides(tmp_path):
     layout = planned(tmp_path, REFERENCE_SITE, "--obstacle", "1.3,1.1,2.3,2.1,3.15,3.2", "--json")
     # Halfway from the sensor above it to a child's head, so the shadow is twice its size.
     (blind,) = layout["coverage"]["child"]["blind"]
+    assert blind["nearest"] == "south-west"
     assert [*blind["x"], *blind["y"]] == pytest.approx([0.78, 2.82, 0.58, 2.62], abs=0.06)
 
 
@@ -147,6 +148,8 @@ def test_a_gyms_quote(tmp_path):
     parts = {one["part"]: one["count"] for one in quote["parts"]}
     assert parts["RealSense D455 or D456"] == len(site.sensors)
     assert parts["node computer"] == len(quote["computers"]) - 1 <= 3
+    poles = sum(count for part, count in parts.items() if part.startswith("drop pole"))
+    assert poles == len(site.sensors) + len(site.projectors) + len(quote["computers"])
     assert tagfloor("plan", "--site", out, "--ceiling", 7, *lights, "--json") == quote
     out.write_text(out.read_text().replace("# node", "node"))
     assert tagfloor("plan", "--site", out, "--json")["computers"] == quote["computers"]
