@@ -27,7 +27,7 @@ def learn_background(camera: Camera, frames: Iterable[Depth]) -> Depth:
         rows, columns = (
             np.minimum((np.arange(n) + step // 2) // step, (n - 1) // step) for n in camera.shape
         )
-        return room[np.ix_(rows, columns)]
+        return room.take(rows, axis=0).take(columns, axis=1)
     pictures, chances = list(frames), np.zeros(camera.shape, np.uint16)
     if not pictures:
         return chances

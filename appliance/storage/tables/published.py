@@ -157,7 +157,7 @@ def _unwrapped(t: pd.Series, period: float) -> pd.Series:
     gaps = np.diff(times, append=times[-1])
     reaches_both_ends = 0 < period - times[-1] + times[0] < 2
     if reaches_both_ends and gaps.max() > 60 and t.iloc[0] > t.iloc[-1]:
-        return t + period * (t <= times[gaps.argmax()])
+        return t.mask(t <= times[gaps.argmax()], t + period)
     return t
 
 
