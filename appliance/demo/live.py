@@ -96,8 +96,9 @@ def live_demo(
         if playground.lesson:
             engine.handle(Command("lesson", playground.lesson))
         engine.run(after_tick)
-        if any((child.exit_code or 0) > 0 for child in children):
-            raise UserError("the demo stopped early. To run it without a window, give --out DIR.")
+        if not is_stopped() and any(child.exit_code for child in children):
+            advice = " To run it without a window, give --out DIR." * has_window
+            raise UserError(f"the demo stopped early.{advice}")
         figures = engine.figures()
     for fault in log.faults if out else ():
         raise FaultError(fault.code, fault.detail)

@@ -85,15 +85,14 @@ class Attendance:
         """Or lets them join, also from the strip inside the line."""
         person.is_spectator, person.active_at = is_spectator, person.seen_at
         person.group = None if is_spectator else person.group
-        players = (one.seen.stature for one in self.present.values() if not one.is_spectator)
-        is_taller = person.seen.stature - max(players, default=math.inf) > 2 * _SAME_STATURE
-        person.is_teacher = is_spectator and is_taller
+        person.is_teacher &= is_spectator
+        self._find_teachers()
 
     def forget(self, keeps_teachers: bool) -> None:
-        """Forgets those who are away."""
-        self.absent = {
-            n: one for n, one in self.absent.items() if one.is_teacher and keeps_teachers
-        }
+        """Forgets those who are away, unless staff have marked them."""
+        self.absent = {n: one for n, one in self.absent.items() if one.is_spectator or one.has_help}
+        for person in self.absent.values():
+            person.is_teacher &= keeps_teachers
 
     def update(
         self,
@@ -125,6 +124,7 @@ class Attendance:
             if number in by_id or number in self.departures
             if self.departures.get(number) != "lost" and self._field.contains(*one.place)
         }
+        self._find_teachers()
 
     def _follow(
         self, t: float, dt: float, person: Person, track: Track | None, must_stand: bool
@@ -150,14 +150,18 @@ class Attendance:
     def _recognise(
         self, t: float, in_view: Collection[int], may_be_back: Callable[[Person], bool]
     ) -> None:
-        """A newcomer takes over from the likest of those who vanished before they came."""
+        """A newcomer takes over from the likest of those who vanished before they came.
+
+        That waits while the track of someone like them still coasts.
+        """
         matches = [
             (cost, number, new.track.id)
             for new in self.present.values()
             if t - new.arrived_at < _NEW_SECONDS and not new.is_recognised
+            if not any(_matching_cost(t, one, new) is not None for one in self.present.values())
             for number, old in self.absent.items()
-            if number not in in_view and old.seen_at < new.arrived_at and may_be_back(old)
-            if (cost := unlikeness(old.seen, t - old.seen_at, new.track)) is not None
+            if number not in in_view and may_be_back(old)
+            if (cost := _matching_cost(t, old, new)) is not None
         ]
         for _, lost, found in sorted(matches):
             if lost in self.absent and not (new := self.present[found]).is_recognised:
@@ -166,6 +170,12 @@ class Attendance:
                 new.top_speed, new.moved = old.top_speed, old.moved
                 new.is_spectator, new.is_teacher = old.is_spectator, old.is_teacher
                 new.has_help = old.has_help
+
+    def _find_teachers(self) -> None:
+        if players := [one.seen.stature for one in self.present.values() if not one.is_spectator]:
+            limit = max(players) + 2 * _SAME_STATURE
+            for person in self.in_view.values():
+                person.is_teacher = person.is_spectator and person.seen.stature > limit
 
     def _hand_out_looks(self) -> None:
         """An absent child's look goes to another only when there is no other left."""
@@ -187,6 +197,11 @@ class Attendance:
             is_known = usual > _RUNNING_SPEED and person.moved >= _TRIED_SECONDS
             person.ability = min(person.top_speed / usual, 1.0) if is_known else 1.0
             person.ability *= not person.has_help
+
+
+def _matching_cost(t: float, old: Person, new: Person) -> float | None:
+    is_earlier = old.seen_at < new.arrived_at
+    return unlikeness(old.seen, t - old.seen_at, new.track) if is_earlier else None
 
 
 def _see(person: Person, t: float, dt: float, track: Track) -> None:

@@ -113,8 +113,9 @@ class Host:
         if pause != (None if start else self.scene.pause_cause):
             cause = pause or str(self.scene.pause_cause)
             events.append(Event(t, "paused" if pause else "resumed", cause))
+        self._turns.wait(t, bodies < 2, bool(pause), self.programme.lesson)
         if pause or self.is_closing:
-            self._rounds.hold(t)
+            self._rounds.hold(t, dt)
         elif not self.programme.rest:
             events += self._play(t, dt) + self._drop_if_failed(t)
         events += self.game.steer(t, dt, self._scene(t, pause, is_closed).phase, events, assessment)
@@ -142,8 +143,8 @@ class Host:
         events, attendance, turns = [], self.attendance, self._turns
         if self.mode != self.scene.mode:
             events += self._rounds.stop(t, "stopped")
-            events += [Event(t, "music", "off")] * self.scene.has_music
         if type(self.game) is not self._games[self.mode]:  # everyone joins the other game afresh
+            events += self._stop_game(t)
             events += self._roster.update(t, {}, dict.fromkeys(self._roster.players, "mode"))
             self._prepare(self.seed)
         self._roster.area = self.pauses.area = self.area
@@ -169,6 +170,11 @@ class Host:
                 playing[number] = person
         causes = dict.fromkeys(causes, "closed") if is_closed else causes
         return events + self._roster.update(t, playing, causes) + self.game.follow(t, corrections)
+
+    def _stop_game(self, t: float) -> list[Event]:
+        """Before it is replaced, it gives its result and stops its music."""
+        ended = self._rounds.stop(t, "stopped")
+        return ended + self.game.steer(t, 0.0, "round_over", ended, _NO_ASSESSMENT)
 
     def _people(self) -> list[Person]:
         """Everyone on the field, with a child and their helper as one, but for spectators."""
@@ -199,7 +205,7 @@ class Host:
     def _play(self, t: float, dt: float) -> list[Event]:
         rounds, turns, was_playing = self._rounds, self._turns, self._rounds.phase == "playing"
         if rounds.phase == "idle" and (swap_left := turns.swap_left(t)):
-            rounds.stop(t, "stopped", swap_left)  # staff changed the game in mid-swap
+            rounds.stop(t, "stopped", swap_left)  # a late group, or another game in mid-swap
         events = rounds.step(t, dt, len(self._roster.players))
         if was_playing:
             turns.play(dt)
@@ -234,8 +240,7 @@ class Host:
         return t >= self._closes_at
 
     def _start(self, t: float) -> list[Event]:
-        turn = self._turns.turn
-        if not (self.attendance.present or (turn and turn.is_beginning and not self.is_closing)):
+        if not (self.attendance.present or (self._turns.turn and not self.is_closing)):
             return []
         is_new, self._occupied_at = self._occupied_at is None, t
         return [Event(t, "game_started", "first_player")] if is_new else []
@@ -243,12 +248,12 @@ class Host:
     def _end(self, t: float, is_closed: bool) -> list[Event]:
         if self._occupied_at is None or not (is_closed or t - self._occupied_at >= EMPTY_SECONDS):
             return []
-        self._occupied_at = None
+        self._occupied_at, events = None, self._stop_game(t)
         self._turns.end()
         self.attendance.forget(keeps_teachers=bool(self.programme.lesson))
         self.programme.rotate()
         self._prepare(self.seed + 1)
-        return [Event(t, "game_ended", "closed" if is_closed else "field_empty")]
+        return [*events, Event(t, "game_ended", "closed" if is_closed else "field_empty")]
 
     def _take_up_mode(self, t: float, is_new_game: bool) -> list[Event]:
         self._mode = self.mode

@@ -33,7 +33,7 @@ class _Lying:
 class Pauses:
     def __init__(self, site: Site) -> None:
         self._field, self._minds_lying = site.field, site.game.pause_for_lying
-        self.full_limit = site.game.player_limit or site.field.player_limit  # of the whole field
+        self.full_limit = site.player_limit  # of the whole field
         self.area = site.field.area  # that is lit
         self.is_held = False  # by staff
         self.unattended = 0.0  # seconds of pause since staff last gave a command

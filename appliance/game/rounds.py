@@ -53,12 +53,14 @@ class Rounds:
         is_waiting = self.phase in ("countdown", "round_over")
         return max(self._until - t, 0.0) if is_waiting else self.round_left
 
-    def hold(self, t: float) -> None:
+    def hold(self, t: float, dt: float) -> None:
         """Replaces `step` during a pause, so that play goes on after a whole countdown."""
         if self.phase == "playing":
             self._held_at = t
         if self.phase in ("countdown", "playing"):
             self._count_down(t)
+        else:
+            self._until += dt
 
     def step(self, t: float, dt: float, players: int) -> list[Event]:
         if self.phase == "round_over" and t < self._until:

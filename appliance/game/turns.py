@@ -11,8 +11,11 @@ from dataclasses import replace
 
 from appliance.game.attendance import Attendance, Person
 from appliance.game.rounds import equal_parts
+from appliance.model.lessons import Lesson
 from appliance.model.scene import Turn
 from appliance.site.schema import Site
+
+LATE_SECONDS = 120.0  # for which a lesson keeps its groups on an empty field
 
 _SIDE = 0.6  # metres inside the line, where whoever waits is out of the way
 _DESERTED_SECONDS, _SHORTEST_TURN = 5.0, 20.0
@@ -27,6 +30,7 @@ class Turns:
         self.turn: Turn | None = None
         self._seats, self._played, self._attended_at = 0, 0.0, -math.inf
         self._swap_seconds, self._called_at = site.game.break_seconds, -math.inf
+        self.is_late, self._expected_at = False, -math.inf
         # Of a game that has a set time: what is left of it, for how many turns, and for the others.
         self._game_left: float | None = None
         self._turns_left, self._kept = 0, math.inf
@@ -50,7 +54,7 @@ class Turns:
 
     def swap_left(self, t: float) -> float:
         """Seconds that the group which has been called still has for walking on."""
-        is_swap = bool(self.turn and self.turn.is_beginning)
+        is_swap = bool(self.turn and self.turn.is_beginning and not self.is_late)
         return max(self._called_at + self._swap_seconds - t, 0.0) * is_swap
 
     def is_over(self, within: float) -> bool:
@@ -94,6 +98,14 @@ class Turns:
                 self.end()
         return False
 
+    def wait(self, t: float, is_empty: bool, is_paused: bool, lesson: Lesson | None) -> None:
+        """A class that leaves in a pause, or briefly in a lesson, is expected back."""
+        if is_paused or not is_empty or (lesson and lesson.state != "playing"):
+            self._expected_at = t
+        self.is_late = bool(lesson) and is_empty and t - self._expected_at < LATE_SECONDS
+        if is_paused or self.is_late:
+            self._attended_at = self._called_at = t
+
     def play(self, dt: float) -> None:
         self._played += dt
 
@@ -105,7 +117,7 @@ class Turns:
 
     def finish_swap(self, people: Sequence[Person], limit: int) -> None:
         """If few have answered the call, and all who are here fit, the class has gone."""
-        if self.turn and self.turn.is_beginning:
+        if self.turn and self.turn.is_beginning and not self.is_late:
             self.turn = replace(self.turn, is_beginning=False)
             came = sum(not self.waits(one) for one in people)
             if came <= self._seats / 2 and len(people) <= limit:

@@ -19,7 +19,7 @@ from appliance.game.protocol import Game
 from appliance.game.scored.game import dropped, hosted
 from appliance.game.scored.rules import Rules
 from appliance.model.modes import INSTALLED, MISNAMED
-from appliance.model.scene import Hint, Shape, Tiles, honeycomb
+from appliance.model.scene import TEAMS, Hint, Shape, Tiles, honeycomb
 from appliance.site.game import GameSettings
 
 BUDGET, _SLACK = 0.002, 0.25  # seconds in a tick, and by which a game may run over that in all
@@ -48,10 +48,10 @@ def installed_games(settings: GameSettings) -> dict[str, type[Game] | Fault]:
     for mode in tables.keys() - INSTALLED.keys():
         games[f"{mode!r}"] = dropped(mode, LookupError("it has settings, but no package has it"))
     for mode in INSTALLED:
-        rules = _imported(mode)
+        if isinstance(rules := _imported(mode), Fault):
+            games[mode] = rules
+            continue
         try:
-            if isinstance(rules, BaseException):
-                raise rules
             games[mode] = hosted(_guarded(rules), _settings(rules, mode, tables.get(mode, {})))
         except (Exception, SystemExit) as error:
             games[mode] = dropped(mode, error)
@@ -59,7 +59,7 @@ def installed_games(settings: GameSettings) -> dict[str, type[Game] | Fault]:
 
 
 @cache
-def _imported(mode: str) -> type[Rules] | BaseException:
+def _imported(mode: str) -> type[Rules] | Fault:
     """A failure is kept too, so that no reload waits for it again."""
     try:
         with _time_limit():
@@ -70,11 +70,13 @@ def _imported(mode: str) -> type[Rules] | BaseException:
             raise TypeError('its hint must be by language, as in {"en": "Find the gems"}')
         for words in (rules.icon, *rules.hint.values()):
             _check_words(TypeAdapter(Hint).validate_python({"icon": "", "words": words}).words)
+        if not rules.icon:
+            raise ValueError("its icon has no name")
         if not rules.largest_radius > 0:
             raise ValueError("its largest_radius must be over 0")
     except (Exception, SystemExit) as error:
         logger.exception("the game %s did not load", mode)
-        return error
+        return dropped(mode, error)
     return rules
 
 
@@ -150,9 +152,13 @@ def _checked(round_: Rules, drawn: Iterable[Shape | Tiles]) -> list[Shape | Tile
         else:
             _check_shape(shape)
     if not math.isfinite(round_.progress or 0) or not all(
-        cmath.isfinite(at) for at, _ in round_.cheered
+        cmath.isfinite(at) for at, _ in round_.pending_cheers
     ):
         raise ValueError("its progress, or the place of a cheer, is not a finite number")
+    sides = TEAMS if type(round_).has_teams else (None,)
+    points = round_.points if isinstance(round_.points, dict) else {}
+    if tuple(points) != sides or any(type(one) is not int for one in points.values()):
+        raise ValueError("it has spoilt `points`. Change them only by `score`")
     return shapes
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, Strict
 
@@ -83,6 +83,12 @@ Position = tuple[Coordinate, Coordinate, Annotated[Number, Field(ge=1.5, le=10)]
 Rotation = Annotated[tuple[Number, Number, Number], AfterValidator(_looks_down)]
 
 
+def _known_model(name: str) -> str:
+    if name not in MODELS:
+        raise ValueError("no such camera model")
+    return name
+
+
 class PlayField(Section):
     size: tuple[Side, Side] = Field(description="width and depth in metres, as in [7.0, 6.0]")
 
@@ -102,9 +108,9 @@ class Sensor(Section):
     name: Annotated[str, AfterValidator(_names_a_folder)] = Field(
         min_length=1, max_length=60, description='a short name of its own, as in "south-west"'
     )
-    model: Literal["kinect-v1", "realsense-d455", "realsense-d435"] = Field(
-        default="kinect-v1",
-        description='"kinect-v1", "realsense-d455" (also for a D456) or "realsense-d435"',
+    model: Annotated[str, AfterValidator(_known_model)] = Field(
+        default=KINECT_V1.name,
+        description=" or ".join(f'"{name}"' for name in MODELS) + "; a D456 counts as a D455",
     )
     position: Position = Field(description="x, y and height in metres, as in [1.8, 1.6, 5.3]")
     rotation: Rotation = Field(
@@ -232,6 +238,10 @@ class Site(Section):
     osc: OscSettings | None = Field(default=None, description="an [osc] table")
     metrics: MetricsSettings | None = Field(default=None, description="a [metrics] table")
     panel: PanelSettings | None = Field(default=None, description="a [panel] table")
+
+    @property
+    def player_limit(self) -> int:
+        return self.game.player_limit or self.field.player_limit
 
 
 def identities(sensors: Iterable[Sensor]) -> list[tuple[str | None, ...]]:

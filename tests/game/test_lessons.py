@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from appliance.faults.table import Fault
 from appliance.game.host import Host
 from appliance.game.programme import FORGOTTEN_SECONDS
+from appliance.game.turns import LATE_SECONDS
 from appliance.model.lessons import Step, length_of
 from appliance.model.modes import MODES
 from appliance.model.scene import Choices, Turn
@@ -256,7 +257,7 @@ def test_whatever_staff_and_children_do_a_lesson_ends_and_its_rounds_pair_up(mod
         gym.play(seconds)
     gym.host.pauses.resume()
     gym.children = 3
-    gym.play(length_of(steps) + 40)
+    gym.play(length_of(steps) + LATE_SECONDS + 40)  # a whole group may have gone
     assert gym.programme.lesson is None
     assert all((one.seconds_left or 0) >= 0 for one in gym.scenes)
     assert not any(one.rest and one.phase in ("countdown", "playing") for one in gym.scenes)
@@ -271,6 +272,25 @@ def test_another_game_in_mid_round_ends_the_round_and_its_music():
     gym.host.mode = "paint"
     gym.play(1)
     assert (gym.causes("round_ended"), gym.causes("music")) == (["stopped"], ["on", "off"])
+    assert len(gym.causes("result")) == 1
+
+
+def test_a_round_that_closing_time_cuts_short_ends_with_its_result():
+    gym = Gym(steps=(), mode="paint")
+    gym.play(10)
+    gym.host.is_closing = True
+    gym.play(35)
+    kinds = [one.kind for one in gym.events if one.kind.endswith(("ended", "result"))]
+    assert kinds == ["round_ended", "result", "game_ended"]
+
+
+def test_a_lesson_waits_for_a_group_that_is_late_after_a_rest():
+    gym = Gym(26, steps=(Step("classic", 70, 20), Step("freeze", 120)))
+    assert any((rest := gym.play(TICK).rest) and rest.kind == "next" for _ in range(600))
+    called, gym.children = gym.play(1).turn, 0
+    assert (gym.play(60).phase, gym.host.scene.turn) == ("idle", called)
+    gym.children = 26
+    assert (gym.play(20).phase, gym.host.scene.turn) == ("playing", Turn(called.group, 2))
 
 
 def test_tag_is_announced_and_played_in_place_of_a_game_that_was_dropped():

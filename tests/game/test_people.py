@@ -168,3 +168,66 @@ def test_a_class_of_26_takes_equal_turns_and_never_plays_over_the_limit():
     )
     assert most <= 21
     assert seconds.min() > 14 and seconds.max() < 16
+
+
+def test_a_player_whose_lost_track_still_coasts_is_not_taken_for_one_who_waits(split):
+    look = looks(split)[2]
+    split.put(2, 3.5, 3, measured=False)
+    split.play(0.2)
+    split.put(9, 3.5, 2.7)
+    split.play(0.4)
+    del split.tracks[2]
+    split.play(1)
+    assert (looks(split)[9], waiting(split)) == (look, {})
+
+
+def test_a_pause_stops_the_time_for_swapping(split):
+    split.play(10.1)
+    split.host.pauses.is_held = True
+    split.play(30)
+    split.host.pauses.resume()
+    split.play(1)
+    assert (split.scene.phase, split.scene.turn) == ("round_over", Turn(1, 2, is_beginning=True))
+    assert round(split.scene.seconds_left) == 11
+
+
+def test_groups_last_while_the_field_is_cleared_in_a_pause(split):
+    playing, split.tracks, split.host.pauses.is_held = split.tracks, {}, True
+    split.play(60)
+    split.host.pauses.resume()
+    split.play(2)
+    split.tracks = playing
+    split.play(5)
+    assert (split.scene.phase, split.scene.turn) == ("playing", Turn(0, 2))
+
+
+def test_groups_end_when_the_class_leaves_in_free_play(split):
+    split.tracks = {}
+    split.play(16)
+    assert (split.scene.turn, split.causes("game_ended")) == (None, ["field_empty"])
+
+
+@pytest.mark.parametrize(("away", "is_kept"), [(20, True), (31, False)])
+def test_extra_help_outlasts_a_game_that_ends_on_an_empty_field(away, is_kept):
+    floor = in_play()
+    floor.host.attendance.present[2].has_help = True
+    playing, floor.tracks = floor.tracks, {}
+    floor.play(away)
+    floor.tracks = playing
+    floor.play()
+    assert floor.causes("game_ended") and floor.host.attendance.present[2].has_help == is_kept
+
+
+def test_a_teacher_who_is_marked_before_the_class_comes_is_remembered():
+    floor = Floor()
+    floor.put(9, 6, 5, stature=1.8)
+    floor.play()
+    floor.host.attendance.set_spectator(floor.host.attendance.present[9], True)
+    floor.put(1, 1, 1)
+    floor.put(2, 4, 1)
+    floor.play()
+    del floor.tracks[9]
+    floor.play(60)
+    floor.put(10, 6, 5, stature=1.8)
+    floor.play(1)
+    assert sorted(looks(floor)) == [1, 2]

@@ -1,10 +1,12 @@
 """Games from other packages: the manual's example, and games that go wrong."""
 
+import gc
 import json
 import os
 import re
 import subprocess
 import sys
+import weakref
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from types import SimpleNamespace
@@ -122,6 +124,9 @@ WRONG = {
     "over 200 shapes": game(draw=lambda _: iter(lambda: games.disc(1, 1, "blue"), None)),
     "too small": drawing(games.Tiles(games.Area(0, 0, 5, 5), 1e-4, ())),
     "1 colours": drawing(games.Tiles(games.Area(0, 0, 5, 5), 1, ("blue",))),
+    "spoilt `points`": game(play=lambda self, dt: self.points.update({None: dt})),
+    "only by `score`": game(start=lambda self: setattr(self, "points", 0)),
+    "icon has no name": game(icon=""),
     "no subclass": dict,
     "by language": game(hint="Run!"),
 }
@@ -130,6 +135,30 @@ WRONG = {
 @pytest.mark.parametrize("cause", WRONG)
 def test_a_game_that_goes_wrong_is_dropped_with_the_cause(install, cause):
     assert_tag_goes_on(install(WRONG[cause]), cause)
+
+
+def test_a_game_that_did_not_load_keeps_no_engine_alive(install):
+    def engine(tracker):
+        installed_games.installed_games(GameSettings())
+
+    install(dict)
+    engine(tracker := set())
+    kept = weakref.ref(tracker)
+    del tracker
+    gc.collect()
+    assert kept() is None
+
+
+def test_a_circle_that_was_hollow_is_whole_again_in_the_next_round(install):
+    def play(self, _):
+        if self.t > 1:
+            self.players[0].is_hollow, self.progress = True, 1
+
+    floor = install(game(play=play))
+    while len(floor.of_kind("round_started")) < 2:
+        floor.play(0.2)
+    floor.play(0.2)
+    assert not any(one.is_hollow for one in floor.host.game.round.players)
 
 
 def test_a_game_that_never_returns_is_interrupted(install, monkeypatch):

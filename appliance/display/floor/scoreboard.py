@@ -42,7 +42,10 @@ def draw_ending(stage: DrawList, score: Score, t: float) -> None:
             prize = "fa:trophy" if score.ending in (team, "draw") else "fa:medal"
             stage.icon(prize, at + 0.92j, 0.85, palette.GOLD, angle=sway)
     else:
-        stage.icon("fa:trophy", -2.15, 1.9, palette.GOLD, angle=sway / 2)
+        is_short = score.progress is not None and score.progress < 1
+        stage.icon(
+            "fa:medal" if is_short else "fa:trophy", -2.15, 1.9, palette.GOLD, angle=sway / 2
+        )
         stage.icon("star", 2.15 + 0.55j, 1.1, palette.GOLD, angle=-sway)
         stage.text(str(score.points[0]), 2.15 - 0.55j, 0.7, room=2.0)
 

@@ -104,6 +104,8 @@ class ScoredGame:
     def start(self, t: float) -> None:
         if not self.round:
             self._shapes, self._tiles = (), None
+            for player in self._roster.everyone:
+                player.is_hollow = False
 
     def play(self, t: float, dt: float) -> tuple[list[Event], str | None]:
         try:
@@ -116,12 +118,12 @@ class ScoredGame:
             return [], None
         events = [
             Event(t, "score", side or "all", player.id if player else None, points)
-            for side, player, points in round_.scored
+            for side, player, points in round_.pending_scores
         ]
-        for at, is_loud in round_.cheered:
+        for at, is_loud in round_.pending_cheers:
             kind: MomentKind = ("goal" if round_.has_teams else "cheer") if is_loud else "point"
             self._moments.append(Moment(t, kind, at.real, at.imag))
-        round_.scored, round_.cheered = [], []
+        round_.pending_scores, round_.pending_cheers = [], []
         return events, "goal_reached" if (round_.progress or 0) >= 1 else None
 
     def steer(

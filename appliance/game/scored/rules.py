@@ -40,8 +40,8 @@ class Rules:
         self.progress: float | None = None  # toward a shared goal; at 1 the round ends
         self.has_music = False
         self.points: dict[Team | None, int] = dict.fromkeys(TEAMS if self.has_teams else [None], 0)
-        self.scored: list[Scored] = []  # since the host last looked
-        self.cheered: list[tuple[complex, bool]] = []
+        self.pending_scores: list[Scored] = []  # since the host last looked
+        self.pending_cheers: list[tuple[complex, bool]] = []
 
     def start(self) -> None:
         """Sets the round up."""
@@ -66,11 +66,11 @@ class Rules:
         if side not in self.points:
             raise ValueError(f"there is no side {side!r} to score for")
         self.points[side] = min(max(self.points[side] + int(points), 0), _MOST_POINTS)
-        self.scored.append(Scored(side, player, self.points[side]))
+        self.pending_scores.append(Scored(side, player, self.points[side]))
 
     def cheer(self, at: complex, loudly: bool = False) -> None:
         """Confetti and a sound."""
-        self.cheered.append((complex(at), loudly))
+        self.pending_cheers.append((complex(at), loudly))
 
     def inside(self, at: complex) -> complex:
         """The nearest place in the area."""
