@@ -53,7 +53,7 @@ def check_setup(sensors: Sequence[Sensor]) -> None:
     models = {sensor.model for sensor in sensors if not sensor.node}
     for driver in drivers_of(models):
         driver.require_library()
-    require_serials(sensors, lambda: attached_cameras(models))
+    require_serials(sensors)
 
 
 def drivers_of(models: Iterable[str]) -> list[Driver]:
@@ -90,13 +90,12 @@ def wait_for_serials(list_cameras: Callable[[], list[CameraId]]) -> list[CameraI
         time.sleep(0.5)
 
 
-def require_serials(sensors: Sequence[Sensor], on_usb: Callable[[], Sequence[CameraId]]) -> None:
+def require_serials(sensors: Sequence[Sensor], on_usb: Sequence[CameraId] = ()) -> None:
     lacking = [sensor.name for sensor in sensors if sensor.serial is None]
     if lacking and len(sensors) > 1:
-        found = ", ".join(one.serial or "one unreadable" for one in on_usb()) or "none"
-        raise FaultError(
-            "not-named", f"the site gives no serial for {', '.join(lacking)}. On USB now: {found}"
-        )
+        found = ", ".join(one.serial or "one unreadable" for one in on_usb)
+        hint = f". On USB now: {found}" if found else ""
+        raise FaultError("not-named", f"the site gives no serial for {', '.join(lacking)}{hint}")
 
 
 class Cameras:

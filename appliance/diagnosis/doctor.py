@@ -66,7 +66,7 @@ class Doctor:
         self._cameras = wait_for_serials(self._list_usb)
         try:
             if self.site and self._is_live:
-                require_serials(self.site.sensors, lambda: self._cameras)
+                require_serials(self.site.sensors, self._cameras)
         except FaultError as error:
             self._site_faults = [error.fault]
 

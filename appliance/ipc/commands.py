@@ -58,6 +58,9 @@ class Refused(UserError):
     """The engine answered, and did not carry the command out."""
 
 
+NO_PLAY = "there is no play just now. `tagfloor status` says why"
+
+
 def send_command(socket: Path, command: Command, given_at: float) -> Controls:
     """The command expires before the wait for its answer ends, so a failed one never acts."""
     request = CommandRequest(PROTOCOL, given_at + _VALID_SECONDS, command)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from appliance.ipc.commands import Command, CommandRequest, Refused
+from appliance.ipc.commands import NO_PLAY, Command, CommandRequest, Refused
 from appliance.ipc.listener import Client, Listener
 from appliance.ipc.messages import (
     FRAMES,
@@ -37,6 +37,7 @@ _MOST_VENUE_CLIENTS = 4
 # So has the panel's. It may give commands, but learns nothing of the rig or of the box's files.
 _NOT_FOR_THE_PANEL = frozenset(
     {"site", "disk", "mounts", "sensors", "gyroscopes", "display", "venue", "hours", "stages"}
+    | {"breakdowns"}  # which judge single children
 )
 _MOST_PANEL_CLIENTS = 16
 
@@ -149,7 +150,7 @@ class Server:
                 case "subscribe", topics:
                     client.topics = topics
                 case "command", command:
-                    client.send(COMMAND + json.dumps(self._answer(command)).encode())
+                    self._send_answer(client, command)
                 case "guide", guide:
                     client.guide = guide
                 case "display", health:
@@ -166,7 +167,7 @@ class Server:
             if time.monotonic() > request.deadline:
                 raise Refused("the command came too late, so give it again")
             if not self.handle:
-                raise Refused("there is no play just now. `tagfloor status` says why")
+                raise Refused(NO_PLAY)
             return self.handle(request.command)
         except Refused as refusal:
             return {"refused": str(refusal)}
@@ -193,8 +194,8 @@ class Server:
         match decode(request):
             case "subscribe", _:
                 pass  # there is no topic for it
-            case "command", _:
-                self._handle(client, request)
+            case "command", command:
+                self._send_answer(client, command)
             case "panel", health:
                 self.panel = health
                 self.publish("qr", list(health.qr))
@@ -207,6 +208,9 @@ class Server:
     def _send_status(self, client: Client) -> None:
         self._status = self._status or STATUS + json.dumps(self.status()).encode()
         client.send(self._status)
+
+    def _send_answer(self, client: Client, request: CommandRequest) -> None:
+        client.send(COMMAND + json.dumps(self._answer(request)).encode())
 
     def _send_frames(self, client: Client) -> None:
         if self._shared:

@@ -254,6 +254,7 @@ class Status(TypedDict, total=False):
     seconds_left: float | None
     turn: TurnStatus | None
     rest: str | None  # why no game is played just now
+    hint: str  # the rule of another package's game
     pace: float  # from 0 to 1
     activity: str | None
     breakdowns: list[BreakdownStatus]

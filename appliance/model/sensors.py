@@ -29,6 +29,7 @@ class SensorModel:
     warp: tuple[float, float]  # likewise
     png_bytes: int  # of a recorded frame of the floor, from 5 m
     baseline: float | None = None  # metres between a stereo camera's two lenses
+    has_fixed_centre: bool = False  # all cameras of this model have the same one
 
     def noise_margin(self, depth: Floats) -> Floats:
         """How far before a surface its readings may fall."""
@@ -56,6 +57,7 @@ KINECT_V1 = SensorModel(
     noise=(0.04, 0.0025),
     warp=(0.04, 0.0055),
     png_bytes=130_000,
+    has_fixed_centre=True,
 )
 
 # Stereo noise is depth squared x matching error / (focal length x baseline). The margins allow for

@@ -93,6 +93,8 @@ def enrol(registry_file: Path, name: str, address: str, port: int, ticket_file: 
     """Returns whether that ended an earlier ticket of this name."""
     if not re.fullmatch(NODE_NAME, name):
         raise UserError(f"{name!r} cannot name a node. Use up to 40 letters, digits, - and _.")
+    if ticket_file.exists() and not ticket_file.is_file():
+        raise UserError(f"{ticket_file} is not a file. Choose another --out.")
     own_address = _own_address(address)
     registry_file.parent.mkdir(parents=True, exist_ok=True)
     with locked(registry_file.parent):  # or it could bring back a node that was revoked meanwhile

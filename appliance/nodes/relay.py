@@ -38,7 +38,7 @@ logger = logging.getLogger(__name__)
 def run_relay(registry_file: Path, engine_socket: Path, systemd: SystemdService) -> None:
     path = relay_socket(engine_socket)
     path.parent.mkdir(0o770, parents=True, exist_ok=True)
-    refusal = f"another relay is running on {path}. Stop it, or choose another --socket."
+    refusal = f"another relay is running on {path}. Stop it, or give a --socket in another folder."
     with locked(path.parent, refusal), new_socket() as listener:
         path.unlink(missing_ok=True)
         listener.bind(str(path))

@@ -10,7 +10,7 @@ from typing import cast
 from appliance.game.host import Host
 from appliance.hours.override import LONGEST_OVERRIDE
 from appliance.hours.tracker import HoursTracker
-from appliance.ipc.commands import Command, Refused, Value
+from appliance.ipc.commands import NO_PLAY, Command, Refused, Value
 from appliance.ipc.status import Controls, LessonOffer, SettingsStatus, Status
 from appliance.model.errors import UserError
 from appliance.model.modes import MODES
@@ -24,7 +24,6 @@ from appliance.system.terminal import duration
 
 _SHORTEST_SECONDS, _LONGEST_SESSION = 10.0, 4 * 3600.0
 _CLOSED = "the playground is closed. `tagfloor hours open` opens it"
-_NO_PLAY = "there is no play just now. `tagfloor status` says why"
 
 logger = logging.getLogger(__name__)
 
@@ -83,11 +82,10 @@ class CommandHandler:
         }
         programme = self._programme
         lesson, last, session = programme.lesson, programme.last_lesson, programme.session
-        limit = site.game.player_limit or site.field.player_limit
         return {
             "mode": self._host.mode if self._host else programme.mode,
             "pause_cause": pauses.cause if pauses else None,
-            "player_limit": pauses.player_limit if pauses else limit,
+            "player_limit": pauses.player_limit if pauses else site.player_limit,
             "settings": cast(SettingsStatus, settings),
             "lesson": play_status.lesson_status(lesson) if lesson else None,
             "last_lesson": play_status.lesson_summary(last) if last else None,
@@ -149,7 +147,7 @@ class CommandHandler:
     @property
     def _playing(self) -> Host:
         if not self._host:
-            raise Refused(_CLOSED if self._is_closed else _NO_PLAY)
+            raise Refused(_CLOSED if self._is_closed else NO_PLAY)
         return self._host
 
     @property

@@ -62,6 +62,9 @@ class ControlsStore:
                 with suppress(UserError):  # such as a language of a later release
                     programme.choices = with_choice(programme.choices, name, value)
         self._kept = self._progress()
+        held = {name for name, value in asdict(programme.choices).items() if value is not None}
+        if held != saved.settings.keys() or (saved.mode and not is_chosen):
+            self.keep()  # or the choice would return if the site file were changed back
 
     def follow(self, pauses: Pauses | None) -> None:
         """A new game starts as the last was left. None stands for a time without play."""

@@ -143,6 +143,7 @@ class Engine:
             "seconds_left": scene.seconds_left and round(scene.seconds_left, 1),
             "turn": turn_status(self._host),
             "rest": scene.rest.kind if scene.rest else None,
+            "hint": scene.hint.words if scene.hint else "",
             "pace": round(scene.pace, 2),
             "activity": activity,
             "breakdowns": [

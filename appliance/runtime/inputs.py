@@ -14,7 +14,6 @@ from appliance.devices.yei.reader import site_gyroscopes
 from appliance.model.errors import UserError
 from appliance.model.frames import FrameSource, Intrinsics
 from appliance.model.headings import NO_GYROSCOPES, Gyroscopes
-from appliance.model.sensors import KINECT_V1
 from appliance.perception.drift.monitor import DriftMonitor
 from appliance.perception.tracker import Tracker
 from appliance.replay.tracking import open_recording, tracker_for
@@ -53,9 +52,11 @@ class LiveFeed:
         site = load_calibrated(path)
         check_setup(site.sensors)
         self._backgrounds = load_backgrounds(site, [one.sensor_model.shape for one in site.sensors])
-        # All Kinects have one centre. A RealSense's is left open, for `record` to fill in its own.
-        known = {KINECT_V1.name: Intrinsics(centre=KINECT_V1.centre)}
-        return site.with_intrinsics([known.get(one.model, Intrinsics()) for one in site.sensors])
+        # Any other centre is left open, for `record` to fill in the camera's own.
+        models = [one.sensor_model for one in site.sensors]
+        return site.with_intrinsics(
+            [Intrinsics(centre=one.centre if one.has_fixed_centre else None) for one in models]
+        )
 
     @contextmanager
     def opened(self, site: CalibratedSite) -> Iterator[tuple[Inputs, SharedFrames]]:

@@ -13,9 +13,12 @@ PANEL_PORT = 8080
 
 def _address(text: str) -> str:
     try:
-        return str(ip_address(host_and_port(text, PANEL_PORT)[0] if _is_bare(text) else ""))
+        address = str(ip_address(host_and_port(text, PANEL_PORT)[0] if _is_bare(text) else ""))
     except ValueError:
         raise ValueError("not an IP address alone") from None
+    if address == "::":
+        raise ValueError("a pairing link would not know which IPv6 address to name")
+    return address
 
 
 def _host(text: str) -> str:

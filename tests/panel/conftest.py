@@ -51,6 +51,7 @@ class Box:
     def _status(self):
         panel = self.engine.panel and {"url": self.engine.panel.url, "pages": 0}
         own = {"site": "/etc/site.toml", "mounts": {"north": [1, 2]}, "mode": "classic"}
+        own["breakdowns"] = [{"kind": "left_out", "player": 7, "seconds": 20.0}]
         return new_status([]) | own | {"protocol": PROTOCOL, "answered": True, "panel": panel}
 
     def _handle(self, command):

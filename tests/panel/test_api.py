@@ -88,7 +88,7 @@ def test_the_status_is_fresh_and_says_nothing_of_the_rig(box):
     streamed = json.loads(box.ask("/api/events", token).text.removeprefix("data: "))
     for status in (answer.json(), streamed):
         assert status["clock"] >= round(now, 3) and status["mode"] == "classic"
-        assert not {"site", "mounts"} & set(status)
+        assert not {"site", "mounts", "breakdowns"} & set(status)
     assert "default-src 'self'" in answer.headers["content-security-policy"]
     assert box.ask("/api/nothing", token).json() == {"error": "Not Found"}
 

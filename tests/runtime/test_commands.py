@@ -120,6 +120,13 @@ def test_settings_reach_the_scene_and_outlast_a_restart_until_the_site_file_chan
     assert settings == {"round_seconds": 45, "volume": 0.7, "calm": True, "language": "de"}
 
 
+def test_a_choice_that_the_site_file_overrode_stays_gone_when_that_is_changed_back(tmp_path):
+    give(staff := handler_of(Host(REFERENCE_SITE, 0), tmp_path), ("volume", 0))
+    staff.use(with_settings(volume=0.5))
+    staff.use(REFERENCE_SITE)
+    assert staff.state()["settings"]["volume"] == 0.7
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [

@@ -122,7 +122,7 @@ def test_orders_outlast_the_engine_until_the_site_file_names_another_mode(tmp_pa
 
     assert restarted("pause", "mode freeze") == restarted() == ("freeze", "paused")
     assert restarted(mode="rounds") == ("rounds", "paused")
-    assert restarted("resume") == restarted() == ("freeze", "playing")
+    assert restarted("resume") == restarted() == ("classic", "playing")
     (tmp_path / "games/staff.json").write_bytes(bytes(20))
     assert restarted() == ("classic", "paused")
 

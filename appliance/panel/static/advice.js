@@ -2,7 +2,7 @@
 
 import { clock, t } from "./parts.js";
 
-export function ruleOf(mode) {
+export function ruleOf(mode, status) {
   const tag = t("The sun is the tagger. Circles tag, hands do not.");
   const rules = {
     classic: tag,
@@ -15,7 +15,8 @@ export function ruleOf(mode) {
     islands: t("Walk to an island before the tide comes in. Each needs one child for each dot."),
     statues: t("Move to the music, and keep still when it stops."),
   };
-  return Object.hasOwn(rules, mode) ? rules[mode] : "";
+  if (Object.hasOwn(rules, mode)) return rules[mode];
+  return (mode === status.mode && status.hint) || "";
 }
 
 export function groupsInWords({ turn, pause_cause: pause }) {

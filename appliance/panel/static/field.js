@@ -56,6 +56,7 @@ export function showField(status, isSettled) {
     $("ground").setAttribute("stroke-width", width / 170);
     for (const one of people) showPerson(one, Math.max(width, depth) / 24, depth);
   }
+  if (!status.field) chosen = null; // ids start again in the next play
   showChosen(isSettled);
 }
 

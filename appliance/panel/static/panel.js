@@ -103,7 +103,7 @@ function showNow() {
   write($("clock"), clock(left));
   $("play-on").hidden = !isOver || Boolean(status.pause_cause);
   const isAboutToPlay = ["idle", "countdown"].includes(status.phase) || ["lesson", "next"].includes(status.rest);
-  write($("rule"), isAboutToPlay ? ruleOf(mode) : "");
+  write($("rule"), isAboutToPlay ? ruleOf(mode, status) : "");
   write($("groups"), isOver ? "" : groupsInWords(status));
   $("all-well").hidden = status.pause_cause !== "someone_down";
   $("no-field").hidden = Boolean(status.field);
