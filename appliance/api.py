@@ -1,5 +1,6 @@
 """What `import tagfloor` offers: the analysis commands' work, with DataFrames in and out."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ import pandas as pd
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
 from appliance.behaviour.units import doubts, require_known_units
-from appliance.model.clips import Clip
+from appliance.model.clips import ROLES, Clip
 from appliance.model.errors import UserError
 from appliance.storage.tables.frames import FrameTable, clips_in, frame_of
 from appliance.storage.tables.load_clips import load_with_any_roles
@@ -22,6 +23,8 @@ if TYPE_CHECKING:  # the functions import their models when called, since numba 
 
 _SOURCE = "the DataFrame"
 _PAIR = TypeAdapter(tuple[FiniteFloat, FiniteFloat])
+
+logger = logging.getLogger(__name__)
 
 
 def read_tracks(path: str | Path) -> pd.DataFrame:
@@ -54,8 +57,9 @@ def import_tracks(
     try:
         clips, _ = clips_of(FrameTable(frame, True, str(path), "line"))
     except UnknownRole as error:
-        if "role" in names:
+        if "role" in names or frame["role"].str.strip().str.lower().isin(ROLES).any():
             raise UserError(f"{error} Or say which word means the tagger, by --tagger.") from None
+        logger.warning("%s The role column is left out.", error)
         clips, _ = clips_of(FrameTable(frame, False, str(path), "line"))
     doubted = doubts(clips, str(path))
     is_known = {"t": knows_seconds} | dict.fromkeys(("xy", "scale"), bool(unit or scale))

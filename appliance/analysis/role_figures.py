@@ -14,7 +14,7 @@ from appliance.behaviour.roles.offline import Method, recognise
 from appliance.behaviour.roles.preparing import Prepared, prepare
 from appliance.behaviour.roles.scoring import REACTION_SECONDS, Score, Scorer, total, usual_taggers
 from appliance.behaviour.roles.ticks import resample
-from appliance.model.clips import Clip
+from appliance.model.clips import TAGGER, Clip
 from appliance.storage.models.roles import RoleModel, load_role_model
 from native.arrays import Flags, Floats
 
@@ -39,7 +39,8 @@ def guess_roles(games: Sequence[Prepared], method: Method) -> Iterator[tuple[Cli
 def fit_role_model(clips: Sequence[Clip], source: str) -> RoleModel:
     clips = [game.clip for game in prepare(clips, source, None, False)]
     network = fit_to(clips, source)
-    return RoleModel(network, mode(usual_taggers(one) for one in clips if one.role is not None))
+    tagged = (one for one in clips if one.role is not None and TAGGER in one.role)
+    return RoleModel(network, mode(map(usual_taggers, tagged)))
 
 
 def intervals(scores: Sequence[Score]) -> dict[str, list[float]] | None:
@@ -62,14 +63,14 @@ def intervals(scores: Sequence[Score]) -> dict[str, list[float]] | None:
 def role_figures(method: Method, guesses: Sequence[tuple[Clip, Floats, Flags]]) -> dict[str, Any]:
     sessions, scores = [], []
     for clip, _, guess in guesses:
-        shares = np.bincount(clip.player, guess) / np.maximum(np.bincount(clip.player), 1)
+        shares = [float(guess[rows].mean()) if len(rows) else 0.0 for rows in clip.player_rows]
         session = {
             "session": clip.name,
             "frames": len(clip.times),
             "taggers": int(
                 np.bincount(np.bincount(clip.frame[guess], minlength=len(clip.times))).argmax()
             ),
-            "guessed_tagger": dict(zip(clip.ids, shares.round(4).tolist(), strict=True)),
+            "guessed_tagger": dict(zip(clip.ids, np.round(shares, 4).tolist(), strict=True)),
         }
         if clip.role is not None:
             scores.append(Scorer(clip).score(guess))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from appliance.cli.options import NEW_FILE, FiniteRange, Size, json_option, site_option
 from appliance.cli.output import print_text, tell
@@ -127,6 +128,12 @@ def plan(
     )
     if not is_whole:
         raise UserError("give --field and --ceiling for a proposal, or --site for a check.")
+    given = click.get_current_context().get_parameter_source
+    if not is_proposal and given("camera") != ParameterSource.DEFAULT:
+        raise UserError("--camera is for a proposal. A check goes by each sensor's `model`.")
+    for option in () if throw_ratio else ("resolution", "lens_offset"):
+        if given(option) != ParameterSource.DEFAULT:
+            tell(f"--{option.replace('_', '-')} has no effect without --throw-ratio.")
     if out and out.exists():
         raise UserError(f"{out} exists, and is left as it is. Choose a new file.")
     if picture and picture.suffix.lower() != ".png":

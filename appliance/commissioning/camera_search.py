@@ -24,7 +24,7 @@ from appliance.commissioning.sight import (
     sight_from,
 )
 from appliance.model.errors import UserError
-from appliance.model.sensors import KINECT_V1, SensorModel
+from appliance.model.sensors import SensorModel
 from appliance.perception.coverage import ADULT_HEIGHT, SEAM_OVERLAP, seams_of
 from appliance.site.camera import Camera
 from appliance.site.schema import MAX_SENSORS, PlayField, Sensor
@@ -47,7 +47,7 @@ _TRIES, _SAME_TROUBLE = 4, 3.0  # repairs within so many metres, before a camera
 
 
 def propose_sensors(
-    room: Room, model: SensorModel = KINECT_V1, beams: Sequence[Beam] = ()
+    room: Room, model: SensorModel, beams: Sequence[Beam] = ()
 ) -> tuple[Sensor, ...]:
     search = _Search(model, room, np.array(room.field.size), beams=beams, obstacles=room.obstacles)
     poses = search.repaired(_in_open_room(model, room))

@@ -99,8 +99,9 @@ def parts_list(site: Site, hosts: Sequence[dict[str, Any]], ceiling: float) -> l
     for lens in lenses:
         metres = _run(box["position"], lens, ceiling)
         parts[f"HDMI cable, {metres} m" + ", optical" * (metres > _PASSIVE_VIDEO)] += 1
+    parts["HDMI cable, to be measured"] = unplaced = len(site.projectors) - len(lenses)
     hung = [*(one.position for one in site.sensors), *lenses, *(one["position"] for one in hosts)]
-    parts["mount, with a safety cable and a ball cage"] = len(hung)
+    parts["mount, with a safety cable and a ball cage"] = len(hung) + unplaced
     parts.update(
         f"drop pole, {drop:g} m" for *_, z in hung if (drop := round(ceiling - z, 1)) > 0.2
     )

@@ -27,9 +27,9 @@ class Clip:
     activity: NDArray[np.object_] | None = None  # text, which is "" where the cell is blank
     team: NDArray[np.object_] | None = None
     has_stated_units: bool = False  # the file says that it is in seconds and metres
+    source: str | None = None  # simulation, recording, camera or kinect
     # Only a game log or an export knows these.
     field: tuple[float, float] | None = None
-    source: str | None = None  # simulation, recording, camera or kinect
     events: tuple[Event, ...] = ()
 
     @cached_property

@@ -1,5 +1,7 @@
 import csv
+import io
 import re
+from html import escape
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +9,7 @@ import pandas as pd
 import pytest
 
 import tagfloor
+from appliance.analysis.report.study import SIMULATED
 from appliance.training.games import play_games
 from appliance.training.styles import PAPER_LIKE
 from tests.cli.test_roles_and_report import run
@@ -74,6 +77,11 @@ PUBLISHED = {
     "degrees": (text(scaled(TRUTH, 2 / 111195, 1 / 111195, 60)), "--unit deg --origin 60,60"),
     "pairs": (wide("a_x", "a_y", "b X", "b Y"), ""),
     "pairs, axis first": (wide("x_a", "y_a", "xb", "yb"), ""),
+    "pairs with velocities": (
+        text(pd.read_csv(io.StringIO(wide("a_x", "a_y", "b_x", "b_y"))).assign(a_vx=1, a_vy=0)),
+        "",
+    ),
+    "titles with numbers": ("Recorded 31 May 2024\nSampled at 10 Hz\n" + text(TRUTH), ""),
     "pairs with blanks": (",1,,2,\n" + wide("a", "", "b", ""), ""),
     "a row of units": (text(TRUTH).replace("\n", "\n(s),-,(m),(m)\n", 1), ""),
     "letter case": (text(TRUTH).replace("\n2.0,a", "\n2.0,A"), ""),
@@ -189,6 +197,8 @@ def test_units_that_were_stated_are_believed_afterwards(paths):
         (text(TRUTH) + "87,Total,160,200\n", "", "row of totals"),
         (text(COUNTDOWN), "", "--columns t=-t"),
         (text(TRUTH.assign(left=720 - TRUTH.t)), "--columns t=left", "--columns t=-left"),
+        ("t,who,pos_x,pos_y,vel_x,vel_y\n0,a,1,1,0,0\n1,a,2,1,1,0\n", "--columns id=who", "x=NAME"),
+        (text(TRUTH.assign(role=["taggr", *["runner"] * (len(TRUTH) - 1)])), "", "'taggr'"),
         ("", "", "no rows"),
     ],
 )
@@ -248,6 +258,11 @@ def test_the_api_answers_each_row_as_the_command_does(paths):
         tagfloor.roles(tracks, field="7x6")
     with pytest.raises(tagfloor.UserError, match="no activity model 'SVM'"):
         tagfloor.train_activity(tracks, paths[1].with_suffix(".npz"), "SVM")
+
+
+def test_a_report_on_a_simulated_logs_dataframe_still_says_that_it_is_simulated(tmp_path):
+    tagfloor.report(tagfloor.read_tracks(LOGS), out=tmp_path / "page.html")
+    assert escape(SIMULATED)[:30] in (tmp_path / "page.html").read_text()
 
 
 def test_the_api_tracks_a_recording_as_the_command_does(paths):

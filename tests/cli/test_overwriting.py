@@ -27,7 +27,12 @@ def site(tmp_path):
 )
 @pytest.mark.parametrize(
     "text",
-    ["Monday\r\nT;ID;X;Y;Role\r\n0;1;2;3;tagger", "start,end,activity\n", "my notes"],
+    [
+        "Monday\r\nT;ID;X;Y;Role\r\n0;1;2;3;tagger",
+        "start,end,activity\n",
+        "my notes",
+        "<!DOCTYPE html>\n<p>Home",
+    ],
 )
 def test_other_data_is_refused_and_an_earlier_output_is_replaced(tmp_path, command, text):
     (out := tmp_path / "out").write_bytes(text.encode())

@@ -253,6 +253,8 @@ def test_roles_and_report_leave_out_games_without_taggers(tmp_path):
                 floor.host.mode, known = modes[tick // 200], len(floor.events)
                 for number in (1, 2, 3):
                     floor.put(number, 2 * number - 0.5, 3 + math.sin(tick / 20 + number))
+                if tick == 300:  # someone who is in the second game alone
+                    floor.put(4, 1, 1)
                 floor.play()
                 log.add(floor.scene, floor.events[known:], 0)
         return tmp_path / name

@@ -60,9 +60,11 @@ def edited(clip: Clip, edit: Edit) -> Clip:
             return replace(clip, player=np.where(own, DELETED, clip.player))
         case "activity":
             before = np.full(len(own), "", object) if clip.activity is None else clip.activity
+            if clip.team is not None and (teams := {*clip.team[before != ""]}):
+                own = own & np.isin(clip.team, list(teams))  # the labels say whose play is learnt
             return replace(clip, activity=np.where(own, np.array(edit.activity, object), before))
         case _:
-            return _with_role(clip, own, edit.kind)
+            return _with_role(clip, own, during, edit.kind)
 
 
 def _joined(clip: Clip, *players: int) -> Clip:
@@ -80,12 +82,14 @@ def _joined(clip: Clip, *players: int) -> Clip:
     return replace(clip, player=np.where(is_doubled, DELETED, player))
 
 
-def _with_role(clip: Clip, own: Flags, kind: str) -> Clip:
+def _with_role(clip: Clip, own: Flags, during: Flags, kind: str) -> Clip:
     """Where there is a tagger, those without a role are runners, or they would not be scored."""
     role = np.full(len(own), UNKNOWN, np.int8) if clip.role is None else clip.role.copy()
+    if kind == "tagger":  # also where the new one is out of sight
+        role[during & (role == TAGGER)] = RUNNER
     if kind != "runner":
-        replaced = [UNKNOWN, TAGGER] if kind == "tagger" else [UNKNOWN]
-        role[np.isin(clip.frame, clip.frame[own]) & np.isin(role, replaced)] = RUNNER
+        first, last = clip.t[own][[0, -1]]
+        role[(clip.t >= first) & (clip.t <= last) & (role == UNKNOWN)] = RUNNER
     role[own] = ROLES.index(kind.removeprefix("also_"))
     return replace(clip, role=role)
 

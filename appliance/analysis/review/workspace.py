@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Literal
 
@@ -48,11 +49,8 @@ class Workspace:
         if not self.edits:
             raise UserError("There is nothing to undo.")
         *kept, last = self.edits
-        self._save(kept)
-        self.clips[last.session] = self.originals[last.session]
-        for edit in kept:
-            if edit.session == last.session:
-                self.clips[edit.session] = self._edited(edit)
+        own = (edit for edit in kept if edit.session == last.session)
+        self._save(kept, last.session, reduce(edited, own, self.originals[last.session]))
         self._undone.append(last)
         return last
 
@@ -75,11 +73,9 @@ class Workspace:
         return edited(self.clips[edit.session], edit)
 
     def _apply(self, edit: Edit) -> None:
-        clip = self._edited(edit)
-        self._save([*self.edits, edit])
-        self.clips[edit.session] = clip
+        self._save([*self.edits, edit], edit.session, self._edited(edit))
 
-    def _save(self, edits: list[Edit]) -> None:
+    def _save(self, edits: list[Edit], session: int, clip: Clip) -> None:
         if file_stamp(self._path) != self._stamp:
             raise UserError(f"Something else changed {self._path}. Start the review again.")
         saved = _Saved(tracks=self._digest, edits=edits).model_dump_json(indent=1)
@@ -87,6 +83,7 @@ class Workspace:
             replace_file(self._path, saved.encode())
         except OSError as error:
             raise UserError(f"The edit was not made. {self._path}: {error.strerror}.") from None
+        self.clips[session] = clip  # first, since `export` reads the edits first, in its own thread
         self.edits, self._stamp = edits, file_stamp(self._path)
 
     def _resume(self) -> None:

@@ -12,7 +12,9 @@ _SIGNATURES: dict[str, bytes | tuple[bytes, ...]] = {
     "imported tracks": (b"t,id,x,y", b"session,t,id,x,y"),
     "guessed roles": b"session,t,id,p_tagger,guess\n",
     "labels from `activity label`": b"session,t,activity\n",
-    "a page": b"<!DOCTYPE html>",
+    "a page": b'<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+    b'<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+    b'<meta http-equiv="Content-Security-Policy" content="default-src \'none\'',
     "an activity model": b"format.npy",
     "a role model": b"kind.npy",
     "a report's figures": (b'{\n  "overview": ', b"table,row,column,value\n"),
@@ -25,7 +27,7 @@ _ZIP_HEADER_BYTES = 30
 
 def require_replaceable(path: Path, kind: str) -> None:
     if path.is_file():
-        head = read_start(path, 100)
+        head = read_start(path, 300)
         start = _ZIP_HEADER_BYTES if head.startswith(b"PK") else 0
         if head and not head.startswith(_SIGNATURES[kind], start):
             raise UserError(

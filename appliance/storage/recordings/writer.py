@@ -104,8 +104,7 @@ class RecordingWriter:
         replace_json(self._folder / ABOUT, about)
 
     def write_site(self, site: Site) -> None:
-        # A recording plays at any hour, and holds no address of the venue's.
-        """It must open on a computer that lacks this one's installed games."""
+        """A recording plays at any hour, holds no venue's address, and needs no installed game."""
         planned = (game.mode for lesson in site.lessons for game in lesson.games)
         is_local = site.game.settings or INSTALLED.keys() & {
             site.game.mode,

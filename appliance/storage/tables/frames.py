@@ -11,7 +11,15 @@ from appliance.model.clips import ROLES, Clip
 from appliance.model.errors import UserError
 from appliance.storage.files.atomic import replacing
 from appliance.storage.files.csv_table import NO_VALUE, CsvTable, text_cell
-from appliance.storage.tables.tracks import COLUMNS, NUMBERS, STATED, clips_of, text_columns
+from appliance.storage.tables.tracks import (
+    COLUMNS,
+    NUMBERS,
+    SOURCE,
+    STAGED,
+    STATED,
+    clips_of,
+    text_columns,
+)
 from native.arrays import Indices
 
 _BLOCK_ROWS = 100_000
@@ -66,11 +74,12 @@ def frame_of(clips: Sequence[Clip]) -> pd.DataFrame:
         columns = [(getattr(clip, name), len(clip.t)) for clip in clips]
         return np.concatenate([np.full(n, blank) if a is None else a for a, n in columns])
 
+    def repeated(values: Sequence[str | None]) -> np.ndarray:
+        return np.array(values, object).repeat([len(clip.t) for clip in clips])
+
     x, y = joined("xy").T
     columns = {
-        "session": np.array([clip.name for clip in clips], object).repeat(
-            [len(clip.t) for clip in clips]
-        ),
+        "session": repeated([clip.name for clip in clips]),
         "t": joined("t"),
         "id": np.concatenate([np.array(clip.ids, object)[clip.player] for clip in clips]),
         "x": x,
@@ -82,6 +91,8 @@ def frame_of(clips: Sequence[Clip]) -> pd.DataFrame:
         if any(getattr(clip, name) is not None for clip in clips):
             values = joined(name)
             columns[name] = np.array([*ROLES, ""], object)[values] if name == "role" else values
+    if any(sources := [clip.source if clip.source in STAGED else "" for clip in clips]):
+        columns[SOURCE] = repeated(sources)
     frame = pd.DataFrame(columns)
     return frame.assign(units=STATED) if any(clip.has_stated_units for clip in clips) else frame
 

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, product
 from pathlib import Path
 
 import pandas as pd
@@ -51,16 +51,17 @@ class LooseTable:
             return []
 
     def _find_rows(self) -> tuple[int, str]:
-        """The first of two lines with as many cells, and numbers in them. "" is any whitespace."""
+        """The first of two lines with numbers. "" is any whitespace, which titles have too."""
         filled = [
             (number, line)
             for number, line in enumerate(self._lines)
             if line.strip(",;\t ") and not line.startswith(_COMMENTS)
         ]
-        for (number, line), (_, after) in pairwise(filled):
-            for delimiter in ("\t", ";", ",", ""):
-                both = self._cells(line, delimiter), self._cells(after, delimiter)
-                if all(len(one) > 2 and any(map(_NUMBER.fullmatch, one)) for one in both):
+        pairs = [(number, line, after) for (number, line), (_, after) in pairwise(filled)]
+        for delimiters in ("\t;,", [""]):
+            for (number, *both), delimiter in product(pairs, delimiters):
+                rows = (self._cells(line, delimiter) for line in both)
+                if all(len(row) > 2 and any(map(_NUMBER.fullmatch, row)) for row in rows):
                     return number, delimiter
         raise UserError(
             f"{self._path} has no rows of numbers in its first {_MOST_LEADING_LINES} lines. Give a "

@@ -22,6 +22,7 @@ _WITH_UNIT = re.compile(
     r"[\W_](cm|mm|yd|yards|ft|feet|px|ms|pct|perc(ent)?)\W*$|%\W*$|^(lon|lat|lng)", re.I
 )
 _PAIRS = re.compile(r"(.+?)[\W_]*x"), re.compile(r"x[\W_]*(.+)")
+_MOTION = re.compile(r"(.+?)[\W_]+(v|a|d|vel|velocity|speed|acc|accel|acceleration)", re.I)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def read_published(path: Path, layout: Layout) -> tuple[pd.DataFrame, bool]:
     # A column that was given another meaning does not also keep that of its name.
     taken = [columns[name] for name in layout.columns]
     columns |= {n: [] for n in NAMES[:5] if n not in layout.columns and columns[n] in taken}
-    pairs = {} if columns["x"] else _pairs(table.names)
+    pairs = {} if columns["x"] or columns["id"] else _pairs(table.names)
     for name in dict.fromkeys([*layout.columns, *(["t"] if pairs else ["t", "id", "x", "y"])]):
         if not columns[name]:
             listed = ", ".join(table.names[:30])
@@ -108,11 +109,13 @@ def _pairs(names: Sequence[str]) -> dict[str, tuple[int, int]]:
         for pattern, partner in zip(_PAIRS, (name[:-1] + "y", "y" + name[1:]), strict=True):
             if (match := pattern.fullmatch(name)) and partner in lowered:
                 pairs[names[x][slice(*match.span(1))]] = x, lowered.index(partner)
+    motions = {name for name in pairs if (match := _MOTION.fullmatch(name)) and match[1] in pairs}
+    pairs = {name: pair for name, pair in pairs.items() if name not in motions}
     blanks = {
         names[y - 1]: (y - 1, y) for y in range(1, len(names)) if names[y - 1] > names[y] == ""
     }
     # One pair alone is more likely a table with an id column, whose x and y have other names.
-    return next((found for found in (pairs, blanks) if len(found) > 1 and "id" not in lowered), {})
+    return next((found for found in (pairs, blanks) if len(found) > 1), {})
 
 
 def _check_named_units(path: Path, name: str, given: object, option: str) -> None:

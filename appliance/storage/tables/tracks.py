@@ -12,19 +12,26 @@ from appliance.model.clips import ROLES, UNKNOWN, Clip
 from appliance.model.errors import UserError
 from appliance.model.scene import Circle
 from appliance.model.tracks import Track
-from appliance.storage.files.csv_table import CsvTable, HeaderError, one_spelling, without_point
+from appliance.storage.files.csv_table import (
+    NO_VALUE,
+    CsvTable,
+    HeaderError,
+    one_spelling,
+    without_point,
+)
 from appliance.storage.files.text import read_text
 from native.arrays import Flags, Floats, Indices
 
 COLUMNS = ("t", "id", "x", "y", "vx", "vy", "measured")
 NUMBERS = ("t", "x", "y")
 STATED = "s m"  # in a `units` column, which vouches for tracks whose units would be in doubt
+SOURCE = "tagfloor_source"  # a column that keeps what a log said of itself, if it is one of these
+STAGED = ("simulation", "recording")
 
 MOST_TRACK_BYTES = 256 << 20
 _MOST_SESSIONS = 20_000
 _SAME_INSTANT = 1e-7  # seconds, so that 0.1 + 0.2 is 0.3
 _LARGEST = {"t": 1e11, "x": 1e7, "y": 1e7}  # room for a Unix time, and for a map's metres
-_NO_ROLE = ("", "na", "n/a", "nan")
 _OTHER_UNITS = (
     r"(feet|ft|yards?|yds?|inches|[cm]m|(centi|milli)met(re|er)s|pixels|px|per ?cents?)\b"
 )
@@ -59,7 +66,8 @@ def read_clips(path: Path, with_roles: bool = False) -> list[Clip]:
 
 def text_columns(with_roles: bool) -> set[str]:
     """Roles are read only on request, since another sport's file has roles of its own."""
-    return {"id", "session", "activity", "team", "units"} | ({"role"} if with_roles else set())
+    always = {"id", "session", "activity", "team", "units", SOURCE}
+    return always | {"role"} if with_roles else always
 
 
 def parse_clips(path: Path, text: str, with_roles: bool, skipped: int = 0) -> list[Clip]:
@@ -94,6 +102,7 @@ def clips_of(table: CsvTable) -> tuple[list[Clip], Indices]:
         )
     role = _roles(table)
     activity, team = _labels(table, "activity"), _labels(table, "team")
+    sources = _labels(table, SOURCE)
     rows = rows[np.lexsort((player[rows], t[rows], session[rows]))]
     is_first = _once_each(table, rows, [session, t, player], [*xy.T, role, activity, team])
     places = np.full(table.rows, -1)
@@ -111,6 +120,7 @@ def clips_of(table: CsvTable) -> tuple[list[Clip], Indices]:
             activity=None if activity is None else activity[part],
             team=None if team is None else team[part],
             has_stated_units=STATED in table.words.get("units", ()),
+            source=sources[part[0]] if sources is not None and sources[part[0]] in STAGED else None,
         )
         clips.append(clip)
     return clips, places
@@ -161,7 +171,7 @@ def _sessions(table: CsvTable, rows: Indices) -> tuple[list[str], Indices]:
 
 
 def _roles(table: CsvTable) -> NDArray[np.int8] | None:
-    known = dict.fromkeys(_NO_ROLE, UNKNOWN) | {role: n for n, role in enumerate(ROLES)}
+    known = dict.fromkeys(NO_VALUE, UNKNOWN) | {role: n for n, role in enumerate(ROLES)}
     words = [word.lower() for word in table.words.get("role", ())]
     for code, word in enumerate(words):
         if word not in known:
@@ -170,10 +180,10 @@ def _roles(table: CsvTable) -> NDArray[np.int8] | None:
                 f"{table.where(row)}: role is {table.cell(row, 'role')[:40]!r}. "
                 "Write tagger or runner, or leave it blank."
             )
-    if all(word in _NO_ROLE for word in words):
+    if all(word in NO_VALUE for word in words):
         return None
-    if "tagger" in words and "runner" not in words and not set(words).isdisjoint(_NO_ROLE):
-        row = int(np.isin(np.array(words), _NO_ROLE).take(table.codes["role"]).argmax())
+    if "tagger" in words and "runner" not in words and not set(words).isdisjoint(NO_VALUE):
+        row = int(np.isin(np.array(words), list(NO_VALUE)).take(table.codes["role"]).argmax())
         raise UserError(
             f"{table.where(row)} has no role, and no row says runner. A blank is not scored, so "
             "write runner for the runners, or delete the column."

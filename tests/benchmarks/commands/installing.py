@@ -27,7 +27,7 @@ from tests.support.scenes import Scripted, Stage, record, tag_stage
 SEED = 2000
 
 _LARGE_FIELD = PlayField(size=(17.0, 18.0))
-LARGE_SITE = Site(field=_LARGE_FIELD, sensors=propose_sensors(Room(_LARGE_FIELD, 5.3)))
+LARGE_SITE = Site(field=_LARGE_FIELD, sensors=propose_sensors(Room(_LARGE_FIELD, 5.3), KINECT_V1))
 _SITES = f"4 and {len(LARGE_SITE.sensors)} sensors"
 
 
