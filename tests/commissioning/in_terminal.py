@@ -77,7 +77,7 @@ def test_setup_commissions_a_playground_in_two_sittings(tmp_path, node):
         assert "not-named" in codes(
             status_when(socket, lambda now: "starting" not in codes(now), 300)
         )
-        setup = ["setup", "--seconds", 20, "--marks", 6, "--out", tmp_path / "handover", *options]
+        setup = ["setup", "--seconds", 20, "--out", tmp_path / "handover", *options]
 
         status, shown = in_terminal(setup, environment, ["", "", "n"])
         assert status == 1, shown
