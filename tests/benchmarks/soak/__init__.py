@@ -79,7 +79,9 @@ def _when_well(box, seconds):
 def _empty_loop(seconds):
     """How often this computer makes any process late."""
     code = f"from {__name__}.witnesses import empty_loop; empty_loop({seconds})"
-    return subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE)
+    return subprocess.Popen(
+        [sys.executable, "-c", code], stdout=subprocess.PIPE, start_new_session=True
+    )
 
 
 def _calm(box):

@@ -121,7 +121,9 @@ class Appliance:
     def start(self, name):
         arguments, environment = self.commands[name]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        process = subprocess.Popen([TAGFLOOR, *arguments], env=environment, **pipes)
+        # As under systemd, where the processor is shared between services and not between threads.
+        command = [TAGFLOOR, *arguments]
+        process = subprocess.Popen(command, env=environment, start_new_session=True, **pipes)
         self.processes[name] = process
         with (self.folder / "messages").open("a") as messages, process.stderr:
             subprocess.Popen(["cat"], stdin=process.stderr, stdout=messages)
