@@ -11,12 +11,12 @@ import pandas as pd
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
 from appliance.behaviour.units import doubts, require_known_units
-from appliance.model.clips import ROLES, Clip
+from appliance.model.clips import Clip
 from appliance.model.errors import UserError
 from appliance.storage.tables.frames import FrameTable, clips_in, frame_of
 from appliance.storage.tables.load_clips import load_with_any_roles
 from appliance.storage.tables.published import Layout, read_published
-from appliance.storage.tables.tracks import UnknownRole, clips_of
+from appliance.storage.tables.tracks import OtherRoles, UnknownRole, clips_of
 
 if TYPE_CHECKING:  # the functions import their models when called, since numba is slow to load
     from appliance.storage.models.roles import RoleModel
@@ -57,7 +57,7 @@ def import_tracks(
     try:
         clips, _ = clips_of(FrameTable(frame, True, str(path), "line"))
     except UnknownRole as error:
-        if "role" in names or frame["role"].str.strip().str.lower().isin(ROLES).any():
+        if "role" in names or not isinstance(error, OtherRoles):
             raise UserError(f"{error} Or say which word means the tagger, by --tagger.") from None
         logger.warning("%s The role column is left out.", error)
         clips, _ = clips_of(FrameTable(frame, False, str(path), "line"))

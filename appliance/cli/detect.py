@@ -121,7 +121,7 @@ def _unposed(folder: Path, shape: tuple[int, ...], model: str | None) -> "Sensor
 
     of_size = next((one for one in MODELS.values() if one.shape == shape), KINECT_V1)
     optics = {"model": model or of_size.name}
-    if not model and of_size is not KINECT_V1 and (site_file := folder.parent / SITE).exists():
+    if not model and not of_size.has_fixed_centre and (site_file := folder.parent / SITE).exists():
         for sensor in load_site(site_file).sensors:
             if sensor.name == folder.name:
                 optics = sensor.model_dump(include={"model", "focal", "centre"})

@@ -11,7 +11,7 @@ from appliance.cli.output import print_text
 from appliance.diagnosis.controls_text import lessons_text, programme_rows, settings_text
 from appliance.diagnosis.status_text import pause_text
 from appliance.hours.text import opening_text
-from appliance.ipc.commands import Command, Kind, Value, send_command
+from appliance.ipc.commands import NO_PLAY, Command, Kind, Value, send_command
 from appliance.ipc.status import CircleStatus, Controls, Status, read_status
 from appliance.model.errors import UserError
 from appliance.system.terminal import row
@@ -203,7 +203,7 @@ def _people_text(people: list[CircleStatus]) -> str:
 
 def _status_with(key: str, socket: Path) -> Status:
     if key not in (status := read_status(socket)):
-        raise UserError("there is no play just now. `tagfloor status` says why.")
+        raise UserError(f"{NO_PLAY}.")
     return status
 
 

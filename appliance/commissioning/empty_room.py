@@ -12,7 +12,7 @@ from appliance.model.errors import UserError
 from appliance.model.frames import Frame
 from appliance.model.scene import Guide
 from appliance.perception.background import learn_background, stands_before, steady_room
-from appliance.perception.detector import Detector, clear_heads
+from appliance.perception.detector import Detector, clear_heads, tops_of
 from appliance.perception.floor import find_floor, require_millimetres
 from appliance.site.calibration import CalibratedSite, Calibration
 from appliance.site.camera import Camera
@@ -77,8 +77,8 @@ class _Watch:
         is_sure = (heads["head_score"] > OBVIOUS) & (
             abs(heads["height"] - _STATURE) < _STATURE_RANGE
         )
-        tops = np.array(heads[is_sure][["x", "y", "height"]].tolist())
-        self._tops.append(tops.reshape(-1, 3))
+        tops = tops_of(heads[is_sure])
+        self._tops.append(tops)
         for top in tops if len(self._tops) == _FEWEST_RECORDED else ():
             seen = sum((abs(then - top) < _SAME_TOP).all(axis=1).any() for then in self._tops)
             if seen >= _FEWEST_RECORDED - 1:

@@ -16,7 +16,7 @@ from appliance.devices.readers import own_readers, readers_of
 from appliance.ipc.frame_subscription import subscribe_to_frames
 from appliance.model.errors import UserError
 from appliance.model.scene import Guide
-from appliance.perception.detector import Detector, clear_heads
+from appliance.perception.detector import Detector, clear_heads, tops_of
 from appliance.site.calibration import CalibratedSite, Calibration
 from appliance.site.camera import Camera
 from appliance.site.schema import Sensor
@@ -86,7 +86,7 @@ def find_camera(sensor: Sensor, io: CalibrationIO, candidates: Sequence[int]) ->
             detectors[number] = camera, Detector([camera], [None])
         (camera, detector), still = detectors[number], stillness[number]
         heads = detector.detect(frame._replace(sensor=0))
-        tops = np.array(clear_heads(heads)[["x", "y", "height"]].tolist()).reshape(-1, 3)
+        tops = tops_of(clear_heads(heads))
         if len(tops):
             # From where it should see them, whichever way round it hangs.
             apart = np.linalg.norm(tops - camera.position - reach * camera.axes[:, 2], axis=1)

@@ -150,6 +150,8 @@ class CalibrationSession:
         lacking = [n for n, one in enumerate(site.sensors) if not site.measured(one).background]
         if lacking and not self._recording:
             raise _too_soon("background")
+        if len(site.sensors) == 1 and not lacking:
+            return
         with self._io(site) as io:
             calibration = site.calibration
             if lacking:

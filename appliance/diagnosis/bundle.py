@@ -22,9 +22,10 @@ _UNKNOWN_VALUE = re.compile(r" = (?:(?! = ).)*?: unknown key")
 
 def write_bundle(path: Path, report: dict[str, Any], status: Status, site: Site | None) -> None:
     packages = sorted(f"{one.name} {one.version}" for one in distributions())
+    of_children = dict.fromkeys(("circles", "bystanders", "breakdowns"))
     texts = {
         "doctor.json": json.dumps({"format": 1, "name": site and site.name, **report}, indent=2),
-        "status.json": json.dumps({**status, "circles": None, "bystanders": None}, indent=2),
+        "status.json": json.dumps({**status, **of_children}, indent=2),
         "site.toml": site_text(site) if site else "# There is no good site file.",
         "versions.txt": "\n".join([platform.platform(), platform.python_version(), *packages]),
         "journal.txt": _journal(),

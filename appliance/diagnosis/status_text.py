@@ -57,7 +57,7 @@ def field_map(status: Status) -> str:
     scale = min(_MAP_ROWS / depth, (COLUMNS - 24) / (2 * width))
     rows, columns = max(round(depth * scale), 1), max(round(2 * width * scale), 1)
     cells = [[" "] * columns for _ in range(rows)]
-    dead = {fault["sensor"] for fault in status["faults"]}
+    dead = {name for name, one in status["sensors"].items() if one["state"] != "streaming"}
     marks = [(x, y, "X" if name in dead else "+") for name, (x, y) in status["mounts"].items()]
     for circle in status["circles"]:
         marks.append((circle["x"], circle["y"], "@" if circle["role"] == "tagger" else "o"))

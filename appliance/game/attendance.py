@@ -40,7 +40,8 @@ class Person:
     helps: "Person | None" = None
     is_recognised: bool = False  # as someone whose track was lost
     is_spectator: bool = False  # as staff have said
-    is_teacher: bool = False  # a spectator who is too tall for any player to be taken for them
+    # A spectator too tall for any player to be taken for them. None until there is a player.
+    is_teacher: bool | None = False
     has_help: bool = False  # from staff; they then count as far slower than the group
 
     @property
@@ -85,14 +86,14 @@ class Attendance:
         """Or lets them join, also from the strip inside the line."""
         person.is_spectator, person.active_at = is_spectator, person.seen_at
         person.group = None if is_spectator else person.group
-        person.is_teacher &= is_spectator
+        person.is_teacher = None if is_spectator else False
         self._find_teachers()
 
     def forget(self, keeps_teachers: bool) -> None:
         """Forgets those who are away, unless staff have marked them."""
         self.absent = {n: one for n, one in self.absent.items() if one.is_spectator or one.has_help}
         for person in self.absent.values():
-            person.is_teacher &= keeps_teachers
+            person.is_teacher = keeps_teachers and person.is_teacher
 
     def update(
         self,
@@ -175,7 +176,8 @@ class Attendance:
         if players := [one.seen.stature for one in self.present.values() if not one.is_spectator]:
             limit = max(players) + 2 * _SAME_STATURE
             for person in self.in_view.values():
-                person.is_teacher = person.is_spectator and person.seen.stature > limit
+                if person.is_teacher is None:
+                    person.is_teacher = person.seen.stature > limit
 
     def _hand_out_looks(self) -> None:
         """An absent child's look goes to another only when there is no other left."""

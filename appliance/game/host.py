@@ -9,7 +9,7 @@ from appliance.faults.table import Fault
 from appliance.game.attendance import Attendance, Person
 from appliance.game.pairs import Pairs
 from appliance.game.pauses import Pauses
-from appliance.game.programme import Programme
+from appliance.game.programme import FORGOTTEN_SECONDS, Programme
 from appliance.game.protocol import Game
 from appliance.game.roster import Roster
 from appliance.game.rounds import Rounds
@@ -113,7 +113,8 @@ class Host:
         if pause != (None if start else self.scene.pause_cause):
             cause = pause or str(self.scene.pause_cause)
             events.append(Event(t, "paused" if pause else "resumed", cause))
-        self._turns.wait(t, bodies < 2, bool(pause), self.programme.lesson)
+        is_attended = self.pauses.unattended < FORGOTTEN_SECONDS
+        self._turns.wait(t, bodies < 2, bool(pause) and is_attended, self.programme.lesson)
         if pause or self.is_closing:
             self._rounds.hold(t, dt)
         elif not self.programme.rest:
@@ -141,12 +142,12 @@ class Host:
         is_closed: bool,
     ) -> list[Event]:
         events, attendance, turns = [], self.attendance, self._turns
-        if self.mode != self.scene.mode:
-            events += self._rounds.stop(t, "stopped")
         if type(self.game) is not self._games[self.mode]:  # everyone joins the other game afresh
             events += self._stop_game(t)
             events += self._roster.update(t, {}, dict.fromkeys(self._roster.players, "mode"))
             self._prepare(self.seed)
+        elif self.mode != self.scene.mode:
+            events += self._rounds.stop(t, "stopped")
         self._roster.area = self.pauses.area = self.area
         for _, one, other, since in corrections:
             events.append(Event(t, "identities_swapped", "gyroscopes", one, other, since))

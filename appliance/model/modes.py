@@ -35,6 +35,10 @@ _ICONS = {
 }
 
 
+def mode_title(mode: str) -> str:
+    return MODES.get(mode, mode)  # the engine may be of a newer release
+
+
 def mode_icon(mode: str) -> str:
     """An icon of Font Awesome (fa) or Material Design (md), as the display draws them."""
     return _ICONS.get(mode, "fa:puzzle-piece")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from appliance.perception.detector import tops_of
 from appliance.site.camera import Camera
 from appliance.site.schema import FARTHEST, PICTURE_CORNERS, PlayField
 from native.arrays import Floats, Records
@@ -126,5 +127,4 @@ def _meeting(one: Floats, other: Floats, field: PlayField) -> tuple[float, Float
 
 def whole_heads(heads: Records) -> Floats:
     """The x, y and height of the clear heads that the view's edge does not cut."""
-    tops = np.column_stack([heads["x"], heads["y"], heads["height"]]).astype(float)
-    return np.asarray(tops[heads["is_whole"] & (heads["head_score"] > CLEAR)])
+    return tops_of(heads[heads["is_whole"] & (heads["head_score"] > CLEAR)])

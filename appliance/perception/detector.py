@@ -9,7 +9,7 @@ from appliance.model.frames import Frame
 from appliance.perception.floor import warp_of
 from appliance.site.camera import Camera
 from appliance.site.schema import Mask
-from native.arrays import Depth, Record, Records
+from native.arrays import Depth, Floats, Record, Records
 from native.detection.detect import Rig, detect_heads
 from native.detection.foreground import Background, Points
 from native.detection.head_score import CLEAR, OBVIOUS
@@ -113,3 +113,8 @@ def _sampled(camera: Camera, background: Depth | None, stride: int) -> tuple[Bac
         np.zeros_like(nearest), np.zeros(nearest.shape, np.int8), farthest, model.noise
     )
     return Background(nearest, holes, warp), changes
+
+
+def tops_of(heads: Records) -> Floats:
+    """Rows of x, y and height."""
+    return np.column_stack([heads["x"], heads["y"], heads["height"]]).astype(float)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from appliance.model.frames import Frame
-from appliance.perception.detector import Detector, clear_heads
+from appliance.perception.detector import Detector, clear_heads, tops_of
 from appliance.site.camera import Camera
 from native.arrays import Depth
 
@@ -23,5 +23,5 @@ def heads_in(depth: Depth, camera: Camera, background: Depth | None) -> list[Hea
     found = Detector([camera], [background]).detect(Frame(0, 0.0, depth))
     return [
         Head._make([*camera.project([x, y, height - _CROWN_TO_CENTRE]).tolist(), x, y, height])
-        for x, y, height in clear_heads(found)[["x", "y", "height"]].tolist()
+        for x, y, height in tops_of(clear_heads(found)).tolist()
     ]

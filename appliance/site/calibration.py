@@ -201,7 +201,9 @@ def _without_corrected_guesses(site: Site, calibration: Calibration) -> Calibrat
         known = entries.get(sensor.name)
         if known and known.model != sensor.model:  # nothing measured by another kind holds
             del entries[sensor.name]
-        elif known and not known.is_aligned and known.guess not in (None, Pose.of(sensor)):
+        elif known and known.guess and not known.is_aligned:
+            if Pose.of(sensor) in (known.guess, known.pose):  # a recording's site has the second
+                continue
             entries[sensor.name] = SensorCalibration(model=known.model, serial=known.serial)
     return calibration.model_copy(update={"sensors": entries})
 

@@ -177,7 +177,7 @@ def _is_crowded(tracks: Records, head: Record, t: float) -> bool:
 @leaf
 def _end(track: Record) -> None:
     track.id, track.t = 0, track.t - 2 * _LOST_SECONDS
-    track.born = track.clear_at = track.t
+    track.born, track.clear_at, track.seen_for = track.t, track.t, 0.0  # so that it is due
 
 
 @leaf

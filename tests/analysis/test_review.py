@@ -6,7 +6,7 @@ import pytest
 from appliance.analysis.review.doubts import find_doubts
 from appliance.analysis.review.edits import Edit, finished
 from appliance.analysis.review.workspace import Workspace
-from appliance.model.clips import TAGGER
+from appliance.model.clips import TAGGER, UNKNOWN
 from appliance.model.errors import UserError
 from appliance.storage.tables.tracks import read_clips
 from appliance.training.games import play_games
@@ -44,16 +44,19 @@ def test_a_split_is_a_doubt_and_a_join_mends_it(clip, workspace):
     assert np.array_equal(workspace.clips[0].player, clip.player)
 
 
-def test_a_former_tagger_stays_a_runner_once_the_new_ones_track_has_ended(workspace):
+def test_no_role_is_known_once_the_taggers_track_has_ended(workspace):
     for one in edit("delete", "2", start=30), edit("tagger", "1"), edit("tagger", "2", start=10):
         workspace.add(one)
     marked = finished(workspace.clips[0])
     assert marked.t[(marked.role == TAGGER) & (marked.player == 0)].max() < 10
+    assert {*marked.role[marked.t >= 30]} == {UNKNOWN} and UNKNOWN not in marked.role[marked.t < 29]
 
 
 def test_an_activity_goes_to_the_team_that_has_labels(clip, tmp_path):
     team = np.array(["blue", "red"], object)[clip.player % 2]
-    labelled = replace(clip, team=team, activity=np.where(team == "red", "rest", "").astype(object))
+    labelled = replace(
+        clip, team=team, activity=np.where(team == "red", "rest", "NA").astype(object)
+    )
     (workspace := Workspace([labelled], tmp_path / "out.csv")).add(
         edit("activity", start=0, end=5, activity="run")
     )

@@ -131,6 +131,13 @@ def test_a_corrected_guess_counts_until_the_sensor_is_aligned(hall):
     assert hall.site.sensors[1] == aligned
 
 
+def test_a_site_file_with_the_measured_pose_as_in_a_recording_keeps_the_background(hall):
+    hall.bump(0, (3, 0, 0))
+    hall.tagfloor("calibrate", "background", "--sensor", "south-west")
+    hall.site_file.write_text(site_text(changed(hall.guess, sensors=hall.site.sensors)))
+    assert hall.site.measured(hall.site.sensors[0]).background
+
+
 def test_a_backup_brings_back_the_rig_and_only_on_request_the_venues_settings(hall, tmp_path):
     rig, backup = measured(hall.site), tmp_path / "hall.zip"
     hall.site_file.write_text(f"{site_text(hall.guess)}\n[log]\nkeep_days = 7\n")

@@ -131,6 +131,20 @@ def test_corrected_ids_outlast_the_sensors_and_the_partners_track():
     assert (corrector.players(), ids) == ({}, list(np.delete(game.bodies[-1], gone) + 1))
 
 
+def test_corrected_ids_stay_apart_when_a_hidden_partner_gets_their_track_back():
+    game = Game(film(), 1, swap_every=math.inf)
+    [(gone, _)] = game.swaps.values()
+    ticks = (
+        (
+            t,
+            [one for one in tracks if not 200 < t < 202 or one.id != gone + 1],
+            [] if t > 150 else s,
+        )
+        for t, tracks, s in game.ticks()
+    )
+    assert play(ticks)[2] == list(game.bodies[-1] + 1)
+
+
 def test_a_sensor_that_restarts_learns_its_new_offset():
     def restarted(one):
         return one._replace(heading=one.heading + 2.5) if one.sensor == 0 and one.t > 100 else one

@@ -59,6 +59,19 @@ def test_the_id_survives_only_a_short_gap(gap, last_id):
     assert track.id == last_id
 
 
+def test_a_long_track_that_hands_its_id_on_leaves_nothing_behind():
+    def pace(t, people):
+        people["position"] = (1.6 + 0.6 * np.sin(t), 1.2)
+        return np.array([not 9 < t < 10.2])
+
+    stage = Stage(Scripted([1.6], pace), site=ONE_SENSOR, seconds=11.2)
+    tracker = stage.tracker()
+    for [frame], _ in stage.rounds():
+        tracker.update(frame)
+    tracks, counters = tracker._table
+    assert tracks[: counters[0]]["id"].tolist() == [1]
+
+
 def test_play_goes_on_where_the_other_sensors_see():
     def stand(t, people):
         people["position"] = np.add([[1.5, 1.5], [5.5, 4.5]], stepping_in(t))

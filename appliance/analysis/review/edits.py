@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, FiniteFloat, StringConstraints
 
+from appliance.behaviour.activity.from_clips import is_filled
 from appliance.model.clips import ROLES, RUNNER, TAGGER, UNKNOWN, Clip
 from appliance.model.errors import UserError
 from appliance.storage.models.activity import LONGEST_NAME
@@ -14,6 +15,7 @@ from native.arrays import Flags
 DELETED = -1  # in place of a row's player
 
 _LONGEST_OVERLAP = 1.5  # seconds, for which a lost track may coast beside its successor
+_SAME_MOMENT = 0.25  # seconds, since players' rows need not share their times
 _ID_COUNTS = {"swap": 2, "join": 2, "activity": 0}
 
 _Name = Annotated[
@@ -60,7 +62,7 @@ def edited(clip: Clip, edit: Edit) -> Clip:
             return replace(clip, player=np.where(own, DELETED, clip.player))
         case "activity":
             before = np.full(len(own), "", object) if clip.activity is None else clip.activity
-            if clip.team is not None and (teams := {*clip.team[before != ""]}):
+            if clip.team is not None and (teams := {*clip.team[is_filled(before)]}):
                 own = own & np.isin(clip.team, list(teams))  # the labels say whose play is learnt
             return replace(clip, activity=np.where(own, np.array(edit.activity, object), before))
         case _:
@@ -85,11 +87,13 @@ def _joined(clip: Clip, *players: int) -> Clip:
 def _with_role(clip: Clip, own: Flags, during: Flags, kind: str) -> Clip:
     """Where there is a tagger, those without a role are runners, or they would not be scored."""
     role = np.full(len(own), UNKNOWN, np.int8) if clip.role is None else clip.role.copy()
-    if kind == "tagger":  # also where the new one is out of sight
-        role[during & (role == TAGGER)] = RUNNER
+    next_seen = np.append(clip.t[own], np.inf)[np.searchsorted(clip.t[own], clip.t)]
+    is_seen = during & (next_seen - clip.t < _SAME_MOMENT)
+    if kind == "tagger":  # where they are out of sight, nothing is known
+        role[during & ~is_seen] = UNKNOWN
+        role[is_seen & (role == TAGGER)] = RUNNER
     if kind != "runner":
-        first, last = clip.t[own][[0, -1]]
-        role[(clip.t >= first) & (clip.t <= last) & (role == UNKNOWN)] = RUNNER
+        role[is_seen & (role == UNKNOWN)] = RUNNER
     role[own] = ROLES.index(kind.removeprefix("also_"))
     return replace(clip, role=role)
 

@@ -101,13 +101,13 @@ def _candidates(clip: Clip, teams: Sequence[str]) -> list[str]:
             f"{named(clip.name)} has no team {' or '.join(map(repr, teams))}. "
             f"Give --team one of: {', '.join(map(repr, sorted(sizes)[:10]))}."
         )
-    labelled = set() if clip.activity is None else set(clip.team[_is_filled(clip.activity)])
+    labelled = set() if clip.activity is None else set(clip.team[is_filled(clip.activity)])
     choices = sorted(labelled or sizes, key=lambda team: (not team, team))
     # A ball or a referee may have a "team" of its own.
     return [team for team in choices if 2 * sizes[team] > max(map(sizes.__getitem__, choices))]
 
 
-def _is_filled(activities: Labels) -> Flags:
+def is_filled(activities: Labels) -> Flags:
     return ~np.isin(activities, [one for one in set(activities) if one.casefold() in _NO_LABEL])
 
 
@@ -115,7 +115,7 @@ def _labels(group: Clip) -> Labels:
     """One row of an instant is enough to label it."""
     labels = np.full(len(group.times), "", object)
     if group.activity is not None:
-        filled = _is_filled(group.activity)
+        filled = is_filled(group.activity)
         labels[group.frame[filled]] = group.activity[filled]
         if len(odd := np.flatnonzero(filled & (labels[group.frame] != group.activity))):
             raise UserError(

@@ -14,9 +14,9 @@ from appliance.display.floor.signs import (
     draw_number,
     draw_sign,
     middle_number,
-    mode_title,
 )
 from appliance.display.languages import N_
+from appliance.model.modes import mode_title
 from appliance.model.scene import Phase, Scene, Score, Turn
 
 _GO_SECONDS, _MODE_SECONDS = 0.9, 2.5

@@ -3,7 +3,7 @@
 from appliance.display.floor import palette
 from appliance.display.floor.draw_list import DrawList
 from appliance.display.languages import N_
-from appliance.model.modes import MODES, mode_icon
+from appliance.model.modes import mode_icon, mode_title
 from appliance.model.scene import Rest, Turn, group_name
 
 _ENDINGS = {
@@ -18,7 +18,7 @@ def rest_words(rest: Rest, turn: Turn | None) -> tuple[str, str, dict[str, str]]
     """The headline, the caption, and the values for the headline's fields."""
     if not rest.next_mode:
         return *_ENDINGS[rest.kind][:2], {}
-    title = MODES.get(rest.next_mode, rest.next_mode)
+    title = mode_title(rest.next_mode)
     if rest.kind == "lesson":
         return _LESSON, title, {"minutes": f"{max(rest.minutes, 2):.0f}"}
     if turn:

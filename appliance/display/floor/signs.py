@@ -12,7 +12,7 @@ from appliance.display.floor.explanations import draw_explanation
 from appliance.display.floor.rests import draw_rest, rest_words
 from appliance.display.floor.scoreboard import HEADLINES, draw_ending
 from appliance.display.languages import N_
-from appliance.model.modes import MODES, TAG_MODES
+from appliance.model.modes import TAG_MODES, mode_title
 from appliance.model.scene import Hint, PauseCause, Phase, Rest, Scene, Score, Turn, group_name
 
 LAST_SECONDS = 5  # of a timed round, which are counted down in the middle
@@ -56,10 +56,6 @@ class Sign(NamedTuple):
             result,
             scene.hint,
         )
-
-
-def mode_title(mode: str) -> str:
-    return MODES.get(mode, mode)  # the engine may be of a newer release
 
 
 def draw_sign(stage: DrawList, sign: Sign, t: float, share_left: float, is_calm: bool) -> None:

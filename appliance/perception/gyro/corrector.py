@@ -83,7 +83,6 @@ class IdentityCorrector:
             self._release((bindings.places != NOBODY) & (vanished | (bindings.places == place)))
             self._hypotheses.settle(place)
             bindings.forget_place(place)
-            self._shown = {n: shown for n, shown in self._shown.items() if n in courses.places}
 
     def _step(self, t: float) -> None:
         bindings, courses = self._bindings, self._courses

@@ -31,7 +31,7 @@ from appliance.storage.game_log.reader import (
     whole_lines,
 )
 from appliance.storage.tables.events import parse_events
-from appliance.storage.tables.tracks import MOST_TRACK_BYTES, UnknownRole, parse_clips, read_clips
+from appliance.storage.tables.tracks import MOST_TRACK_BYTES, OtherRoles, parse_clips, read_clips
 
 MOST_GAME_BYTES, MOST_BYTES = 512 << 20, 2048 << 20  # for logs and for exports alike
 _LONGEST_LINE = 1000
@@ -63,7 +63,7 @@ def load_with_any_roles(path: Path) -> list[Clip]:
     """With roles, unless they are another sport's."""
     try:
         return load_clips(path, with_roles=True)
-    except UnknownRole as error:
+    except OtherRoles as error:
         logger.warning("%s The role column is left out.", error)
         return load_clips(path)
 

@@ -12,17 +12,17 @@ import pandas as pd
 from appliance.model.errors import UserError
 from appliance.storage.files.csv_table import NO_VALUE, folded
 from appliance.storage.tables.loose_table import LooseTable
-from appliance.storage.tables.tracks import refuse_other_units
+from appliance.storage.tables.tracks import SOURCE, refuse_other_units
 
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "yd": 0.9144, "ft": 0.3048}
-NAMES = ("session", "t", "id", "x", "y", "role", "activity", "team", "units")
+NAMES = ("session", "t", "id", "x", "y", "role", "activity", "team", "units", SOURCE)
 
 _METRES_A_DEGREE = 111_195.0  # of latitude, on a sphere
 _WITH_UNIT = re.compile(
     r"[\W_](cm|mm|yd|yards|ft|feet|px|ms|pct|perc(ent)?)\W*$|%\W*$|^(lon|lat|lng)", re.I
 )
 _PAIRS = re.compile(r"(.+?)[\W_]*x"), re.compile(r"x[\W_]*(.+)")
-_MOTION = re.compile(r"(.+?)[\W_]+(v|a|d|vel|velocity|speed|acc|accel|acceleration)", re.I)
+_MOTION = re.compile(r"(.+?)[\W_]+([vad]|(vel|velocity|speed|acc|accel|acceleration)[\W_]*)x", re.I)
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Layout:
     def __post_init__(self) -> None:
         if unknown := set(self.columns) - set(NAMES):
             raise UserError(
-                f"--columns sets {min(unknown)!r}. Choose among {', '.join(NAMES[:-1])}."
+                f"--columns sets {min(unknown)!r}. Choose among {', '.join(NAMES[:-2])}."
             )
         if self.unit not in (None, "deg", *METRES):
             raise UserError(f"--unit is {self.unit!r}. Choose among {', '.join(METRES)} and deg.")
@@ -109,8 +109,11 @@ def _pairs(names: Sequence[str]) -> dict[str, tuple[int, int]]:
         for pattern, partner in zip(_PAIRS, (name[:-1] + "y", "y" + name[1:]), strict=True):
             if (match := pattern.fullmatch(name)) and partner in lowered:
                 pairs[names[x][slice(*match.span(1))]] = x, lowered.index(partner)
-    motions = {name for name in pairs if (match := _MOTION.fullmatch(name)) and match[1] in pairs}
-    pairs = {name: pair for name, pair in pairs.items() if name not in motions}
+    pairs = {
+        player: pair
+        for player, pair in pairs.items()
+        if not ((motion := _MOTION.fullmatch(names[pair[0]])) and motion[1] in pairs)
+    }
     blanks = {
         names[y - 1]: (y - 1, y) for y in range(1, len(names)) if names[y - 1] > names[y] == ""
     }

@@ -42,7 +42,11 @@ _UNIT_IN_TITLE = re.compile(
 
 
 class UnknownRole(UserError):
-    """A role column that is not tag's."""
+    """A word in the role column that is not tag's."""
+
+
+class OtherRoles(UnknownRole):
+    """A role column with none of tag's words, which is another sport's."""
 
 
 def refuse_other_units(path: object, title: str = "", cells: Iterable[str] = ()) -> None:
@@ -176,7 +180,7 @@ def _roles(table: CsvTable) -> NDArray[np.int8] | None:
     for code, word in enumerate(words):
         if word not in known:
             row = int((table.codes["role"] == code).argmax())
-            raise UnknownRole(
+            raise (OtherRoles if set(words).isdisjoint(ROLES) else UnknownRole)(
                 f"{table.where(row)}: role is {table.cell(row, 'role')[:40]!r}. "
                 "Write tagger or runner, or leave it blank."
             )
