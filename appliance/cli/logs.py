@@ -65,14 +65,15 @@ def summary(by: str, logs: Path, as_json: bool) -> None:
 
     usage = read_usage(logs)
     if usage.practice_days:
-        tell(f"Demos and recordings are {'left out' if usage.days else 'all that there is'}.")
+        use = "are left out" if usage.days else "are counted, since no live game has been logged"
+        tell(f"Demos and recordings {use}.")
     periods = by_period(usage.days or usage.practice_days, by)
     if as_json:
         click.echo(
             json.dumps([{by: name, **use.figures()} for name, use in periods.items()], indent=2)
         )
     elif not periods:
-        tell(f"There is no record of use in {logs}.")
+        tell(f"There is no record of use in {logs}. If there was play, see `tagfloor status`.")
     else:
         heads = (by, "hours open", "hours played", "most players", "games", "by mode")
         click.echo(_SUMMARY_LINE.format(*heads))

@@ -40,6 +40,7 @@ from native.kinect.freenect import NO_SERIAL
 _DRAWING_LIBRARIES = ("libGL.so.1", "libEGL.so.1", "libfontconfig.so.1")
 
 _SERVICE_USER = "tagfloor"
+_NO_SITE = "not known without a good site file"
 
 
 class Finding(NamedTuple):
@@ -121,7 +122,7 @@ class Doctor:
 
     def _calibration(self) -> Finding:
         if not self.site:
-            return Finding("not known without a site file")
+            return Finding(_NO_SITE)
         known, display = self.site.calibration, self._status["display"]
         screen = display["size"] if display else None
         faults = calibration_faults(self.site, screen, self._is_live)
@@ -174,7 +175,7 @@ class Doctor:
 
     def _gyroscopes(self) -> Finding:
         if not (self.site and self.site.gyroscopes.enabled):
-            return Finding("not switched on")
+            return Finding("not switched on" if self.site else _NO_SITE)
         try:
             port = Path(find_port(self.site.gyroscopes.port))
         except FaultError as error:
@@ -195,7 +196,9 @@ class Doctor:
     def _display(self) -> Finding:
         found = connectors()
         plugged = ", ".join(name for name, is_connected in found.items() if is_connected)
-        outputs = f"{plugged or 'nothing'} connected" if found else "no video outputs found"
+        outputs = (
+            f"{plugged or 'nothing'} connected" if found else "the screen names no video outputs"
+        )
         its_own = ("display-", "projector-missing", "projector-dark")
         faults = [one for one in faults_of(self._status) if one.code.startswith(its_own)]
         if lacks_projector(found) and not is_closed(self._status):
@@ -210,7 +213,7 @@ class Doctor:
 
     def _panel(self) -> Finding:
         if not (self.site and self.site.panel):
-            return Finding("not switched on")
+            return Finding("not switched on" if self.site else _NO_SITE)
         faults = [one for one in faults_of(self._status) if one.code.startswith("panel-")]
         if (panel := self._status.get("panel")) and panel["url"]:
             return Finding(f"at {panel['url']}", faults)

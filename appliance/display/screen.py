@@ -32,10 +32,10 @@ def open_window(size: tuple[int, int] | None, headless: bool = False) -> Window:
             return pyglet.window.Window(*size, caption="tagfloor", config=config)
         return _cover_screens(config)
     except Exception as error:  # pyglet has no common class for its failures
-        display = os.getenv("DISPLAY")
-        where = "" if headless else f"Check that an X server runs at DISPLAY={display}. "
+        if type(error).__name__ == "NoSuchDisplayException":  # its module needs X's libraries
+            raise UserError(f"no X server answers at DISPLAY={os.getenv('DISPLAY')}.") from None
         raise UserError(
-            f"cannot draw with OpenGL 3.3: {str(error).rstrip('.')}. {where}"
+            f"cannot draw with OpenGL 3.3: {str(error).rstrip('.')}. "
             f"On Debian: apt install {DRAWING_PACKAGES}"
         ) from None
 

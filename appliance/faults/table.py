@@ -80,7 +80,8 @@ FAULTS: dict[FaultCode, Advice] = {
     ),
     "no-permission": _down(
         "The engine may not use a device or a folder.",
-        "For a camera, check the udev rules and replug it. Give a folder to the engine's user.",
+        "For a folder, run `sudo chown -R tagfloor:tagfloor` on it. For a camera, check the udev "
+        "rules and replug it.",
     ),
     "site-missing": _down(
         "There is no site file.", "Write one. It is taken up as soon as it is saved."
@@ -109,7 +110,8 @@ FAULTS: dict[FaultCode, Advice] = {
     ),
     "display-no-screen": _down(
         "The display has no screen to draw on.",
-        "`journalctl -u tagfloor-xorg` says whether the X server runs.",
+        "Run `systemctl status tagfloor-xorg`. If that runs, look for a local change to DISPLAY, "
+        "which must be :0, in `systemctl cat tagfloor-display`.",
         Shown.WHEN_OPEN,
     ),
     "no-projector": _down(
@@ -324,8 +326,9 @@ FAULTS: dict[FaultCode, Advice] = {
         "Make room, as with `tagfloor logs erase`. Logging resumes by itself.",
     ),
     "log-failed": _degraded(
-        "The game log cannot be written.",
-        "Check the folder's permissions and the disk. Logging resumes by itself.",
+        "The game log and the usage figures cannot be written.",
+        "Check the disk, and that the folder belongs to the user tagfloor. Do not restart first: "
+        "recent play waits in memory, and logging resumes by itself.",
     ),
     "game-dropped": _degraded(
         "A game failed or was too slow, so tag is played in its place.",

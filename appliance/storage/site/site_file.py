@@ -143,6 +143,8 @@ def _explain(document: dict[str, Any], error: ErrorDetails) -> tuple[str, str]:
                 hint = "The site's name goes above the first table."
             if _SECRET_KEY.search(part) and section is ProjectorPower:
                 hint = "Remove it: a password is a systemd credential, as the manual shows."
+            if isinstance(value[part], dict):
+                return key, f"[{key}]: unknown table. {hint}"
             return key, f"{key} = {_shown(value[part], key)}: unknown key. {hint}"
         field = section.model_fields[part]
         remedy = f"Give {field.description}."
