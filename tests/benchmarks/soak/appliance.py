@@ -8,6 +8,7 @@ import socket
 import subprocess
 import time
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from appliance.model.sensors import REALSENSE_D455
 from appliance.nodes.enrolment import enrol
@@ -124,6 +125,8 @@ class Appliance:
         # As under systemd, where the processor is shared between services and not between threads.
         command = [TAGFLOOR, *arguments]
         process = subprocess.Popen(command, env=environment, start_new_session=True, **pipes)
+        if name == "run":  # about its unit's CPUWeight
+            Path(f"/proc/{process.pid}/autogroup").write_text("-10")
         self.processes[name] = process
         with (self.folder / "messages").open("a") as messages, process.stderr:
             subprocess.Popen(["cat"], stdin=process.stderr, stdout=messages)
