@@ -14,7 +14,7 @@ from appliance.storage.files.csv_table import NO_VALUE, cells_of, folded
 from appliance.storage.files.text import read_text
 from appliance.storage.tables.tracks import MOST_TRACK_BYTES
 
-_MOST_LEADING_LINES = 200
+_MOST_LEADING_LINES, _LARGEST = 200, 1e19  # a Unix time in nanoseconds is smaller
 _COMMENTS = "#", "%", "//"
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?", re.I)
 _UNIT = re.compile(r"\W*(|s|ms|m|cm|mm|yd|yards|ft|feet|px|frames?)\W*", re.I)
@@ -123,8 +123,9 @@ class LooseTable:
 
     def refuse(self, is_wrong: pd.Series, column: int, remedy: str) -> None:
         if is_wrong.any():
-            value = str(self._frame[column][is_wrong].fillna("").iloc[0])[:40]
-            raise UserError(f"{self._where(is_wrong)}: {self.names[column]} is {value!r}. {remedy}")
+            cell = self._frame[column][is_wrong].iloc[0]
+            value = "missing" if pd.isna(cell) else repr(str(cell)[:40])
+            raise UserError(f"{self._where(is_wrong)}: {self.names[column]} is {value}. {remedy}")
 
     def texts(self, columns: Sequence[int]) -> pd.Series:
         first, *rest = (self._frame[n].astype(object).fillna("") for n in columns)
@@ -134,9 +135,18 @@ class LooseTable:
 
     def numbers(self, column: int) -> pd.Series:
         cells = self._frame[column]
-        if cells.dtype.kind in "if":
-            return cells.astype(float)
-        cells = cells.fillna("").astype(str).str.strip().str.replace("\N{MINUS SIGN}", "-")
+        numbers = cells.astype(float) if cells.dtype.kind in "if" else self._parsed(column)
+        self.refuse(numbers.abs() > _LARGEST, column, "Correct it, or delete the row.")
+        return numbers
+
+    def _parsed(self, column: int) -> pd.Series:
+        cells = (
+            self._frame[column]
+            .fillna("")
+            .astype(str)
+            .str.strip()
+            .str.replace("\N{MINUS SIGN}", "-")
+        )
         if cells.str.contains(".", regex=False).any():
             self.refuse(cells.str.contains(","), column, "Use one decimal mark in a column.")
         numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
