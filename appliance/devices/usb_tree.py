@@ -1,13 +1,19 @@
-"""The cameras on USB, from the kernel's own list. No device is opened."""
+"""The cameras on USB, from the kernel's own list. No stream is opened."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from appliance.devices.realsense import PRODUCTS
-from appliance.faults.table import Fault
+from appliance.devices import realsense
+from appliance.devices.driver import CameraId
+from appliance.devices.supervisor import wait_for_serials
+from appliance.faults.table import Fault, FaultError
+from appliance.model.errors import UserError
+from appliance.model.sensors import KINECT_V1
+from native.kinect.freenect import NO_SERIAL
 
 DEVICES, NODES, VIDEO = Path("/sys/bus/usb/devices"), Path("/dev/bus/usb"), Path("/dev")
 
@@ -15,7 +21,7 @@ _PARTS = {
     "camera": ("045e:02ae", "045e:02bf"),
     "audio": ("045e:02ad", "045e:02be", "045e:02c3", "045e:02bb"),
     "motor": ("045e:02b0", "045e:02c2"),  # in later models the hub; both run on USB power alone
-    "realsense": tuple(f"8086:{product}" for product in PRODUCTS),
+    "realsense": tuple(f"8086:{product}" for product in realsense.PRODUCTS),
 }
 _HIGH_SPEED, _SUPER_SPEED = 480, 5000
 
@@ -39,6 +45,50 @@ class Part(NamedTuple):
     @property
     def hub(self) -> str:
         return self.port.rpartition(".")[0]
+
+
+class Usb:
+    """One look at what is plugged in, for a site that expects cameras of these models."""
+
+    def __init__(self, models: Set[str]) -> None:
+        self._models = models
+        self.cameras = wait_for_serials(self._list)
+
+    def descriptions(self) -> list[str]:
+        kinects = [one for one in self._parts if one.kind == "camera"]
+        return [
+            f"{camera.model} {camera.serial or 'with no serial'}"
+            + (f" on bus {part.bus}, port {part.port}" if part else "")
+            for camera, part in zip_longest(self.cameras, kinects)
+        ]
+
+    def faults(self) -> list[Fault]:
+        return wiring_faults(self._parts) + self._listing_faults
+
+    def device_files(self) -> list[Path]:
+        """Those that the drivers open."""
+        files = [part.node for part in self._parts if part.kind != "motor"]
+        return files + [node for part in self._parts for node in part.video_nodes]
+
+    def _list(self) -> list[CameraId]:
+        """The Kinects come first. Later models keep their serial in the audio device."""
+        self._parts = camera_parts()
+        audio = {part.hub: part.serial for part in self._parts if part.kind == "audio"}
+        serials = [
+            audio.get(part.hub) or None if part.serial in ("", NO_SERIAL) else part.serial
+            for part in self._parts
+            if part.kind == "camera"
+        ]
+        cameras = [CameraId(KINECT_V1.name, serial) for serial in serials]
+        self._listing_faults: list[Fault] = []
+        if self._models - {KINECT_V1.name} or any(one.kind == "realsense" for one in self._parts):
+            try:
+                cameras += realsense.attached()  # only the SDK knows their serials
+            except FaultError:
+                pass  # the doctor's check of the libraries says so
+            except UserError as error:
+                self._listing_faults = [Fault("sensor-open-failed", str(error))]
+        return cameras
 
 
 def camera_parts() -> list[Part]:

@@ -6,15 +6,13 @@ import pwd
 import shutil
 import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from appliance.devices import realsense
 from appliance.devices.driver import CameraId
 from appliance.devices.remote import node_states
-from appliance.devices.supervisor import drivers_of, require_serials, wait_for_serials
-from appliance.devices.usb_tree import camera_parts, wiring_faults
+from appliance.devices.supervisor import drivers_of, require_serials
+from appliance.devices.usb_tree import Usb
 from appliance.devices.yei.port import find_port
 from appliance.diagnosis.status_text import display_text, tick_text, work_text
 from appliance.display.connectors import connectors, lacks_projector
@@ -22,7 +20,6 @@ from appliance.display.sound import alsa
 from appliance.faults.table import Fault, FaultError, device_code
 from appliance.ipc.status import Status, faults_of, is_closed, verdict_of
 from appliance.model.errors import UserError
-from appliance.model.sensors import KINECT_V1
 from appliance.runtime.scheduler import ON_TIME_SECONDS
 from appliance.site.calibration import CalibratedSite
 from appliance.site.checks import calibration_faults
@@ -35,7 +32,6 @@ from appliance.storage.site.restore import stored_backgrounds
 from appliance.storage.site.watcher import site_fault
 from appliance.system.clock import trusted_date
 from appliance.system.terminal import counted, format_megabytes
-from native.kinect.freenect import NO_SERIAL
 
 _DRAWING_LIBRARIES = ("libGL.so.1", "libEGL.so.1", "libfontconfig.so.1")
 
@@ -64,10 +60,10 @@ class Doctor:
         except (UserError, OSError) as error:
             self._site_faults = [site_fault(site_file, error)]
         self._models = {one.model for one in (self.site or REFERENCE_SITE).sensors if not one.node}
-        self._cameras = wait_for_serials(self._list_usb)
+        self._on_usb = Usb(self._models)
         try:
             if self.site and self._is_live:
-                require_serials(self.site.sensors, self._cameras)
+                require_serials(self.site.sensors, self._on_usb.cameras)
         except FaultError as error:
             self._site_faults = [error.fault]
 
@@ -94,26 +90,6 @@ class Doctor:
         yield "engine", Finding("answers" if self._status["answered"] else "no answer", rest)
         yield "tick", self._tick(on_trial)
 
-    def _list_usb(self) -> list[CameraId]:
-        """The Kinects come first. Later models keep their serial in the audio device."""
-        self._parts = camera_parts()
-        audio = {part.hub: part.serial for part in self._parts if part.kind == "audio"}
-        serials = [
-            audio.get(part.hub) or None if part.serial in ("", NO_SERIAL) else part.serial
-            for part in self._parts
-            if part.kind == "camera"
-        ]
-        cameras = [CameraId(KINECT_V1.name, serial) for serial in serials]
-        self._listing_faults: list[Fault] = []
-        if self._models - {KINECT_V1.name} or any(one.kind == "realsense" for one in self._parts):
-            try:
-                cameras += realsense.attached()  # only the SDK knows their serials
-            except FaultError:
-                pass  # the check of the libraries says so
-            except UserError as error:
-                self._listing_faults = [Fault("sensor-open-failed", str(error))]
-        return cameras
-
     def _site(self) -> Finding:
         if not self.site:
             return Finding(str(self._site_file), self._site_faults)
@@ -136,16 +112,11 @@ class Doctor:
         return Finding(f"last changed {known.date or 'at no known date'}: {known.change}", faults)
 
     def _usb(self) -> Finding:
-        kinects = [one for one in self._parts if one.kind == "camera"]
-        lines = [counted(len(self._cameras), "camera")] + [
-            f"{camera.model} {camera.serial or 'with no serial'}"
-            + (f" on bus {part.bus}, port {part.port}" if part else "")
-            for camera, part in zip_longest(self._cameras, kinects)
-        ]
-        faults = wiring_faults(self._parts) + self._listing_faults
+        cameras, faults = self._on_usb.cameras, self._on_usb.faults()
+        lines = [counted(len(cameras), "camera"), *self._on_usb.descriptions()]
         for sensor in self._sensors_on(None):
-            faults += _absence(sensor, self._cameras)
-        return Finding("\n".join(lines), faults if faults or self._cameras else None)
+            faults += _absence(sensor, cameras)
+        return Finding("\n".join(lines), faults if faults or cameras else None)
 
     def _sensors_on(self, node: str | None) -> list[Sensor]:
         sensors = self.site.sensors if self.site and self._is_live else ()
@@ -186,9 +157,7 @@ class Doctor:
         return Finding(f"the dongle is at {port}", barred)
 
     def _permissions(self) -> Finding:
-        paths = [part.node for part in self._parts if part.kind != "motor"]
-        paths += [node for part in self._parts for node in part.video_nodes]
-        paths.append(nearest_existing(self._logs))
+        paths = [*self._on_usb.device_files(), nearest_existing(self._logs)]
         barred = [Fault("no-permission", str(path)) for path in paths if not engine_may_write(path)]
         user, devices = engine_user().pw_name, counted(len(paths) - 1, "USB device")
         return Finding(f"of user {user}, for {devices} and the game logs", barred)
