@@ -470,6 +470,7 @@ def test_status_works_with_the_engine_stopped(box):
 
 
 def test_upgrade_downgrade_and_purge_keep_the_data(box):
+    box.patience = 600  # the kernels are compiled again
     box.write(CALIBRATION, '{"format": 1}')
     box.run(f"sha256sum {SITE} {CALIBRATION} {GAMES}/*/events.csv >/root/sums")
     box.run(f"systemctl start {ENGINE}")
