@@ -261,7 +261,7 @@ def test_roles_and_report_leave_out_games_without_taggers(tmp_path):
 
     mixed, other = logged("mixed", "classic", "paint"), logged("other", "statues")
     result = run("roles", mixed, "--json")
-    assert json.loads(result.stdout)["rows"] == 600 and "Left out 600 rows" in result.stderr
+    assert json.loads(result.stdout)["rows"] == 600 and "Left out 700 rows" in result.stderr
     assert "only games without taggers" in run("roles", other, status=2).stderr
     tables = json.loads(run("report", other, "--out", tmp_path / "report.html", "--json").stdout)
     assert any("without taggers" in one["note"] for one in tables["notes"])

@@ -251,5 +251,4 @@ def test_several_sensors_need_serials(bus, tmp_path):
     with started([TAGFLOOR, "run", *options]) as engine:
         _, message = engine.communicate(timeout=60)
     assert engine.returncode == 2
-    assert "no serial for south-east" in message
-    assert SERIALS[1] in message
+    assert "no serial for south-east" in message and "tagfloor setup" in message

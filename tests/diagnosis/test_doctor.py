@@ -116,6 +116,14 @@ def test_without_an_engine_the_box_is_checked_and_the_tick_is_tried(plug, tmp_pa
     assert not (tmp_path / "games").exists()
 
 
+def test_a_sensor_without_a_serial_is_named_beside_the_serials_on_usb(plug, tmp_path, monkeypatch):
+    (tmp_path / "site.toml").write_text(site_text(SITE).replace(f'serial = "{SERIALS[1]}"', ""))
+    plug("1-1.3", "02ae", SERIALS[1])
+    monkeypatch.setattr("appliance.diagnosis.trial.trial", lambda _: {"median_ms": 1, "p99_ms": 1})
+    (fault,) = json.loads(doctor(tmp_path, "--json"))["checks"]["site file"]["faults"]
+    assert fault["detail"].endswith(f"no serial for south-east. On USB now: {SERIALS[1]}")
+
+
 def test_realsenses_are_listed_by_the_sdks_serial_and_their_links_are_judged(
     plug, tmp_path, monkeypatch
 ):
