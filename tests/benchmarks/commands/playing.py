@@ -18,9 +18,9 @@ from tests.support.doubles.screen import x_server
 from tests.support.doubles.systemd import Systemd
 from tests.support.scenes import record, tag_stage
 
-_SEED = 2000
+SEED = 2000
 _SCREEN = (1920, 1080)
-_HALL = REFERENCE_SITE.model_copy(
+HALL = REFERENCE_SITE.model_copy(
     update={
         "field": PlayField(size=(27.4, 14.4)),
         "sensors": tuple(
@@ -44,19 +44,17 @@ def rows(folder):
 
 def _demos(folder):
     def demo(seconds, *options, cost=cost):
-        return cost(
-            "demo", "--seed", _SEED, "--seconds", seconds, "--out", folder / "out", *options
-        )
+        return cost("demo", "--seed", SEED, "--seconds", seconds, "--out", folder / "out", *options)
 
     small = demo(3, cost=second_cost)
     yield "`demo --out`, 8 players: 3 s; 300 s", small, demo(300)
     yield "`demo --out`, 3 s: 8 players; 80", small, demo(3, "--players", 80)
-    (hall := folder / "hall.toml").write_text(site_text(_HALL))
+    (hall := folder / "hall.toml").write_text(site_text(HALL))
     yield "`demo --out`, 3 s: 4 sensors; 40", small, demo(3, "--site", hall)
     followed = [demo(3, "--follow", _tracks(folder, minutes)) for minutes in (1, 100)]
     yield "`demo --follow`, 3 s: of a file of 1 minute; of 100", *followed
     with x_server(_SCREEN) as screen:
-        live = ["demo", "--seed", _SEED, "--seconds", 2, "--players"]
+        live = ["demo", "--seed", SEED, "--seconds", 2, "--players"]
         costs = [cost(*live, players, environment=screen.environment) for players in (8, 80)]
     yield "`demo` in a window, 2 s: 8 players; 80", *costs
 
@@ -64,7 +62,7 @@ def _demos(folder):
 def _tracks(folder, minutes):
     """Eight at a time wander, each under a new id every half minute."""
     t, slot = np.divmod(np.arange(minutes * 60 * 20 * 8), 8)
-    t, phases = t / 20, np.random.default_rng(_SEED).uniform(0, 7, (2, 8))[:, slot]
+    t, phases = t / 20, np.random.default_rng(SEED).uniform(0, 7, (2, 8))[:, slot]
     x, y = 3 + 2.5 * np.sin(t * [[0.7], [0.5]] + phases)
     table = np.column_stack([t, t // 30 * 8 + slot, x, y])
     path = folder / "tracks.csv"
@@ -88,8 +86,8 @@ def _hours(folder):
 
 def _engines(folder, systemd):
     socket, starts, orders = folder / "engine.sock", [], {}
-    for name, site, players in (("room", REFERENCE_SITE, 8), ("hall", _HALL, 80)):
-        recording = record(tag_stage(players, _SEED, 0.6, site), folder / name)
+    for name, site, players in (("room", REFERENCE_SITE, 8), ("hall", HALL, 80)):
+        recording = record(tag_stage(players, SEED, 0.6, site), folder / name)
         options = ["--recording", recording, "--loop", "--logs", folder / "games"]
         with ExitStack() as stack:
             starts.append(_start(stack, systemd, ["run", *options, "--socket", socket]))

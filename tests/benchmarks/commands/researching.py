@@ -28,17 +28,17 @@ def both(inputs, *arguments):
 
 def role_rows(folder):
     """The usual input is the tag paper's corpus: an hour of three players, in 14 games."""
-    inputs, out = (folder / "minute.csv", folder / "hours.csv"), folder / "out"
+    inputs, page = (folder / "minute.csv", folder / "hours.csv"), folder / "report.html"
     inputs[0].write_text(as_csv(play_games([PAPER_LIKE], 3, 60, SEED).clips))
     games = play_games([PAPER_LIKE] * 140, 3, 264, SEED + 1).clips
     inputs[1].write_text(as_csv(games))
-    for command in ("roles", "report"):
+    for command, out in (("roles", folder / "roles.csv"), ("report", page)):
         costs = both(inputs, command, "{}", "--out", out)
         yield f"`{command}`, 3 players: a minute; 10 hours, where 1 is usual", *costs
     costs = both(inputs, "fit-roles", "{}", "--out", folder / "roles.npz")
     yield "`fit-roles`, the same", *costs
     inputs[1].write_text(as_csv([end_to_end(games)]))
-    yield "`report`, those 10 hours as one session", "", cost("report", inputs[1], "--out", out)
+    yield "`report`, those 10 hours as one session", "", cost("report", inputs[1], "--out", page)
 
 
 def import_rows(folder):
@@ -57,13 +57,13 @@ def activity_rows(folder):
     matches = [replace(match(SEED + number), name=str(number)) for number in range(1, 11)]
     small = write_tracks(folder / "short.csv", [match(SEED, 120)])
     inputs = small, write_tracks(folder / "long.csv", matches)
-    sizes, out = "7 players: 2 minutes; 100, where 10 are usual", folder / "out"
+    sizes, out = "7 players: 2 minutes; 100, where 10 are usual", folder / "labels.csv"
     for kind in ("invariant", "svm", "dst"):
         costs = both(inputs, "activity", "train", "{}", "--model", kind, "--out", "{}.npz")
         yield f"`activity train --model {kind}`, {sizes}", *costs
         costs = both(inputs, "activity", "label", "{}", "--using", "{}.npz", "--out", out)
         yield f"`activity label` by that model, {sizes}", *costs
-    options = "--runs", 1, "--min-length", 4, "--jobs", 1, "--out", out
+    options = "--runs", 1, "--min-length", 4, "--jobs", 1, "--out", folder / "evaluation.html"
     costs = both(inputs, "activity", "evaluate", "{}", *options)
     yield f"`activity evaluate`, one split, {sizes}", *costs
 
@@ -95,7 +95,7 @@ def log_rows(folder):
     yield f"`roles`, a folder of {sizes}", *both(inputs, "roles", "{}")
     inputs = [copies(game, folder / f"site-{count}", count, "tracks.csv") for count in (1, 10_000)]
     sizes = "games without positions: 1; 10,000, where 1,000 are usual"
-    yield f"`report`, {sizes}", *both(inputs, "report", "{}", "--out", folder / "out")
+    yield f"`report`, {sizes}", *both(inputs, "report", "{}", "--out", folder / "report.html")
     yield f"`logs list`, {sizes}", *both(inputs, "logs", "list", "--logs", "{}")
     costs = (cost("logs", "erase", "--all", "--yes", "--logs", logs) for logs in inputs)
     yield f"`logs erase --all`, {sizes}", *costs
