@@ -65,8 +65,8 @@ def summary(by: str, logs: Path, as_json: bool) -> None:
 
     usage = read_usage(logs)
     if usage.practice_days:
-        use = "are left out" if usage.days else "are counted, since no live game has been logged"
-        tell(f"Demos and recordings {use}.")
+        fate = "are left out" if usage.days else "are counted, since no live game has been logged"
+        tell(f"Demos and recordings {fate}.")
     periods = by_period(usage.days or usage.practice_days, by)
     if as_json:
         click.echo(
