@@ -53,9 +53,10 @@ def summarise(ticks: Ticks) -> tuple[Floats, Floats]:
     best = order[firsts[:, None] + np.minimum(np.arange(MOST + 1), players[:, None] - 1)]
     usual = np.add.reduceat(np.column_stack([score, unit]), firsts) / players[:, None]
     lead = score[best] - usual[:, :1]
-    parts = lead, lead**2, *unit[best[:, :MOST]].swapaxes(0, 1), usual, players**-0.5
-    means = _trailing_means(times, np.column_stack(parts), _WINDOW_SECONDS)
-    return times, np.column_stack([means, np.log1p(np.minimum(times - times[0], _WINDOW_SECONDS))])
+    parts = lead, lead**2, *unit[best[:, :MOST]].swapaxes(0, 1), usual, players[:, None] ** -0.5
+    # Part by part, since each copy of the whole takes 30 MB for an hour of play.
+    means = [_trailing_means(times, part, _WINDOW_SECONDS) for part in parts]
+    return times, np.column_stack([*means, np.log1p(np.minimum(times - times[0], _WINDOW_SECONDS))])
 
 
 def _trailing_means(t: Floats, rows: Floats, seconds: float) -> Floats:
