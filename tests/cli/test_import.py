@@ -200,6 +200,7 @@ def test_units_that_were_stated_are_believed_afterwards(paths):
         ("t,who,pos_x,pos_y,vel_x,vel_y\n0,a,1,1,0,0\n1,a,2,1,1,0\n", "--columns id=who", "x=NAME"),
         (text(TRUTH.assign(role=["taggr", *["runner"] * (len(TRUTH) - 1)])), "", "'taggr'"),
         (text(TRUTH) + "9,a,1e308,1\n", "--unit cm", "x is '1e+308'"),
+        ("t,id,x,y\n0,a,4.1,\n1,a,4.2,\n", "--unit deg", "no row"),
         ("", "", "no rows"),
     ],
 )

@@ -200,7 +200,7 @@ def _metres(xy: np.ndarray, layout: Layout) -> np.ndarray:
         )
     if (np.abs(xy) > (360, 90)).any():
         raise UserError("With --unit deg, x is the longitude and y the latitude. Check --columns.")
-    origin = layout.origin or np.nanmin(xy, axis=0)
+    origin = layout.origin or np.fmin.reduce(xy, initial=np.nan)
     return np.asarray((xy - origin) * _METRES_A_DEGREE * (np.cos(np.radians(origin[1])), 1))
 
 
