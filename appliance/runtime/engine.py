@@ -106,8 +106,8 @@ class Engine:
         """Takes frames until the next tick is due, and runs it. Returns the seconds played."""
         scheduler = self._scheduler
         perceiving = self._perceive(scheduler.due)
-        self._perception.recent.append(perceiving)
-        self._work.recent.append(perceiving + scheduler.tick())
+        self._perception.add(perceiving)
+        self._work.add(perceiving + scheduler.tick())
         if scheduler.ticks % _STATS_TICKS == 0 and not self.inputs.is_demo:
             figures = {**self.counts(), **self._work.summary()}
             logger.info(" ".join(f"{name}={value}" for name, value in figures.items()))
@@ -172,7 +172,7 @@ class Engine:
             heads = self.inputs.tracker.update(frame)
             seconds += perf_counter() - started
             self.inputs.drift.see(frame, heads)
-            self._arrival_to_track.recent.append(self.inputs.clock.now() - frame.t)
+            self._arrival_to_track.add(self.inputs.clock.now() - frame.t)
             self._frames += 1
             self._show_places()
         return seconds
